@@ -1,0 +1,1 @@
+"""Bots with a memory: one package a game."""

@@ -1,0 +1,1 @@
+"""The memories of a game bot, free of files, sockets and games."""

@@ -1,0 +1,1 @@
+"""The `famml` command, and the practice servers behind it."""

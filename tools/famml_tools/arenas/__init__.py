@@ -1,0 +1,1 @@
+"""Practice servers: simulations behind the real wire protocols."""
