@@ -1,0 +1,8 @@
+"""Reads a `.SC2Replay` file of any release since 2.0.8 into its players and a table of events."""
+
+from replay_store.sc2replay.columns import EVENT_SCHEMA
+from replay_store.sc2replay.limits import MAX_FILE_BYTES, ReplayError
+from replay_store.sc2replay.players import Player
+from replay_store.sc2replay.replay import Replay, read_replay
+
+__all__ = ["EVENT_SCHEMA", "MAX_FILE_BYTES", "Player", "Replay", "ReplayError", "read_replay"]
