@@ -1,0 +1,57 @@
+"""The players' accounts, sampled every 160 loops. A window is the time that a sample closes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from famml_bots.sc2.replays.lives import NEVER, Bools, Ints, integers
+
+ARMY, ECONOMY, TECHNOLOGY = range(3)
+_PURPOSES = ("army", "economy", "technology")
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """One row a sample, by player and then by time. Money is [sample, purpose, resource]."""
+
+    moment: Ints
+    opening: Bools
+    """A player's first sample, which closes no window."""
+    current: Ints
+    """The value of all that stands finished."""
+    in_progress: Ints
+    """What was paid for all that is being made."""
+    half_supply: Ints
+    """Supply in use, doubled so that a Zergling's is whole."""
+
+    def window(self, player: Ints, loop: Ints) -> Ints:
+        """The first sample to show what happened at `loop`; an opening one if none does."""
+        return np.searchsorted(self.moment, moment(player, loop), side="right") % len(self.moment)
+
+
+def moment(player: Ints, loop: Ints) -> Ints:
+    """One number that sorts by player and then by time."""
+    return player * 2 * NEVER + loop
+
+
+def ledger(events: pa.Table) -> Ledger:
+    money = [
+        f"{resource}_{measure}_{purpose}"
+        for measure in ("current", "in_progress")
+        for purpose in _PURPOSES
+        for resource in ("minerals", "gas")
+    ]
+    samples = events.select(["player", "loop", "supply_used", *money]).drop_null()
+    player = integers(samples, "player")
+    moments = moment(player, integers(samples, "loop"))
+    order = np.argsort(moments, kind="stable")
+    amounts = np.stack([samples[name].to_numpy() for name in money], axis=1, dtype=np.int64)
+    amounts = amounts[order].reshape(-1, 2, len(_PURPOSES), 2)
+    return Ledger(
+        moment=moments[order],
+        opening=np.diff(player[order], prepend=-NEVER) != 0,
+        current=amounts[:, 0],
+        in_progress=amounts[:, 1],
+        half_supply=np.rint(2 * samples["supply_used"].to_numpy()[order]).astype(np.int64),
+    )

@@ -1,0 +1,180 @@
+"""Each unit's life, from the events that tell of it."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from famml_bots.sc2.replays import forms
+from famml_core.compiled import kernel
+
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+NEVER = 2**31
+"""The loop of what did not happen. It sorts after every real loop."""
+
+_KINDS = ("born", "started", "finished", "type_changed", "died")
+_BORN, _STARTED, _FINISHED, _CHANGED, _DIED = range(5)
+_FIRST, _LAST, _TYPE, _SOURCE, _STARTED_AT, _FINISHED_AT, _MORPHED_AT, _DIED_AT = range(8)
+
+
+@dataclass(frozen=True)
+class Lives:
+    """Equal-length columns with one row for each form that a unit took.
+
+    A Hatchery that becomes a Lair has two rows. A mode, such as sieged or burrowed, starts none.
+    Times are loops, or `NEVER`. Types are indexes into `names`. -1 stands for none.
+    """
+
+    names: tuple[str, ...]
+    unit: Ints
+    player: Ints
+    """Who paid for it; 0 for the map's own things."""
+    type: Ints
+    source: Ints
+    """The type that it morphed from. A Zerg building's is the Drone."""
+    started: Ints
+    """Equal to `finished` where the events show no start, as for a trained unit."""
+    finished: Ints
+    morphed: Ints
+    """When it became its next form."""
+    died: Ints
+    killer: Ints
+    """The row of the unit that killed it."""
+    killer_player: Ints
+    """-1 for a unit that was used up, as a Drone is by a building."""
+    hallucinated: Bools
+
+    @property
+    def ended(self) -> Ints:
+        return np.minimum(self.morphed, self.died)
+
+    def named(self, pattern: str | re.Pattern[str]) -> Bools:
+        """The rows whose type's whole name matches."""
+        return _matches(self.names, pattern)[self.type]
+
+
+def lives(events: pa.Table) -> Lives:
+    """The lives in one replay's events. A unit whose birth was not recorded is left out."""
+    kind = _recoded(events, "kind", _KINDS)
+    names, types = _unit_types(events)
+    unit = integers(events, "unit")
+    nameless = np.isin(kind, (_BORN, _STARTED, _CHANGED)) & (types < 0)
+    told = np.flatnonzero((kind >= 0) & (unit >= 0) & ~nameless)
+    told = told[np.argsort(unit[told], kind="stable")]
+    first, last, type_, source, started, finished, morphed, died = _follow(
+        unit[told],
+        kind[told],
+        types[told],
+        integers(events, "loop")[told],
+        _matches(names, forms.MODE),
+        _matches(names, forms.COCOON),
+    )
+    birth, death = told[first], told[last]
+    player = integers(events, "upkeep_player")[birth]
+    killer_player = np.where(died < NEVER, integers(events, "killer_player")[death], -1)
+    killer_unit = np.where(died < NEVER, integers(events, "killer")[death], -1)
+
+    abilities, ability = _texts(events, "ability")
+    if abilities:
+        hallucinated = _matches(abilities, "Hallucination.*")[ability[birth]]
+    else:  # Early releases name no ability, so only those that ran out can be told.
+        expired = (killer_player == player) & (died - started == forms.HALLUCINATION_LOOPS)
+        hallucinated = expired & (kind[birth] == _BORN) & _matches(names, forms.FEIGNED)[type_]
+
+    if "Drone" in names:
+        drone = names.index("Drone")
+        zerg = np.isin(player, player[type_ == drone])
+        built = (kind[birth] == _STARTED) & (source < 0)
+        source[zerg & built & ~_matches(names, forms.DRONELESS)[type_]] = drone
+    for name, origin in forms.SOURCES.items():
+        if name in names and origin in names:
+            source[type_ == names.index(name)] = names.index(origin)
+    return Lives(
+        names=names,
+        unit=unit[birth],
+        player=player,
+        type=type_,
+        source=source,
+        started=started,
+        finished=finished,
+        morphed=morphed,
+        died=died,
+        killer=_row_at(unit[birth], started, killer_unit, died),
+        killer_player=killer_player,
+        hallucinated=hallucinated,
+    )
+
+
+def integers(events: pa.Table, name: str) -> Ints:
+    """A column with -1 for null."""
+    return np.asarray(events[name].fill_null(-1), np.int64)
+
+
+def _texts(events: pa.Table, name: str) -> tuple[tuple[str, ...], Ints]:
+    column = events[name].combine_chunks()
+    if not pa.types.is_dictionary(column.type):
+        column = column.dictionary_encode()
+    return tuple(column.dictionary.to_pylist()), np.asarray(column.indices.fill_null(-1), np.int64)
+
+
+def _recoded(events: pa.Table, name: str, wanted: tuple[str, ...]) -> Ints:
+    texts, codes = _texts(events, name)
+    return np.array([wanted.index(text) if text in wanted else -1 for text in texts] + [-1])[codes]
+
+
+def _unit_types(events: pa.Table) -> tuple[tuple[str, ...], Ints]:
+    texts, codes = _texts(events, "unit_type")
+    places: dict[str, int] = {}
+    recode = [places.setdefault(forms.SKINS.get(text, text), len(places)) for text in texts]
+    return tuple(places), np.array([*recode, -1])[codes]
+
+
+def _matches(names: tuple[str, ...], pattern: str | re.Pattern[str]) -> Bools:
+    """One more than the names, so that -1 indexes False."""
+    matches = re.compile(pattern).fullmatch
+    return np.array([matches(name) is not None for name in names] + [False])
+
+
+@kernel
+def _follow(unit: Ints, kind: Ints, types: Ints, loop: Ints, mode: Bools, cocoon: Bools) -> Ints:
+    """Walk events that are sorted by unit. `_FIRST` and `_LAST` index a birth and a death."""
+    table = np.empty((8, len(unit)), np.int64)
+    rows = 0
+    living = shown = birth = -1
+    wrapped = NEVER
+    for at in range(len(unit)):
+        row, source, started, finished = rows - 1, -1, loop[at], loop[at]
+        if kind[at] <= _STARTED:
+            living, shown, birth, wrapped = unit[at], types[at], at, NEVER
+            finished = loop[at] if kind[at] == _BORN else NEVER
+        elif unit[at] != living:
+            continue
+        elif kind[at] == _FINISHED:
+            table[_FINISHED_AT, row] = min(table[_FINISHED_AT, row], loop[at])
+            continue
+        elif kind[at] == _DIED:
+            table[_DIED_AT, row], table[_LAST, row], living = loop[at], at, -1
+            continue
+        else:
+            before, shown = shown, types[at]
+            source, started = table[_TYPE, row], min(wrapped, loop[at])
+            wrapped = loop[at] if cocoon[shown] else NEVER
+            if cocoon[shown] or mode[shown] or mode[before] or shown == source:
+                continue
+            table[_MORPHED_AT, row] = loop[at]
+        table[_FIRST, rows], table[_LAST, rows] = birth, at
+        table[_TYPE, rows], table[_SOURCE, rows] = shown, source
+        table[_STARTED_AT, rows], table[_FINISHED_AT, rows] = started, finished
+        table[_MORPHED_AT, rows], table[_DIED_AT, rows] = NEVER, NEVER
+        rows += 1
+    return table[:, :rows]
+
+
+def _row_at(units: Ints, started: Ints, unit: Ints, loop: Ints) -> Ints:
+    """The row of each `unit` at `loop`, or -1. The rows are sorted by unit and start."""
+    rows = np.searchsorted(units * NEVER + started, unit * NEVER + loop, side="right") - 1
+    return np.where((unit >= 0) & (units[rows] == unit), rows, -1)
