@@ -1,0 +1,35 @@
+"""An episode: the events of one match or trial, in order."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from famml_core.schema import Event, Events
+
+
+@dataclass(frozen=True)
+class Episode:
+    """Events as columns, with where they come from. Iterating plays them back one by one."""
+
+    id: str
+    events: Events
+    engine: str = ""
+    version: str = ""
+    about: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, id: str, events: Iterable[Event], **origin: Any) -> "Episode":
+        """Make an episode from single events."""
+        rows = list(events)
+        names = dict.fromkeys(name for row in rows for name in row)
+        return cls(id, {name: [row.get(name) for row in rows] for name in names}, **origin)
+
+    def __len__(self) -> int:
+        return next((len(column) for column in self.events.values()), 0)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        names = list(self.events)
+        columns = (c.tolist() if isinstance(c, np.ndarray) else c for c in self.events.values())
+        return (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))

@@ -1,0 +1,108 @@
+"""A kind of event: named, typed channels in the game's own units."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from famml_core.channels import Channel, Name, Number
+from famml_core.kernels import Floats
+
+Event = Mapping[str, Any]
+"""One value a channel. A channel that is absent or `None` is unknown."""
+Events = Mapping[str, Any]
+"""One column a channel, all of the same length."""
+Setting = float | Mapping[str, float]
+
+
+class Schema(Mapping[str, Channel]):
+    """Describes events once, for working memory, the store, the networks and the printed rules.
+
+    >>> from famml_core import Symbol
+    >>> fight = Schema(Symbol("weapon", ["rocket", "shock"]), Number("distance", 0, 3000))
+    >>> list(fight)
+    ['weapon', 'distance']
+    """
+
+    def __init__(self, *channels: Channel) -> None:
+        self.channels = channels
+        self._named = {channel.name: channel for channel in channels}
+        names = [channel.name for channel in channels]
+        if twice := [name for name in self._named if names.count(name) > 1]:
+            raise ValueError(f"channel {twice[0]}: a schema holds each name once")
+        if not channels:
+            raise ValueError("a schema needs at least one channel")
+        self.sizes = [channel.size for channel in channels]
+
+    def __getitem__(self, name: str) -> Channel:
+        return self._named[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._named)
+
+    def __len__(self) -> int:
+        return len(self.channels)
+
+    def only(self, *names: str) -> "Schema":
+        """Some of the channels, in the order given."""
+        self.expect(names)
+        return Schema(*(self[name] for name in names))
+
+    def expect(self, names: Any) -> None:
+        """Refuse names that are no channel of this schema."""
+        for name in names:
+            if name not in self._named:
+                raise ValueError(f"there is no channel {name}; the channels are {', '.join(self)}")
+
+    def cue(self, event: Event) -> Floats:
+        """Code one event. Values that belong to no channel here are passed over."""
+        return np.concatenate([channel.cue(event.get(channel.name)) for channel in self.channels])
+
+    def code(self, events: Events) -> Floats:
+        """Code columns of events, one row each."""
+        given = [name for name in self if name in events]
+        if not given:
+            raise ValueError(f"the events have none of the channels {', '.join(self)}")
+        for name in given:
+            if isinstance(events[name], str) or not hasattr(events[name], "__len__"):
+                self[name].refuse(f"expected a column of values, not {events[name]!r}")
+            if len(events[name]) != len(events[given[0]]):
+                self[name].refuse(
+                    f"{len(events[name])} values, but {given[0]} has {len(events[given[0]])}"
+                )
+        rows = len(events[given[0]])
+        return np.hstack(
+            [
+                channel.code(events[name])
+                if name in given
+                else np.tile(channel.cue(None), (rows, 1))
+                for name, channel in self.items()
+            ]
+        )
+
+    def box(self, terms: Event) -> Floats:
+        """Code the terms of a rule. A channel that is left out does not matter."""
+        self.expect(terms)
+        return np.concatenate([channel.box(terms.get(channel.name)) for channel in self.channels])
+
+    def terms(self, boxes: Any) -> dict[str, Any]:
+        """A node's boxes as the terms of a rule, without those that do not matter."""
+        terms = {name: self[name].term(*box) for name, box in zip(self, boxes, strict=True)}
+        return {name: term for name, term in terms.items() if term is not None}
+
+    def event(self, boxes: Any) -> dict[str, Any]:
+        """The event at the centre of a node's boxes."""
+        return {name: self[name].value(*box) for name, box in zip(self, boxes, strict=True)}
+
+    def each(self, setting: Setting) -> list[float]:
+        """A vigilance or rate for each channel: 1 unless set.
+
+        A single number sets the `Number` channels alone, since symbols have no "nearly".
+        """
+        if not isinstance(setting, Mapping):
+            return [setting if isinstance(channel, Number) else 1.0 for channel in self.channels]
+        self.expect(setting)
+        for name, value in setting.items():
+            if isinstance(self[name], Name) and value != 1:
+                self[name].refuse("a name matches exactly or not at all, so its setting must be 1")
+        return [setting.get(name, 1.0) for name in self]
