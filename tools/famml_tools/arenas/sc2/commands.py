@@ -1,0 +1,232 @@
+"""Checks a player's command as the game would, then pays for it and hands it on."""
+
+from collections.abc import Sequence
+
+from s2clientprotocol import error_pb2 as results
+
+from . import production, tasks
+from .kernels.fog import VISIBLE
+from .kernels.records import NEUTRAL, NOBODY, Verb
+from .placement import Survey, addon_site, snap
+from .rules import Ability, Price
+from .terrain import Point
+from .world import SLOTS, Order, Player, World
+
+LONGEST_ORDER_LIST = 32
+# Given to several units, these are carried out by one of them.
+FOR_ONE = {Verb.BUILD, Verb.TRAIN, Verb.ADDON, Verb.SUMMON, Verb.LOAD}
+
+
+def command(
+    world: World,
+    player: Player,
+    ability_id: int,
+    slots: Sequence[int],
+    point: Point | None = None,
+    target: int = NOBODY,
+    queue: bool = False,
+) -> int:
+    """Give an order to some of the player's units. It succeeds if any of them takes it."""
+    verdicts: list[int] = []
+    if target != NOBODY:
+        aim = world.known(player)[target]
+        where: Point | None = float(aim["x"]), float(aim["y"])
+    else:
+        where = world.terrain.clamp(*point) if point else None
+    for slot in sorted(slots, key=lambda slot: len(world.jobs.get(slot, ()))):
+        offered = (
+            a for a in world.rules.usable[world.kind(slot).id] if ability_id in (a.id, a.remap)
+        )
+        ability = next((a for a in offered if is_available(world, slot, a)), None)
+        if ability is None:
+            verdicts.append(results.NotSupported)
+            continue
+        verdicts.append(_give(world, slot, Order(ability, where, target), queue))
+        if verdicts[-1] == results.Success and ability.verb in FOR_ONE:
+            break
+    return results.Success if results.Success in verdicts else next(iter(verdicts), results.Error)
+
+
+def is_available(world: World, slot: int, ability: Ability) -> bool:
+    """Whether the button is lit, money aside. The game answers NotSupported when it is not."""
+    unit, jobs = world.units[slot], world.jobs.get(slot, [])
+    if not unit["alive"]:
+        return False
+    if unit["progress"] < 1:
+        return ability.verb in (Verb.DEMOLISH, Verb.RALLY, Verb.SMART)
+    if (needed := ability.row["requires"]) and not world.owner(slot).finished[needed]:
+        return False
+    attached = world.kind(int(unit["addon"])).counts_as if unit["addon"] != NOBODY else ()
+    if (needed := ability.row["addon"]) and needed not in attached:
+        return False
+    training = bool(jobs) and jobs[0].ability.verb == Verb.TRAIN
+    match ability.verb:
+        case Verb.TRAIN:
+            return training or not jobs
+        case Verb.ADDON:
+            return not jobs and not attached
+        case Verb.MORPH:
+            return not jobs
+        case Verb.DEQUEUE:
+            return training
+        case Verb.ABORT:
+            return bool(jobs) and jobs[0].ability.row["link"] == ability.row["link"]
+        case Verb.DEMOLISH:
+            return False
+        case Verb.HALT:
+            return bool(unit["verb"] == Verb.CONSTRUCT)
+        case Verb.RETURN:
+            return bool(unit["load"])
+        case Verb.UNLOAD:
+            return bool(world.slots_where("inside", slot))
+    return bool(unit["verb"] != Verb.MORPH or ability.verb in (Verb.RALLY, Verb.SMART))
+
+
+def shortfall(bank: Price, price: Price) -> int:
+    if bank.minerals < price.minerals:
+        return results.NotEnoughMinerals
+    return results.NotEnoughVespene if bank.vespene < price.vespene else results.Success
+
+
+def has_energy(world: World, slot: int, ability: Ability) -> bool:
+    return bool(world.units[slot]["energy"] >= float(ability.row["energy"] or 0))
+
+
+def _give(world: World, slot: int, order: Order, queue: bool) -> int:
+    player = world.owner(slot)
+    aimed = "Unit" if order.target != NOBODY else "Point" if order.point else "None"
+    if aimed not in order.ability.target:
+        return results.MustTargetUnit if order.ability.target == "Unit" else results.Error
+    if order.ability.verb == Verb.SMART:
+        meant = tasks.smart(world, slot, order)
+        if meant is None or not is_available(world, slot, meant.ability):
+            return results.NotSupported
+        if world.units[slot]["verb"] == Verb.MORPH and meant.ability.verb != Verb.RALLY:
+            return results.NotSupported
+        order = meant
+    ability = order.ability
+    price = Price() if tasks.is_resumption(world, order) else ability.price
+    if ability.verb == Verb.BUILD and order.point:
+        order = Order(ability, snap(ability.makes, order.point), order.target)
+    if queue and len(world.waiting.get(slot, ())) >= LONGEST_ORDER_LIST:
+        return results.OrderQueueIsFull
+    if ability.product and len(world.units) > SLOTS - 512:
+        return results.CouldntAllocateUnit
+    if aimed == "Unit" and ability.verb == Verb.BUILD and not _may_build_on(world, slot, order):
+        return results.CantTargetThatUnit
+    if (verdict := shortfall(world.bank(player), price)) != results.Success:
+        return verdict
+    if (verdict := _objection(world, slot, order, queue)) != results.Success:
+        return verdict
+    world.pay(player, price)
+    _carry_out(world, slot, tasks.for_the_living(world, order), queue)
+    return results.Success
+
+
+def _may_build_on(world: World, slot: int, order: Order) -> bool:
+    target = world.units[order.target]
+    if target["geyser"]:
+        return True
+    ours = target["owner"] == world.units[slot]["owner"] and target["alive"]
+    same = world.kind(order.target) is order.ability.product
+    return bool(ours and same and tasks.needs_builder(world, order.target, slot))
+
+
+def _objection(world: World, slot: int, order: Order, queue: bool) -> int:
+    """What is wrong with the order's target or timing, by what the player knows."""
+    unit, player, ability = world.units[slot], world.owner(slot), order.ability
+    target = world.known(player)[order.target] if order.target != NOBODY else None
+    ours = target is not None and target["owner"] == player.id
+    match ability.verb:
+        case Verb.TRAIN:
+            queued, lanes = len(world.jobs.get(slot, ())), production.lanes(world, slot)
+            if queued >= production.QUEUE_LENGTH[lanes]:
+                return results.QueueIsFull
+            if queued < lanes and not production.has_food(player, ability):
+                return results.NotEnoughFood
+        case Verb.BUILD if order.point and not tasks.is_resumption(world, order):
+            return _survey(world, player).judge(ability.makes, order.point)
+        case Verb.ADDON:
+            if order.point not in (None, world.position(slot)):
+                return results.NotSupported  # It would have to lift off.
+            site = addon_site(world.position(slot))
+            if (
+                Survey(world.terrain, world.units, player.id).judge(ability.makes, site)
+                != results.Success
+            ):
+                return results.CantFindPlacementLocation
+        case Verb.MORPH:
+            if queue and unit["verb"] != Verb.STOP:
+                return results.CantQueueThatOrder
+            x, y = world.position(slot)
+            if unit["walkable"] and _survey(world, player).is_stood_on((x, y), unit["width"] / 2):
+                return results.CantBuildLocationInvalid
+            if unit["flying"] and world.ground[int(y), int(x)]:
+                return results.CantLandLocationInvalid
+        case Verb.SUMMON if order.point:
+            if not has_energy(world, slot, ability):
+                return results.NotEnoughEnergy
+            x, y = order.point
+            if not (player.sight[int(y), int(x)] == VISIBLE if target is None else target["seen"]):
+                return results.MustTargetVisibleLocation
+        case Verb.ATTACK | Verb.PATROL if target is None and not unit["speed"]:
+            return results.MustTargetUnit
+        case Verb.ATTACK if target is not None:
+            if order.target == slot or target["owner"] == NEUTRAL:
+                return results.CantTargetThatUnit
+            weapon = world.rules.weapons[unit["kind"], int(target["flying"])]
+            if unit["armed"] and not weapon["damage"]:
+                return (
+                    results.MustTargetGroundUnits
+                    if target["flying"]
+                    else results.MustTargetAirUnits
+                )
+        case Verb.GATHER if target is not None:
+            if target["geyser"]:
+                return results.MustBuildRefineryFirst
+            if not (target["mineral"] or (ours and target["refinery"] and unit["worker"])):
+                return results.MustTargetResources
+        case Verb.REPAIR if not (ours and tasks.is_repairable(world, order.target, slot)):
+            return results.RequiresRepairTarget
+        case Verb.HEAL if not (ours and "Biological" in world.kind(order.target).row["attributes"]):
+            return results.RequiresHealTarget
+        case Verb.LOAD if not (ours and tasks.fits(world, order.target, slot)):
+            return results.CantLoadThatUnit
+    return results.Success
+
+
+def _survey(world: World, player: Player) -> Survey:
+    return Survey(world.terrain, world.known(player), player.id)
+
+
+def _carry_out(world: World, slot: int, order: Order, queue: bool) -> None:
+    player, ability = world.owner(slot), order.ability
+    match ability.verb:
+        case Verb.TRAIN | Verb.ADDON | Verb.MORPH:
+            production.enqueue(world, slot, ability)
+        case Verb.DEQUEUE | Verb.ABORT:
+            production.cancel_last(world, slot)
+        case Verb.DEMOLISH:
+            world.refund(player, world.kind(slot).price, production.CANCEL_REFUND)
+            production.remove(world, slot)
+        case Verb.HALT:
+            tasks.finish(world, slot)
+        case Verb.RALLY:
+            world.rallies[slot] = order
+        case Verb.LOAD:
+            production.send(world, order.target, world.position(slot), slot)
+        case Verb.UNLOAD if order.point is None:
+            tasks.unload(world, slot)
+        case Verb.SUMMON if order.point:
+            world.units[slot]["energy"] -= float(ability.row["energy"])
+            summoned = world.spawn(ability.makes, player.id, _beside(world, slot, order.point))
+            if order.target != NOBODY:
+                production.send(world, summoned, order.point, order.target)
+        case _:
+            tasks.assign(world, slot, order, queue)
+
+
+def _beside(world: World, caster: int, point: Point) -> Point:
+    """A little off the point, on the caster's side of it."""
+    x, y = world.position(caster)
+    return point[0] + (x > point[0]) - 0.5, point[1] + (y > point[1]) - 0.5

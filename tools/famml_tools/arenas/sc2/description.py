@@ -1,0 +1,96 @@
+"""The answers that describe a game and not its course: ResponseData and the map."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from s2clientprotocol import sc2api_pb2 as api
+
+from .kernels.pathing import OPEN
+from .rules import Kind, Rules
+from .terrain import RIM
+from .world import Player, World
+
+
+def fill_image(image: Any, grid: NDArray[Any]) -> None:
+    """A grid of flags goes eight cells to a byte, first cell in the highest bit."""
+    flags = grid.dtype == bool
+    image.bits_per_pixel = 1 if flags else 8
+    image.size.y, image.size.x = grid.shape
+    image.data = (np.packbits(grid) if flags else grid).tobytes()
+
+
+def describe_map(world: World, player: Player, out: api.ResponseGameInfo) -> None:
+    terrain, start = world.terrain, out.start_raw
+    out.map_name = terrain.name
+    start.map_size.x, start.map_size.y = width, height = terrain.size
+    fill_image(start.pathing_grid, world.known_ground(player) == OPEN)
+    fill_image(start.placement_grid, terrain.plots == OPEN)
+    fill_image(start.terrain_height, terrain.heights)
+    start.playable_area.p0.x = start.playable_area.p0.y = RIM
+    start.playable_area.p1.x, start.playable_area.p1.y = width - RIM, height - RIM
+    for x, y in terrain.starts:
+        if (x, y) != player.start:
+            start.start_locations.add(x=x, y=y)
+
+
+def describe_rules(rules: Rules, request: api.RequestData, out: api.ResponseData) -> None:
+    out.SetInParent()
+    for row in rules.ability_rows if request.ability_id else ():
+        ability = out.abilities.add(
+            ability_id=int(row["id"]),
+            link_name=row["link"],
+            link_index=int(row["index"]),
+            button_name=row["button"],
+            friendly_name=row["name"],
+            available=True,
+            target=row["target"],
+        )
+        if row["remap"]:
+            ability.remaps_to_ability_id = int(row["remap"])
+        if row["footprint"]:
+            ability.is_building, ability.footprint_radius = True, float(row["footprint"])
+            ability.is_instant_placement = row["target"] == "PointOrNone"
+    for kind in rules.kinds.values() if request.unit_type_id else ():
+        _describe_kind(rules, kind, out.units.add())
+
+
+def _describe_kind(rules: Rules, kind: Kind, out: Any) -> None:
+    def id_of(column: str) -> int | None:
+        return rules.named[kind.row[column]].id if kind.row[column] else None
+
+    out.MergeFrom(
+        type(out)(
+            unit_id=kind.id,
+            name=kind.name,
+            available=True,
+            race=kind.row["race"],
+            mineral_cost=kind.value.minerals,
+            vespene_cost=kind.value.vespene,
+            food_required=kind.number("food"),
+            food_provided=kind.number("provides"),
+            build_time=kind.number("build_time"),
+            ability_id=int(kind.number("ability")),
+            cargo_size=int(kind.number("cargo_size")),
+            attributes=kind.row["attributes"].split(),
+            movement_speed=kind.number("speed"),
+            armor=kind.number("armor"),
+            sight_range=kind.number("sight"),
+            has_minerals="mineral" in kind.traits,
+            has_vespene=bool(kind.traits & {"geyser", "refinery"}),
+            tech_alias=[rules.named[name].id for name in kind.row["tech_alias"].split()],
+            unit_alias=id_of("unit_alias"),
+            tech_requirement=id_of("tech_requirement"),
+            require_attached=bool(kind.row["require_attached"]),
+        )
+    )
+    for row in kind.weapons:
+        weapon = out.weapons.add(
+            type=row["type"],
+            damage=float(row["damage"]),
+            attacks=int(row["attacks"]),
+            range=float(row["range"]),
+            speed=float(row["period"]),
+        )
+        if row["bonus"]:
+            weapon.damage_bonus.add(attribute=row["bonus_against"], bonus=float(row["bonus"]))

@@ -1,0 +1,147 @@
+"""Walking, flying and making room for one another."""
+
+import math
+
+import numpy as np
+
+from famml_core.compiled import kernel
+
+from .pathing import Field, can_step, flood, is_clear, nearest_open, next_corner
+from .records import NOBODY, Grid, Record, Records, Signal, Verb, distance, head_for
+
+REPLAN_LOOPS = 24
+PATIENCE_LOOPS = 48
+HARDEST_SHOVE = 0.12
+
+
+@kernel
+def travel(units: Records) -> None:
+    """Carry out the orders that begin with going somewhere."""
+    for i in range(len(units)):
+        unit = units[i]
+        if not (unit["alive"] and Verb.ATTACK <= unit["verb"] <= Verb.UNLOAD):
+            continue
+        if unit["target"] != NOBODY:
+            target = units[unit["target"]]
+            if target["seen"] & unit["owner"] and target["inside"] == NOBODY:
+                unit["to_x"], unit["to_y"] = target["x"], target["y"]
+            elif not target["structure"]:
+                unit["target"] = NOBODY
+        if unit["focus"] != NOBODY or not head_for(unit, unit["to_x"], unit["to_y"], unit["near"]):
+            continue
+        if unit["target"] == NOBODY or unit["verb"] > Verb.MOVE:
+            unit["signal"] = Signal.ARRIVED
+
+
+@kernel
+def walk(units: Records, ground: Grid, goals: Field, fields: Field, queues: Field) -> None:
+    """Move each unit that has a goal. `fields` keeps recent floods, and `goals` their cells."""
+    for i in range(len(units)):
+        unit = units[i]
+        if not unit["alive"] or unit["structure"]:
+            continue
+        moving, unit["moving"] = unit["moving"], False
+        if unit["inside"] != NOBODY:
+            carrier = units[unit["inside"]]
+            if carrier["capacity"]:
+                unit["x"], unit["y"] = carrier["x"], carrier["y"]
+            continue
+        if not unit["flying"] and ground[int(unit["y"]), int(unit["x"])]:
+            unit["x"], unit["y"] = nearest_open(ground, unit["x"], unit["y"])
+        if not moving or unit["speed"] == 0:
+            unit["walked"] = unit["replan"] = 0
+            continue
+        unit["replan"] -= 1
+        if unit["flying"]:
+            unit["way_x"], unit["way_y"] = unit["goal_x"], unit["goal_y"]
+        elif unit["replan"] < 0 or distance(unit, unit["way_x"], unit["way_y"]) < 0.01:
+            _steer(unit, ground, goals, fields, queues)
+        dx, dy = unit["way_x"] - unit["x"], unit["way_y"] - unit["y"]
+        length = math.hypot(dx, dy)
+        if length > 0:
+            share = min(unit["speed"] / length, 1.0)
+            unit["facing"] = math.atan2(-dy, -dx) + math.pi
+            _slide(unit, ground, dx * share, dy * share)
+        _notice_standstill(unit)
+
+
+@kernel
+def _steer(unit: Record, ground: Grid, goals: Field, fields: Field, queues: Field) -> None:
+    x, y, goal_x, goal_y = unit["x"], unit["y"], unit["goal_x"], unit["goal_y"]
+    unit["way_x"], unit["way_y"], unit["replan"] = goal_x, goal_y, REPLAN_LOOPS
+    if is_clear(ground, x, y, goal_x, goal_y, unit["reach"]):
+        return
+    goal = int(goal_y) * ground.shape[1] + int(goal_x)
+    kept = goal % len(goals)
+    if goals[kept] != goal:
+        goals[kept] = goal
+        flood(ground, int(goal_x) + 0.5, int(goal_y) + 0.5, fields[kept], queues)
+    corner_x, corner_y = next_corner(ground, fields[kept], x, y)
+    if corner_x != x or corner_y != y:
+        unit["way_x"], unit["way_y"] = corner_x, corner_y
+
+
+@kernel
+def _slide(unit: Record, ground: Grid, dx: float, dy: float) -> None:
+    """Take a step, or the part of it that runs along an obstacle."""
+    x, y = unit["x"], unit["y"]
+    if unit["flying"]:
+        unit["x"] = min(max(x + dx, 1.0), ground.shape[1] - 1.0)
+        unit["y"] = min(max(y + dy, 1.0), ground.shape[0] - 1.0)
+    elif can_step(ground, x, y, x + dx, y + dy):
+        unit["x"], unit["y"] = x + dx, y + dy
+    elif can_step(ground, x, y, x + dx, y):
+        unit["x"] = x + dx
+    elif can_step(ground, x, y, x, y + dy):
+        unit["y"] = y + dy
+
+
+@kernel
+def _notice_standstill(unit: Record) -> None:
+    if unit["walked"] % PATIENCE_LOOPS == 0:
+        stuck = unit["walked"] > 0 and distance(unit, unit["mark_x"], unit["mark_y"]) < 0.3
+        if stuck and unit["focus"] == NOBODY and Verb.ATTACK <= unit["verb"] <= Verb.UNLOAD:
+            unit["signal"] = Signal.STUCK
+        unit["mark_x"], unit["mark_y"] = unit["x"], unit["y"]
+    unit["walked"] += 1
+
+
+@kernel
+def jostle(units: Records, ground: Grid) -> None:
+    """Push overlapping units apart. Harvesters pass through everyone, as in the game."""
+    slots, spots, count = np.empty(len(units), np.int64), np.empty((len(units), 3)), 0
+    for i in range(len(units)):
+        unit = units[i]
+        solid = unit["verb"] != Verb.GATHER and unit["verb"] != Verb.RETURN
+        if unit["alive"] and solid and not unit["structure"] and unit["inside"] == NOBODY:
+            slots[count] = i
+            spots[count, 0], spots[count, 1], spots[count, 2] = unit["x"], unit["y"], unit["radius"]
+            count += 1
+    for a in range(count):
+        x, y, radius = spots[a, 0], spots[a, 1], spots[a, 2]
+        for b in range(a):
+            dx, dy, room = x - spots[b, 0], y - spots[b, 1], radius + spots[b, 2]
+            if dx * dx + dy * dy >= room * room:
+                continue
+            one, other = units[slots[a]], units[slots[b]]
+            if one["flying"] != other["flying"]:
+                continue
+            apart = math.sqrt(dx * dx + dy * dy)
+            shove = min((room - apart) / 2, HARDEST_SHOVE)
+            dx, dy = (dx / apart, dy / apart) if apart > 0 else (math.cos(a), math.sin(a))
+            _give_way(one, other, ground, dx * shove, dy * shove)
+            _give_way(other, one, ground, -dx * shove, -dy * shove)
+
+
+@kernel
+def _give_way(unit: Record, other: Record, ground: Grid, dx: float, dy: float) -> None:
+    if unit["speed"] == 0 or unit["verb"] == Verb.HOLD or unit["verb"] >= Verb.CONSTRUCT:
+        return
+    _slide(unit, ground, dx, dy)
+    # A crowd cannot all stand on one point: to touch someone who got there is to arrive.
+    going = unit["verb"] == Verb.MOVE or unit["verb"] == Verb.ATTACK
+    free = unit["target"] == NOBODY and unit["focus"] == NOBODY
+    same = unit["to_x"] == other["to_x"] and unit["to_y"] == other["to_y"]
+    close = distance(unit, unit["to_x"], unit["to_y"]) < 6
+    if going and free and same and close and other["verb"] == Verb.STOP:
+        unit["signal"] = Signal.ARRIVED

@@ -1,0 +1,134 @@
+"""One game from the first loop to the result."""
+
+import math
+import random
+from collections import deque
+from collections.abc import Sequence
+
+from s2clientprotocol import error_pb2 as results
+from s2clientprotocol import sc2api_pb2 as api
+
+from . import production, tasks
+from .kernels import combat, labour, movement
+from .kernels.records import LOOPS_PER_SECOND, NEUTRAL, Ledger, Signal, Verb
+from .opponent import Opponent
+from .rules import RACE_TABLE, Rules
+from .terrain import Terrain
+from .world import Player, World
+
+STARTING_WORKERS = 12
+LOOK_LOOPS = 8
+INCOME_LOOPS, INCOME_SAMPLES = 32, 12
+LAST_LOOP = 1 << 19  # The real game stops here too, after six and a half hours.
+
+
+class Match:
+    """`seats` gives each player's race, and a difficulty if the server is to play it."""
+
+    def __init__(
+        self, rules: Rules, terrain: Terrain, seats: Sequence[tuple[str, str | None]], seed: int
+    ) -> None:
+        self.world = world = World(rules, terrain)
+        self.results: dict[int, int] = {}
+        chance = random.Random(seed)
+        for name, x, y in terrain.resources:
+            world.spawn(rules.named[name], NEUTRAL, (x, y))
+        starts = chance.sample(terrain.starts, len(seats))
+        players = [world.seat(race, start) for (race, _), start in zip(seats, starts, strict=True)]
+        self._opponents = [
+            Opponent(world, player, difficulty, random.Random(chance.random()))
+            for player, (_, difficulty) in zip(players, seats, strict=True)
+            if difficulty
+        ]
+        for player in players:
+            self._settle(player)
+        world.look()
+        labour.count_harvesters(world.units)
+        self._takings: deque[Ledger] = deque([world.collected.copy()], INCOME_SAMPLES + 1)
+
+    def run(self, loops: int) -> None:
+        for _ in range(loops):
+            if self.results:
+                return
+            self._tick()
+
+    def income(self, player: Player) -> list[float]:
+        """Minerals and vespene a minute, lately."""
+        minutes = INCOME_LOOPS * INCOME_SAMPLES / LOOPS_PER_SECOND / 60
+        return list((self._takings[-1] - self._takings[0])[player.id] / minutes)
+
+    def judge(self) -> None:
+        """A player with no structure left has lost."""
+        units = self.world.units
+        standing = set(units["owner"][units["alive"] & units["structure"]].tolist()) - {NEUTRAL}
+        if len(standing) == 1:
+            self.results = {
+                p: api.Victory if p in standing else api.Defeat for p in self.world.players
+            }
+        elif not standing or self.world.loop >= LAST_LOOP:
+            self.results = dict.fromkeys(self.world.players, api.Tie)
+
+    def _settle(self, player: Player) -> None:
+        world, race = self.world, RACE_TABLE[player.race]
+        hall = world.spawn(world.rules.named[race["hall"]], player.id, player.start)
+        production.rally_to_minerals(world, hall)
+        patches = world.slots_where("mineral", True)
+        patches.sort(key=lambda slot: math.dist(player.start, world.position(slot)))
+        for index in range(STARTING_WORKERS):
+            patch = patches[index % 8]
+            (x, y), (to_x, to_y) = player.start, world.position(patch)
+            angle = math.atan2(to_y - y, to_x - x) + 0.2 * (index // 8)
+            spot = x + 3.3 * math.cos(angle), y + 3.3 * math.sin(angle)
+            worker = world.spawn(world.rules.named[race["worker"]], player.id, spot)
+            production.send(world, worker, (to_x, to_y), patch)
+
+    def _tick(self) -> None:
+        world = self.world
+        for opponent in self._opponents:
+            opponent.play()
+        world.loop += 1
+        units = world.units
+        combat.fight(units, world.rules.weapons, world.loop)
+        combat.heal(units, world.loop)
+        labour.harvest(units, world.collected)
+        labour.construct(units, world.collected, world.spent)
+        movement.travel(units)
+        movement.walk(units, world.ground, world.flood_goals, world.floods, world.flood_queues)
+        if world.loop % 2:
+            movement.jostle(units, world.ground)
+        combat.age(units)
+        for slot in units["signal"].nonzero()[0].tolist():
+            self._answer(slot)
+        production.advance(world)
+        labour.count_harvesters(world.units)
+        if world.loop % LOOK_LOOPS == 0:
+            world.look()
+        if world.loop % INCOME_LOOPS == 0:
+            self._takings.append(world.collected.copy())
+            self.judge()
+
+    def _answer(self, slot: int) -> None:
+        world = self.world
+        unit = world.units[slot]
+        signal, unit["signal"] = unit["signal"], Signal.NONE
+        match signal:
+            case Signal.STUCK if unit["verb"] == Verb.BUILD:
+                tasks.fail(world, slot, results.CouldntReachTarget)
+            case Signal.DONE | Signal.STUCK:
+                tasks.finish(world, slot)
+            case Signal.ARRIVED:
+                tasks.arrive(world, slot)
+            case Signal.BUILT:
+                production.open_doors(world, slot)
+            case Signal.DIED:
+                self._bury(slot)
+
+    def _bury(self, slot: int) -> None:
+        world = self.world
+        unit = world.units[slot]
+        if unit["health"] <= 0:
+            group = "structures" if unit["structure"] else "units"
+            for player in world.players.values():
+                if player.id != unit["owner"]:
+                    player.score[f"killed_value_{group}"] += sum(world.kind(slot).value)
+        production.remove(world, slot)

@@ -1,0 +1,71 @@
+"""Where a structure may stand."""
+
+import math
+
+import numpy as np
+from s2clientprotocol import error_pb2 as results
+
+from .kernels import pathing
+from .kernels.records import Records
+from .rules import Kind
+from .terrain import Point, Terrain
+
+RESOURCE_CLEARANCE = 3
+
+
+def snap(kind: Kind, point: Point) -> Point:
+    """The nearest centre at which the footprint fills whole cells."""
+    half = kind.number("width") / 2
+    return math.floor(point[0] - half + 0.5) + half, math.floor(point[1] - half + 0.5) + half
+
+
+def addon_site(point: Point) -> Point:
+    return point[0] + 2.5, point[1] - 0.5
+
+
+class Survey:
+    """Judges sites by a given set of units: all of them, or only those that a player knows."""
+
+    def __init__(self, terrain: Terrain, units: Records, player: int) -> None:
+        self._terrain = terrain
+        self._plots = terrain.plots.copy()
+        pathing.stamp(self._plots, units, False)
+        alive = units["alive"]
+        on_foot = alive & ~units["structure"] & ~units["flying"] & (units["inside"] < 0)
+        # A player's own units step aside, if they can.
+        staying = on_foot & ((units["owner"] != player) | (units["speed"] == 0))
+        shapes = np.array([units[column] for column in ("x", "y", "radius", "width", "depth")])
+        self._bodies = shapes[:, staying]
+        self._resources = shapes[:, alive & (units["mineral"] | units["geyser"])]
+        self._geysers = shapes[:2, alive & units["geyser"]].T.tolist()
+        self._refineries = shapes[:2, alive & units["refinery"]].T.tolist()
+
+    def judge(self, kind: Kind, site: Point) -> int:
+        """Success, or why not. The site is already snapped."""
+        if "refinery" in kind.traits:
+            free = list(site) in self._geysers and list(site) not in self._refineries
+            return results.Success if free else results.CantBuildLocationInvalid
+        x, y = site
+        half = kind.number("width") / 2
+        if not (
+            self._terrain.holds(x - half, y - half) and self._terrain.holds(x + half, y + half)
+        ):
+            return results.CantBuildLocationInvalid
+        if self._plots[int(y - half) : int(y + half), int(x - half) : int(x + half)].any():
+            return results.CantBuildLocationInvalid
+        if "hall" in kind.traits and self._crowds_resources(x, y, half):
+            return results.CantBuildTooCloseToResources
+        if self.is_stood_on(site, half):
+            return results.CantBuildLocationInvalid
+        return results.Success
+
+    def is_stood_on(self, site: Point, half: float) -> bool:
+        xs, ys, radii, _, _ = self._bodies
+        return bool((np.maximum(abs(xs - site[0]), abs(ys - site[1])) < half + radii / 2).any())
+
+    def _crowds_resources(self, x: float, y: float, half: float) -> bool:
+        xs, ys, _, widths, depths = self._resources
+        across, along = abs(xs - x) - half - widths / 2, abs(ys - y) - half - depths / 2
+        # The forbidden zone is a rectangle with its corner cells cut off.
+        within = np.maximum(across, along) < RESOURCE_CLEARANCE
+        return bool((within & (np.minimum(across, along) < RESOURCE_CLEARANCE - 1)).any())

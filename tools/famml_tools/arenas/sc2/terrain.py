@@ -1,0 +1,94 @@
+"""The built-in maps, drawn from their descriptions. Grids are indexed [y, x]."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from .kernels.pathing import CLIFF, OPEN
+from .kernels.records import Grid
+from .tables import read_toml
+
+Point = tuple[float, float]
+
+_MAP_TABLE = read_toml("maps")
+MAPS: tuple[str, ...] = tuple(_MAP_TABLE)
+
+RIM = 4
+CHASM, LOWLAND, HIGHLAND = 127, 207, 223
+RAMP_LENGTH = 7
+# A ladder base, from its town hall, when it faces east and north.
+RESOURCES = [
+    ("MineralField", 6.5, 0), ("MineralField750", 7.5, 1), ("MineralField", 6.5, 3),
+    ("MineralField750", 5.5, 5), ("MineralField750", 3.5, 7), ("MineralField", 2.5, 6),
+    ("MineralField750", 0.5, 7), ("MineralField", -0.5, 6),
+    ("VespeneGeyser", 7, -4), ("VespeneGeyser", -4, 7),
+]  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    name: str
+    heights: Grid
+    ground: Grid  # OPEN where a unit can walk
+    plots: Grid  # OPEN where a structure can stand
+    starts: tuple[Point, Point]
+    bases: tuple[Point, ...]
+    resources: tuple[tuple[str, float, float], ...]
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.heights.shape[1], self.heights.shape[0]
+
+    def holds(self, x: float, y: float) -> bool:
+        return 0 <= x < self.size[0] and 0 <= y < self.size[1]
+
+    def clamp(self, x: float, y: float) -> Point:
+        """The nearest point of the playable area."""
+        width, height = self.size
+        return min(max(x, RIM), width - RIM - 0.01), min(max(y, RIM), height - RIM - 0.01)
+
+
+@cache
+def draw_map(name: str) -> Terrain:
+    plan = _MAP_TABLE[name]
+    width, height = plan["size"]
+    y, x = np.mgrid[:height, :width]
+
+    # A ladder map's main ramp, cell for cell: bots work out their wall from its shape.
+    along = (x - plan["ramp"][0]) + (y - plan["ramp"][1])
+    across = abs((x - plan["ramp"][0]) - (y - plan["ramp"][1]))
+    ramp = (along >= -1) & (along <= RAMP_LENGTH) & (across <= np.where(along == 0, 2, 1))
+    beyond = np.maximum(x - plan["plateau"][0], y - plan["plateau"][1])
+    plateau = (beyond < 0) & (along < 0)
+    cliff = (beyond < 2) & (along <= RAMP_LENGTH) & ~plateau & ~ramp
+    chasm = np.minimum(x, y) < RIM
+    for centre_x, centre_y, radius in plan["chasms"]:
+        chasm |= np.hypot(x + 0.5 - centre_x, y + 0.5 - centre_y) < radius
+    levels = np.where(plateau, HIGHLAND, LOWLAND)
+    levels[ramp] = HIGHLAND - 2 * np.maximum(along[ramp], 0)
+
+    def whole(half: Grid) -> Grid:
+        both = np.maximum(half, half[::-1, ::-1])
+        return np.ascontiguousarray(both[:, ::-1] if plan.get("flipped") else both, np.uint8)
+
+    def twins(x: float, y: float) -> list[Point]:
+        x = width - x if plan.get("flipped") else x
+        return [(x, y), (width - x, height - y)]
+
+    bases: list[Point] = []
+    resources: list[tuple[str, float, float]] = []
+    for column, row, east, north in plan["bases"]:
+        bases += twins(column + 0.5, row + 0.5)
+        for kind, dx, dy in RESOURCES:
+            spots = twins(column + 0.5 + east * dx, row + 0.5 + north * dy)
+            resources += [(kind, *spot) for spot in spots]
+    return Terrain(
+        name=name,
+        heights=np.where(whole(chasm), CHASM, whole(levels)).astype(np.uint8),
+        ground=whole(np.where(chasm | cliff, CLIFF, OPEN)),
+        plots=whole(np.where(chasm | cliff | ramp, CLIFF, OPEN)),
+        starts=(bases[0], bases[1]),
+        bases=tuple(bases),
+        resources=tuple(resources),
+    )

@@ -1,0 +1,211 @@
+"""The state of a match: units as one array, and each player's purse and knowledge."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .kernels import fog, pathing
+from .kernels.labour import FOUNDATION_HEALTH
+from .kernels.records import NOBODY, STARTING_MINERALS, STATS, UNIT, Grid, Ledger, Records
+from .rules import Ability, Kind, Price, Rules
+from .terrain import Point, Terrain
+
+SLOTS = 4096
+FOOD_LIMIT = 200
+STARTING_ENERGY = 50
+FLOODS_KEPT = 61
+# As in the game, a tag packs a slot and how often it was used, and a snapshot has a tag of its own.
+TAG_BASE = SNAPSHOT_SHIFT = 1 << 32
+SLOT_SHIFT = 18
+
+
+@dataclass(frozen=True)
+class Order:
+    ability: Ability
+    point: Point | None = None
+    target: int = NOBODY
+
+
+@dataclass
+class Job:
+    """Something a unit is making or turning into. It has been paid for."""
+
+    ability: Ability
+    loops: int = 0
+    started: bool = False
+    site: int = NOBODY
+
+
+@dataclass
+class Player:
+    id: int
+    race: str
+    start: Point
+    sight: Grid
+    memory: Records
+    food_used: float = 0
+    food_provided: float = 0
+    finished: Counter[str] = field(default_factory=Counter)
+    score: Counter[str] = field(default_factory=Counter)
+    # News since the last observation. An error is a unit's tag, an ability and a result.
+    dead: list[int] = field(default_factory=list)
+    errors: list[tuple[int, int, int]] = field(default_factory=list)
+
+    @property
+    def food_cap(self) -> float:
+        return min(self.food_provided, FOOD_LIMIT)
+
+
+class World:
+    def __init__(self, rules: Rules, terrain: Terrain) -> None:
+        self.rules, self.terrain = rules, terrain
+        self.loop = 0
+        self.players: dict[int, Player] = {}
+        self._slots: Records = np.zeros(SLOTS, UNIT)
+        self._stats = self._slots[list(STATS.names or ())]
+        self.units = self._slots[:0]
+        # [player, minerals or vespene]. The bank is worked out from these, so the three agree.
+        self.collected: Ledger = np.zeros((3, 2), np.int64)
+        self.spent: Ledger = np.zeros((3, 2), np.int64)
+        self.waiting: dict[int, list[Order]] = {}
+        self.jobs: dict[int, list[Job]] = {}
+        self.rallies: dict[int, Order] = {}
+        self.ground = terrain.ground.copy()
+        self.flood_goals = np.full(FLOODS_KEPT, NOBODY, np.int32)
+        self.floods = np.empty((FLOODS_KEPT, self.ground.size), np.int32)
+        self.flood_queues = np.empty((2, self.ground.size), np.int32)
+
+    def seat(self, race: str, start: Point) -> Player:
+        sight, memory = np.zeros_like(self.ground), np.zeros(SLOTS, UNIT)
+        player = Player(len(self.players) + 1, race, start, sight, memory)
+        self.players[player.id] = player
+        # Everyone knows where the resources are.
+        memory[: len(self.units)] = self.units
+        return player
+
+    def kind(self, slot: int) -> Kind:
+        return self.rules.kinds[int(self.units[slot]["kind"])]
+
+    def owner(self, slot: int) -> Player:
+        return self.players[int(self.units[slot]["owner"])]
+
+    def position(self, slot: int) -> Point:
+        unit = self.units[slot]
+        return float(unit["x"]), float(unit["y"])
+
+    def slots_where(self, column: str, slot: int) -> list[int]:
+        """The living units that refer to `slot` in this column."""
+        return np.flatnonzero((self.units[column] == slot) & self.units["alive"]).tolist()
+
+    def bank(self, player: Player) -> Price:
+        minerals, vespene = (self.collected[player.id] - self.spent[player.id]).tolist()
+        return Price(STARTING_MINERALS + minerals, vespene)
+
+    def pay(self, player: Player, price: Price) -> None:
+        self.spent[player.id] += price
+
+    def refund(self, player: Player, price: Price, share: float = 1) -> None:
+        self.spent[player.id] -= np.ceil(np.multiply(price, share)).astype(np.int64)
+
+    def spawn(self, kind: Kind, owner: int, point: Point, finished: bool = True) -> int:
+        slot = self._free_slot()
+        uses = int(self._slots[slot]["tag"]) % (1 << SLOT_SHIFT)
+        self._slots[slot] = np.zeros((), UNIT)
+        self._stats[slot] = self.rules.stats[kind.id]
+        unit = self.units[slot]
+        unit["alive"], unit["tag"] = True, TAG_BASE + (slot << SLOT_SHIFT) + uses + 1
+        unit["owner"], unit["seen"] = owner, owner if owner in self.players else 0
+        unit["x"], unit["y"] = point
+        unit["health"] = unit["health_max"] * (1 if finished else FOUNDATION_HEALTH)
+        unit["energy"] = min(STARTING_ENERGY, unit["energy_max"])
+        unit["contents"], unit["lifetime"] = kind.number("contents"), kind.number("lifetime")
+        for column in ("inside", "addon", "target", "focus", "source", "user"):
+            unit[column] = NOBODY
+        if finished:
+            self.complete(slot)
+        if unit["structure"]:
+            self._redraw_ground()
+        return slot
+
+    def complete(self, slot: int) -> None:
+        unit = self.units[slot]
+        unit["progress"] = 1
+        self._count(slot, 1)
+        if unit["owner"] in self.players:
+            group = "structures" if unit["structure"] else "units"
+            self.owner(slot).score[f"total_value_{group}"] += sum(self.kind(slot).price)
+
+    def transform(self, slot: int, kind: Kind) -> None:
+        unit = self.units[slot]
+        had_energy = unit["energy_max"] > 0
+        self._count(slot, -1)
+        self._stats[slot] = self.rules.stats[kind.id]
+        self._count(slot, 1)
+        if not had_energy:
+            unit["energy"] = min(STARTING_ENERGY, unit["energy_max"])
+        if unit["structure"]:
+            self._redraw_ground()
+
+    def erase(self, slot: int) -> None:
+        unit = self.units[slot]
+        for player in self.players.values():
+            if unit["seen"] & player.id and self.known(player)[slot]["alive"]:
+                player.dead.append(int(unit["tag"]))
+                player.memory[slot]["alive"] = False
+        if unit["progress"] >= 1:
+            self._count(slot, -1)
+        unit["alive"], unit["signal"], unit["seen"] = False, 0, 0
+        if unit["structure"]:
+            self._redraw_ground()
+
+    def look(self) -> None:
+        for player in self.players.values():
+            self.known(player)  # A snapshot shows the last moment that its structure was seen.
+            fog.look(self.units, player.id, self.terrain.heights, player.sight)
+            self.known(player)
+
+    def known(self, player: Player) -> Records:
+        """The units as this player knows them, slot for slot. A snapshot has `seen` at 0."""
+        memory = player.memory[: len(self.units)]
+        fog.remember(self.units, player.id, player.sight, memory)
+        return memory
+
+    def known_ground(self, player: Player) -> Grid:
+        ground = self.terrain.ground.copy()
+        pathing.stamp(ground, self.known(player), True)
+        return ground
+
+    def _count(self, slot: int, sign: int) -> None:
+        if player := self.players.get(int(self.units[slot]["owner"])):
+            kind = self.kind(slot)
+            player.food_used += sign * kind.number("food")
+            player.food_provided += sign * kind.number("provides")
+            player.finished.update(dict.fromkeys(kind.counts_as, sign))
+
+    def _free_slot(self) -> int:
+        taken = self.units["alive"].copy()
+        for player in self.players.values():
+            taken |= self.known(player)["alive"]
+        if not taken.all():
+            return int(taken.argmin())
+        self.units = self._slots[: len(self.units) + 1]
+        return len(taken)
+
+    def _redraw_ground(self) -> None:
+        self.ground[:] = self.terrain.ground
+        pathing.stamp(self.ground, self.units, True)
+        self.flood_goals[:] = NOBODY
+
+
+def shown_tag(known: Records, slot: int) -> int:
+    unit = known[slot]
+    return int(unit["tag"]) + (0 if unit["seen"] else SNAPSHOT_SHIFT)
+
+
+def find_tag(known: Records, tag: int) -> int:
+    """The slot of a tag that this player knows, live or as a snapshot; else NOBODY."""
+    slot = (tag % TAG_BASE) >> SLOT_SHIFT
+    if slot < len(known) and known[slot]["alive"]:
+        return slot if tag - int(known[slot]["tag"]) in (0, SNAPSHOT_SHIFT) else NOBODY
+    return NOBODY
