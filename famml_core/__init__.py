@@ -4,6 +4,7 @@ from famml_core.agent import Agent
 from famml_core.art import Box, FusionART
 from famml_core.channels import Channel, Flags, Name, Number, Symbol
 from famml_core.consolidation import consolidate, eventwise
+from famml_core.discovery import Discovery
 from famml_core.episode import Episode
 from famml_core.goals import Goal, Goals
 from famml_core.network import Network
@@ -18,6 +19,7 @@ __all__ = [
     "Agent",
     "Box",
     "Channel",
+    "Discovery",
     "Episode",
     "Flags",
     "FusionART",

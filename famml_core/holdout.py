@@ -1,0 +1,123 @@
+"""The trial of proposed rules on episodes that the search never saw."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from famml_core.conditions import (
+    Condition,
+    Conditions,
+    Mask,
+    centred,
+    inside,
+    ordered,
+    strata,
+)
+from famml_core.kernels import Doubles, Ints
+
+NEEDED = 0.01
+"""A condition stays if its effect is less likely than this to be luck."""
+SMALLEST_EFFECT = 0.1
+"""In standard deviations: five points, for an outcome that comes half of the time."""
+AGREEMENT = 0.75
+"""How alike few episodes must be: their mean effect over its root mean square."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """That `then` is more likely where `given` holds."""
+
+    given: Conditions
+    then: Condition
+
+
+class Holdout:
+    """Events with a known outcome, by episode and then by time."""
+
+    def __init__(self, table: Doubles, episodes: Ints) -> None:
+        self.table, self.episodes = table, episodes
+
+    def sift(self, claims: Sequence[Claim], level: float) -> list[Claim]:
+        """Those that hold, in their simplest form, and add to the others. Put the best first."""
+        kept: list[Claim] = []
+        for claim in claims:
+            if self.chance(claim) <= level:
+                simple = self._simplest(claim)
+                if max(self.chance(simple), self.chance(simple, kept)) <= level:
+                    kept.append(simple)
+        # An early claim may be no more than a rough outline of later ones.
+        for claim in kept[:-1]:
+            others = [each for each in kept if each is not claim]
+            if self.chance(claim, others) > NEEDED:
+                kept = others
+        return kept
+
+    def chance(self, claim: Claim, known: Sequence[Claim] = ()) -> float:
+        """How likely luck is to bear out a claim this well, beyond what `known` ones explain."""
+        groups = strata((each.given for each in known), self.table)
+        met, right = inside(claim.given, self.table), claim.then.holds(self.table)
+        return chance(met, right, groups, self.episodes)
+
+    def _simplest(self, claim: Claim) -> Claim:
+        while len(claim.given) > 1:
+            doubts = {each: self._doubt(claim, each) for each in ordered(claim.given)}
+            weakest = max(doubts, key=doubts.__getitem__)
+            if doubts[weakest] <= NEEDED:
+                break
+            claim = replace(claim, given=claim.given - {weakest})
+        return claim
+
+    def _doubt(self, claim: Claim, condition: Condition) -> float:
+        """The chance that a condition makes no difference where the others hold."""
+        rest = inside(claim.given - {condition}, self.table)
+        rest &= ~np.isnan(self.table[condition.feature])
+        met, right = condition.holds(self.table)[rest], claim.then.holds(self.table)[rest]
+        return chance(met, right, np.zeros(len(met), np.int64), self.episodes[rest])
+
+
+def chance(met: Mask, right: Mask, groups: Ints, episodes: Ints) -> float:
+    """The p-value of `right` being more common where `met`, within groups of events."""
+    x, y = centred(met, groups), centred(right, groups)
+    if not len(x) or (x * y).sum() <= SMALLEST_EFFECT * right.std() * (x * x).sum() + 1e-9:
+        return 1.0
+    episodes = np.unique(episodes, return_inverse=True)[1]
+    return min(1.0, _across(x, y, episodes), 2 * _within(x, y, episodes))
+
+
+def _across(x: Doubles, y: Doubles, episodes: Ints) -> float:
+    """A score test in which each episode is one observation, however many events it has."""
+    effects = np.bincount(episodes, x * y)
+    means = np.bincount(episodes, y) / np.bincount(episodes)
+    expected = np.square(np.bincount(episodes, x)).sum() * np.square(means).mean()
+    expected += np.square(centred(x, episodes)).sum() * centred(y, episodes).var()
+    # The variance seen is too low when a likely outcome just happens not to fail, and the one
+    # expected is too low when events are correlated or the outcome is rare.
+    variance = max(np.square(effects).sum(), expected)
+    return math.erfc(effects.sum() / math.sqrt(2 * variance)) / 2
+
+
+def _within(x: Doubles, y: Doubles, episodes: Ints) -> float:
+    """For episodes too few to test across: if they agree, shift each one's outcomes in time.
+
+    A shift keeps the runs and drifts of both series and breaks only the link between them. An
+    outcome that is constant over an episode gives no evidence here.
+    """
+    x, y = centred(x, episodes), centred(y, episodes)
+    effects = np.bincount(episodes, x * y)
+    agreed = AGREEMENT * math.sqrt(len(effects) * np.square(effects).sum())
+    if not 2 <= len(effects) <= 30 or effects.sum() <= agreed + 1e-9:
+        return 1.0
+    starts = np.flatnonzero(np.diff(episodes)) + 1
+    shifted = [
+        np.fft.irfft(np.fft.rfft(a).conj() * np.fft.rfft(b), len(a))
+        for a, b in zip(np.split(x, starts), np.split(y, starts), strict=True)
+    ]
+    # Chernoff's bound on the share of all combinations of shifts that do as well as none.
+    slopes = np.geomspace(1, 1000, 16)[:, None] / effects.sum()
+    bounds = np.zeros(len(slopes))
+    for each in shifted:
+        bounds += np.log(np.exp(slopes * (each - each.max())).mean(axis=1))
+        bounds += slopes[:, 0] * (each.max() - each[0])
+    return math.exp(min(bounds.min(), 0))

@@ -1,0 +1,132 @@
+"""Events as one table of plain numbers, for the memories that keep them as they were."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from famml_core.channels import Channel, Flags, Name, Number, Symbol
+from famml_core.kernels import Doubles
+from famml_core.schema import Events, Schema
+
+PLACES = float(Name.LEVELS) ** -np.arange(4)
+"""Joins the four parts of a name's code into one number below 1, without rounding."""
+
+
+class Feature(NamedTuple):
+    """A row of the table: a whole channel, or one flag of it."""
+
+    channel: Channel
+    flag: Any = None
+
+
+class Layout:
+    """One row a feature and one column an event; NaN is unknown.
+
+    A number stays in its own units, a symbol is its place, a flag 0 or 1, and a name its hash.
+    """
+
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self.features: list[Feature] = []
+        self.rows: dict[str, slice] = {}
+        for name, channel in schema.items():
+            if not isinstance(channel, Number | Symbol | Flags | Name):
+                channel.refuse("expected a Number, Symbol, Flags or Name")
+            flags = channel.values if isinstance(channel, Flags) else [None]
+            self.rows[name] = slice(len(self.features), len(self.features) + len(flags))
+            self.features += [Feature(channel, flag) for flag in flags]
+
+    def pack(self, events: Events) -> Doubles:
+        """Check columns of events and make a table of them."""
+        given = {name: events[name] for name in self.schema if name in events}
+        if events and not given:
+            raise ValueError(f"the events have none of the channels {', '.join(self.schema)}")
+        first, count = next(iter(given), None), 0
+        for name, column in given.items():
+            flat = getattr(column, "ndim", 1) == 1 and hasattr(column, "__len__")
+            if isinstance(column, str) or not flat:
+                self.schema[name].refuse(f"expected a column of values, not {column!r}")
+            if name != first and len(column) != count:
+                self.schema[name].refuse(f"{len(column)} values, but {first} has {count}")
+            count = len(column)
+        table = np.full((len(self.features), count), np.nan)
+        for name, column in given.items() if count else ():
+            channel = self.schema[name]
+            packer = _numbers if isinstance(channel, Number) else _codes
+            table[self.rows[name]] = packer(channel, column)
+        return table
+
+    def unpack(self, table: Doubles) -> dict[str, list[Any]]:
+        """The columns of events that a table was made from."""
+        return {
+            name: [self.value(name, *codes) for codes in table[rows].T.tolist()]
+            for name, rows in self.rows.items()
+        }
+
+    def value(self, name: str, *codes: float) -> Any:
+        """What a channel's features stand for."""
+        channel, code = self.schema[name], codes[0]
+        if code != code:
+            return None
+        if isinstance(channel, Symbol):
+            return channel.values[int(code)]
+        if isinstance(channel, Flags):
+            return frozenset(flag for flag, on in zip(channel.values, codes, strict=True) if on)
+        if isinstance(channel, Number):
+            return int(code) if channel.whole and code.is_integer() else code
+        parts = (np.floor(code / PLACES * Name.LEVELS) % Name.LEVELS / Name.LEVELS).astype("f4")
+        return channel.value(parts, parts)
+
+    def describe(self, table: Doubles) -> dict[str, Any]:
+        """What another process needs to read a table: its features and the text of its names."""
+        names = {
+            name: [self.value(name, code) for code in np.unique(table[rows]) if code == code]
+            for name, rows in self.rows.items()
+            if isinstance(self.schema[name], Name)
+        }
+        return {"channels": self._outline(), "names": names}
+
+    def adopt(self, description: Mapping[str, Any]) -> None:
+        """Get ready to read a table that `describe` described."""
+        if description["channels"] != self._outline():
+            raise ValueError(f"the snapshot is not of these channels: {', '.join(self.schema)}")
+        for name, texts in description["names"].items():
+            self.schema[name].code(texts)
+
+    def _outline(self) -> list[list[str]]:
+        return [
+            [name, type(channel).__name__, *map(str, getattr(channel, "values", ()))]
+            for name, channel in self.schema.items()
+        ]
+
+
+def _numbers(channel: Channel, column: Any) -> Doubles:
+    if isinstance(column, np.ndarray) and column.dtype != object:
+        known, values = ~np.ma.getmaskarray(column), np.ma.compressed(column)
+    else:
+        listed = column.tolist() if isinstance(column, np.ndarray) else column
+        known = np.array([value is not None for value in listed])
+        values = np.array([channel.plain(value) for value in listed if value is not None], object)
+        for value in {type(value): value for value in values.flat}.values():
+            channel.cue(value)
+        if values.ndim > 1:
+            channel.refuse(f"expected a number, not {values[0]!r}")
+        values = values.astype(np.float64)
+    channel.scale(values)
+    numbers = np.full(len(known), np.nan)
+    numbers[known] = values
+    return numbers
+
+
+def _codes(channel: Channel, column: Any) -> Doubles:
+    distinct: dict[Any, int] = {}
+    listed = column.tolist() if isinstance(column, np.ndarray) else column
+    index = [distinct.setdefault(channel.plain(value), len(distinct)) for value in listed]
+    points = np.array([channel.cue(value)[: channel.size] for value in distinct], np.float64)
+    if isinstance(channel, Flags):
+        codes = points.T
+    else:
+        codes = np.array([points @ PLACES if isinstance(channel, Name) else points.argmax(axis=1)])
+    packed: Doubles = np.where(points[:, 0] < 0, np.nan, codes)[:, index]
+    return packed
