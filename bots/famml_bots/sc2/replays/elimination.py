@@ -6,7 +6,7 @@ agree on are settled first, and each one settled frees more equations to vote.
 
 import numpy as np
 
-from famml_bots.sc2.replays.lives import Ints
+from famml_bots.sc2.replays.columns import Ints
 from famml_core.compiled import kernel
 
 _AGREEMENT = 0.7

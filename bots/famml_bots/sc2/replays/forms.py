@@ -24,6 +24,13 @@ DRONELESS = re.compile(r"CreepTumor.*|NydusCanal")
 # Made of two units for nothing. The player's totals give it a value all the same.
 MERGED = re.compile(r"Archon")
 
+# The player's totals leave this one out. It is the same add-on as the others, which it becomes
+# when it changes buildings.
+TWINS = {"StarportReactor": ("BarracksReactor", "FactoryReactor")}
+
+# Upgrades that the game hands out as decoration.
+COSMETIC = re.compile(r"Spray.*|Reward.*|GameHeart.*")
+
 UNITS_AN_ORDER = {"Zergling": 2}
 
 # What a player owns at the start of a standard game. Beacons are the team's command markers.

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from famml_bots.sc2.replays.lives import NEVER, Bools, Ints, integers
+from famml_bots.sc2.replays.columns import Bools, Ints, integers
+from famml_bots.sc2.replays.lives import NEVER
 
 ARMY, ECONOMY, TECHNOLOGY = range(3)
 _PURPOSES = ("army", "economy", "technology")

@@ -5,13 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from famml_bots.sc2.replays import forms
+from famml_bots.sc2.replays.columns import Bools, Ints, integers, matches, texts
 from famml_core.compiled import kernel
-
-Ints = NDArray[np.int64]
-Bools = NDArray[np.bool_]
 
 NEVER = 2**31
 """The loop of what did not happen. It sorts after every real loop."""
@@ -37,7 +34,7 @@ class Lives:
     source: Ints
     """The type that it morphed from. A Zerg building's is the Drone."""
     started: Ints
-    """Equal to `finished` where the events show no start, as for a trained unit."""
+    """Equal to `finished` where the events show no start, as for a unit from a Barracks."""
     finished: Ints
     morphed: Ints
     """When it became its next form."""
@@ -47,6 +44,8 @@ class Lives:
     killer_player: Ints
     """-1 for a unit that was used up, as a Drone is by a building."""
     hallucinated: Bools
+    doubtful: Bools
+    """Perhaps a hallucination. Early releases show one for sure only by its running out."""
 
     @property
     def ended(self) -> Ints:
@@ -54,14 +53,14 @@ class Lives:
 
     def named(self, pattern: str | re.Pattern[str]) -> Bools:
         """The rows whose type's whole name matches."""
-        return _matches(self.names, pattern)[self.type]
+        return matches(self.names, pattern)[self.type]
 
 
 def lives(events: pa.Table) -> Lives:
     """The lives in one replay's events. A unit whose birth was not recorded is left out."""
     kind = _recoded(events, "kind", _KINDS)
     names, types = _unit_types(events)
-    unit = integers(events, "unit")
+    unit, loop = integers(events, "unit"), integers(events, "loop")
     nameless = np.isin(kind, (_BORN, _STARTED, _CHANGED)) & (types < 0)
     told = np.flatnonzero((kind >= 0) & (unit >= 0) & ~nameless)
     told = told[np.argsort(unit[told], kind="stable")]
@@ -69,27 +68,41 @@ def lives(events: pa.Table) -> Lives:
         unit[told],
         kind[told],
         types[told],
-        integers(events, "loop")[told],
-        _matches(names, forms.MODE),
-        _matches(names, forms.COCOON),
+        loop[told],
+        matches(names, forms.MODE),
+        matches(names, forms.COCOON),
     )
     birth, death = told[first], told[last]
     player = integers(events, "upkeep_player")[birth]
     killer_player = np.where(died < NEVER, integers(events, "killer_player")[death], -1)
     killer_unit = np.where(died < NEVER, integers(events, "killer")[death], -1)
 
-    abilities, ability = _texts(events, "ability")
+    abilities, ability = texts(events, "ability")
     if abilities:
-        hallucinated = _matches(abilities, "Hallucination.*")[ability[birth]]
-    else:  # Early releases name no ability, so only those that ran out can be told.
-        expired = (killer_player == player) & (died - started == forms.HALLUCINATION_LOOPS)
-        hallucinated = expired & (kind[birth] == _BORN) & _matches(names, forms.FEIGNED)[type_]
+        hallucinated = matches(abilities, "Hallucination.*")[ability[birth]]
+        doubtful = np.zeros_like(hallucinated)
+    else:
+        age = np.minimum(died, loop.max(initial=0)) - started
+        doubtful = (
+            matches(names, forms.FEIGNED)[type_]
+            & (kind[birth] == _BORN)
+            & (age <= forms.HALLUCINATION_LOOPS)
+            & np.isin(player, player[matches(names, "Sentry")[type_]])
+        )
+        hallucinated = doubtful & (age == forms.HALLUCINATION_LOOPS) & (killer_player == player)
+        doubtful &= ~hallucinated
+
+    # A hatchling started when its creator, a larva, last became an egg.
+    laid = told[matches(names, "Egg")[types[told]]]
+    if len(laid):
+        egg = _row_at(unit[laid], loop[laid], integers(events, "creator")[birth], started)
+        started = np.where((egg >= 0) & (source < 0), loop[laid][egg], started)
 
     if "Drone" in names:
         drone = names.index("Drone")
         zerg = np.isin(player, player[type_ == drone])
         built = (kind[birth] == _STARTED) & (source < 0)
-        source[zerg & built & ~_matches(names, forms.DRONELESS)[type_]] = drone
+        source[zerg & built & ~matches(names, forms.DRONELESS)[type_]] = drone
     for name, origin in forms.SOURCES.items():
         if name in names and origin in names:
             source[type_ == names.index(name)] = names.index(origin)
@@ -106,37 +119,20 @@ def lives(events: pa.Table) -> Lives:
         killer=_row_at(unit[birth], started, killer_unit, died),
         killer_player=killer_player,
         hallucinated=hallucinated,
+        doubtful=doubtful,
     )
 
 
-def integers(events: pa.Table, name: str) -> Ints:
-    """A column with -1 for null."""
-    return np.asarray(events[name].fill_null(-1), np.int64)
-
-
-def _texts(events: pa.Table, name: str) -> tuple[tuple[str, ...], Ints]:
-    column = events[name].combine_chunks()
-    if not pa.types.is_dictionary(column.type):
-        column = column.dictionary_encode()
-    return tuple(column.dictionary.to_pylist()), np.asarray(column.indices.fill_null(-1), np.int64)
-
-
 def _recoded(events: pa.Table, name: str, wanted: tuple[str, ...]) -> Ints:
-    texts, codes = _texts(events, name)
-    return np.array([wanted.index(text) if text in wanted else -1 for text in texts] + [-1])[codes]
+    found, codes = texts(events, name)
+    return np.array([wanted.index(text) if text in wanted else -1 for text in found] + [-1])[codes]
 
 
 def _unit_types(events: pa.Table) -> tuple[tuple[str, ...], Ints]:
-    texts, codes = _texts(events, "unit_type")
+    found, codes = texts(events, "unit_type")
     places: dict[str, int] = {}
-    recode = [places.setdefault(forms.SKINS.get(text, text), len(places)) for text in texts]
+    recode = [places.setdefault(forms.SKINS.get(text, text), len(places)) for text in found]
     return tuple(places), np.array([*recode, -1])[codes]
-
-
-def _matches(names: tuple[str, ...], pattern: str | re.Pattern[str]) -> Bools:
-    """One more than the names, so that -1 indexes False."""
-    matches = re.compile(pattern).fullmatch
-    return np.array([matches(name) is not None for name in names] + [False])
 
 
 @kernel
