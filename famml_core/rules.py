@@ -34,6 +34,8 @@ class Rule:
     engine: str = ""
     version: str = ""
     relation: str = "causal"
+    interval: tuple[float, float] | None = None
+    """Where `confidence` is a rate, its 95% interval."""
 
     @property
     def id(self) -> str:
@@ -63,6 +65,7 @@ class Rule:
             "then": dict(_terms(self.then)),
             "support": self.support,
             "confidence": round(self.confidence, 4),
+            "interval": self.interval and [round(end, 4) for end in self.interval],
             "text": self.text,
         }
 

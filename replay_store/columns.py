@@ -1,0 +1,49 @@
+"""Between a core `Schema` and Arrow."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from famml_core import Channel, Flags, Number, Schema, Symbol
+
+
+def arrow_schema(schema: Schema) -> pa.Schema:
+    """One column a channel, in the game's own units. An unknown value is null."""
+    return pa.schema((name, _arrow_type(channel)) for name, channel in schema.items())
+
+
+def _arrow_type(channel: Channel) -> pa.DataType:
+    match channel:
+        case Number():
+            return pa.int64() if channel.whole else pa.float64()
+        case Symbol():
+            return pa.infer_type(channel.values)
+        case Flags():
+            return pa.list_(pa.infer_type(channel.values))
+    return pa.string()
+
+
+class Columns(Mapping[str, Any]):
+    """An Arrow table as the events of an `Episode`. A column is converted when it is asked for."""
+
+    def __init__(self, table: pa.Table) -> None:
+        self.table = table
+
+    def __getitem__(self, name: str) -> Any:
+        column = self.table[name]
+        if not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
+            return column.to_pylist()
+        if column.null_count:
+            return np.ma.array(column.fill_null(0).to_numpy(), mask=column.is_null().to_numpy())
+        return column.to_numpy()
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.table.column_names
+
+    def __iter__(self) -> Iterator[str]:
+        yield from self.table.column_names
+
+    def __len__(self) -> int:
+        return int(self.table.num_columns)

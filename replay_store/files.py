@@ -1,0 +1,67 @@
+"""What every stored file has in common: a format version, and a write that is whole or absent."""
+
+import json
+import os
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+FORMAT = 1
+"""The version of the home's layout and of every file in it."""
+
+_KEY = b"famml"
+
+
+class StoreError(Exception):
+    """Something that the user can put right. The message is one line that says what."""
+
+
+class Damaged(StoreError):
+    """A stored file cannot be read."""
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write under a temporary name, sync, then rename, so that no reader sees half a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        with temporary.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def stamp(fields: Mapping[str, Any]) -> dict[bytes, bytes]:
+    """Arrow metadata that holds these JSON fields and the format version."""
+    return {_KEY: json.dumps({"format": FORMAT, **fields}).encode()}
+
+
+def stamped(metadata: Mapping[bytes, bytes] | None, path: Path) -> dict[str, Any]:
+    """The fields that `stamp` wrote."""
+    fields: dict[str, Any] = json.loads((metadata or {})[_KEY])
+    check_format(fields.pop("format"), path)
+    return fields
+
+
+def check_format(version: int, path: Path) -> None:
+    if version > FORMAT:
+        raise StoreError(
+            f"{path} has format {version}, and this famml reads up to {FORMAT}: upgrade famml"
+        )
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Tell a damaged file from a fault of the system, which says nothing about the file."""
+    try:
+        yield
+    except (OSError, ValueError, KeyError, TypeError, NotImplementedError) as error:
+        if isinstance(error, OSError) and error.errno is not None:
+            raise
+        raise Damaged(f"{path} is damaged") from error

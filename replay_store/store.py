@@ -1,0 +1,167 @@
+"""The home folder: every episode, and the memories made from them."""
+
+import json
+import os
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+from filelock import Timeout
+
+from famml_core import Episode, Schema
+from replay_store.columns import Columns
+from replay_store.episodes import read_episode, read_header, write_episode
+from replay_store.files import FORMAT, Damaged, StoreError, check_format, reading, replacing
+from replay_store.header import Header
+from replay_store.journal import Journal, lock_of, read_journal, release
+
+_PLAIN_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
+
+
+class Store:
+    """Opens a home: `home`, else `FAMML_HOME`, else `./famml-home`. Many processes may share one.
+
+    The folder is made at the first write. Opening it turns the journals of dead processes into
+    interrupted episodes. A damaged file is moved to `damaged/`, and `warn` is told.
+    """
+
+    def __init__(
+        self, home: str | Path | None = None, warn: Callable[[str], object] = warnings.warn
+    ) -> None:
+        self.home = Path(home or os.environ.get("FAMML_HOME") or "famml-home").expanduser()
+        self.warn = warn
+        self._marker = self.home / "famml.json"
+        if self.home.exists() and not self.home.is_dir():
+            raise StoreError(f"the home {self.home} is a file: give a folder")
+        if self._marker.exists():
+            with self.guarding(self._marker), reading(self._marker):
+                check_format(json.loads(self._marker.read_bytes())["format"], self._marker)
+        for journal in sorted(self.home.glob("journal/*.arrows")):
+            self._recover(journal)
+
+    def prepare(self) -> None:
+        """Make the home, and fail now rather than after a match if it cannot be written."""
+        with self.writing():
+            probe = self.home / f".{os.getpid()}.tmp"
+            probe.touch()
+            probe.unlink(missing_ok=True)
+
+    def record(self, header: Header, schema: Schema) -> Journal:
+        """Start the journal of a match."""
+        self._path(header)
+        with self.writing():
+            return Journal(self.home / "journal" / f"{header.id}.arrows", header, schema, self.add)
+
+    def add(self, header: Header, events: pa.Table) -> Header:
+        """Store a whole episode."""
+        path = self._path(header)
+        with self.writing():
+            return write_episode(path, header, events)
+
+    def paths(self, game: str | None = None) -> dict[str, Path]:
+        """The file of each episode by id, in order of id, which for matches played is by time."""
+        found = self.home.glob(f"episodes/{game or '*'}/*/[!.]*.parquet")
+        return dict(sorted((path.stem, path) for path in found))
+
+    def headers(self, ids: Iterable[str] | None = None) -> list[Header]:
+        """Those of the episodes that the home has, by default all; the oldest first."""
+        paths, headers = self.paths(), []
+        for path in paths.values() if ids is None else filter(None, map(paths.get, ids)):
+            with self.guarding(path):
+                headers.append(read_header(path))
+        return sorted(headers, key=lambda header: header.played or "")
+
+    def find(self, *ids: str) -> list[Path]:
+        """The files of some episodes. The start of an id will do, if only one id starts so."""
+        paths = self.paths()
+        found = []
+        for id in ids:
+            fits = [id] if id in paths else [each for each in paths if id and each.startswith(id)]
+            if len(fits) != 1:
+                problem = f"{len(fits)} episodes start with" if fits else "there is no episode"
+                raise StoreError(f"{problem} '{id}' in {self.home}: see `famml episodes list`")
+            found.append(paths[fits[0]])
+        return list(dict.fromkeys(found))
+
+    def read(self, id: str) -> tuple[Header, pa.Table]:
+        """One episode's header and events."""
+        return read_episode(*self.find(id))
+
+    def tables(self, paths: Iterable[Path]) -> Iterator[tuple[Header, pa.Table]]:
+        for path in paths:
+            with self.guarding(path):
+                episode = read_episode(path)
+                yield episode
+
+    def playback(self, paths: Iterable[Path] | None = None) -> Iterator[Episode]:
+        """Episodes as the memories take them; by default, all."""
+        for header, events in self.tables(self.paths().values() if paths is None else paths):
+            yield Episode(header.id, Columns(events), header.engine, header.version, vars(header))
+
+    def forget(self, *ids: str) -> list[str]:
+        """Delete episodes, or none if any id is wrong. The next consolidation unlearns them."""
+        paths = self.find(*ids)
+        with self.writing():
+            for path in paths:
+                path.unlink(missing_ok=True)
+        return [path.stem for path in paths]
+
+    def keep_replay(self, id: str, data: bytes) -> Path:
+        """Keep the game's own recording of a match."""
+        path = self.home / "replays" / f"{id}.SC2Replay"
+        with self.writing(), replacing(path) as file:
+            file.write(data)
+        return path
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Make sure that the home exists, and report a failed write as one line."""
+        try:
+            if not self._marker.exists():
+                with replacing(self._marker) as file:
+                    file.write(json.dumps({"format": FORMAT}).encode())
+            yield
+        except OSError as error:
+            raise StoreError(
+                f"cannot write to the home {self.home}: {error.strerror or error}; "
+                "choose another with --home"
+            ) from error
+
+    @contextmanager
+    def guarding(self, path: Path) -> Iterator[None]:
+        """Set a file aside if it proves damaged. One that another process removed is no fault."""
+        try:
+            yield
+        except FileNotFoundError:
+            pass
+        except Damaged as error:
+            aside = self.home / "damaged" / path.name
+            with self.writing(), suppress(FileNotFoundError):
+                aside.parent.mkdir(exist_ok=True)
+                path.replace(aside)
+            self.warn(f"{error}: moved it to {aside}")
+
+    def _path(self, header: Header) -> Path:
+        for name in (header.game, header.kind, header.id):
+            if not _PLAIN_NAME.fullmatch(name):
+                raise StoreError(f"{name!r} cannot name a file: use letters, digits, - and _")
+        return self.home / "episodes" / header.game / header.kind / f"{header.id}.parquet"
+
+    def _recover(self, journal: Path) -> None:
+        lock = lock_of(journal)
+        try:
+            lock.acquire(blocking=False)
+        except (Timeout, OSError):  # Still being played, or this home is read-only.
+            return
+        try:
+            with self.guarding(journal):
+                header, events = read_journal(journal)
+                if not self._path(header).exists():
+                    self.add(replace(header, status="interrupted"), events)
+                journal.unlink()
+        finally:
+            release(lock)
