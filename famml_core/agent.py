@@ -48,7 +48,8 @@ class Agent:
     - `ps` asks about the actions from the best down, and stops at the first that passes.
 
     Neither asks when a direct rule for this situation is worth `transfer` or more; set that to
-    `None` if what is feasible depends on senses that procedural memory does not see.
+    `None` if what is feasible depends on senses that procedural memory does not see. An action
+    worth less than `floor` is never chosen, except by the share `explore` of random choices.
     """
 
     def __init__(
@@ -62,6 +63,7 @@ class Agent:
         goals: Goals | None = None,
         mode: str = "ps",
         transfer: float | None = 0.6,
+        floor: float = 0.0,
         explore: float = 0.0,
         seed: int | None = None,
     ) -> None:
@@ -72,6 +74,7 @@ class Agent:
         if len(self.goals) > 1 and "goal" not in procedural.state:
             raise ValueError("with several goals, the procedural state needs `goals.channel`")
         self.feasible, self.mode, self.transfer, self.explore = feasible, mode, transfer, explore
+        self.floor = floor
         own = [procedural.actions, Number("reward", -1, 1), self.goals.channel]
         slots = {**procedural.state, **(senses or {}), **{channel.name: channel for channel in own}}
         self.working = WorkingMemory(Schema(*slots.values()))
@@ -90,7 +93,7 @@ class Agent:
         """
         now = self._sense(senses, available)
         if self.explore and self._random.random() < self.explore:
-            ranked = self._ranked(now, np.zeros(self.procedural.actions.size))
+            ranked = self._ranked(now, np.ones(self.procedural.actions.size))
             action = next((action for action in ranked if self._ask(now, action)), None)
         else:
             action, _ = self._best(now, trusting=not self._was_refused, thorough=self.mode == "sp")
@@ -175,7 +178,8 @@ class Agent:
     def _ranked(self, now: _Situation, values: Any) -> list[Any]:
         """The available actions from the best down, equals in random order."""
         order = np.lexsort((self._random.random(len(values)), -values)).tolist()
-        ranked = (self.procedural.actions.values[place] for place in order)
+        worthwhile = order[: np.count_nonzero(values >= self.floor)]
+        ranked = (self.procedural.actions.values[place] for place in worthwhile)
         return [action for action in ranked if now.available is None or action in now.available]
 
     def _ask(self, now: _Situation, action: Any) -> bool:

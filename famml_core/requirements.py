@@ -78,11 +78,11 @@ class Requirements:
 
     def rules(self) -> list[Rule]:
         """One rule for each action whose every resource has been measured."""
-        return [
-            self._rule(action)
-            for action, ledger in sorted(self.ledgers.items())
-            if len(ledger.paid) == len(self.steps)
-        ]
+        return [rule for action in sorted(self.ledgers) if (rule := self.rule(action))]
+
+    def rule(self, action: str) -> Rule | None:
+        measured = self.ledgers[action].paid if action in self.ledgers else ()
+        return self._rule(action) if len(measured) == len(self.steps) else None
 
     def over(self, prior: "Requirements") -> "Requirements":
         """A new memory: what this one knows, and what `prior` knows where this does not differ."""
