@@ -1,0 +1,53 @@
+"""The `famml` command. Each command imports what it needs when it runs, so `--help` is quick."""
+
+import os
+import sys
+
+import typer
+
+from famml_tools.cli import episodes, learning, play, serve
+from famml_tools.cli.output import complain
+from famml_tools.errors import Failure, Usage
+
+INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Memory for game bots: they play, remember, and learn rules that a person can read.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.add_typer(play.app, name="play")
+app.command("import")(learning.import_)
+app.command()(learning.consolidate)
+app.command()(learning.rules)
+app.add_typer(episodes.app, name="episodes")
+app.add_typer(serve.app, name="serve")
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command line; gives its exit code."""
+    try:
+        return int(
+            app(episodes.with_default(arguments) or ["--help"], "famml", standalone_mode=False) or 0
+        )
+    except typer.TyperException as error:
+        complain(f"{getattr(error, 'format_message', error.__str__)()} See --help.")
+        return 2
+    except (typer.Abort, KeyboardInterrupt):
+        return INTERRUPTED
+    except BrokenPipeError:  # As in `famml rules | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except Exception as error:
+        from replay_store import StoreError
+
+        if not isinstance(error, Failure | StoreError | OSError):
+            raise
+        complain(str(error))
+        return 2 if isinstance(error, Usage) else 1

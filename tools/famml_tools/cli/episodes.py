@@ -1,0 +1,151 @@
+"""`famml episodes`: list, show, export and forget."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from famml_tools.cli.options import Engine, Home, Json, Version, open_store
+from famml_tools.cli.output import clock, counted, dump, say, table, tell
+from famml_tools.errors import Failure, Usage, named
+
+if TYPE_CHECKING:
+    from replay_store import Header, Store
+
+app = Typer(help="List, show, export or forget episodes.")
+
+Ids = Annotated[list[str] | None, Argument(help="Episodes, by id or the start of one.")]
+Matchup = Annotated[str | None, Option(help="Such as TvZ, from the first race's side.")]
+MapName = Annotated[str | None, Option("--map", help="Any part of the map's name.")]
+Opponent = Annotated[str | None, Option(help="Any part of an opponent's name.")]
+Result = Annotated[str | None, Option(help="victory, defeat or tie.")]
+
+
+def with_default(arguments: list[str]) -> list[str]:
+    """`famml episodes` with no command means `famml episodes list`."""
+    following = arguments[1] if len(arguments) > 1 else "-"
+    if arguments[:1] == ["episodes"] and following[:1] == "-" and following not in ("-h", "--help"):
+        return ["episodes", "list", *arguments[1:]]
+    return arguments
+
+
+@app.command("list")
+def list_(
+    matchup: Matchup = None,
+    map: MapName = None,
+    opponent: Opponent = None,
+    result: Result = None,
+    version: Version = None,
+    engine: Engine = None,
+    home: Home = None,
+    json: Json = False,
+) -> None:
+    """List episodes, the oldest first."""
+    store = open_store(home)
+    headers = _select(store, None, engine, version, map, matchup, opponent, result)
+    if json:
+        dump([vars(header) for header in headers])
+    elif headers:
+        show_headers(headers)
+    else:
+        tell(f"No such episodes in {store.home}. They come from famml play and famml import.")
+
+
+@app.command()
+def show(
+    id: Annotated[str, Argument(help="An episode's id, or the start of one.")],
+    home: Home = None,
+    json: Json = False,
+) -> None:
+    """Show one episode as a timeline."""
+    from famml_tools.cli.timelines import timeline
+
+    header, events = open_store(home).read(id)
+    if json:
+        rows = ({k: v for k, v in row.items() if v is not None} for row in events.to_pylist())
+        dump(vars(header) | {"timeline": list(rows)})
+    else:
+        show_headers([header])
+        say("")
+        table(*timeline(header, events))
+
+
+@app.command()
+def export(
+    ids: Ids = None,
+    output: Annotated[
+        Path, Option("--output", "-o", help="A .parquet or .csv file to write.")
+    ] = Path("episodes.parquet"),
+    matchup: Matchup = None,
+    map: MapName = None,
+    opponent: Opponent = None,
+    result: Result = None,
+    version: Version = None,
+    engine: Engine = None,
+    home: Home = None,
+    json: Json = False,
+) -> None:
+    """Write the events of some episodes, by default all, to one file."""
+    from replay_store.export import export
+
+    store = open_store(home)
+    headers = _select(store, ids, engine, version, map, matchup, opponent, result)
+    if not headers:
+        raise Failure(f"there are no such episodes in {store.home}, so nothing was written")
+    rows = export(store, store.find(*(header.id for header in headers)), output)
+    if json:
+        dump({"output": str(output), "episodes": len(headers), "events": rows})
+    else:
+        say(f"Wrote {counted(rows, 'event')} of {counted(len(headers), 'episode')} to {output}")
+
+
+@app.command()
+def forget(ids: Ids = None, home: Home = None, json: Json = False) -> None:
+    """Delete episodes for good, and unlearn what came from them."""
+    if not ids:
+        raise Usage("name the episodes to forget: see famml episodes list")
+
+    from famml_bots.sc2 import Sc2Memory
+    from replay_store import update
+
+    store = open_store(home)
+    forgotten = store.forget(*ids)
+    update(store, Sc2Memory)
+    if json:
+        dump({"forgotten": forgotten})
+    else:
+        say(f"Forgot {counted(len(forgotten), 'episode')}.")
+
+
+def show_headers(headers: Sequence["Header"]) -> None:
+    from replay_store.selection import matchup, sides
+
+    table(
+        ["id", "engine", "version", "result", "length", "events", "matchup", "map", "players"],
+        (
+            [
+                header.id,
+                header.engine,
+                header.version,
+                header.result if header.status == "finished" else header.status,
+                clock(header.seconds),
+                header.events,
+                matchup(header),
+                header.map,
+                " v ".join(", ".join(p["name"] for p in side) for side in sides(header)),
+            ]
+            for header in headers
+        ),
+    )
+
+
+def _select(store: "Store", ids: list[str] | None, *wanted: str | None) -> list["Header"]:
+    from dataclasses import replace
+
+    from replay_store.selection import Selection
+
+    selection = Selection(*wanted)
+    result = selection.result and named("result", selection.result, ("victory", "defeat", "tie"))
+    headers = store.headers([path.stem for path in store.find(*ids)] if ids else None)
+    return replace(selection, result=result).of(headers)

@@ -1,0 +1,26 @@
+"""The options that commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from famml_tools.cli.output import tell
+
+if TYPE_CHECKING:
+    from replay_store import Store
+
+Home = Annotated[
+    Path | None,
+    Option(help="The folder of episodes and memories. [default: FAMML_HOME, else ./famml-home]"),
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+Seed = Annotated[int | None, Option(min=0, max=2**31 - 1, help="Makes the run repeatable.")]
+Engine = Annotated[str | None, Option(help="Only this engine: sc2, practice or replay.")]
+Version = Annotated[str | None, Option(help="Only this game version, such as 4.10.")]
+
+
+def open_store(home: Path | None) -> "Store":
+    from replay_store import Store
+
+    return Store(home, warn=tell)

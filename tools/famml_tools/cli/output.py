@@ -1,0 +1,73 @@
+"""Results go to stdout, and everything else to stderr. Names from games and files stay text."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TextIO
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def say(line: str, stream: TextIO | None = None) -> None:
+    """One line, with nothing in it that a terminal would obey or could not encode."""
+    stream = stream or sys.stdout
+    encoding = stream.encoding or "utf-8"
+    print(_CONTROL.sub("?", line).encode(encoding, "replace").decode(encoding), file=stream)
+
+
+def tell(line: str) -> None:
+    say(line, sys.stderr)
+
+
+def complain(line: str) -> None:
+    tell(f"famml: {line}")
+
+
+def dump(document: Any) -> None:
+    print(json.dumps(document))
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Aligned columns, one line a row and nothing cut, so that the output can be searched."""
+    from rich.cells import cell_len
+
+    lines = [headings, *(["" if cell is None else str(cell) for cell in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = zip(line, widths, strict=True)
+        say("  ".join(cell + " " * (width - cell_len(cell)) for cell, width in cells).rstrip())
+
+
+def clock(seconds: float | None) -> str:
+    return "" if seconds is None else f"{int(seconds) // 60}:{int(seconds) % 60:02}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[..., None]]:
+    """A bar while stderr is a terminal. Call it with the work done and the total, or a `note`."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    columns = TextColumn(label, markup=False), BarColumn(), TextColumn("{task.description}")
+    with Progress(
+        *columns,
+        TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        refresh_per_second=4,
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task("", total=None)
+
+        def advance(done: int = 0, total: int | None = None, note: str = "") -> None:
+            bar.update(task, completed=done, total=total, description=note or f"{done}/{total}")
+
+        yield advance

@@ -1,0 +1,126 @@
+"""`famml play`."""
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option, Typer
+
+from famml_tools.cli.learning import show_rules
+from famml_tools.cli.options import Home, Json, Seed, open_store
+from famml_tools.cli.output import clock, counted, dump, progress, say, tell
+from famml_tools.errors import Usage, named
+
+if TYPE_CHECKING:
+    from famml_bots.sc2 import FammlBot
+    from famml_tools.hosting import Match
+
+app = Typer(help="Play matches, and learn between them.")
+
+RACES = ("Terran", "Protoss", "Zerg", "Random")
+DIFFICULTIES = (
+    *("VeryEasy", "Easy", "Medium", "MediumHard", "Hard", "Harder", "VeryHard"),
+    *("CheatVision", "CheatMoney", "CheatInsane"),
+)
+
+
+@app.command()
+def sc2(
+    matches: Annotated[int, Option(min=1, help="How many matches to play.")] = 3,
+    race: Annotated[str, Option(help="The bot's race.")] = "terran",
+    versus: Annotated[str, Option(help="The opponent's race.")] = "random",
+    difficulty: Annotated[str, Option(help="From veryeasy to veryhard.")] = "easy",
+    map: Annotated[str | None, Option(help="A map's name. [default: the first found]")] = None,
+    engine: Annotated[str, Option(help="sc2, practice, or auto: sc2 if it is installed.")] = "auto",
+    mode: Annotated[str, Option(help="How the memories interact: pr, sp or ps.")] = "ps",
+    blank: Annotated[
+        bool, Option("--blank", help="Start knowing nothing. The home still gets the matches.")
+    ] = False,
+    realtime: Annotated[bool, Option("--realtime", help="Run at the speed people play.")] = False,
+    seed: Seed = None,
+    home: Home = None,
+    json: Json = False,
+) -> None:
+    """Play StarCraft II against the built-in AI, or the practice server if it is not installed."""
+    race, versus = named("race", race, RACES), named("race", versus, RACES)
+    difficulty, mode = (
+        named("difficulty", difficulty, DIFFICULTIES),
+        named("mode", mode, ("pr", "sp", "ps")),
+    )
+    wanted = named("engine", engine, ("auto", "sc2", "practice"))
+
+    import random
+
+    from famml_bots.sc2 import FammlBot, Sc2Memory
+    from famml_bots.sc2.races import KITS
+    from famml_core import consolidate
+    from famml_tools.hosting import Match, choose_engine, find_map
+    from replay_store import recall
+
+    if race not in (*KITS, "Random"):
+        raise Usage(f"the bot cannot play {race} yet: choose from {', '.join(KITS)}")
+    engine = choose_engine(wanted)
+    path, store = find_map(engine, map), open_store(home)
+    store.prepare()
+    if engine == "practice":
+        reason = "StarCraft II was not found, so this" if wanted == "auto" else "This"
+        tell(f"{reason} is the practice server: a simulation, not the real game.")
+
+    draw, own, played = random.Random(seed), Sc2Memory() if blank else None, []
+    for number in range(1, matches + 1):
+        side = draw.choice(list(KITS)) if race == "Random" else race
+        match = Match(engine, path, side, versus, difficulty, realtime, draw.getrandbits(31))
+        bot = FammlBot(store, memory=own, mode=mode, seed=match.seed)
+        played.append(_play(match, bot, f"Match {number} of {matches}", tell if json else say))
+        if own is not None:
+            consolidate(store.playback(store.find(played[-1]["id"])), own)
+
+    engine = played[-1]["engine"]
+    memory = own or recall(store, Sc2Memory).memory
+    learned = [rule for rule in memory.rules(kinds=["resource"]) if rule.engine == engine]
+    if json:
+        dump({"engine": engine, "matches": played, "rules": [rule.to_json() for rule in learned]})
+    else:
+        say("")
+        say(f"{counted(len(learned), 'resource rule')} learned; the episodes are in {store.home}")
+        show_rules(learned)
+
+
+def _play(
+    match: "Match", bot: "FammlBot", label: str, report: Callable[[str], None]
+) -> dict[str, Any]:
+    import asyncio
+
+    from famml_tools.hosting import play
+
+    async def watched(advance: Callable[..., None]) -> Any:
+        playing = asyncio.ensure_future(play(match, bot))
+        try:
+            while not playing.done():
+                note = "starting"
+                if bot.journal is not None:
+                    note = (
+                        f"{clock(bot.time)}, {bot.supply_workers} workers, army {bot.supply_army}"
+                    )
+                advance(note=note)
+                await asyncio.wait([playing], timeout=0.25)
+        finally:
+            playing.cancel()
+            await asyncio.wait([playing])
+        return playing.result()
+
+    start = time.perf_counter()
+    try:
+        with progress(label) as advance:
+            header = asyncio.run(watched(advance))
+    except KeyboardInterrupt:
+        kept = f" {label} is kept up to here, as {bot.journal.header.id}." if bot.journal else ""
+        tell(f"Interrupted.{kept}")
+        raise
+    wall, about = time.perf_counter() - start, header.about
+    report(
+        f"{label} ({header.engine}): {header.result} at {clock(header.seconds)}, "
+        f"{counted(about['orders'], 'order')}, {about['refused']} refused, in {wall:.0f} s"
+    )
+    known = {"id": header.id, "engine": header.engine, "result": header.result}
+    return known | {"game_seconds": header.seconds, "wall_seconds": round(wall, 2)} | about

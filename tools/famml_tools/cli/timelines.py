@@ -1,0 +1,45 @@
+"""An episode's events as rows that a person reads."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from famml_tools.cli.output import clock
+from replay_store import Header
+from replay_store.importing import LOOPS_A_SECOND
+
+
+def timeline(header: Header, events: pa.Table) -> tuple[list[str], Iterator[list[Any]]]:
+    """The headings and the rows."""
+    rows = events.to_pylist()
+    if (header.game, header.kind) == ("sc2", "play"):
+        return ["time", "order", "outcome", "bank", "because"], _orders(rows)
+    if (header.game, header.kind) == ("sc2", "replay"):
+        return ["time", "player", "event", "what"], _tracked(header, rows)
+    return events.column_names, (list(row.values()) for row in rows)
+
+
+def _orders(rows: list[dict[str, Any]]) -> Iterator[list[Any]]:
+    for row in rows:
+        outcome = f"{row['outcome']} {row['code'] or ''}"
+        if row["took_minerals"] is not None:
+            outcome += f"{row['took_minerals']}/{row['took_gas']}"
+        bank = f"{row['minerals']}/{row['gas']}"
+        yield [clock(row["loop"] / LOOPS_A_SECOND), row["action"], outcome, bank, row["rule"]]
+
+
+def _tracked(header: Header, rows: list[dict[str, Any]]) -> Iterator[list[Any]]:
+    """What the players made, researched and lost after the start."""
+    names = {player["id"]: player["name"] or f"player {player['id']}" for player in header.players}
+    owners: dict[int, int] = {}
+    types: dict[int, str] = {}
+    for row in rows:
+        unit, kind = row["unit"], row["kind"]
+        if unit is not None:
+            owners[unit] = row["player"] or owners.get(unit, 0)
+            types[unit] = row["unit_type"] or types.get(unit, "")
+        player = names.get(row["player"] if unit is None else owners[unit])
+        what = row["upgrade"] or types.get(unit)
+        if row["loop"] and player and what not in (None, "Larva", "Egg"):
+            yield [clock(row["loop"] / LOOPS_A_SECOND), player, kind.replace("_", " "), what]

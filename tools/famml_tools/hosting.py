@@ -1,0 +1,175 @@
+"""Hosts one StarCraft II match against the built-in AI, on the real game or the practice server."""
+
+import os
+import signal
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import aiohttp
+from loguru import logger
+from sc2.bot_ai import BotAI
+from sc2.controller import Controller
+from sc2.data import Difficulty, Race, Result
+from sc2.main import _play_game, _setup_host_game
+from sc2.maps import Map
+from sc2.paths import Paths
+from sc2.player import Bot, Computer
+from sc2.protocol import ProtocolError
+from sc2.sc2process import SC2Process
+
+from famml_bots.sc2 import FammlBot
+from famml_tools.errors import Failure, named
+from replay_store import Header
+
+logger.disable("sc2")  # burnysc2 logs to stdout, where results go.
+
+LONGEST_MATCH = 3600
+"""Game seconds until a match is a tie, as on the AI Arena ladder."""
+
+NO_GAME = (
+    "StarCraft II was not found. Install it from Battle.net (on Linux, from "
+    "github.com/Blizzard/s2client-proto#downloads), and set SC2PATH to its folder if that is not "
+    "the usual one"
+)
+
+
+@dataclass(frozen=True)
+class Match:
+    engine: str
+    """Either "sc2" or "practice"."""
+    map: Path
+    race: str = "Terran"
+    versus: str = "Random"
+    difficulty: str = "Easy"
+    realtime: bool = False
+    seed: int | None = None
+    prices: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    """A balance patch for the practice server."""
+
+
+@dataclass(frozen=True)
+class Played:
+    result: Result
+    replay: bytes | None
+
+
+def is_installed() -> bool:
+    """Whether burnysc2 finds the game. Where it does not, it calls `sys.exit`."""
+    try:
+        return Path(Paths.EXECUTABLE).exists()
+    except (SystemExit, OSError, ValueError):
+        return False
+
+
+def choose_engine(wanted: str) -> str:
+    if wanted == "practice" or (wanted == "auto" and not is_installed()):
+        return "practice"
+    if not is_installed():
+        raise Failure(NO_GAME)
+    return "sc2"
+
+
+def find_map(engine: str, name: str | None) -> Path:
+    """A map by name or, for the real game, by path. Without a name, the first."""
+    if engine == "practice":
+        from famml_tools.arenas.sc2 import MAPS
+
+        maps = {each: Path(f"{each}.SC2Map") for each in MAPS}
+    elif name and Path(name).is_file():
+        return Path(name).resolve()
+    else:
+        # The game's own pack of mini-games has no opponent to play against.
+        found = (p for p in sorted(Paths.MAPS.rglob("*.SC2Map")) if p.parent.name != "mini_games")
+        maps = {path.stem: path for path in found}
+        if not maps:
+            raise Failure(f"there is no .SC2Map file in {Paths.MAPS}: put a ladder map there")
+    if name is None:
+        return next(iter(maps.values()))
+    what = "practice map" if engine == "practice" else "map"
+    return maps[named(what, name.lower().removesuffix(".sc2map"), maps)]
+
+
+async def play(match: Match, bot: FammlBot) -> Header:
+    """Play a match with our bot, and keep its replay if the engine gives one."""
+    try:
+        replay = (await host(match, bot)).replay
+    finally:
+        bot.break_off()
+    if bot.error or bot.journal is None:
+        raise Failure(f"the bot could not start: {bot.error or 'the match was over already'}")
+    if replay:
+        bot.store.keep_replay(bot.journal.header.id, replay)
+    return bot.journal.header
+
+
+async def host(match: Match, bot: BotAI) -> Played:
+    """Play a match to its end. The bot's side of it is the same whichever engine answers."""
+    players = [
+        Bot(Race[match.race], bot, name="famml"),
+        Computer(Race[match.versus], Difficulty[match.difficulty]),
+    ]
+    async with _practice_server(match) if match.engine == "practice" else _real_game() as server:
+        try:
+            client = await _setup_host_game(
+                server, Map(match.map), players, match.realtime, match.seed
+            )
+        except (RuntimeError, ProtocolError) as error:
+            raise Failure(f"the game would not start the match: {error}") from error
+        try:
+            result = await _play_game(players[0], client, match.realtime, None, LONGEST_MATCH)
+        except (ProtocolError, ConnectionError) as error:
+            raise Failure(f"the game broke off the match: {error}") from error
+        replay = None
+        with suppress(ProtocolError, ConnectionError):  # The practice server has none to give.
+            replay = (await client._execute(save_replay={})).save_replay.data
+        with suppress(ProtocolError, ConnectionError):
+            await client.leave()
+            await client.quit()
+        return Played(result, replay)
+
+
+@asynccontextmanager
+async def _practice_server(match: Match) -> AsyncIterator[Controller]:
+    from famml_tools.arenas.sc2 import serve
+
+    async with (
+        serve(prices=match.prices) as url,
+        aiohttp.ClientSession() as session,
+        session.ws_connect(url, max_msg_size=0) as socket,
+    ):
+        yield Controller(socket, None)
+
+
+@asynccontextmanager
+async def _real_game() -> AsyncIterator[Controller]:
+    # burnysc2 takes over Ctrl-C, which would then look like a game that broke off.
+    on_interrupt = signal.getsignal(signal.SIGINT)
+    process = SC2Process()
+    try:
+        with _stdout_to_stderr():
+            server = await process.__aenter__()
+    except SystemExit:
+        raise KeyboardInterrupt from None
+    except OSError as error:
+        raise Failure(f"{Paths.EXECUTABLE} did not start or did not answer: {error}") from error
+    finally:
+        signal.signal(signal.SIGINT, on_interrupt)
+    try:
+        yield server
+    finally:
+        await process.__aexit__()
+        signal.signal(signal.SIGINT, on_interrupt)
+
+
+@contextmanager
+def _stdout_to_stderr() -> Iterator[None]:
+    """The game inherits our stdout, and must not print into a JSON document."""
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 1)
+        os.close(saved)
