@@ -37,7 +37,7 @@ def overlap(weights: Floats, first: int, cue: Floats, count: int) -> Floats:
 if HAS_NUMBA:
     from numba.extending import overload
 
-    @overload(overlap)
+    @overload(overlap)  # type: ignore[untyped-decorator]
     def _looped_overlap(weights: Any, first: Any, cue: Any, count: Any) -> Any:
         def looped(weights: Any, first: Any, cue: Any, count: Any) -> Any:
             shared = np.zeros(count, np.float32)

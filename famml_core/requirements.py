@@ -77,12 +77,13 @@ class Requirements:
         return self.ledgers[action].price or None if action in self.ledgers else None
 
     def rules(self) -> list[Rule]:
-        """One rule for each action whose every resource has been measured."""
         return [rule for action in sorted(self.ledgers) if (rule := self.rule(action))]
 
     def rule(self, action: str) -> Rule | None:
-        measured = self.ledgers[action].paid if action in self.ledgers else ()
-        return self._rule(action) if len(measured) == len(self.steps) else None
+        """An action's rule, unless nothing was measured or a shortage has disproved it since."""
+        ledger = self.ledgers.get(action, Ledger())
+        disproved = any(refusal.had is None for refusal in ledger.refusals)
+        return self._rule(action) if ledger.paid and not disproved else None
 
     def over(self, prior: "Requirements") -> "Requirements":
         """A new memory: what this one knows, and what `prior` knows where this does not differ."""

@@ -12,7 +12,7 @@ class Selection:
     """Every field that is given must fit, in any letter case.
 
     `matchup` ("TvZ"), `opponent` and `result` are read from one player's side. In a replay, that is
-    whichever side fits the matchup and the opponent, and its header comes back with that side first.
+    whichever side fits the matchup and the opponent; its header comes back with that side first.
     """
 
     engine: str | None = None

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, cast
 
 from famml_bots.sc2.knowledge import Knowledge, blank_habits, blank_requirements
 from famml_bots.sc2.replays.prices import payments
-from famml_core import Episode, ProceduralMemory, Requirements, Rule
+from famml_core import Episode, ProceduralMemory, Range, Requirements, Rule
 from replay_store.columns import Columns
 from replay_store.selection import is_release
 
@@ -77,7 +77,8 @@ class Sc2Memory:
         sources = [source for source in sources if not version or is_release(source[1], version)]
         for engine in sorted({engine for engine, _ in sources}):
             for rule in self._layered(each for each in sources if each[0] == engine).rules():
-                yield replace(rule, engine=engine)
+                given = {k: v for k, v in rule.given.items() if (k, v) != ("supply", Range(0))}
+                yield replace(rule, given=given, engine=engine)
 
     def _habit_rules(self, version: str) -> Iterator[Rule]:
         for (engine, _), habits in sorted(self._habits.items()):

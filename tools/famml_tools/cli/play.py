@@ -123,4 +123,4 @@ def _play(
         f"{counted(about['orders'], 'order')}, {about['refused']} refused, in {wall:.0f} s"
     )
     known = {"id": header.id, "engine": header.engine, "result": header.result}
-    return known | {"game_seconds": header.seconds, "wall_seconds": round(wall, 2)} | about
+    return {**known, "game_seconds": header.seconds, "wall_seconds": round(wall, 2), **about}
