@@ -6,6 +6,7 @@ from famml_core.channels import Channel, Flags, Name, Number, Symbol
 from famml_core.consolidation import consolidate, eventwise
 from famml_core.discovery import Discovery
 from famml_core.episode import Episode
+from famml_core.episodic import EpisodicMemory, Recall
 from famml_core.goals import Goal, Goals
 from famml_core.network import Network
 from famml_core.procedural import ProceduralMemory
@@ -21,6 +22,7 @@ __all__ = [
     "Channel",
     "Discovery",
     "Episode",
+    "EpisodicMemory",
     "Flags",
     "FusionART",
     "Goal",
@@ -30,6 +32,7 @@ __all__ = [
     "Number",
     "ProceduralMemory",
     "Range",
+    "Recall",
     "Requirements",
     "Rule",
     "Schema",

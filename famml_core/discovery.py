@@ -59,24 +59,22 @@ class Discovery:
         for name in self.outcomes:
             outcome = self._layout.rows[name].start
             known = ~np.isnan(table[outcome])
-            present = np.unique(episodes[known])
-            if len(present) > 1:
-                held = known & (episodes >= present[len(present) // 2])
-                claims = self._propose(table.compress(known & ~held, axis=1), outcome)
-                trials.append((Holdout(table.compress(held, axis=1), episodes[held]), claims))
+            if len(np.unique(episodes[known])) > 1:
+                holdout = Holdout(table.compress(known, axis=1), episodes[known])
+                trials.append((holdout, self._propose(holdout.mined, outcome)))
         level = self.risk / max(1, sum(len(claims) for _, claims in trials))
         rules = []
         for holdout, claims in trials:
             for claim in holdout.sift(claims, level):
                 right = inside([*claim.given, claim.then], table)
-                met = inside(claim.given, holdout.table)
+                met = inside(claim.given, holdout.held)
                 behind = sorted(ids[episode] for episode in np.unique(episodes[right]))
                 rule = Rule(
                     "discovered",
                     given=self._terms(ordered(claim.given)),
                     then=self._terms([claim.then]),
                     support=int(right.sum()),
-                    confidence=float(claim.then.holds(holdout.table)[met].mean()),
+                    confidence=float(claim.then.holds(holdout.held)[met].mean()),
                     episodes=tuple(behind[-EVIDENCE_KEPT:]),
                 )
                 rules.append(rule)

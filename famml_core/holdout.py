@@ -17,12 +17,15 @@ from famml_core.conditions import (
 )
 from famml_core.kernels import Doubles, Ints
 
-NEEDED = 0.01
-"""A condition stays if its effect is less likely than this to be luck."""
+ADDS = 0.01
+"""A rule stays beside the others if what it adds is less likely than this to be luck."""
+NEEDED = 1e-3
+"""The same for a condition. It is strict, as the episodes that suggested it have a say too."""
 SMALLEST_EFFECT = 0.1
 """In standard deviations: five points, for an outcome that comes half of the time."""
-AGREEMENT = 0.75
-"""How alike few episodes must be: their mean effect over its root mean square."""
+FEW = 60
+DISSENT = 0.05
+"""When episodes are few, those against an effect may weigh this much of those for it."""
 
 
 @dataclass(frozen=True)
@@ -34,10 +37,13 @@ class Claim:
 
 
 class Holdout:
-    """Events with a known outcome, by episode and then by time."""
+    """Splits events, which come by episode and then by time, into `mined` and `held` episodes."""
 
     def __init__(self, table: Doubles, episodes: Ints) -> None:
-        self.table, self.episodes = table, episodes
+        self._table, self._episodes = table, episodes
+        present = np.unique(episodes)
+        self._split = episodes.searchsorted(present[len(present) // 2])
+        self.mined, self.held = table[:, : self._split], table[:, self._split :]
 
     def sift(self, claims: Sequence[Claim], level: float) -> list[Claim]:
         """Those that hold, in their simplest form, and add to the others. Put the best first."""
@@ -50,15 +56,15 @@ class Holdout:
         # An early claim may be no more than a rough outline of later ones.
         for claim in kept[:-1]:
             others = [each for each in kept if each is not claim]
-            if self.chance(claim, others) > NEEDED:
+            if self.chance(claim, others) > ADDS:
                 kept = others
         return kept
 
     def chance(self, claim: Claim, known: Sequence[Claim] = ()) -> float:
         """How likely luck is to bear out a claim this well, beyond what `known` ones explain."""
-        groups = strata((each.given for each in known), self.table)
-        met, right = inside(claim.given, self.table), claim.then.holds(self.table)
-        return chance(met, right, groups, self.episodes)
+        groups = strata((each.given for each in known), self.held)
+        met, right = inside(claim.given, self.held), claim.then.holds(self.held)
+        return chance(met, right, groups, self._episodes[self._split :])
 
     def _simplest(self, claim: Claim) -> Claim:
         while len(claim.given) > 1:
@@ -71,10 +77,10 @@ class Holdout:
 
     def _doubt(self, claim: Claim, condition: Condition) -> float:
         """The chance that a condition makes no difference where the others hold."""
-        rest = inside(claim.given - {condition}, self.table)
-        rest &= ~np.isnan(self.table[condition.feature])
-        met, right = condition.holds(self.table)[rest], claim.then.holds(self.table)[rest]
-        return chance(met, right, np.zeros(len(met), np.int64), self.episodes[rest])
+        rest = inside(claim.given - {condition}, self._table)
+        rest &= ~np.isnan(self._table[condition.feature])
+        met, right = condition.holds(self._table)[rest], claim.then.holds(self._table)[rest]
+        return chance(met, right, np.zeros(len(met), np.int64), self._episodes[rest])
 
 
 def chance(met: Mask, right: Mask, groups: Ints, episodes: Ints) -> float:
@@ -106,8 +112,8 @@ def _within(x: Doubles, y: Doubles, episodes: Ints) -> float:
     """
     x, y = centred(x, episodes), centred(y, episodes)
     effects = np.bincount(episodes, x * y)
-    agreed = AGREEMENT * math.sqrt(len(effects) * np.square(effects).sum())
-    if not 2 <= len(effects) <= 30 or effects.sum() <= agreed + 1e-9:
+    backing, against = effects[effects > 1e-9], -effects[effects < 0].sum()
+    if len(effects) > FEW or len(backing) < 2 or against > DISSENT * backing.sum():
         return 1.0
     starts = np.flatnonzero(np.diff(episodes)) + 1
     shifted = [

@@ -62,10 +62,10 @@ class Sample:
         self._settle()
 
     def _settle(self) -> Doubles:
-        kept: Doubles = np.hstack(self._blocks)
-        first = kept[TURN].argsort(kind="stable")[: self.capacity]
-        self._last_turn = kept[TURN, first[-1]] if len(first) == self.capacity else np.inf
-        kept = kept.take(first[np.lexsort(kept[[TIME, LOT]][:, first])], axis=1)
+        seen = np.hstack(self._blocks)
+        first = seen[TURN].argsort(kind="stable")[: self.capacity]
+        self._last_turn = seen[TURN, first[-1]] if len(first) == self.capacity else np.inf
+        kept: Doubles = seen.take(first[np.lexsort(seen[[TIME, LOT]][:, first])], axis=1)
         self._blocks, self._added = [kept], 0
         self._ids = {lot: self._ids[lot] for lot in np.unique(kept[LOT]).tolist()}
         return kept

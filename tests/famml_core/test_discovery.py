@@ -172,6 +172,18 @@ def test_outcomes_that_nothing_predicts_give_no_rule(outcome, episodes):
     assert alarms <= 1
 
 
+def test_a_link_that_differs_from_episode_to_episode_is_no_rule():
+    schema, alarms = Schema(Number("x", 0, 1), Symbol("kill", [False, True])), 0
+    for seed in range(25):
+        random, played = np.random.default_rng(seed), []
+        for number in range(30):
+            x = random.random(100)
+            kill = (x > 0.5) ^ (random.random() < 0.5)
+            played.append(Episode(f"{seed}-{number}", {"x": x, "kill": kill}))
+        alarms += bool(discover(played, schema).rules())
+    assert alarms <= 1
+
+
 def test_a_rule_names_only_episodes_in_which_it_held():
     episodes = list(fights(0, mid_range_shock, episodes=300, events=1, inside=1, outside=0))
     (rule,) = discover(episodes).rules()
