@@ -1,7 +1,6 @@
 """A practice StarCraft II: a seeded simulation behind the real websocket protocol.
 
-async with serve() as url:
-    ...  # connect to `url`, then create and join a game as on the real one
+Enter `serve()`, connect to the URL it yields, then create and join a game as on the real one.
 """
 
 from .rules import RACES

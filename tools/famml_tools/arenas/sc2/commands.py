@@ -79,7 +79,7 @@ def is_available(world: World, slot: int, ability: Ability) -> bool:
             return bool(unit["load"])
         case Verb.UNLOAD:
             return bool(world.slots_where("inside", slot))
-    return bool(unit["verb"] != Verb.MORPH or ability.verb in (Verb.RALLY, Verb.SMART))
+    return int(unit["verb"]) != Verb.MORPH or ability.verb in (Verb.RALLY, Verb.SMART)
 
 
 def shortfall(bank: Price, price: Price) -> int:

@@ -110,7 +110,7 @@ class Match:
     def _answer(self, slot: int) -> None:
         world = self.world
         unit = world.units[slot]
-        signal, unit["signal"] = unit["signal"], Signal.NONE
+        signal, unit["signal"] = int(unit["signal"]), Signal.NONE
         match signal:
             case Signal.STUCK if unit["verb"] == Verb.BUILD:
                 tasks.fail(world, slot, results.CouldntReachTarget)

@@ -60,8 +60,9 @@ def _columns(terrain: Terrain, units: Records, own: Any) -> wire.Columns:
     busy = own & (verb > 0) & (verb < Verb.MORPH.value) & ~(constructing & units["structure"])
     # A builder's order names its site, or the geyser under it, and never the structure.
     target = np.where(constructing, units["source"][target], target)
-    aimed = busy & (target != NOBODY)
+    aimed = busy & (target != NOBODY) & units["alive"][target]
     walking = busy & ~aimed & (verb != Verb.HOLD.value) & (verb != Verb.RETURN.value)
+    engaged = own & (units["focus"] != NOBODY) & (seen & units["alive"])[units["focus"]]
     employer = own & (units["hall"] | units["refinery"])
     return {
         "display_type": (np.where(seen, raw.Visible, raw.Snapshot), True),
@@ -103,7 +104,7 @@ def _columns(terrain: Terrain, units: Records, own: Any) -> wire.Columns:
         "assigned_harvesters": (units["assigned"], employer),
         "ideal_harvesters": (units["ideal"], employer),
         "weapon_cooldown": (np.maximum(units["cooldown"], 0), own & units["armed"]),
-        "engaged_target_tag": (tags[units["focus"]], own & (units["focus"] != NOBODY)),
+        "engaged_target_tag": (tags[units["focus"]], engaged),
     }
 
 

@@ -14,7 +14,7 @@ from .commands import command, has_energy, is_available, shortfall
 from .kernels.fog import VISIBLE
 from .kernels.records import LOOPS_PER_SECOND, NEUTRAL, NOBODY, Verb
 from .placement import Survey, snap
-from .production import lanes
+from .production import has_food, lanes
 from .rules import RACE_TABLE, Ability, Price
 from .tables import read_csv
 from .terrain import Point, Terrain
@@ -50,6 +50,9 @@ class Opponent:
         self._search: Point = self._enemy_start
         self._wave: set[int] = set()
         self._units = world.known(player)
+        self._ours = self._units["owner"] == player.id
+        self._budget = Price()
+        self._idle: dict[int, list[int]] = {}
 
     def play(self) -> None:
         turn, rest = divmod(self._world.loop, self._level.think_loops)
@@ -109,10 +112,10 @@ class Opponent:
         return census
 
     def _spend(self) -> None:
-        """Supply, then the plan, workers and army. What it cannot yet afford, it saves for."""
+        """Supply, then workers, the plan and army. What it cannot yet afford, it saves for."""
         world, player, level, race = self._world, self._player, self._level, self._race
         census, self._budget = self._census(), world.bank(player)
-        self._idle: dict[int, list[int]] = {}
+        self._idle = {}
         for slot in self._own(self._units["structure"] & (self._units["progress"] >= 1)):
             if slot not in world.jobs or len(world.jobs[slot]) < lanes(world, slot):
                 self._idle.setdefault(world.kind(slot).id, []).append(slot)
@@ -120,11 +123,17 @@ class Opponent:
         cap = player.food_provided + coming * world.rules.named[race["supply"]].number("provides")
         if cap < FOOD_LIMIT and cap - player.food_used < 2 + player.food_used / 7 / level.delay:
             self._make(race["supply"])
-        for name, count, second in race["plan"][: int(level.steps)]:
-            if census[name] < count and self._seconds >= second * level.delay and self._make(name):
-                break
-        if census[race["worker"]] < min(level.workers, 22 * census[race["hall"]]):
+        due = [
+            name
+            for name, count, second in race["plan"][: int(level.steps)]
+            if census[name] < count and self._seconds >= second * level.delay
+        ]
+        # A hall that is always training would never be free to morph.
+        morphs = [name for name in due if world.rules.orders[name].verb == Verb.MORPH]
+        wanted = min(level.workers, 22 * census[race["hall"]])
+        if not any(map(self._make, morphs)) and census[race["worker"]] < wanted:
             self._make(race["worker"])
+        any(self._make(name) for name in due if name not in morphs)
         soldiers = sum(census[name] for name, _ in race["army"])
         if player.food_used - census[race["worker"]] < level.army_per_minute * self._seconds / 60:
             for name, share in race["army"]:
@@ -134,6 +143,8 @@ class Opponent:
     def _make(self, name: str) -> bool:
         """Order one, or put its price aside. False if it cannot be made at any price."""
         world, ability = self._world, self._world.rules.orders[name]
+        if ability.verb == Verb.TRAIN and not has_food(self._player, ability):
+            return False
         if ability.verb == Verb.BUILD:
             makers = self._miners()
             able = bool(makers) and is_available(world, makers[0], ability)
@@ -192,7 +203,8 @@ class Opponent:
         halls.sort(key=lambda slot: units[slot]["assigned"] - units[slot]["ideal"])
         emptiest, fullest = units[halls[0]], units[halls[-1]]
         patch = self._nearest(patches, self._place(halls[0]))
-        spare = [slot for slot in miners if units[slot]["verb"] == Verb.STOP]
+        idle = units["verb"] == Verb.STOP
+        spare = [slot for slot in miners if idle[slot]]
         if (
             miners
             and emptiest["assigned"] < emptiest["ideal"]
@@ -213,16 +225,17 @@ class Opponent:
         for hall in self._own(units["hall"]):
             at_home |= self._distances(self._place(hall)) < HOME_RADIUS
         raiders = np.flatnonzero(hostile & at_home & (units["seen"] > 0)).tolist()
-        wave = [slot for slot in army if units[slot]["tag"] in self._wave]
-        reserve = [slot for slot in army if slot not in wave]
+        tags = units["tag"].tolist()
+        wave = [slot for slot in army if tags[slot] in self._wave]
+        reserve = [slot for slot in army if tags[slot] not in self._wave]
         self._call_militia([slot for slot in raiders if not units[slot]["flying"]], reserve)
         if raiders:
             self._advance(reserve, self._place(self._nearest(raiders, self._player.start)))
         elif self._seconds >= level.first_attack and units["food"][reserve].sum() >= level.wave:
-            self._wave = set(units["tag"][army].tolist())
+            self._wave = {tags[slot] for slot in army}
         else:
             post = _muster_point(self._world.terrain, self._player.start)
-            away = self._distances(post) > 8
+            away = self._distances(post) > 6 + math.sqrt(len(reserve))
             self._advance([slot for slot in reserve if away[slot]], post)
         if wave:
             structures = np.flatnonzero(hostile & units["structure"]).tolist()

@@ -41,7 +41,7 @@ def enqueue(world: World, slot: int, ability: Ability) -> None:
 
 def advance(world: World) -> None:
     for slot, jobs in list(world.jobs.items()):
-        for job in jobs[: lanes(world, slot) if len(jobs) > 1 else 1]:
+        for job in jobs[: lanes(world, slot)] if len(jobs) > 1 else jobs:
             if job.started or _start(world.owner(slot), job):
                 job.loops += 1
                 if job.loops >= job.ability.loops:
@@ -99,6 +99,11 @@ def remove(world: World, slot: int) -> None:
     for parent, jobs in list(world.jobs.items()):
         if jobs[0].site == slot:
             _withdraw(world, parent, jobs[0])
+    for parent in world.slots_where("addon", slot):
+        for job in world.jobs.get(parent, []):
+            if job.ability.row["addon"] and not job.started:
+                _withdraw(world, parent, job)
+                world.refund(world.owner(parent), job.ability.price)
     if unit["flying"]:
         for passenger in world.slots_where("inside", slot):
             remove(world, passenger)

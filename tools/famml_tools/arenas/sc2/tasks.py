@@ -44,7 +44,7 @@ def fail(world: World, slot: int, result: int) -> None:
 
 def arrive(world: World, slot: int) -> None:
     unit = world.units[slot]
-    match unit["verb"]:
+    match int(unit["verb"]):
         case Verb.BUILD:
             _break_ground(world, slot)
         case Verb.BOARD if unit["target"] != NOBODY and fits(world, slot, int(unit["target"])):
@@ -178,15 +178,16 @@ def is_resumption(world: World, order: Order) -> bool:
 
 def _release(world: World, slot: int) -> None:
     unit = world.units[slot]
-    if unit["verb"] == Verb.BUILD:
+    verb = int(unit["verb"])  # A NumPy number is slow to compare with an enum.
+    if verb == Verb.BUILD:
         world.refund(world.owner(slot), world.rules.abilities[int(unit["ability"])].price)
-    if unit["verb"] == Verb.GATHER:
+    if verb == Verb.GATHER:
         unit["inside"] = NOBODY
         if unit["source"] != NOBODY and world.units[unit["source"]]["user"] == slot:
             world.units[unit["source"]]["user"] = NOBODY
     unit["verb"], unit["target"], unit["focus"] = Verb.STOP, NOBODY, NOBODY
     unit["timer"] = unit["walked"] = 0
-    if unit["signal"] < Signal.BUILT:
+    if int(unit["signal"]) < Signal.BUILT:
         unit["signal"] = Signal.NONE
 
 

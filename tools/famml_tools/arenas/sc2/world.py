@@ -7,7 +7,7 @@ import numpy as np
 
 from .kernels import fog, pathing
 from .kernels.labour import FOUNDATION_HEALTH
-from .kernels.records import NOBODY, STARTING_MINERALS, STATS, UNIT, Grid, Ledger, Records
+from .kernels.records import NOBODY, STARTING_MINERALS, STATS, UNIT, Grid, Ledger, Records, Signal
 from .rules import Ability, Kind, Price, Rules
 from .terrain import Point, Terrain
 
@@ -153,7 +153,7 @@ class World:
             if unit["seen"] & player.id and self.known(player)[slot]["alive"]:
                 player.dead.append(int(unit["tag"]))
                 player.memory[slot]["alive"] = False
-        if unit["progress"] >= 1:
+        if unit["progress"] >= 1 and unit["signal"] != Signal.BUILT:
             self._count(slot, -1)
         unit["alive"], unit["signal"], unit["seen"] = False, 0, 0
         if unit["structure"]:

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+from numpy.typing import NDArray
 from s2clientprotocol.data_pb2 import Biological
 
 from famml_core.compiled import kernel
@@ -34,6 +36,12 @@ BIOLOGICAL = 1 << Biological
 @kernel
 def fight(units: Records, weapons: Records, loop: int) -> None:
     """`weapons[kind]` holds a type's weapon against the ground, then against the air."""
+    foes, counts = np.empty((3, len(units)), np.int64), np.zeros(3, np.int64)
+    for j in range(len(units)):
+        enemy = 3 - units[j]["owner"]
+        if units[j]["owner"] != NEUTRAL and _exposed(units[j], enemy):
+            foes[enemy, counts[enemy]] = j
+            counts[enemy] += 1
     for i in range(len(units)):
         unit = units[i]
         if not (unit["alive"] and unit["armed"]) or unit["progress"] < 1:
@@ -48,7 +56,8 @@ def fight(units: Records, weapons: Records, loop: int) -> None:
         if unit["verb"] == Verb.ATTACK and unit["target"] != NOBODY:
             unit["focus"] = unit["target"]
         elif (loop + i) % SCAN_LOOPS == 0 and (not unit["worker"] or unit["verb"] >= Verb.ATTACK):
-            unit["focus"] = _choose(units, weapons, unit, body, extra, rooted)
+            in_sight = foes[unit["owner"], : counts[unit["owner"]]]
+            unit["focus"] = _choose(units, in_sight, weapons, unit, body, extra, rooted)
         if unit["focus"] == NOBODY:
             continue
         foe = units[unit["focus"]]
@@ -73,15 +82,19 @@ def _exposed(unit: Record, player: int) -> bool:
 
 @kernel
 def _choose(
-    units: Records, weapons: Records, unit: Record, body: Record, extra: float, rooted: bool
+    units: Records,
+    foes: NDArray[np.int64],
+    weapons: Records,
+    unit: Record,
+    body: Record,
+    extra: float,
+    rooted: bool,
 ) -> int:
     """Threats before the harmless, those in range before the rest, then the present foe."""
     best, best_rank = NOBODY, math.inf
-    for j in range(len(units)):
+    for j in foes:
         foe = units[j]
-        if foe["owner"] == unit["owner"] or foe["owner"] == NEUTRAL:
-            continue
-        if not _exposed(foe, unit["owner"]) or foe["health"] <= 0:
+        if foe["health"] <= 0:
             continue
         weapon = weapons[unit["kind"], int(foe["flying"])]
         space, reach = max(gap(body, foe), 0.0), weapon["range"] + extra
@@ -106,7 +119,8 @@ def _shoot(units: Records, shooter: int, weapon: Record) -> None:
     unit["facing"] = math.atan2(unit["y"] - foe["y"], unit["x"] - foe["x"]) + math.pi
     _wound(foe, weapon, 1.0)
     idle = foe["verb"] == Verb.STOP and foe["focus"] == NOBODY
-    if idle and foe["armed"] and not foe["worker"] and foe["owner"] != unit["owner"]:
+    provoked = foe["owner"] != unit["owner"] and _exposed(unit, foe["owner"])
+    if idle and provoked and foe["armed"] and not foe["worker"]:
         foe["focus"] = shooter
     if weapon["splash"] == 0:
         return

@@ -12,6 +12,7 @@ from .records import NOBODY, Grid, Record, Records, Signal, Verb, distance, head
 REPLAN_LOOPS = 24
 PATIENCE_LOOPS = 48
 HARDEST_SHOVE = 0.12
+PATCH = 2  # the width of the widest unit
 
 
 @kernel
@@ -109,28 +110,29 @@ def _notice_standstill(unit: Record) -> None:
 @kernel
 def jostle(units: Records, ground: Grid) -> None:
     """Push overlapping units apart. Harvesters pass through everyone, as in the game."""
-    slots, spots, count = np.empty(len(units), np.int64), np.empty((len(units), 3)), 0
+    # Each patch of the map chains its units, so that only neighbours are compared.
+    latest = np.full((ground.shape[0] // PATCH + 3, ground.shape[1] // PATCH + 3), NOBODY, np.int16)
+    earlier = np.empty(len(units), np.int16)
     for i in range(len(units)):
         unit = units[i]
-        solid = unit["verb"] != Verb.GATHER and unit["verb"] != Verb.RETURN
-        if unit["alive"] and solid and not unit["structure"] and unit["inside"] == NOBODY:
-            slots[count] = i
-            spots[count, 0], spots[count, 1], spots[count, 2] = unit["x"], unit["y"], unit["radius"]
-            count += 1
-    for a in range(count):
-        x, y, radius = spots[a, 0], spots[a, 1], spots[a, 2]
-        for b in range(a):
-            dx, dy, room = x - spots[b, 0], y - spots[b, 1], radius + spots[b, 2]
-            if dx * dx + dy * dy >= room * room:
-                continue
-            one, other = units[slots[a]], units[slots[b]]
-            if one["flying"] != other["flying"]:
-                continue
-            apart = math.sqrt(dx * dx + dy * dy)
-            shove = min((room - apart) / 2, HARDEST_SHOVE)
-            dx, dy = (dx / apart, dy / apart) if apart > 0 else (math.cos(a), math.sin(a))
-            _give_way(one, other, ground, dx * shove, dy * shove)
-            _give_way(other, one, ground, -dx * shove, -dy * shove)
+        ghostly = unit["verb"] == Verb.GATHER or unit["verb"] == Verb.RETURN
+        if not unit["alive"] or ghostly or unit["structure"] or unit["inside"] != NOBODY:
+            continue
+        row, column = int(unit["y"]) // PATCH + 1, int(unit["x"]) // PATCH + 1
+        for near in range(9):
+            j = latest[row + near // 3 - 1, column + near % 3 - 1]
+            while j != NOBODY:
+                other, j = units[j], earlier[j]
+                dx, dy = unit["x"] - other["x"], unit["y"] - other["y"]
+                room = unit["radius"] + other["radius"]
+                if dx * dx + dy * dy >= room * room or unit["flying"] != other["flying"]:
+                    continue
+                apart = math.sqrt(dx * dx + dy * dy)
+                shove = min((room - apart) / 2, HARDEST_SHOVE)
+                dx, dy = (dx / apart, dy / apart) if apart > 0 else (math.cos(i), math.sin(i))
+                _give_way(unit, other, ground, dx * shove, dy * shove)
+                _give_way(other, unit, ground, -dx * shove, -dy * shove)
+        earlier[i], latest[row, column] = latest[row, column], i
 
 
 @kernel

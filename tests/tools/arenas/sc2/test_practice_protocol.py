@@ -1,0 +1,244 @@
+"""The state machine, determinism, the opponent, and what must hold whatever a client sends."""
+
+import random
+import time
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from s2clientprotocol import error_pb2 as results
+from s2clientprotocol import raw_pb2 as raw
+from s2clientprotocol import sc2api_pb2 as api
+
+from famml_tools.arenas.sc2 import MAPS, wire
+from famml_tools.arenas.sc2.kernels.records import Verb
+from famml_tools.arenas.sc2.match import Match
+from famml_tools.arenas.sc2.protocol import Game
+from famml_tools.arenas.sc2.terrain import draw_map
+
+MINUTE = 1344
+ODD_FLOATS = [0.0, -1.0, 1e30, float("nan"), float("inf"), 127.99, 4.0]
+
+
+def ask(game, **request):
+    return game.respond(api.Request(**request))
+
+
+def check_the_books(world):
+    """The running totals agree with a count from scratch."""
+    units = world.units[world.units["alive"]]
+    for player in world.players.values():
+        own = units[(units["owner"] == player.id) & (units["progress"] >= 1)]
+        kinds = [world.rules.kinds[kind] for kind in own["kind"]]
+        jobs = [
+            job for slot, jobs in world.jobs.items() if world.owner(slot) is player for job in jobs
+        ]
+        training = [
+            job.ability.makes for job in jobs if job.started and job.ability.verb == Verb.TRAIN
+        ]
+        assert player.food_used == sum(kind.number("food") for kind in kinds + training)
+        assert player.food_provided == sum(kind.number("provides") for kind in kinds)
+        assert player.finished == Counter(name for kind in kinds for name in kind.counts_as)
+        assert min(world.bank(player)) >= 0
+        assert world.spent[player.id].min() >= 0
+    for column in ("target", "focus", "source", "inside", "addon", "user"):
+        assert world.units["alive"][units[column][units[column] >= 0]].all(), column
+    assert all(world.units[slot]["alive"] for slot in [*world.jobs, *world.waiting, *world.rallies])
+
+
+def test_requests_are_served_only_in_their_state(sc2_rules, new_game):
+    game = Game(sc2_rules)
+    assert ask(game, ping={}).ping.game_version.startswith("practice")
+    for name in ("observation", "step", "action", "game_info", "join_game", "leave_game"):
+        response = ask(game, **{name: {}})
+        assert (bool(response.error), response.status) == (True, api.launched)
+    game = new_game()
+    assert ask(game, save_replay={}).error
+    assert ask(game, debug={"debug": [{"game_state": "all_resources"}]}).error
+    assert ask(game, step={"count": 10**6}).status == api.ended
+    assert list(ask(game, step={}).error) == ["Game has already ended"]
+    assert len(ask(game, observation={}).observation.player_result) == 2
+    assert ask(game, restart_game={}).status == api.in_game
+    assert ask(game, leave_game={}).status == api.launched
+
+
+@pytest.mark.parametrize(
+    ("name", "computer", "words"),
+    [
+        ("Nowhere", {"race": "Terran"}, "no map named 'Nowhere'"),
+        (MAPS[0], {"race": "Protoss"}, "does not play Protoss"),
+        (MAPS[0], {"race": "Terran", "difficulty": "CheatMoney"}, "no CheatMoney level"),
+    ],
+)
+def test_a_game_that_is_not_modelled_is_refused_in_plain_words(sc2_rules, name, computer, words):
+    setup = {
+        "local_map": {"map_path": f"C:\\Maps\\{name}.SC2Map"},
+        "player_setup": [{"type": api.Participant}, {"type": api.Computer, **computer}],
+    }
+    response = ask(Game(sc2_rules), create_game=setup)
+    assert response.create_game.HasField("error")
+    assert words in response.create_game.error_details
+    assert words in response.error[0]
+
+
+def test_a_random_opponents_race_is_not_told(new_game):
+    computer = ask(new_game(race="Random"), game_info={}).game_info.player_info[1]
+    assert (computer.race_requested, computer.HasField("race_actual")) == (4, False)
+
+
+def test_real_time_follows_the_clock_and_skips_what_a_slow_client_missed(new_game):
+    now = [100.0]
+    game = new_game(realtime=True, clock=lambda: now[0])
+    assert game.delay(api.Request(observation={"game_loop": 224})) == pytest.approx(10)
+    now[0] += 20
+    assert ask(game, observation={"game_loop": 224}).observation.observation.game_loop == 448
+    assert ask(game, step={}).error
+
+
+def test_a_seed_fixes_the_match_however_it_is_stepped_and_watched(new_game):
+    def final_state(seed, step):
+        game = new_game(seed, api.VeryHard)
+        for _ in range(7 * MINUTE // step):
+            ask(game, step={"count": step})
+            ask(game, observation={})
+        return game.match.world.units.tolist()
+
+    assert final_state(2, 21) == final_state(2, 7 * MINUTE) != final_state(4, 7 * MINUTE)
+
+
+@pytest.mark.parametrize(
+    ("strong", "weak"), [("Easy", "VeryEasy"), ("Hard", "Medium"), ("VeryHard", "Hard")]
+)
+def test_a_harder_opponent_beats_an_easier_one_within_the_rules(sc2_rules, strong, weak):
+    match = Match(sc2_rules, draw_map(MAPS[0]), [("Terran", weak), ("Terran", strong)], seed=3)
+    while not match.results and match.world.loop < 30 * MINUTE:
+        match.run(MINUTE // 2)
+        check_the_books(match.world)
+    assert match.results == {1: api.Defeat, 2: api.Victory}
+
+
+@settings(max_examples=8)
+@given(st.integers(0, 10**6))
+def test_random_orders_in_a_brawl_keep_the_books_and_leak_nothing(new_sandbox, seed):
+    box, chance = new_sandbox(), random.Random(seed)
+    world, rules = box.world, box.rules
+    world.collected[1:] += 20_000
+    for owner, y in ((1, 38.5), (2, 50.5)):
+        for index, name in enumerate(["Barracks", "Factory", "Starport", "Bunker"]):
+            box.put(name, 47.5 + 6 * index, y, owner)
+        for x in (49, 55, 61):
+            box.put("SupplyDepot", x, y + 2.5, owner)
+        for kind in 2 * [kind for kind in rules.kinds.values() if "mobile" in kind.traits]:
+            box.put(kind.name, chance.uniform(46, 66), chance.uniform(42, 48), owner)
+    for _ in range(120):
+        for player in (1, 2):
+            view = box.see(player).observation.raw_data
+            sight = np.frombuffer(view.map_state.visibility.data, np.uint8).reshape(128, 128)
+            for unit in (unit for unit in view.units if unit.alliance == raw.Enemy):
+                assert not (unit.orders or unit.passengers or unit.rally_targets)
+                x, y = int(unit.pos.x), int(unit.pos.y)
+                assert (
+                    unit.display_type == raw.Snapshot
+                    or sight[y - 3 : y + 4, x - 3 : x + 4].max() == 2
+                )
+            own = [unit for unit in view.units if unit.owner == player and unit.tag]
+            for unit in chance.sample(own, min(len(own), 10)):
+                ability, other = (
+                    chance.choice(rules.usable[unit.unit_type]),
+                    chance.choice(view.units),
+                )
+                near = unit.pos.x + chance.uniform(-6, 6), unit.pos.y + chance.uniform(-6, 6)
+                target = chance.choice([near, other.tag, chance.choice(own).tag])
+                target = None if "None" in ability.target else target
+                box.order(ability.id, unit.tag, target, chance.random() < 0.3, player)
+        box.run(16)
+        check_the_books(world)
+
+
+def scramble(message, chance, tags, depth=0):
+    """Fill some fields of a message with values that are well typed and seldom sensible."""
+    message.SetInParent()
+    for field in message.DESCRIPTOR.fields:
+        if chance.random() < 0.35 or depth > 4:
+            continue
+        held = getattr(message, field.name)
+        many = hasattr(held, "extend")
+        if field.message_type:
+            scramble(held.add() if many else held, chance, tags, depth + 1)
+            continue
+        if field.enum_type:
+            value = chance.choice(field.enum_type.values).number
+        elif field.type == field.TYPE_FLOAT:
+            value = chance.choice([*ODD_FLOATS, chance.uniform(0, 128)])
+        elif field.type == field.TYPE_UINT64:
+            value = chance.choice([0, 2**64 - 1, *chance.sample(tags, 6)])
+        else:
+            plain = {field.TYPE_STRING: "\0é", field.TYPE_BYTES: b"\xff", field.TYPE_BOOL: True}
+            value = plain.get(field.type, chance.choice([0, 1, 16, 23, 195, 318, 319, 320, 3682]))
+        held.append(value) if many else setattr(message, field.name, value)
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 10**6))
+def test_any_request_gets_its_own_response_or_an_error(new_game, seed):
+    game, chance = new_game(seed), random.Random(seed)
+    game.match.world.collected[1] += 5000
+    units = ask(game, observation={}).observation.observation.raw_data.units
+    tags = [unit.tag for unit in units if unit.display_type == raw.Visible]
+    every = [field.name for field in api.Request.DESCRIPTOR.oneofs_by_name["request"].fields]
+    playing = ["action"] * 4 + ["query", "query", "step", "observation"]
+    for name in chance.choices(playing, k=400) + chance.choices(every, k=100):
+        request = api.Request()
+        scramble(getattr(request, name), chance, tags)
+        for action in request.action.actions:
+            action.ClearField("action_chat")
+            scramble(action.action_raw.unit_command, chance, tags)
+        response = game.respond(request)
+        assert response.error or response.WhichOneof("response") == name
+
+
+def test_an_action_that_is_not_modelled_is_refused(new_game):
+    actions = [{}, {"action_ui": {}}, {"action_raw": {"toggle_autocast": {"ability_id": 316}}}]
+    assert (
+        list(ask(new_game(), action={"actions": actions}).action.result)
+        == [results.NotSupported] * 3
+    )
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 2**53), st.floats(-1e6, 1e6, width=32), st.booleans()), min_size=1
+    )
+)
+def test_columns_encode_to_what_protobuf_itself_would_build(rows):
+    tags, xs, placed = map(np.array, zip(*rows, strict=True))
+    ours = raw.ObservationRaw()
+    columns = {"units": {"tag": (tags, True), "pos": {"x": (xs, placed)}}}
+    wire.encode(ours, columns, np.ones(len(rows), bool))
+    units = [{"tag": tag, "pos": {"x": x} if has else None} for tag, x, has in rows]
+    assert ours == raw.ObservationRaw(units=units)
+
+
+def test_a_step_with_200_units_in_view_is_far_quicker_than_real_time(new_game):
+    game = new_game(2, api.VeryHard)
+    ask(game, step={"count": 5 * MINUTE})
+    world, (x, y) = game.match.world, game.player.start
+    for index in range(180):
+        world.spawn(world.rules.named["Marine"], 1, (x + index % 12 - 6, y + index // 12 - 7))
+    units = ask(game, observation={}).observation.observation.raw_data.units
+    assert sum(unit.display_type == raw.Visible for unit in units) >= 200
+    march = {
+        "ability_id": 23,
+        "unit_tags": [unit.tag for unit in units if unit.unit_type == 48],
+        "target_world_space_pos": {"x": 128 - x, "y": 128 - y},
+    }
+    ask(game, action={"actions": [{"action_raw": {"unit_command": march}}]})
+    began = time.thread_time()
+    for _ in range(100):
+        for request in ({"step": {"count": 8}}, {"observation": {}}, {"game_info": {}}):
+            ask(game, **request).SerializeToString()
+    milliseconds = (time.thread_time() - began) * 10
+    print(f"{milliseconds:.2f} ms a step")
+    assert milliseconds < 8 / 22.4 * 1000 / 100  # 100 times real time
