@@ -25,6 +25,21 @@ def _arrow_type(channel: Channel) -> pa.DataType:
     return pa.string()
 
 
+def cell(channel: Channel, value: Any) -> Any:
+    """A value as its column holds it. One that does not fit is refused now, not at a flush."""
+    channel.cue(value)
+    match channel:
+        case Number():
+            if channel.whole and not (value % 1 == 0 and abs(value) < 2**63):
+                channel.refuse(f"expected a whole number, not {value}")
+            return int(value) if channel.whole else float(value)
+        case Symbol():
+            return channel.values[channel.place(value)]
+        case Flags():
+            return sorted(value)
+    return value.encode(errors="replace")
+
+
 class Columns(Mapping[str, Any]):
     """An Arrow table as the events of an `Episode`. A column is converted when it is asked for."""
 

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from pyarrow import ArrowException
+
 FORMAT = 1
 """The version of the home's layout and of every file in it."""
 
@@ -61,7 +63,7 @@ def reading(path: Path) -> Iterator[None]:
     """Tell a damaged file from a fault of the system, which says nothing about the file."""
     try:
         yield
-    except (OSError, ValueError, KeyError, TypeError, NotImplementedError) as error:
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, ArrowException) as error:
         if isinstance(error, OSError) and error.errno is not None:
             raise
         raise Damaged(f"{path} is damaged") from error

@@ -10,9 +10,9 @@ from typing import Any, Self
 import pyarrow as pa
 from filelock import FileLock
 
-from famml_core import Flags, Schema
+from famml_core import Schema
 from famml_core.schema import Event
-from replay_store.columns import arrow_schema
+from replay_store.columns import arrow_schema, cell
 from replay_store.files import reading, replacing, stamp, stamped
 from replay_store.header import Header
 
@@ -33,7 +33,6 @@ class Journal:
         self.header, self._path, self._schema, self._add = header, path, schema, add
         self._columns = arrow_schema(schema).with_metadata(stamp(vars(header)))
         self._row = pa.struct(self._columns)
-        self._sets = [name for name, channel in schema.items() if isinstance(channel, Flags)]
         self._waiting: list[Event] = []
         self._flushed = time.monotonic()
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -57,12 +56,8 @@ class Journal:
     def append(self, event: Event) -> None:
         """Add an event. One that does not fit the schema is refused, and the journal goes on."""
         self._schema.expect(event)
-        row = dict(event)
-        for name, value in event.items():
-            self._schema[name].cue(value)
-            if name in self._sets and value is not None:
-                row[name] = sorted(value)
-        self._waiting.append(row)
+        known = ((name, value) for name, value in event.items() if value is not None)
+        self._waiting.append({name: cell(self._schema[name], value) for name, value in known})
         if len(self._waiting) >= FLUSH_EVENTS or time.monotonic() - self._flushed >= FLUSH_SECONDS:
             self.flush()
 

@@ -1,6 +1,7 @@
 """Hosts one StarCraft II match against the built-in AI, on the real game or the practice server."""
 
 import os
+import re
 import signal
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -88,7 +89,7 @@ def find_map(engine: str, name: str | None) -> Path:
     if name is None:
         return next(iter(maps.values()))
     what = "practice map" if engine == "practice" else "map"
-    return maps[named(what, name.lower().removesuffix(".sc2map"), maps)]
+    return maps[named(what, re.sub(r"(?i)\.sc2map$", "", name), maps)]
 
 
 async def play(match: Match, bot: FammlBot) -> Header:

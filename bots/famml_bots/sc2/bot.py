@@ -28,27 +28,28 @@ OPPOSITE = {"victory": "defeat", "defeat": "victory", "tie": "tie"}
 class FammlBot(BotAI):
     """Plays one match, records it in a home, and consolidates it at the end.
 
-    It starts from what the home has learned, or from `memory` if one is given.
+    It starts from what the home has learned, over the shipped starter memory unless `blank`.
     """
 
     def __init__(
         self,
         home: Store | str | Path | None = None,
         *,
-        memory: Sc2Memory | None = None,
+        blank: bool = False,
         mode: str = "ps",
         seed: int | None = None,
     ) -> None:
         super().__init__()
         self.store = home if isinstance(home, Store) else Store(home)
         self.store.prepare()
-        self.memory = memory or update(self.store, Sc2Memory).memory
+        self.memory = update(self.store, Sc2Memory).memory
         self.mode, self.seed = mode, seed
         self.journal: Journal | None = None
         self.error: Exception | None = None
         """Why the bot could not start. burnysc2 only logs that, and calls the match a defeat."""
         self._memory_seconds: list[float] = []
         self._chores_due = 0
+        self._surveyed = False
 
     async def on_start(self) -> None:
         try:
@@ -108,6 +109,9 @@ class FammlBot(BotAI):
         self.macro = Macro(self, self.census, self.sites, self.mind)
 
     async def _step(self) -> None:
+        if not self._surveyed and self.state.game_loop:
+            self._surveyed = True
+            self.sites.survey()
         before = self.mind.seconds
         self.census.take()
         await self.macro.step()

@@ -14,7 +14,8 @@ from famml_bots.sc2.races import Kit
 Grid = NDArray[np.bool_]
 
 SHAPES = {
-    "depot": (2, 2, 1),
+    # It is lowered, so it blocks no way.
+    "depot": (2, 2, 0),
     "plain": (3, 3, 1),
     # Two more cells for an add-on, and lanes that a tank can pass.
     "factory": (5, 3, 2),
@@ -24,6 +25,8 @@ SHAPES = {
 
 REACH = 30
 """How far from a base a building may stand."""
+RESOURCE_GAP = 5.99
+"""A base must keep this far from minerals and geysers."""
 
 
 class Sites:
@@ -33,12 +36,16 @@ class Sites:
         self.bot, self.kit = bot, kit
         self.barred: set[Point2] = set()
         """Sites that the game turned down."""
-        info = bot.game_info
-        self._y, self._x = np.indices(info.placement_grid.data_numpy.shape) + 0.5
+        self._y, self._x = np.indices(bot.game_info.placement_grid.data_numpy.shape) + 0.5
+        self.survey()
+
+    def survey(self) -> None:
+        """Find the ways and the expansions. Call it again after loop 0, whose grid lacks rocks."""
+        bot, info = self.bot, self.bot.game_info
         walkable = self._open() | self._around(bot.start_location, 3)
         self._walk = _walking_distance(walkable, bot.start_location)
         self.reachable = np.isfinite(self._walk)
-        self.expansions = sorted(
+        self.expansions: list[Point2] = sorted(
             (site for site in bot.expansion_locations_list if np.isfinite(self.walk(site))),
             key=self.walk,
         )
@@ -58,13 +65,20 @@ class Sites:
         """The best free site of a kind; for a gas building, its geyser."""
         if kind == "geyser":
             return self._geyser(planned)
-        free = self._open() & ~self._taken(planned)
-        buildable = free & (self.bot.game_info.placement_grid.data_numpy != 0)
+        taken, depots = self._taken(planned)
+        free = (self._open() | depots) & ~taken
+        buildable = free & ~depots & (self.bot.game_info.placement_grid.data_numpy != 0)
         buildable &= self.bot.state.creep.data_numpy == 0
         width, height, lane = SHAPES[kind]
         if kind == "base":
             fits = _fits(buildable, width, height)
-            sites = (site for site in self.expansions if site not in self.barred)
+            sites = (
+                site
+                for site in self.expansions
+                if site not in self.barred
+                and not self.bot.resources.closer_than(RESOURCE_GAP, site)
+                and self.bot.mineral_field.closer_than(10, site)
+            )
             return next((site for site in sites if fits[int(site.y) - 2, int(site.x) - 2]), None)
         fits = _fits(buildable & ~self._reserved, width, height)
         clear = _fits(free, width + 2 * lane, height + 2 * lane)
@@ -77,7 +91,10 @@ class Sites:
             near |= np.hypot(x - base.position.x, y - base.position.y) < REACH
         if not near.any():
             return None
-        best = np.where(near, self._walk[y + 1, x + 1], np.inf).argmin()
+        cost = self._walk[y + 1, x + 1]
+        if kind == "depot":  # Along the edges, to keep open ground for what needs it.
+            cost += 6 * np.minimum(ndimage.distance_transform_cdt(free)[y + 1, x + 1], 3)
+        best = np.where(near, cost, np.inf).argmin()
         return Point2((float(x[best] + height / 2), float(y[best] + height / 2)))
 
     def has_room_for_add_on(self, host: Unit) -> bool:
@@ -102,21 +119,22 @@ class Sites:
     def _around(self, centre: Point2, radius: float) -> Grid:
         return np.asarray((abs(self._x - centre.x) < radius) & (abs(self._y - centre.y) < radius))
 
-    def _taken(self, planned: Mapping[Point2, str]) -> Grid:
-        """What the pathing grid leaves out: lowered depots, add-on space, orders on their way."""
-        taken = np.zeros(self._x.shape, bool)
-        hosts = {
-            name for each in self.kit.products.values() if each.site == "add-on" for name in each.by
-        }
-        for each in self.bot.structures + self.bot.enemy_structures:
-            taken[_cells(each.position, int(2 * each.radius))] = True
-            if each.name in hosts:
-                taken[_cells(each.add_on_position, 2)] = True
-        for site, name in planned.items():
-            width, height, _ = SHAPES.get(self.kit.products[name].site, SHAPES["plain"])
-            taken[_cells(site, height)] = True
-            taken[_cells(site.offset((width - height, 0)), height)] = True
-        return taken
+    def _taken(self, planned: Mapping[Point2, str]) -> tuple[Grid, Grid]:
+        """What the pathing grid may show as open though it is spoken for; then the depots."""
+        bot, products = self.bot, self.kit.products
+        taken, depots = np.zeros((2, *self._x.shape), bool)
+        for each in bot.resources + bot.destructables + bot.enemy_structures:
+            taken[_cells(each.position, int(2 * each.radius + 0.9))] = True
+        standing = {each.position: each.name.removesuffix("Lowered") for each in bot.structures}
+        for site, name in {**standing, **planned}.items():
+            kind = products[name].site if name in products else ""
+            if kind in SHAPES:
+                width, height, _ = SHAPES[kind]
+                grid = depots if kind == "depot" else taken
+                grid[_cells(site, height)] = grid[
+                    _cells(site + Point2((width - height, 0)), height)
+                ] = True
+        return taken, depots
 
 
 def _cells(centre: Point2, size: int) -> tuple[slice, slice]:

@@ -34,7 +34,7 @@ def sc2(
     engine: Annotated[str, Option(help="sc2, practice, or auto: sc2 if it is installed.")] = "auto",
     mode: Annotated[str, Option(help="How the memories interact: pr, sp or ps.")] = "ps",
     blank: Annotated[
-        bool, Option("--blank", help="Start knowing nothing. The home still gets the matches.")
+        bool, Option("--blank", help="Leave out the starter memory: in a new home, know nothing.")
     ] = False,
     realtime: Annotated[bool, Option("--realtime", help="Run at the speed people play.")] = False,
     seed: Seed = None,
@@ -53,7 +53,6 @@ def sc2(
 
     from famml_bots.sc2 import FammlBot, Sc2Memory
     from famml_bots.sc2.races import KITS
-    from famml_core import consolidate
     from famml_tools.hosting import Match, choose_engine, find_map
     from replay_store import recall
 
@@ -66,17 +65,18 @@ def sc2(
         reason = "StarCraft II was not found, so this" if wanted == "auto" else "This"
         tell(f"{reason} is the practice server: a simulation, not the real game.")
 
-    draw, own, played = random.Random(seed), Sc2Memory() if blank else None, []
+    if blank and (earlier := len(store.paths("sc2"))):
+        tell(f"The bot knows this home's {counted(earlier, 'episode')}; a new --home has none.")
+
+    draw, played = random.Random(seed), []
     for number in range(1, matches + 1):
         side = draw.choice(list(KITS)) if race == "Random" else race
         match = Match(engine, path, side, versus, difficulty, realtime, draw.getrandbits(31))
-        bot = FammlBot(store, memory=own, mode=mode, seed=match.seed)
+        bot = FammlBot(store, blank=blank, mode=mode, seed=match.seed)
         played.append(_play(match, bot, f"Match {number} of {matches}", tell if json else say))
-        if own is not None:
-            consolidate(store.playback(store.find(played[-1]["id"])), own)
 
     engine = played[-1]["engine"]
-    memory = own or recall(store, Sc2Memory).memory
+    memory = recall(store, Sc2Memory).memory
     learned = [rule for rule in memory.rules(kinds=["resource"]) if rule.engine == engine]
     if json:
         dump({"engine": engine, "matches": played, "rules": [rule.to_json() for rule in learned]})

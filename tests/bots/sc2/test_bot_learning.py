@@ -1,0 +1,102 @@
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from famml_bots.sc2 import FammlBot, Sc2Memory
+from famml_core import Episode
+from famml_tools.hosting import Match, find_map, play
+from replay_store import Store, recall
+
+# Minerals, gas and supply, as the game's command card shows them.
+PRICES = {
+    "SCV": (50, 0, 1),
+    "SupplyDepot": (100, 0, 0),
+    "Refinery": (75, 0, 0),
+    "CommandCenter": (400, 0, 0),
+    "OrbitalCommand": (150, 0, 0),
+    "Barracks": (150, 0, 0),
+    "Factory": (150, 100, 0),
+    "Starport": (150, 100, 0),
+    "BarracksTechLab": (50, 25, 0),
+    "BarracksReactor": (50, 50, 0),
+    "FactoryTechLab": (50, 25, 0),
+    "Marine": (50, 0, 1),
+    "Marauder": (100, 25, 2),
+    "Hellion": (100, 0, 2),
+    "SiegeTank": (150, 125, 3),
+    "Medivac": (100, 100, 2),
+}
+EASIEST = Match("practice", find_map("practice", None), versus="Terran", difficulty="VeryEasy")
+
+
+def match(store, seed, **changes):
+    bot = FammlBot(store, blank=True, seed=seed)
+    return asyncio.run(play(replace(EASIEST, seed=seed, **changes), bot))
+
+
+def prices(store):
+    rules = recall(store, Sc2Memory).memory.rules(kinds=["resource"])
+    resources = ("minerals", "gas", "supply")
+    return {r.then["action"]: tuple(r.given.get(each, [0])[0] for each in resources) for r in rules}
+
+
+def test_from_nothing_it_learns_the_prices_wins_and_follows_a_patch(tmp_path):
+    store = Store(tmp_path)
+    played = [match(store, seed) for seed in range(3)]
+    assert [each.result for each in played[1:]] == ["victory"] * 2
+    assert played[2].about["refused"] <= played[0].about["refused"] / 10
+    learned = prices(store)
+    assert len(learned) >= 12
+    assert learned == {name: PRICES[name] for name in learned}
+
+    match(store, 3, prices={"Barracks": (225, 0), "Marine": (40, 0), "Factory": (150, 125)})
+    patched = {"Barracks": (225, 0, 0), "Marine": (40, 0, 1), "Factory": (150, 125, 0)}
+    assert prices(store) == {name: PRICES[name] for name in prices(store)} | patched
+
+
+def test_a_bot_that_raises_keeps_its_match_as_interrupted(tmp_path):
+    class Faulty(FammlBot):
+        async def on_step(self, iteration):
+            await super().on_step(iteration)
+            assert iteration < 50, "the author's own fault"
+
+    with pytest.raises(AssertionError, match="own fault"):
+        asyncio.run(play(EASIEST, Faulty(tmp_path)))
+    (header,) = Store(tmp_path).headers()
+    assert (header.status, header.result) == ("interrupted", None)
+    assert header.events > 0
+
+
+def paid(engine, version, minerals):
+    order = {"action": "Marine", "outcome": "paid", "took_minerals": minerals, "took_gas": 0}
+    about = {"kind": "play", "players": [{"race": "Terran"}]}
+    return Episode.of(f"{engine}-{minerals}", [order], engine=engine, version=version, about=about)
+
+
+def price(memory, engine, version):
+    return memory.knowledge(engine, version, "Terran").requirements.price("Marine")["minerals"]
+
+
+def test_practice_is_only_a_prior_for_the_real_game_and_never_changes_it():
+    memory = Sc2Memory()
+    for _ in range(20):
+        memory.absorb(paid("practice", "practice-1", 60))
+    assert price(memory, "sc2", "5.0.14.93333") == 60
+    memory.absorb(paid("sc2", "5.0.14.93333", 50))
+    memory.absorb(paid("practice", "practice-1", 70))
+    assert (price(memory, "sc2", "5.0.14.93333"), price(memory, "practice", "practice-1")) == (
+        50,
+        70,
+    )
+
+
+def test_each_patch_keeps_its_own_price_and_an_unknown_one_starts_from_the_newest():
+    memory = Sc2Memory()
+    memory.absorb(paid("sc2", "4.10.0.75689", 55))
+    memory.absorb(paid("sc2", "4.9.3.75025", 45))
+    found = [
+        price(memory, "sc2", version) for version in ("4.9.3.75025", "4.10.0.75689", "5.0.1.1")
+    ]
+    assert found == [45, 55, 55]
+    assert [rule.given["minerals"].low for rule in memory.rules(kinds=["resource"])] == [55]

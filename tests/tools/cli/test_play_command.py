@@ -1,0 +1,137 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from famml_tools.cli import run
+from replay_store import Store
+
+FAMML = [sys.executable, "-m", "famml_tools"]
+QUICK = ["play", "sc2", "--difficulty", "VeryEasy", "--versus", "TERRAN", "--seed", "1"]
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and scripts")
+
+# The practice server, posing as an installed game that burnysc2 starts by itself.
+INSTALLED_GAME = """#!{python}
+import asyncio, sys
+from aiohttp import ClientSession, web
+from s2clientprotocol import sc2api_pb2 as api
+from famml_tools.arenas.sc2 import serve
+
+async def relay(request):
+    bot = web.WebSocketResponse()
+    await bot.prepare(request)
+    async with serve() as url, ClientSession() as session, session.ws_connect(url) as game:
+        async for message in bot:
+            await game.send_bytes(message.data)
+            response = api.Response.FromString(await game.receive_bytes())
+            if response.HasField("ping"):
+                response.ping.game_version = "5.0.14.93333"
+            if api.Request.FromString(message.data).HasField("save_replay"):
+                response = api.Response(status=api.ended, save_replay=dict(data=b"the replay"))
+            await bot.send_bytes(response.SerializeToString())
+    return bot
+
+print("the game talks on stdout", flush=True)
+app = web.Application()
+app.router.add_get("/sc2api", relay)
+port = int(sys.argv[sys.argv.index("-port") + 1])
+web.run_app(app, host="127.0.0.1", port=port, shutdown_timeout=0)
+"""
+
+
+@pytest.fixture(autouse=True)
+def no_game(tmp_path, monkeypatch):
+    monkeypatch.setenv("SC2PATH", str(tmp_path / "game"))
+    monkeypatch.setenv("FAMML_HOME", str(tmp_path / "home"))
+
+
+def famml(*arguments):
+    return subprocess.run([*FAMML, *arguments], capture_output=True, text=True, encoding="utf-8")
+
+
+def test_play_says_that_it_practises_stores_its_match_and_prints_rules(tmp_path, capsys):
+    done = famml(*QUICK, "--matches", "1")
+    assert "StarCraft II was not found" in done.stderr
+    assert "Match 1 of 1 (practice): victory" in done.stdout
+    assert "IF minerals >= 50 AND supply >= 1 THEN SCV" in done.stdout
+
+    assert run(["episodes", "--json"]) == 0
+    (episode,) = json.loads(capsys.readouterr().out)
+    assert (episode["game"], episode["engine"], episode["result"]) == ("sc2", "practice", "victory")
+    assert run(["episodes", "show", episode["id"][:12]]) == 0
+    assert "THEN SupplyDepot" in capsys.readouterr().out
+    assert run(["episodes", "export", "-o", str(tmp_path / "all.csv"), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["events"] == episode["events"]
+    assert run(["episodes", "forget", episode["id"]]) == 0
+    capsys.readouterr()
+    assert run(["rules", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out) == []
+
+
+@posix
+def test_an_installed_game_is_played_and_its_replay_is_kept(tmp_path):
+    from famml_tools.arenas.sc2 import MAPS
+
+    executable = tmp_path / "game" / "Versions" / "Base93333" / "SC2_x64"
+    ladder = tmp_path / "game" / "Maps" / "Ladder"
+    executable.parent.mkdir(parents=True)
+    ladder.mkdir(parents=True)
+    (ladder / f"{MAPS[1]}.SC2Map").touch()
+    executable.write_text(INSTALLED_GAME.format(python=sys.executable), encoding="utf-8")
+    executable.chmod(0o755)
+
+    done = famml(*QUICK, "--matches", "1", "--map", MAPS[1].upper(), "--json")
+    document = json.loads(done.stdout)
+    assert (document["engine"], document["matches"][0]["result"]) == ("sc2", "victory")
+    assert {rule["version"] for rule in document["rules"]} == {"5.0.14.93333"}
+    assert [path.read_bytes() for path in tmp_path.glob("home/replays/*")] == [b"the replay"]
+
+
+@posix
+@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+def test_a_broken_off_run_keeps_the_finished_match_and_marks_the_other(tmp_path, how):
+    def second_match_has_events():
+        journals = list(tmp_path.glob("home/journal/*.arrows"))
+        finished = {path.stem for path in tmp_path.glob("home/episodes/*/*/*.parquet")}
+        return finished and any(p.stat().st_size > 8000 for p in journals if p.stem not in finished)
+
+    with subprocess.Popen([*FAMML, *QUICK], stderr=subprocess.PIPE, text=True) as player:
+        while player.poll() is None and not second_match_has_events():
+            time.sleep(0.02)
+        player.send_signal(getattr(signal, how))
+        assert "Traceback" not in player.stderr.read()
+    assert player.returncode in (130, -signal.SIGKILL)
+    finished, broken = Store().headers()
+    assert (finished.status, finished.result) == ("finished", "victory")
+    assert (broken.status, broken.result) == ("interrupted", None)
+    assert broken.events > 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "cause"),
+    [
+        (["--map", "Atlantis"], 2, "unknown practice map 'Atlantis'"),
+        (["--race", "elf"], 2, "unknown race 'elf'"),
+        (["--versus", "orc"], 2, "unknown race 'orc'"),
+        (["--difficulty", "brutal"], 2, "unknown difficulty"),
+        (["--matches", "0"], 2, "--matches"),
+        (["--engine", "sc2"], 1, "Install it"),
+        (["--home", f"{__file__}/home"], 1, "cannot write to the home"),
+        (["--home", __file__], 1, "is a file"),
+    ],
+)
+def test_a_mistake_gets_one_line_that_names_it(capsys, arguments, code, cause):
+    assert run(["play", "sc2", *arguments]) == code
+    out, err = capsys.readouterr()
+    assert (out, err.count("\n")) == ("", 1)
+    assert cause in err
+
+
+def test_help_loads_no_heavy_library():
+    program = "import sys, famml_tools.cli as c; c.run(['--help']); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"numpy", "pyarrow", "sc2", "numba"} & set(loaded)
