@@ -1,0 +1,79 @@
+"""`famml experiment`."""
+
+import random
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option, Typer
+
+from famml_tools.cli.options import Home, Json, Seed, open_store
+from famml_tools.cli.output import dump, progress, say, table, tell
+from famml_tools.errors import Usage
+
+if TYPE_CHECKING:
+    from famml_tools.experiments.results import Result
+
+app = Typer(help="Repeat the experiments of the FAMML paper.")
+
+FORMATS = (".png", ".svg", ".pdf")
+
+Runs = Annotated[int, Option(min=1, max=1000, help="Independent runs of each method.")]
+Output = Annotated[
+    Path | None,
+    Option(
+        metavar="FILE",
+        help="Where to draw the curves: .png, .svg or .pdf. [default: in the home's experiments]",
+    ),
+]
+
+
+@app.command()
+def toads(
+    runs: Runs = 10,
+    trials: Annotated[int, Option(min=1, max=20_000, help="Trials in each run.")] = 1000,
+    output: Output = None,
+    seed: Seed = None,
+    home: Home = None,
+    json: Json = False,
+) -> None:
+    """Solve Toads and Frogs by the six methods of the paper's Table VII."""
+    picture = picture_path("toads", output, home)
+
+    from famml_tools.experiments.toads import run
+
+    with progress("Toads and Frogs") as advance:
+        result = run(runs, trials, some_seed(seed), advance)
+    report(result, picture, json)
+
+
+def some_seed(seed: int | None) -> int:
+    """The seed given, or a new one that the result will name."""
+    return random.randrange(1_000_000) if seed is None else seed
+
+
+def picture_path(name: str, output: Path | None, home: Path | None) -> Path:
+    """Where the curves will go. Call it first, so that a bad path does not cost a whole run."""
+    if output is None:
+        folder = open_store(home).home / "experiments"
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder / f"{name}.png"
+    if output.suffix.lower() not in FORMATS or output.is_dir():
+        raise Usage(f"cannot draw to {output}: name a file that ends in {', '.join(FORMATS)}")
+    if not output.parent.is_dir():
+        raise Usage(f"cannot draw to {output}: there is no folder {output.parent}")
+    return output
+
+
+def report(result: "Result", picture: Path, json: bool) -> None:
+    """Print the table or the JSON, and draw the curves."""
+    from famml_tools.experiments.curves import draw
+
+    if json:
+        dump(result.to_json() | {"picture": str(picture)})
+    else:
+        say(result.caption)
+        table(*result.table())
+        for note in result.notes:
+            say(note)
+    draw(result, picture)
+    tell(f"The curves are in {picture}")

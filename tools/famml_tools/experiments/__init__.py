@@ -1,0 +1,1 @@
+"""The paper's experiments. Each is a module whose `run` gives a `Result`."""
