@@ -10,7 +10,7 @@ from typing import Literal
 class Product:
     by: tuple[str, ...]
     """The units that take the order."""
-    site: Literal["", "depot", "factory", "plain", "geyser", "base", "add-on"] = ""
+    site: Literal["", "depot", "barracks", "factory", "plain", "geyser", "base", "add-on"] = ""
     """Where it goes. A unit or a morph has no site."""
     most: float = 200
     """How many the bot keeps for each base."""
@@ -48,9 +48,9 @@ KITS = {
             "Refinery": Product(_SCV, "geyser"),
             "CommandCenter": Product(_SCV, "base"),
             "OrbitalCommand": Product(("CommandCenter",)),
-            "Barracks": Product(_SCV, "factory"),
+            "Barracks": Product(_SCV, "barracks"),
             "Factory": Product(_SCV, "factory", most=0.5),
-            "Starport": Product(_SCV, "factory", most=0.25),
+            "Starport": Product(_SCV, "barracks", most=0.25),
             "BarracksTechLab": Product(("Barracks",), "add-on", most=0.75),
             "BarracksReactor": Product(("Barracks",), "add-on"),
             "FactoryTechLab": Product(("Factory",), "add-on"),

@@ -17,7 +17,8 @@ SHAPES = {
     # It is lowered, so it blocks no way.
     "depot": (2, 2, 0),
     "plain": (3, 3, 1),
-    # Two more cells for an add-on, and lanes that a tank can pass.
+    # Two more cells for an add-on. Infantry need narrower lanes than tanks.
+    "barracks": (5, 3, 1),
     "factory": (5, 3, 2),
     "base": (5, 5, 0),
 }
@@ -93,7 +94,7 @@ class Sites:
             return None
         cost = self._walk[y + 1, x + 1]
         if kind == "depot":  # Along the edges, to keep open ground for what needs it.
-            cost += 6 * np.minimum(ndimage.distance_transform_cdt(free)[y + 1, x + 1], 3)
+            cost += 6 * np.minimum(ndimage.distance_transform_cdt(self._open())[y + 1, x + 1], 3)
         best = np.where(near, cost, np.inf).argmin()
         return Point2((float(x[best] + height / 2), float(y[best] + height / 2)))
 

@@ -14,7 +14,7 @@ CAPTURES = [
     *("InsideAndOutAIE", "MoondanceAIE", "Oceanborn513AIE", "PylonAIE_v4", "StargazersAIE"),
     *("TorchesAIE_v4", "WaterfallAIE"),
 ]
-SIDES = {"depot": 2, "plain": 3, "factory": 3, "base": 5}
+SIDES = {"depot": 2, "plain": 3, "barracks": 3, "factory": 3, "base": 5}
 
 
 class Recording:
@@ -109,12 +109,12 @@ def test_a_whole_base_of_sites_is_legal_on_the_real_grids(played):
     for x, y in resources:  # At loop 0, the real grids leave them out.
         free[int(y), int(x) - 1 : int(x) + 1] = False
     planned = {}
-    for name in ["SupplyDepot", "Barracks"] * 5 + ["SupplyDepot"] * 6 + ["CommandCenter"] * 3:
+    for name in ["Factory"] + ["SupplyDepot", "Barracks"] * 6 + ["CommandCenter"] * 3:
         kind = bot.census.kit.products[name].site
         site = bot.sites.find(kind, planned)
         planned[site] = name
         parts = [footprint(*site, SIDES[kind])]
-        if kind == "factory":
+        if kind in ("barracks", "factory"):
             parts.append(footprint(site.x + 2.5, site.y - 0.5, 2))
         if kind == "base":
             assert min(site.distance_to(each) for each in resources) >= 6
