@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from famml_core.event_nodes import EventNodes
 from famml_core.kernels import Doubles, Floats, Ints
@@ -11,7 +12,7 @@ UNBROKEN = 1e-3
 """A bonus for each pair of cue events that are neighbours in the episode too. It breaks ties."""
 TIE = UNBROKEN / 10
 FIRST_LOOK = 6
-"""After this many cue events, the leading episode sets a score that the others must reach."""
+"""After this many cue events, the leading episode sets a bar that the others must reach."""
 
 
 class Alignment:
@@ -26,10 +27,9 @@ class Alignment:
         self.episodes = np.arange(len(sequences))
         self.lengths = np.array([len(nodes) for nodes in sequences])
         self.nodes = np.concatenate(sequences)
-        self.most, longest = most, self.lengths.max()
-        self._floor: Doubles = np.repeat(
-            self.episodes * (most + 1 + UNBROKEN * longest), self.lengths
-        )
+        self.most = most
+        step = most + 1 + UNBROKEN * self.lengths.max()
+        self._floor: Doubles = np.repeat(self.episodes * step, self.lengths)
         self._upto: Doubles = self._floor.copy()  # the best score that uses no later event
         self._ending: Doubles = self._floor - 1  # the best that pairs the cue's latest with this
 
@@ -50,9 +50,7 @@ class Alignment:
         self._ending += agreement
         np.maximum(self._upto, np.maximum.accumulate(self._ending), out=self._upto)
 
-    def keep(self, least: float) -> None:
-        """Give up the episodes that have scored less."""
-        stays = self.scores >= least - TIE
+    def keep(self, stays: NDArray[np.bool_]) -> None:
         if not stays.all():
             events = np.repeat(stays, self.lengths)
             self.episodes, self.lengths = self.episodes[stays], self.lengths[stays]
@@ -60,17 +58,27 @@ class Alignment:
             self._upto, self._ending = self._upto[events], self._ending[events]
 
 
-def align(events: EventNodes, sequences: Sequence[Ints], cues: Floats, least: float) -> Alignment:
-    """The alignment of the episodes that fit best, if they score `least` or more."""
+def align(
+    events: EventNodes, sequences: Sequence[Ints], cues: Floats, vigilance: float, costs: Doubles
+) -> Alignment:
+    """The episodes that pass vigilance and lose least. `costs` is each one's price for a lost vote.
+
+    Losses only grow along the cue, so giving an episode up early never changes the answer.
+    """
     weights = events.weight(cues)
+    perfect = (weights + UNBROKEN).cumsum() - UNBROKEN
     alignment = Alignment(sequences, weights.sum())
-    for done, cue in enumerate(cues, start=1):
+    allowed = np.full(len(sequences), perfect[-1] - vigilance * alignment.most)
+    for done, cue in enumerate(cues):
         alignment.extend(events.agreement(cue, alignment.nodes))
-        if done == FIRST_LOOK and len(alignment.episodes) > 1:
-            leader = sequences[alignment.episodes[alignment.scores.argmax()]]
-            least = align(events, [leader], cues, least).scores.max(initial=least)
-        alignment.keep(least - (weights[done:] + UNBROKEN).sum())
+        alignment.keep(perfect[done] - alignment.scores <= allowed[alignment.episodes] + TIE)
         if not len(alignment.episodes):
             return alignment
-    alignment.keep(alignment.scores.max())
+        if done == FIRST_LOOK and len(alignment.episodes) > 1:
+            leader = alignment.episodes[alignment.scores.argmax()]
+            alone = align(events, [sequences[leader]], cues, vigilance, costs[[leader]])
+            loss = (perfect[-1] - alone.scores).min(initial=np.inf) * costs[leader]
+            allowed = np.minimum(allowed, max(loss, 0) / costs)
+    losses = (perfect[-1] - alignment.scores) * costs[alignment.episodes]
+    alignment.keep(losses <= losses.min() + TIE)
     return alignment

@@ -133,16 +133,20 @@ class EpisodicMemory(Mapping[int, Episode]):
 
         Of episodes that fit equally, the most repeated wins, then the shortest, then the latest.
         """
-        if not (found := self._align(cue)):
+        # A long episode has more ways to fit by luck, so its flaws count for more.
+        costs = np.log([len(trace.nodes) + 2 for trace in self._traces.values()])
+        if not (found := self._align(cue, costs)):
             return None
         traces, alignment = found
-        best = max(traces, key=lambda trace: (trace.repeats, -len(trace.nodes), trace.id))
-        match = min(1.0, float(alignment.scores.max() / alignment.most))
-        return Recall(best.id, self[best.id], match, best.repeats)
+        best, score = max(
+            zip(traces, alignment.scores, strict=True),
+            key=lambda pair: (pair[0].repeats, -len(pair[0].nodes), pair[0].id),
+        )
+        return Recall(best.id, self[best.id], min(1.0, float(score / alignment.most)), best.repeats)
 
     def predict(self, cue: Cue) -> dict[str, Any] | None:
         """The event that most often followed the cue; `None` if nothing fits, or nothing did."""
-        if not (found := self._align(cue)):
+        if not (found := self._align(cue, np.ones(len(self)))):
             return None
         traces, alignment = found
         ends = alignment.endings >= alignment.endings.max() - TIE
@@ -204,15 +208,15 @@ class EpisodicMemory(Mapping[int, Episode]):
         self._strengths = np.append(self._strengths, strength)
         self.size += len(trace.nodes)
 
-    def _align(self, cue: Cue) -> tuple[list[_Trace], Alignment] | None:
+    def _align(self, cue: Cue, costs: Doubles) -> tuple[list[_Trace], Alignment] | None:
         """The episodes that fit best, and how they fit."""
         if isinstance(cue, Mapping):
             raise ValueError("a cue is a list of events or an Episode; put one event in a list")
         events = (cue if isinstance(cue, Episode) else Episode.of("", cue)).events
         cues = self._events.cues(self._layout.pack(events))
-        most, traces = float(self._events.weight(cues).sum()), list(self._traces.values())
-        if not most or not traces:
+        traces = list(self._traces.values())
+        if not traces or not self._events.weight(cues).any():
             return None
-        alignment = align(self._events, [t.nodes for t in traces], cues, self.vigilance * most)
+        alignment = align(self._events, [t.nodes for t in traces], cues, self.vigilance, costs)
         best = [traces[place] for place in alignment.episodes]
         return (best, alignment) if best else None

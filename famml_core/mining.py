@@ -70,7 +70,7 @@ class Miner:
     def _search(self, scores: Doubles, events: Ints) -> Conditions:
         """A beam search over rough cuts, whose winner then has its bounds set exactly."""
         beam: list[Conditions] = [frozenset()]
-        worth: dict[Conditions, float] = {frozenset(): 0.0}
+        worth: dict[Conditions, float] = {frozenset(): TOLL}  # a box as a whole pays once more
         for _ in range(DEPTH):
             level = {
                 box | more: gained - TOLL * len(box | more)

@@ -10,12 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from famml_core import (
+    Agent,
     Episode,
     EpisodicMemory,
     Flags,
     Name,
     Network,
     Number,
+    ProceduralMemory,
     Schema,
     Symbol,
     consolidate,
@@ -99,14 +101,24 @@ def test_order_tells_apart_episodes_with_the_same_events(cue, word):
     st.lists(st.text("abc", min_size=1, max_size=7), min_size=1, max_size=6),
     st.text("abcd", min_size=1, max_size=9),
 )
-def test_recall_finds_the_longest_common_subsequence(words, cue):
+def test_the_match_is_the_longest_common_subsequence_and_no_longer_episode_wins_with_less(
+    words, cue
+):
     def common(word):
         parts = (set(combinations(word, n)) & set(combinations(cue, n)) for n in range(8))
         return max(n for n, shared in enumerate(parts) if shared)
 
     found = knowing(*words, vigilance=0).recall(spelled(cue))
-    assert common(found.episode.id) == max(map(common, words))
+    rivals = [word for word in words if len(word) <= len(found.episode)]
+    assert common(found.episode.id) == max(map(common, rivals))
     assert found.match == pytest.approx(common(found.episode.id) / len(cue), abs=0.002)
+
+
+def test_a_flawed_fit_goes_to_the_short_episode_and_a_flawless_one_wins_at_any_length():
+    # Both cues have one letter that "planets" lacks. The second also has one that neither has.
+    memory = knowing("planets", LETTERS.replace("z", "") * 8)
+    assert memory.recall(spelled("planetx")).id == 1
+    assert memory.recall(spelled("planetxz")).id == 0
 
 
 def test_a_cue_that_fits_nothing_recalls_nothing():
@@ -154,6 +166,16 @@ def test_a_noisy_cue_misleads_only_if_it_has_become_as_like_another_episode():
 
     for cue, source, found in recalls_among_1000(wrong=0.1):
         assert (source == found).all() or agreeing(cue, found) >= agreeing(cue, source)
+
+
+def test_an_agent_records_its_trials():
+    senses = Schema(Symbol("letter", LETTERS))
+    memory = EpisodicMemory(Schema(*senses.channels, Symbol("action", ["go"])))
+    agent = Agent(ProceduralMemory(senses, ["go"]), episodic=memory)
+    for before, after in ("ab", "bc"):
+        agent.act({"letter": before})
+        agent.observe({"letter": after}, done=after == "c")
+    assert memory.predict(spelled("a")) == {"letter": "b", "action": "go"}
 
 
 def test_repeats_are_counted_and_not_stored_again():
