@@ -99,8 +99,8 @@ class FusionART:
         With `inside`, a node passes when its box holds the row, and the smallest such box wins.
         """
         cues, single = self._code(channels)
-        nodes = self.match_cues(cues, self.tuning(vigilance, inside))
-        return int(nodes[0]) if single else nodes
+        tuning = self.tuning(vigilance, inside)
+        return self.winner(cues[0], tuning) if single else self.match_cues(cues, tuning)
 
     def matches(
         self, *channels: Input, vigilance: PerChannel | None = None, inside: bool = False
@@ -128,7 +128,7 @@ class FusionART:
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         """Replace what has been learned by a snapshot of a network with the same sizes."""
-        if len(snapshot["weights"]) != len(self._weights):
+        if np.shape(snapshot["weights"])[:-1] != (len(self._weights),):
             raise ValueError(f"the snapshot is not of a network with sizes {list(self.sizes)}")
         self._hold(snapshot["weights"])
 
@@ -168,6 +168,9 @@ class FusionART:
             parts = np.array_split(cues, 4 * cores)
             found = pool.map(lambda part: kernels.match(*self.arrays(), tuning, part), parts)
             return np.concatenate(list(found))
+
+    def winner(self, cue: Floats, tuning: Doubles) -> int:
+        return kernels.winner(self._weights, self._sizes, self._count, self._edges, tuning, cue)
 
     def resonating(self, cue: Floats, tuning: Doubles) -> tuple[Ints, Doubles]:
         return kernels.resonating(*self.arrays(), tuning, cue)

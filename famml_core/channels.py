@@ -13,6 +13,8 @@ from famml_core.rules import Range
 
 CUES_KEPT = 4096
 """Games repeat their values, so a channel keeps the codes of this many."""
+VALUES_NAMED = 20
+"""An error lists no more of a channel's values than this."""
 
 
 class Channel(ABC):
@@ -37,6 +39,8 @@ class Channel(ABC):
             return self._cues[value]
         except (KeyError, TypeError):
             value = self.plain(value)
+        if value in self._cues:
+            return self._cues[value]
         if len(self._cues) == CUES_KEPT:
             self._cues.clear()
         if value is None:
@@ -54,6 +58,14 @@ class Channel(ABC):
         except TypeError:
             self.refuse(f"expected one value, not {value!r}")
         return value
+
+    def admits(self, value: Any) -> bool:
+        """Whether this channel can hold the value."""
+        try:
+            self.cue(value)
+        except ValueError:
+            return False
+        return True
 
     def refuse(self, reason: str) -> NoReturn:
         raise ValueError(f"channel {self.name}: {reason}") from None
@@ -97,6 +109,9 @@ class Number(Channel):
         return cues
 
     def scale(self, value: Any) -> Any:
+        # A bot senses new numbers at every step, and NumPy's checks cost ten times the division.
+        if type(value) in (int, float) and self.low <= value <= self.high:
+            return np.array([(value - self.low) / (self.high - self.low)])
         given = np.array([value])
         if given.dtype.kind not in "biuf" or (given.ndim > 1 and not isinstance(value, np.ndarray)):
             self.refuse(f"expected a number, not {value!r}")
@@ -111,7 +126,9 @@ class Number(Channel):
     def box(self, term: Any) -> Floats:
         if not isinstance(term, tuple | list):
             return super().box(term)
-        low, high = Range(*term)
+        if len(term) != 2:
+            self.refuse(f"a range has two ends, not {term!r}")
+        low, high = term
         ends = (
             self.scale(self.low if low is None else low),
             self.scale(self.high if high is None else high),
@@ -147,9 +164,12 @@ class _Listed(Channel):
 
     def place(self, value: Any) -> int:
         """Where a value stands in `values`."""
-        if value not in self._places:
-            self.refuse(f"{value!r} is not one of {', '.join(map(str, self.values))}")
-        return self._places[value]
+        try:
+            return self._places[value]
+        except (KeyError, TypeError):
+            more = ", ..." if self.size > VALUES_NAMED else ""
+            named = ", ".join(map(str, self.values[:VALUES_NAMED]))
+            self.refuse(f"{value!r} is not one of {named}{more}")
 
     def _marks(self, values: Iterable[Any]) -> Floats:
         marks = np.zeros(self.size, np.float32)
@@ -167,9 +187,11 @@ class Symbol(_Listed):
         return self._marks([value])
 
     def box(self, term: Any) -> Floats:
-        if not isinstance(term, tuple | list | set | frozenset):
+        if not isinstance(term, tuple | list | set | frozenset) or term in self.values:
             return super().box(term)
         allowed = self._marks(term)
+        if not allowed.any():
+            self.refuse("a rule must allow at least one value")
         return _coded(allowed * (allowed.sum() == 1), allowed)
 
     def term(self, low: Floats, high: Floats) -> Any:

@@ -19,7 +19,8 @@ def _never(state: Event) -> bool:
 class Goal:
     """A reward for each step, from working memory before and after it, and a test for being done.
 
-    `before` includes the action. By default the reward is the one that the game gives.
+    Both see what was sensed, never what was inferred. `before` includes the action, and `after`
+    the game's `reward`, which is the default. Nothing that follows a `reached` state counts.
     """
 
     name: str

@@ -104,15 +104,22 @@ def resonating(
 
 
 @kernel
+def winner(
+    weights: Floats, sizes: Floats, count: int, edges: Ints, tuning: Doubles, cue: Floats
+) -> int:
+    """The most active of the nodes that resonate; of equals, the oldest."""
+    nodes, activation = resonating(weights, sizes, count, edges, tuning, cue)
+    return int(nodes[activation.argmax()]) if len(nodes) else NO_MATCH
+
+
+@kernel
 def match(
     weights: Floats, sizes: Floats, count: int, edges: Ints, tuning: Doubles, cues: Floats
 ) -> Ints:
-    """The winner for each cue; of equals, the oldest node."""
-    winners = np.full(len(cues), NO_MATCH)
+    """The winner for each cue."""
+    winners = np.empty(len(cues), np.int64)
     for row in range(len(cues)):
-        nodes, activation = resonating(weights, sizes, count, edges, tuning, cues[row])
-        if len(nodes):
-            winners[row] = nodes[activation.argmax()]
+        winners[row] = winner(weights, sizes, count, edges, tuning, cues[row])
     return winners
 
 
@@ -144,9 +151,9 @@ def learn(
     for row in range(len(cues)):
         if count == weights.shape[1]:
             return row, count
-        nodes, activation = resonating(weights, sizes, count, edges, tuning, cues[row])
-        fresh = len(nodes) == 0
-        winners[row] = count if fresh else nodes[activation.argmax()]
+        node = winner(weights, sizes, count, edges, tuning, cues[row])
+        fresh = node == NO_MATCH
+        winners[row] = count if fresh else node
         adapt(weights, sizes, edges, tuning[RATE], winners[row], cues[row], fresh)
         count += fresh
     return len(cues), count
@@ -164,26 +171,34 @@ def track(
     x = np.maximum(cue[: edges[1]], np.float32(0))
     shared, slack = overlap(weights, 0, x, count), SLACK * len(x) / 2
     while len(nodes):
-        winner = nodes[activation.argmax()]
-        if (passing == winner).any():
-            return winner, False
-        if shared[winner] >= x.sum() - slack:
-            return winner, True
-        closer = shared[nodes] > shared[winner] + slack
+        best = nodes[activation.argmax()]
+        if (passing == best).any():
+            return best, False
+        if shared[best] >= x.sum() - slack:
+            return best, True
+        closer = shared[nodes] > shared[best] + slack
         nodes, activation = nodes[closer], activation[closer]
     return count, True
 
 
 @kernel
-def winners_by_symbol(
-    weights: Floats, sizes: Floats, count: int, edges: Ints, tuning: Doubles, cue: Floats, k: int
-) -> Ints:
-    """For each symbol of channel k, which the cue lacks, the best of the nodes that hold it."""
-    symbols = (edges[k + 1] - edges[k]) // 2
-    winners, best = np.full(symbols, NO_MATCH), np.full(symbols, -1.0)
+def action_values(
+    weights: Floats,
+    sizes: Floats,
+    count: int,
+    edges: Ints,
+    tuning: Doubles,
+    cue: Floats,
+    otherwise: Doubles,
+) -> Doubles:
+    """TD-FALCON's read-out for all actions in one pass: the value of each action's best node.
+
+    The last two channels are the action and the value, and the cue lacks both.
+    """
+    values, best = otherwise.copy(), np.full(len(otherwise), -1.0)
     nodes, activation = resonating(weights, sizes, count, edges, tuning, cue)
     for i in range(len(nodes)):
-        symbol = weights[edges[k] : edges[k] + symbols, nodes[i]].argmax()
-        if activation[i] > best[symbol]:
-            winners[symbol], best[symbol] = nodes[i], activation[i]
-    return winners
+        action = weights[edges[-3] : edges[-3] + len(values), nodes[i]].argmax()
+        if activation[i] > best[action]:
+            values[action], best[action] = weights[edges[-2], nodes[i]], activation[i]
+    return values

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from famml_core.art import FusionART
-from famml_core.channels import Name
 from famml_core.episode import Episode
-from famml_core.kernels import NO_MATCH, SLACK, UNKNOWN, Doubles, Floats
+from famml_core.kernels import NO_MATCH, SLACK, UNKNOWN, Floats
 from famml_core.rules import Rule, remember
 from famml_core.schema import Event, Events, Schema, Setting
 
@@ -41,6 +40,13 @@ class Network:
         self.kind, self.schema, self.relation, self.notice = kind, schema, relation, notice
         self.then = (then,) if isinstance(then, str) else tuple(then)
         schema.expect(self.then)
+        self.given = tuple(name for name in schema if name not in self.then)
+        if not self.given or not self.then:
+            raise ValueError(f"{kind}: `then` must name some of the channels, but not all")
+        if relation == "is-a" and len(schema) != 2:
+            raise ValueError(
+                f"{kind}: an is-a network has two channels, a concept and its category"
+            )
         self.art = FusionART(
             schema.sizes, schema.each(vigilance), rate=schema.each(rate), names=list(schema)
         )
@@ -48,39 +54,61 @@ class Network:
         self._support: list[int] = []
         self._episodes: list[list[str]] = []
         self._stated: dict[int, float] = {}  # the confidence of each inserted rule
+        self._read: dict[int, tuple[dict[str, Any], dict[str, Any]]] = {}
 
     def __len__(self) -> int:
         return len(self.art)
 
     def learn(self, instances: Events, episode: str = "") -> None:
         """Learn from columns of instances. One with an unknown value is passed over."""
-        cues = self.schema.code(instances)
-        counts = np.bincount(self.art.learn_cues(cues[(cues != UNKNOWN).all(axis=1)]))
-        self._grow()
-        for node in np.flatnonzero(counts).tolist():
-            self._support[node] += int(counts[node])
-            remember(self._episodes[node], episode)
+        self.learn_cues(self.schema.code(instances), episode)
 
     def absorb(self, episode: Episode) -> None:
         """Learn what `notice` finds in an episode; by default, each event with every channel."""
+        self.learn_cues(self.noticed(episode), episode.id)
+
+    def noticed(self, episode: Episode) -> Floats:
+        """An episode's instances, checked and coded for `learn_cues`."""
         instances = self.notice(episode) if self.notice else episode.events
         if instances and (self.notice or all(name in instances for name in self.schema)):
-            self.learn(instances, episode.id)
+            return self.schema.code(instances)
+        return np.empty((0, len(self.art.weights)), np.float32)
+
+    def learn_cues(self, cues: Floats, episode: str) -> None:
+        counts = np.bincount(self.art.learn_cues(cues[(cues != UNKNOWN).all(axis=1)]))
+        for node in np.flatnonzero(counts).tolist():
+            self._changed(node)
+            self._support[node] += int(counts[node])
+            remember(self._episodes[node], episode)
 
     def insert(self, terms: Event, *, confidence: float = 1.0, replacing: int | None = None) -> int:
         """State a rule, with the terms of both sides as a `Rule` holds them; gives its node."""
+        if not 0 <= confidence <= 1:
+            raise ValueError(f"confidence must be from 0 to 1, not {confidence}")
         node = self.art.write(len(self) if replacing is None else replacing, self.schema.box(terms))
-        self._grow()
+        self._changed(node)
         self._stated[node] = confidence
         return node
 
     def holds(self, cue: Event) -> bool:
         """Whether any rule covers the cue."""
-        return self._winner(self.schema.cue(cue), self._inside) != NO_MATCH
+        return self.art.winner(self._code(cue), self._inside) != NO_MATCH
 
     def matching(self, cue: Event) -> list[Rule]:
         """Every rule that covers the cue, the most specific first."""
-        return [self.rule(node) for node in self.art.ranked(self.schema.cue(cue), self._inside)]
+        return [self.rule(node) for node in self.art.ranked(self._code(cue), self._inside)]
+
+    def options(self, cue: Event, name: str) -> list[Any]:
+        """The values that the rules covering a cue give to one channel, most specific first."""
+        self.schema.expect([name])
+        channel = self.schema[name]
+        found: list[Any] = []
+        for node in self.art.ranked(self._code(cue), self._inside):
+            terms, values = self._readout(node)
+            if name in terms:
+                several = type(terms[name]) is tuple and not channel.admits(terms[name])
+                found += terms[name] if several else [values[name]]
+        return list(dict.fromkeys(found))
 
     def retrieve(self, cue: Event) -> Rule | None:
         """The rule that fits a cue best, or `None`."""
@@ -92,9 +120,8 @@ class Network:
         node = self._best(cue)
         if node == NO_MATCH:
             return None
-        boxes = self.art.read(node)
-        event, said = self.schema.event(boxes), self.schema.terms(boxes)
-        return {name: event[name] for name in said if cue.get(name) is None}
+        terms, values = self._readout(node)
+        return {name: values[name] for name in terms if cue.get(name) is None}
 
     def rules(self) -> list[Rule]:
         return [self.rule(node) for node in range(len(self))]
@@ -113,13 +140,11 @@ class Network:
 
     def snapshot(self) -> dict[str, Any]:
         """What has been learned, as arrays and JSON values."""
-        spelled = [name for name, channel in self.schema.items() if isinstance(channel, Name)]
-        events = [self.schema.event(self.art.read(node)) for node in range(len(self)) if spelled]
         return self.art.snapshot() | {
             "support": np.array(self._support, np.int64),
             "episodes": [list(episodes) for episodes in self._episodes],
             "stated": list(self._stated.items()),
-            "names": {name: list(dict.fromkeys(e[name] for e in events)) for name in spelled},
+            "names": self.schema.spellings(map(self.art.read, range(len(self)))),
         }
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
@@ -127,25 +152,36 @@ class Network:
         self._support = snapshot["support"].tolist()
         self._episodes = [list(episodes) for episodes in snapshot["episodes"]]
         self._stated = dict(snapshot["stated"])
-        for name, texts in snapshot["names"].items():
-            self.schema[name].code(texts)
+        self._read.clear()
+        self.schema.spell(snapshot["names"])
 
-    def _grow(self) -> None:
-        for _ in range(len(self._support), len(self)):
+    def _changed(self, node: int) -> None:
+        self._read.pop(node, None)
+        if node == len(self._support):
             self._support.append(0)
             self._episodes.append([])
 
-    def _winner(self, cue: Floats, tuning: Doubles) -> int:
-        return int(self.art.match_cues(cue[None], tuning)[0])
+    def _readout(self, node: int) -> tuple[dict[str, Any], dict[str, Any]]:
+        """A node's terms and central values, kept because decoding costs far more than a search."""
+        if node not in self._read:
+            boxes = self.art.read(node)
+            self._read[node] = self.schema.terms(boxes), self.schema.event(boxes)
+        return self._read[node]
+
+    def _code(self, cue: Event) -> Floats:
+        self.schema.expect_some(cue)
+        return self.schema.cue(cue)
 
     def _best(self, cue: Event) -> int:
         """The most specific rule that covers the cue, else the nearest that passes vigilance.
 
         Of rules that fit equally, such as two effects of one cause, the best supported wins.
         """
-        coded = self.schema.cue(cue)
+        coded = self._code(cue)
         for tuning in (self._inside, self.art.tuning()):
             nodes, activation = self.art.resonating(coded, tuning)
+            if len(nodes) == 1:
+                return int(nodes[0])
             if len(nodes):
                 best = nodes[activation == activation.max()].tolist()
                 return int(max(best, key=self._support.__getitem__))

@@ -1,5 +1,6 @@
 """Procedural memory: TD-FALCON (Tan, Lu and Xiao 2008)."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -9,8 +10,8 @@ from famml_core import kernels
 from famml_core.art import FusionART
 from famml_core.channels import Number, Symbol
 from famml_core.episode import Episode
-from famml_core.kernels import INSIDE, NO_MATCH, SLACK, VIGILANCE, Doubles, Floats, Ints
-from famml_core.rules import Rule
+from famml_core.kernels import INSIDE, NO_MATCH, SLACK, VIGILANCE, Doubles, Floats
+from famml_core.rules import Rule, remember
 from famml_core.schema import Event, Schema, Setting
 
 
@@ -43,85 +44,126 @@ class ProceduralMemory:
             self.schema.sizes, [*state.each(vigilance), 1, 0], names=list(self.schema)
         )
         self._asked = np.concatenate([self.actions.cue(None), self.schema["value"].cue(None)])
+        self._untried = np.full(self.actions.size, initial, np.float64)
+        self._inside = self.art.tuning().copy()
+        self._inside[VIGILANCE, : len(state)] = INSIDE
         self._support: list[int] = []
+        self._episodes: list[list[str]] = []
 
     def __len__(self) -> int:
         return len(self.art)
 
-    def values(self, state: Event) -> Doubles:
-        """Q for each action, in the order of `actions.values`."""
-        nodes = self._nodes(state)
-        if not len(self):
-            return np.full(len(nodes), self.initial)
-        return np.where(nodes == NO_MATCH, self.initial, self.art.weights[-2][nodes].astype(float))
+    def values(self, state: Event, otherwise: Doubles | None = None) -> Doubles:
+        """Q for each of `actions.values`. One without a rule has `initial`, or its `otherwise`."""
+        if otherwise is not None and np.shape(otherwise) != self._untried.shape:
+            self.actions.refuse(f"expected {self.actions.size} values, one for each action")
+        cue = np.concatenate([self.state.cue(state), self._asked])
+        fallback = self._untried if otherwise is None else np.asarray(otherwise, np.float64)
+        return kernels.action_values(*self.art.arrays(), self.art.tuning(), cue, fallback)
 
     def best(self, state: Event) -> Any:
         """Direct access: the action of the best-valued rule that fits, or `None` if none does."""
-        nodes = self._nodes(state)
-        known = np.flatnonzero(nodes != NO_MATCH)
-        if not len(known):
-            return None
-        return self.actions.values[known[self.art.weights[-2][nodes[known]].argmax()]]
+        values = self.values(state, np.full(self.actions.size, -1.0))
+        return self.actions.values[values.argmax()] if values.max() >= 0 else None
 
     def covers(self, state: Event, action: Any) -> bool:
         """Whether this action has been taken in this very situation: a direct rule."""
-        tuning = self.art.tuning().copy()
-        tuning[VIGILANCE, : len(self.state)] = INSIDE
-        return bool(self.art.match_cues(self._cue(state, action)[None], tuning)[0] != NO_MATCH)
+        return self.art.winner(self._cue(state, action), self._inside) != NO_MATCH
 
-    def reinforce(self, state: Event, action: Any, reward: float, following: float = 0.0) -> float:
+    def revised(self, value: float, reward: float, following: float) -> float:
+        """One step of temporal difference from `value` toward `reward + discount * following`."""
+        change = self.rate * (
+            check_reward(reward) + self.discount * check_reward(following) - value
+        )
+        if self.bounded:
+            # At Q = 1 the bounded form could never fall again, so it stops just short.
+            return min(max(value + change * (1 - value), 0.0), 1 - SLACK)
+        return min(max(value + change, 0.0), 1.0)
+
+    def reinforce(
+        self,
+        state: Event,
+        action: Any,
+        reward: float,
+        following: float = 0.0,
+        *,
+        episode: str = "",
+        start: float | None = None,
+        again: bool = False,
+    ) -> float:
         """Move Q toward `reward + discount * following`; gives the new Q.
 
-        `following` is the value of the next state, and 0 at the end of a trial.
+        `following` is the value of the next state, and 0 at the end of a trial. The rule will name
+        `episode` as evidence. A new rule moves from `start`, by default `initial`. A step that is
+        learned `again` adds nothing to the rule's support.
         """
-        if not np.isfinite(reward + following):
-            raise ValueError(f"channel reward: expected a finite number, not {reward + following}")
+        self.state.expect_some(state)
         cue = self._cue(state, action)
-        node = int(self.art.match_cues(cue[None], self.art.tuning())[0])
+        node = self.art.winner(cue, self.art.tuning())
         fresh = node == NO_MATCH
-        value = self.initial if fresh else float(self.art.weights[-2, node])
-        change = self.rate * (reward + self.discount * following - value)
-        # At Q = 1 the bounded form could never fall again, so it stops just short.
-        value += change * (1 - value) if self.bounded else change
-        value = min(max(value, 0), 1 - SLACK if self.bounded else 1)
         if fresh:
-            cue[-2:] = value, 1 - value
+            value = self.revised(self.initial if start is None else start, reward, following)
+            node, cue[-2:] = len(self), (value, 1 - value)
             self._support.append(0)
-        node = self.art.write(len(self) if fresh else node, cue, fresh)
-        self.art.weights[-2:, node] = value, 1 - value
-        self._support[node] += 1
+            self._episodes.append([])
+        else:
+            weights = self.art.weights
+            value = self.revised(weights.item(-2, node), reward, following)
+            weights[-2, node], weights[-1, node] = value, 1 - value
+        self.art.write(node, cue, fresh)
+        self._support[node] += fresh or not again
+        remember(self._episodes[node], episode)
         return value
 
     def absorb(self, episode: Episode) -> None:
         """Learn from a played-back episode, last step first, following the actions it took."""
-        steps = [event for event in episode if event.get("action") is not None]
-        for step in steps:
-            self._cue(step, step["action"])
+        steps = [
+            (event, event["action"], 0.0 if event.get("reward") is None else event["reward"])
+            for event in episode
+            if event.get("action") is not None
+        ]
+        for state, action, reward in steps:  # A bad step must not leave half an episode learned.
+            self.state.expect_some(state)
+            self._cue(state, action)
+            check_reward(reward)
         following = 0.0
-        for step in reversed(steps):
-            following = self.reinforce(step, step["action"], step.get("reward") or 0, following)
+        for state, action, reward in reversed(steps):
+            following = self.reinforce(state, action, reward, following, episode=episode.id)
 
     def rules(self) -> list[Rule]:
         rules = []
         for node, support in enumerate(self._support):
             boxes = self.art.read(node)
-            event = self.schema.event(boxes)
+            event, given = self.schema.event(boxes), self.state.terms(boxes[:-2])
             then = {"action": event["action"], "value": round(event["value"], 3)}
-            rules.append(Rule("procedure", self.state.terms(boxes[:-2]), then, support))
+            episodes = tuple(self._episodes[node])
+            rules.append(Rule("procedure", given, then, support, episodes=episodes))
         return rules
 
     def snapshot(self) -> dict[str, Any]:
-        return self.art.snapshot() | {"support": np.array(self._support, np.int64)}
+        """What has been learned, as arrays and JSON values."""
+        return self.art.snapshot() | {
+            "support": np.array(self._support, np.int64),
+            "episodes": [list(episodes) for episodes in self._episodes],
+            "names": self.schema.spellings(map(self.art.read, range(len(self)))),
+        }
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         self.art.restore(snapshot)
         self._support = snapshot["support"].tolist()
+        self._episodes = [list(each) for each in snapshot.get("episodes", [()] * len(self))]
+        self.schema.spell(snapshot.get("names", {}))
 
     def _cue(self, state: Event, action: Any) -> Floats:
+        self.actions.place(action)
         return np.concatenate([self.state.cue(state), self.actions.cue(action), self._asked[-2:]])
 
-    def _nodes(self, state: Event) -> Ints:
-        cue = np.concatenate([self.state.cue(state), self._asked])
-        return kernels.winners_by_symbol(
-            *self.art.arrays(), self.art.tuning(), cue, len(self.state)
-        )
+
+def check_reward(reward: Any) -> float:
+    """The reward as a float, if it is a finite number."""
+    try:
+        if math.isfinite(reward):
+            return float(reward)
+    except TypeError:
+        pass
+    raise ValueError(f"channel reward: expected a finite number, not {reward!r}")

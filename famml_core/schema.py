@@ -1,11 +1,12 @@
 """A kind of event: named, typed channels in the game's own units."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from famml_core.channels import Channel, Name, Number
+from famml_core.channels import CUES_KEPT, Channel, Name, Number
 from famml_core.kernels import Floats
 
 Event = Mapping[str, Any]
@@ -33,6 +34,7 @@ class Schema(Mapping[str, Channel]):
         if not channels:
             raise ValueError("a schema needs at least one channel")
         self.sizes = [channel.size for channel in channels]
+        self._cues: dict[tuple[Any, ...], Floats] = {}
 
     def __getitem__(self, name: str) -> Channel:
         return self._named[name]
@@ -54,9 +56,25 @@ class Schema(Mapping[str, Channel]):
             if name not in self._named:
                 raise ValueError(f"there is no channel {name}; the channels are {', '.join(self)}")
 
+    def expect_some(self, event: Event) -> None:
+        """Refuse an event that says nothing about any channel, as one with misspelt names would."""
+        for name in self._named:
+            if event.get(name) is not None:
+                return
+        raise ValueError(f"expected a value for one of the channels {', '.join(self)}")
+
     def cue(self, event: Event) -> Floats:
-        """Code one event. Values that belong to no channel here are passed over."""
-        return np.concatenate([channel.cue(event.get(channel.name)) for channel in self.channels])
+        """Code one event, passing over values of other channels. Do not change the array."""
+        values = tuple(map(event.get, self._named))
+        try:
+            return self._cues[values]
+        except (KeyError, TypeError):
+            cue = np.concatenate(list(map(Channel.cue, self.channels, values)))
+        if len(self._cues) == CUES_KEPT:
+            self._cues.clear()
+        with suppress(TypeError):  # A mutable set of flags cannot be a key.
+            self._cues[values] = cue
+        return cue
 
     def code(self, events: Events) -> Floats:
         """Code columns of events, one row each."""
@@ -93,6 +111,16 @@ class Schema(Mapping[str, Channel]):
     def event(self, boxes: Any) -> dict[str, Any]:
         """The event at the centre of a node's boxes."""
         return {name: self[name].value(*box) for name, box in zip(self, boxes, strict=True)}
+
+    def spellings(self, nodes: Iterable[Any]) -> dict[str, list[str]]:
+        """The text behind the hashes in some nodes' boxes, for `spell` in another process."""
+        names = [name for name, channel in self.items() if isinstance(channel, Name)]
+        events = [self.event(boxes) for boxes in nodes] if names else []
+        return {name: list(dict.fromkeys(event[name] for event in events)) for name in names}
+
+    def spell(self, spellings: Mapping[str, list[str]]) -> None:
+        for name, texts in spellings.items():
+            self[name].code(texts)
 
     def each(self, setting: Setting) -> list[float]:
         """A vigilance or rate for each channel: 1 unless set.
