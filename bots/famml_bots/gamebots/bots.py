@@ -1,0 +1,183 @@
+"""The four bots of Wang, Tan and Teow (2016). They share one body and differ in two choices."""
+
+import random
+from collections import Counter
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any, ClassVar
+
+from famml_bots.gamebots.body import Body
+from famml_bots.gamebots.client import Client
+from famml_bots.gamebots.events import FIGHT
+from famml_bots.gamebots.memory import DeathmatchMemory
+from famml_bots.gamebots.mind import Mind
+from famml_bots.gamebots.world import World
+from famml_core.schema import Event
+from replay_store import Header, Store, recall, update
+
+MEMORIES = ("learning", "frozen", "blank")
+
+PREFERENCES = {
+    600: ("FlakCannon", "LinkGun", "Minigun", "BioRifle", "RocketLauncher", "ShockRifle"),
+    1200: ("Minigun", "LinkGun", "ShockRifle", "FlakCannon", "SniperRifle", "RocketLauncher"),
+    1800: ("ShockRifle", "SniperRifle", "Minigun", "LinkGun", "RocketLauncher", "FlakCannon"),
+    1e9: ("SniperRifle", "ShockRifle", "Minigun", "LinkGun", "AssaultRifle"),
+}
+"""AdvanceBot's weapons up to each distance, the best first: tuned on the practice server."""
+
+
+class AdvanceBot:
+    """Fixed rules choose the behaviour, and a fixed heuristic the weapon. It remembers nothing.
+
+    To write a bot on this body, override `choose_behaviour` or `choose_weapon`.
+    """
+
+    name: ClassVar[str] = "AdvanceBot"
+
+    def __init__(
+        self,
+        home: Store | str | Path | None = None,
+        memory: str = "learning",
+        seed: int | None = None,
+    ) -> None:
+        if memory not in MEMORIES:
+            raise ValueError(f"memory must be one of {', '.join(MEMORIES)}, not {memory!r}")
+        self.home, self.memory, self.draw = home, memory, random.Random(seed)
+        self.world = World()
+        self.outcomes: Counter[str] = Counter()
+
+    def choose_behaviour(self, state: Event, possible: Collection[str]) -> str:
+        if "fight" in possible and (state["armed"] or "collect" not in possible):
+            return "fight" if state["health"] > 25 else "escape"
+        return "collect" if "collect" in possible else "roam"
+
+    def choose_weapon(self, distance: float) -> str:
+        loaded = self.world.loaded
+        best = next(names for limit, names in PREFERENCES.items() if distance < limit)
+        return next((name for name in best if name in loaded), loaded[-1])
+
+    async def play(self, client: Client, trials: int | None = None) -> dict[str, Any]:
+        """Play until the match ends, or until the bot's kills and deaths come to `trials`."""
+        self.begin(client)
+        finished = False
+        try:
+            async for _ in client:
+                self.step()
+                if trials and self.outcomes.total() >= trials:
+                    self.world.events = []
+                    break
+            finished = True
+        finally:
+            self.review()  # What came after the last batch, such as the last kill.
+            result = self.end(finished)
+        return result
+
+    def begin(self, client: Client) -> None:
+        self.world, self.outcomes = client.world, Counter()
+        self.body = Body(client, self.choose_weapon, self.draw)
+
+    def step(self) -> None:
+        """One decision."""
+        self.review()
+        self.body.do(self.choose_behaviour(self.body.look(), self.body.possible))
+
+    def review(self) -> list[str]:
+        """Count the kills and deaths among the new events, and give them."""
+        id = self.world.id
+        outcomes = [
+            "death" if event.type == "DIE" else "kill"
+            for event in self.world.events
+            if event.type == "DIE"
+            or (event.type == "KIL" and event.text("Killer") == id != event.text("Id"))
+        ]
+        self.outcomes.update(outcomes)
+        return outcomes
+
+    def end(self, finished: bool) -> dict[str, Any]:
+        kills, deaths = self.outcomes["kill"], self.outcomes["death"]
+        result = "victory" if kills > deaths else "defeat" if kills < deaths else "tie"
+        return {
+            "engine": self.world.level.engine,
+            "result": result,
+            "kills": kills,
+            "deaths": deaths,
+        }
+
+
+class RLBotPlus(AdvanceBot):
+    """RLBot++: TD-FALCON chooses the behaviour, and AdvanceBot's heuristic the weapon.
+
+    Its `memory` is `learning`: it starts from the home, records the match and consolidates it;
+    `frozen`: it plays as the home knows best and changes nothing; or `blank`: it starts each
+    match knowing nothing, learns as it goes, and never opens the home.
+    """
+
+    name = "RLBot++"
+
+    def begin(self, client: Client) -> None:
+        super().begin(client)
+        level, known, self.journal = self.world.level, DeathmatchMemory(), None
+        if self.memory != "blank":
+            self.store = self.home if isinstance(self.home, Store) else Store(self.home)
+            known = (recall if self.memory == "frozen" else update)(self.store, type(known)).memory
+        if self.memory == "learning":
+            header = Header(
+                game=known.game,
+                kind="play",
+                engine=level.engine,
+                version=level.version,
+                map=level.name,
+                players=[{"name": self.name}],
+            )
+            self.journal = self.store.record(header, FIGHT)
+        knowledge = known.knowledge(level.engine, level.version)
+        self.mind = Mind(
+            knowledge, self.journal, self.memory != "frozen", self.draw.getrandbits(32)
+        )
+
+    def choose_behaviour(self, state: Event, possible: Collection[str]) -> str:
+        return self.mind.choose(state, possible, self.world.time)
+
+    def review(self) -> list[str]:
+        outcomes = super().review()
+        self.mind.note(self.body.fire.read(self.world), outcomes)
+        return outcomes
+
+    def end(self, finished: bool) -> dict[str, Any]:
+        result = super().end(finished)
+        if self.journal is None:
+            return result
+        header = self.journal.finish(
+            result=result["result"] if finished else None,
+            status="finished" if finished else "interrupted",
+            seconds=round(self.mind.seconds, 1),
+            about={"kills": result["kills"], "deaths": result["deaths"]},
+        )
+        update(self.store, DeathmatchMemory)
+        return {"id": header.id, **result, "game_seconds": header.seconds}
+
+
+class RLBot(RLBotPlus):
+    """TD-FALCON chooses the behaviour. The weapon is drawn anew at each pickup, kill or death."""
+
+    name = "RLBot"
+    _drawn: tuple[Any, str] = None, ""
+
+    def choose_weapon(self, distance: float) -> str:
+        occasion = self.world.loaded, self.outcomes.total()
+        if self._drawn[0] != occasion:
+            self._drawn = occasion, self.draw.choice(self.world.loaded)
+        return self._drawn[1]
+
+
+class MemBot(RLBotPlus):
+    """TD-FALCON chooses the behaviour, and rules consolidated from its fights choose the weapon."""
+
+    name = "MemBot"
+
+    def choose_weapon(self, distance: float) -> str:
+        weapons, world = self.mind.knowledge.weapons, self.world
+        return weapons.choose(distance, world.loaded, world.me.weapon, curious=self.mind.learning)
+
+
+BOTS = {"advancebot": AdvanceBot, "rlbot": RLBot, "rlbot_plus": RLBotPlus, "membot": MemBot}

@@ -1,0 +1,53 @@
+"""Measures weapons from the wire alone: time spent firing, damage, kills and harm to oneself."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from famml_bots.gamebots.level import short
+from famml_bots.gamebots.world import World
+
+HALF_BATCH = 0.125
+"""Fire that ended in death or a drop lasted for an unknown part of the time between batches."""
+
+
+class FireLog:
+    def __init__(self) -> None:
+        self._distances: dict[str, int] = {}
+        self._weapon = ""
+        self._since: float | None = None
+
+    def fired(self, weapon: str, distance: float, time: float) -> None:
+        """The trigger is held from `time` until the next `read`."""
+        self._weapon, self._since = weapon, time
+        self._distances[weapon] = round(distance)
+
+    def read(self, world: World) -> list[dict[str, Any]]:
+        """A row for each weapon that was fired or did something since the last look.
+
+        A rocket may land after a change of weapon, so damage goes to the weapon of its type, at
+        the distance from which that was last fired.
+        """
+        tallies: dict[str, Counter[str]] = defaultdict(Counter)
+        cut_short, last_hit = False, self._weapon
+        for event in world.events:
+            if event.type in ("HIT", "KIL"):
+                kind = short(event.text("DamageType"))
+                weapon = world.level.damage_types.get(kind, self._weapon if kind else last_hit)
+                if event.type == "HIT":
+                    what = "harm" if event.text("Id") == world.id else "damage"
+                    tallies[weapon][what] += max(int(event.number("Damage")), 0)
+                    last_hit = weapon
+                elif event.text("Killer") == world.id != event.text("Id"):
+                    tallies[weapon]["kills"] += 1
+            cut_short |= event.type in ("DIE", "INITED")
+        firing = {}
+        if self._since is not None:
+            seconds = round(world.time - self._since, 2)
+            firing[self._weapon] = HALF_BATCH if cut_short or seconds <= 0 else seconds
+            self._since = None
+        return [
+            {"weapon": weapon, "distance": distance, "firing": firing.get(weapon, 0.0)}
+            | {what: tallies[weapon][what] for what in ("damage", "harm", "kills")}
+            for weapon, distance in self._distances.items()
+            if weapon in firing or weapon in tallies
+        ]

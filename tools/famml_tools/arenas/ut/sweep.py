@@ -1,0 +1,55 @@
+"""Measures each weapon at each distance on a firing range, with no bot and no memory involved."""
+
+from collections.abc import Iterable, Mapping
+
+from famml_bots.gamebots.codec import Decoder
+from famml_tools.arenas.ut.floor import CELL, Floor
+from famml_tools.arenas.ut.match import BATCH, Limits
+from famml_tools.arenas.ut.opponent import Opponent
+from famml_tools.arenas.ut.physics import TICKS, Practice
+from famml_tools.arenas.ut.tables import WEAPONS, Ballistics
+
+SIDE = 40
+ROUND_SECONDS = 4
+
+
+def sweep(
+    distances: Iterable[float],
+    weapons: Mapping[str, Ballistics] = WEAPONS,
+    rounds: int = 100,
+    seed: int = 0,
+) -> list[dict[str, float]]:
+    """For each distance, each weapon's damage a second, less the harm that it does its owner.
+
+    In a round, a fresh target strafes at that distance until it dies or four seconds are up.
+    """
+    floor = Floor("Range", "\n".join(["." * SIDE] * SIDE))
+    match = Practice(Limits(), seed, weapons, floor)
+    shooter, target = match.join("shooter"), match.join("target")
+    dodger = Opponent(match, target, weapons, match.draw)
+
+    def rate(weapon: str, distance: float) -> float:
+        damage = seconds = 0.0
+        for _ in range(rounds):
+            match.shots.clear()
+            for pawn, x in (shooter, 0), (target, distance):
+                match.born(pawn)
+                pawn.x, pawn.y, pawn.yaw = SIDE * CELL / 2 + x, SIDE * CELL / 2, 0
+            shooter.ammo[weapon], shooter.health, shooter.ready_at = 1000, 10_000, match.time
+            shooter.weapon = shooter.wanted = weapon
+            shooter.focus, shooter.firing, start = target, True, match.time
+            while target.health > 0 and match.time - start < ROUND_SECONDS - BATCH / 2:
+                dodger.strafe(shooter)
+                for _ in range(TICKS):
+                    match.tick()
+            seconds += match.time - start
+            damage += _dealt(shooter.outbox, target.id) - (10_000 - shooter.health)
+            shooter.outbox, target.outbox = [], []
+        return damage / seconds
+
+    return [{weapon: rate(weapon, distance) for weapon in weapons} for distance in distances]
+
+
+def _dealt(lines: list[str], victim: str) -> float:
+    messages = Decoder().feed("".join(lines).encode())
+    return sum(m.number("Damage") for m in messages if (m.type, m.text("Id")) == ("HIT", victim))

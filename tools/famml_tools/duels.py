@@ -1,0 +1,127 @@
+"""One deathmatch between two bots, on a server of its own, repeatable from a seed."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, Protocol
+
+from famml_bots.gamebots import BOTS, AdvanceBot, Client, connect
+from famml_tools.arenas.ut import REBALANCED, WEAPONS, Host, Limits, Match, Practice, serve
+from famml_tools.errors import Failure, Usage, named
+from replay_store import Store
+
+MINUTES_A_TRIAL = 3
+"""A duel in which no one gets killed ends after this long for each of its trials."""
+
+
+class Bot(Protocol):
+    """Anything that plays until the client's loop ends."""
+
+    async def play(self, client: Client) -> object: ...
+
+
+@dataclass(frozen=True)
+class Duel:
+    """From the first bot's side. A kill scores 1 and a suicide -1."""
+
+    engine: str
+    scores: tuple[int, int]
+    lead: list[int]
+    """The score difference after each trial."""
+    game_seconds: float
+
+    @property
+    def result(self) -> str:
+        ours, theirs = self.scores
+        return "victory" if ours > theirs else "defeat" if ours < theirs else "tie"
+
+
+def load_bot(
+    name: str,
+    home: Store | str | Path | None = None,
+    memory: str = "learning",
+    seed: int | None = None,
+) -> Bot:
+    """One of `BOTS`, or a user's `module:Class`. Only a kind of `AdvanceBot` gets arguments."""
+    try:
+        kind = resolve_name(name) if ":" in name else BOTS[named("bot", name, BOTS)]
+    except (ImportError, AttributeError, ValueError) as error:
+        raise Usage(f"cannot load the bot '{name}': {error}") from error
+    if not (isinstance(kind, type) and hasattr(kind, "play")):
+        raise Usage(f"'{name}' is not a class with `async def play(self, client)`")
+    bot: Bot = kind(home, memory, seed) if issubclass(kind, AdvanceBot) else kind()
+    return bot
+
+
+def engine_named(engine: str, rebalanced: bool = False) -> Callable[[Limits, int | None], Match]:
+    """What makes a match on `practice` or `doom`, from its limits and a seed."""
+    if named("engine", engine, ("practice", "doom")) == "practice":
+        return partial(Practice, weapons=REBALANCED if rebalanced else WEAPONS)
+    if rebalanced:
+        raise Usage("only the practice server's weapons can be rebalanced")
+    try:
+        from famml_tools.arenas.doom import Doom
+    except ImportError as error:
+        raise Failure(f"Doom needs ViZDoom ({error}): pip install 'famml[doom]'") from error
+    return Doom
+
+
+def duel(
+    first: Bot,
+    second: Bot | int = 3,
+    *,
+    trials: int = 25,
+    seed: int | None = None,
+    engine: str = "practice",
+    rebalanced: bool = False,
+) -> Duel:
+    """Play until `trials` deaths. A number for `second` is the built-in opponent's skill, 0 to 7.
+
+    >>> duel(load_bot("advancebot", seed=1), 0, trials=3, seed=1).result
+    'victory'
+    """
+    if trials < 1:
+        raise Usage(f"a duel needs one trial or more, not {trials}")
+    limits = Limits(trials=trials, minutes=MINUTES_A_TRIAL * trials)
+    match = engine_named(engine, rebalanced)(limits, seed)
+    bots = [first] if isinstance(second, int) else [first, second]
+    if len(bots) > match.seats:
+        raise Usage(f"{match.engine} takes one bot, against its own opponent")
+    opponents = (second,) if isinstance(second, int) else ()
+    ours = asyncio.run(_play(Host(lambda: match, opponents=opponents, players=len(bots)), bots))
+    changes = [
+        (killer.id == ours, -1 if killer is victim else 1)
+        for victim, killer in match.history[:trials]
+    ]
+    scores = [sum(points for mine, points in changes if mine is side) for side in (True, False)]
+    lead = list(accumulate(points if mine else -points for mine, points in changes))
+    return Duel(match.engine, (scores[0], scores[1]), lead, round(match.time, 2))
+
+
+async def _play(host: Host, bots: list[Bot]) -> str:
+    """Gives the first bot's id. They join in turn, so that each gets the same seat every time."""
+    async with serve(host) as (port, _), AsyncExitStack() as stack:
+        match, clients = host.reports.match, []
+        for bot in bots:
+            name = getattr(bot, "name", type(bot).__name__)
+            joining = connect(port=port, name=name, retries=0, patience=60)
+            clients.append(await stack.enter_async_context(joining))
+
+        async def play(bot: Bot, client: Client) -> None:
+            try:
+                await bot.play(client)
+            finally:
+                match.ended = True
+                client.close()
+
+        outcomes: list[Any] = await asyncio.gather(
+            *map(play, bots, clients), return_exceptions=True
+        )
+        for error in filter(None, outcomes):
+            raise error
+        return clients[0].world.id
