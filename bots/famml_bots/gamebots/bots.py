@@ -1,5 +1,6 @@
 """The four bots of Wang, Tan and Teow (2016). They share one body and differ in two choices."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Collection
@@ -18,10 +19,10 @@ from replay_store import Header, Store, recall, update
 MEMORIES = ("learning", "frozen", "blank")
 
 PREFERENCES = {
-    600: ("FlakCannon", "LinkGun", "Minigun", "BioRifle", "RocketLauncher", "ShockRifle"),
-    1200: ("Minigun", "LinkGun", "ShockRifle", "FlakCannon", "SniperRifle", "RocketLauncher"),
-    1800: ("ShockRifle", "SniperRifle", "Minigun", "LinkGun", "RocketLauncher", "FlakCannon"),
-    1e9: ("SniperRifle", "ShockRifle", "Minigun", "LinkGun", "AssaultRifle"),
+    300: ("FlakCannon", "LinkGun", "Minigun", "BioRifle", "ShockRifle", "SniperRifle"),
+    700: ("Minigun", "LinkGun", "ShockRifle", "FlakCannon", "SniperRifle", "RocketLauncher"),
+    1200: ("ShockRifle", "SniperRifle", "Minigun", "LinkGun", "RocketLauncher", "AssaultRifle"),
+    math.inf: ("SniperRifle", "ShockRifle", "Minigun", "LinkGun", "AssaultRifle"),
 }
 """AdvanceBot's weapons up to each distance, the best first: tuned on the practice server."""
 

@@ -3,6 +3,7 @@
 from famml_core import Name, Number, Schema, Symbol
 
 BEHAVIOURS = ("roam", "collect", "escape", "fight")
+HEALTH = 100
 BAND, BANDS = 300, 10
 """Distances are kept in bands of 300 units. The last has no upper end."""
 
@@ -12,7 +13,7 @@ def _amount(name: str, high: int) -> Number:
 
 
 STATE = Schema(
-    _amount("health", 100),
+    _amount("health", HEALTH),
     Symbol("damaged", [False, True]),
     Symbol("enemy", [False, True]),
     Symbol("armed", [False, True]),

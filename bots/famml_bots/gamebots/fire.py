@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from typing import Any
 
+from famml_bots.gamebots.events import HEALTH
 from famml_bots.gamebots.level import short
 from famml_bots.gamebots.world import World
 
@@ -12,6 +13,7 @@ HALF_BATCH = 0.125
 
 class FireLog:
     def __init__(self) -> None:
+        self._wounds: Counter[str] = Counter()
         self._distances: dict[str, int] = {}
         self._weapon = ""
         self._since: float | None = None
@@ -25,7 +27,8 @@ class FireLog:
         """A row for each weapon that was fired or did something since the last look.
 
         A rocket may land after a change of weapon, so damage goes to the weapon of its type, at
-        the distance from which that was last fired.
+        the distance from which that was last fired. UT2004 sends no `HIT` for a killing blow, so
+        that counts for the health that the bot's earlier hits had left.
         """
         tallies: dict[str, Counter[str]] = defaultdict(Counter)
         cut_short, last_hit = False, self._weapon
@@ -33,12 +36,15 @@ class FireLog:
             if event.type in ("HIT", "KIL"):
                 kind = short(event.text("DamageType"))
                 weapon = world.level.damage_types.get(kind, self._weapon if kind else last_hit)
+                victim, damage = event.text("Id"), max(int(event.number("Damage")), 0)
                 if event.type == "HIT":
-                    what = "harm" if event.text("Id") == world.id else "damage"
-                    tallies[weapon][what] += max(int(event.number("Damage")), 0)
+                    tallies[weapon]["harm" if victim == world.id else "damage"] += damage
+                    self._wounds[victim] += damage
                     last_hit = weapon
-                elif event.text("Killer") == world.id != event.text("Id"):
-                    tallies[weapon]["kills"] += 1
+                    continue
+                left = max(HEALTH - self._wounds.pop(victim, 0), 0)
+                if event.text("Killer") == world.id != victim:
+                    tallies[weapon].update(kills=1, damage=left)
             cut_short |= event.type in ("DIE", "INITED")
         firing = {}
         if self._since is not None:

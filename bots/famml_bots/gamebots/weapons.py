@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from famml_bots.gamebots.events import BAND, BANDS, FIGHT, band
+from famml_bots.gamebots.events import BAND, BANDS, FIGHT, HEALTH, band
 from famml_core import Episode, Network, Number, Range, Rule, Schema
 from famml_core.kernels import Doubles
 from famml_core.rules import remember
 
-HEALTH = 100
 KILL_POINTS = 10
 """Points are damage dealt, less harm to oneself, and this many more for a kill."""
 BORROWED = 4.0

@@ -8,7 +8,7 @@ from typer import Option, Typer
 
 from famml_tools.cli.options import Home, Json, Seed, open_store
 from famml_tools.cli.output import dump, progress, say, table, tell
-from famml_tools.errors import Usage
+from famml_tools.errors import Usage, named
 
 if TYPE_CHECKING:
     from famml_tools.experiments.results import Result
@@ -43,6 +43,27 @@ def toads(
 
     with progress("Toads and Frogs") as advance:
         result = run(runs, trials, some_seed(seed), advance)
+    report(result, picture, json)
+
+
+@app.command()
+def deathmatch(
+    runs: Runs = 8,
+    trials: Annotated[int, Option(min=1, max=2000, help="Kills and deaths in each match.")] = 100,
+    engine: Annotated[str, Option(help="practice, or doom: against a ZDoom bot.")] = "practice",
+    output: Output = None,
+    seed: Seed = None,
+    home: Home = None,
+    json: Json = False,
+) -> None:
+    """Play RLBot, RLBot++ and MemBot against AdvanceBot, then again on rebalanced weapons."""
+    engine = named("engine", engine, ("practice", "doom"))
+    picture = picture_path(f"deathmatch-{engine}", output, home)
+
+    from famml_tools.experiments.deathmatch import run
+
+    with progress("Deathmatch") as advance:
+        result = run(runs, trials, some_seed(seed), advance, engine)
     report(result, picture, json)
 
 

@@ -14,7 +14,8 @@ BATCH = 0.25
 """Seconds from one batch to the next."""
 SPEED = 440
 TURN_RATE = 60_000 / 65_536 * math.tau
-VIEW = math.cos(math.radians(60))
+AHEAD, AROUND = 0.707, -0.3
+"""The cosines of the angles within which UT2004 shows a bot things, and other players."""
 
 
 @dataclass(eq=False)
@@ -49,9 +50,9 @@ class Pawn:
         if self.skill is None:
             self.outbox.append(encode(kind, **fields))
 
-    def facing(self, x: float, y: float) -> bool:
+    def facing(self, x: float, y: float, view: float = AHEAD) -> bool:
         dx, dy = x - self.x, y - self.y
-        return dx * math.cos(self.yaw) + dy * math.sin(self.yaw) >= VIEW * math.hypot(dx, dy)
+        return dx * math.cos(self.yaw) + dy * math.sin(self.yaw) >= view * math.hypot(dx, dy)
 
     def turn(self, seconds: float) -> float:
         """How far it turns in this time, toward its focus or else the way that it goes."""
@@ -146,7 +147,11 @@ class Match(ABC):
         return other.health > 0 and self.floor.clear(pawn.x, pawn.y, other.x, other.y)
 
     def sees(self, pawn: Pawn, other: Pawn) -> bool:
-        return other is not pawn and pawn.facing(other.x, other.y) and self.in_line(pawn, other)
+        return (
+            other is not pawn
+            and pawn.facing(other.x, other.y, AROUND)
+            and self.in_line(pawn, other)
+        )
 
     def weapon_class(self, weapon: str) -> str:
         return self.guns[weapon].type.removesuffix("Pickup")

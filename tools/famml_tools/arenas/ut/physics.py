@@ -223,6 +223,8 @@ class Practice(Match):
             absorbed = min(victim.armor, damage // 2)
             victim.armor -= absorbed
             victim.health -= damage - absorbed
-            self.wounded(victim, shot.shooter, damage - absorbed, shot.weapon.name)
-            if victim.health <= 0:
+            # As in UT2004, a killing blow is reported as a death and not as damage.
+            if victim.health > 0:
+                self.wounded(victim, shot.shooter, damage - absorbed, shot.weapon.name)
+            else:
                 self.died(victim, shot.shooter, shot.weapon.name)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 
-from famml_bots.gamebots.codec import Decoder
 from famml_tools.arenas.ut.floor import CELL, Floor
 from famml_tools.arenas.ut.match import BATCH, Limits
 from famml_tools.arenas.ut.opponent import Opponent
@@ -19,7 +18,7 @@ def sweep(
     rounds: int = 100,
     seed: int = 0,
 ) -> list[dict[str, float]]:
-    """For each distance, each weapon's damage a second, less the harm that it does its owner.
+    """For each distance, the health that each weapon takes a second, less its owner's.
 
     In a round, a fresh target strafes at that distance until it dies or four seconds are up.
     """
@@ -43,13 +42,8 @@ def sweep(
                 for _ in range(TICKS):
                     match.tick()
             seconds += match.time - start
-            damage += _dealt(shooter.outbox, target.id) - (10_000 - shooter.health)
+            damage += 100 - target.health - (10_000 - shooter.health)
             shooter.outbox, target.outbox = [], []
         return damage / seconds
 
     return [{weapon: rate(weapon, distance) for weapon in weapons} for distance in distances]
-
-
-def _dealt(lines: list[str], victim: str) -> float:
-    messages = Decoder().feed("".join(lines).encode())
-    return sum(m.number("Damage") for m in messages if (m.type, m.text("Id")) == ("HIT", victim))

@@ -1,0 +1,5 @@
+"""ViZDoom behind the GameBots2004 protocol: a real engine for the same bots. Needs `famml[doom]`."""
+
+from famml_tools.arenas.doom.bridge import Doom
+
+__all__ = ["Doom"]

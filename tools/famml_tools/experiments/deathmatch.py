@@ -1,0 +1,131 @@
+"""Deathmatch: the paper's three learning bots against AdvanceBot, and then past the paper."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from famml_bots.gamebots import DeathmatchMemory
+from famml_bots.gamebots.events import BAND, BANDS
+from famml_tools.arenas.ut import WEAPONS, Practice
+from famml_tools.arenas.ut.sweep import sweep
+from famml_tools.duels import duel, engine_named, load_bot
+from famml_tools.experiments.results import Chart, Result
+from famml_tools.experiments.runs import Progress, repeat
+from replay_store import Store, recall
+
+PAPER_TRIALS = 25
+DISTANCES = [(place + 0.5) * BAND for place in range(BANDS)]
+DOOM_SKILL = 7
+
+MEASURES = {
+    "score_difference": "lead at trial {paper}",
+    "final_score_difference": "lead at trial {trials}",
+    "rebalanced_score_difference": "lead in {trials} trials on rebalanced weapons",
+    "damage_rate": "damage a second of fire",
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    lead: list[int]
+    """The score difference after each trial."""
+    rebalanced: list[int]
+    damage_rate: float
+    choices: list[str]
+    """The weapon that its rules rate best in each band."""
+
+    def measures(self) -> dict[str, float]:
+        leads = [self.lead[:PAPER_TRIALS], self.lead, self.rebalanced]
+        values = [*(lead[-1] if lead else None for lead in leads), self.damage_rate]
+        return {name: each for name, each in zip(MEASURES, values, strict=True) if each is not None}
+
+
+def run(
+    runs: int, trials: int, seed: int, progress: Progress | None = None, engine: str = "practice"
+) -> Result:
+    engine_named(engine)  # Fail here if it is not installed, rather than in every worker.
+    practice = engine == "practice"
+    names = ["rlbot", "rlbot_plus", "membot"] if practice else ["rlbot", "membot"]
+    played = repeat(partial(play, trials=trials, engine=engine), names, runs, seed, progress)
+    samples = {
+        name: {key: np.array([r.measures()[key] for r in each]) for key in each[0].measures()}
+        for name, each in played.items()
+    }
+    methods: dict[str, dict[str, float | None]] = {name: {} for name in names}
+    words = {
+        k: v.format(paper=min(trials, PAPER_TRIALS), trials=trials) for k, v in MEASURES.items()
+    }
+    notes = []
+    for key, ours in samples["membot"].items():
+        for name in names:
+            methods[name] |= _with_interval(key, samples[name][key])
+        for name in names[:-1]:  # Runs of the same seed are paired.
+            gap = _with_interval(f"{key}_over_{name}", ours - samples[name][key])
+            methods["membot"] |= gap
+            mean, low, high = gap.values()
+            interval = "" if low is None else f" (95%: {low:+.1f} to {high:+.1f})"
+            notes.append(f"membot minus {name}, {words[key]}: {mean:+.1f}{interval}")
+    charts = [_chart("Learning", {name: [r.lead for r in played[name]] for name in names})]
+    if practice:
+        share = near_best([each.choices for each in played["membot"]])
+        methods["membot"]["bands_near_best_percent"] = round(100 * share, 1)
+        notes.append(f"membot's weapon is within 10% of the best in {share:.0%} of distance bands.")
+        notes.append("The paper gives only an order: RLBot last, MemBot level with RLBot++.")
+        leads = {name: [r.rebalanced for r in played[name]] for name in names}
+        charts.append(_chart("After the weapons are rebalanced", leads))
+    columns = {"score_difference": words["score_difference"]}
+    columns |= {"score_difference_low": "95% from", "score_difference_high": "to"}
+    columns |= {key: words[key] for key in samples["membot"]}
+    title = f"Deathmatch against {'AdvanceBot' if practice else 'a ZDoom bot'}"
+    settings = {"engine": engine, "runs": runs, "trials": trials, "seed": seed}
+    return Result(title, settings, methods, columns, charts=charts, notes=notes)
+
+
+def play(method: str, seed: int, trials: int, engine: str) -> Run:
+    """One run from an empty home. The bot is not told when the weapons are rebalanced."""
+    with TemporaryDirectory() as folder:
+        store = Store(folder)
+        bot = load_bot(method, store, seed=seed)
+        rival = load_bot("advancebot", seed=seed + 1) if engine == "practice" else DOOM_SKILL
+        lead = duel(bot, rival, trials=trials, seed=seed, engine=engine).lead
+        rate, memory = _damage_rate(store), recall(store, DeathmatchMemory).memory
+        if engine != "practice":
+            return Run(lead or [0], [], rate, [])
+        rules = memory.knowledge(engine, Practice.version).weapons
+        after = duel(bot, rival, trials=trials, seed=seed + 1, rebalanced=True).lead
+        return Run(lead, after, rate, [rules.choose(each, list(WEAPONS)) for each in DISTANCES])
+
+
+def near_best(choices: Sequence[Sequence[str]]) -> float:
+    """The share of choices that the firing range finds to be within 10% of the best."""
+    rates = sweep(DISTANCES, rounds=200)
+    pairs = (pair for each in choices for pair in zip(each, rates, strict=True))
+    return float(np.mean([rate[weapon] >= 0.9 * max(rate.values()) for weapon, rate in pairs]))
+
+
+def _damage_rate(store: Store) -> float:
+    (events,) = (episode.events for episode in store.playback())
+    damage, harm, firing = (np.ma.filled(events[k], 0).sum() for k in ("damage", "harm", "firing"))
+    return float((damage - harm) / (firing or 1))
+
+
+def _with_interval(name: str, values: Any) -> dict[str, Any]:
+    """The mean and its 95% interval by Student's t, which one run cannot give."""
+    mean, ends = float(values.mean()), [None, None]
+    if len(values) > 1:
+        margin = stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
+        ends = [round(float(mean + sign * margin), 2) for sign in (-1, 1)]
+    return {name: round(mean, 2), f"{name}_low": ends[0], f"{name}_high": ends[1]}
+
+
+def _chart(title: str, leads: dict[str, list[list[int]]]) -> Chart:
+    lines = {
+        name: [float(np.mean(trial)) for trial in zip(*runs, strict=False)]
+        for name, runs in leads.items()
+    }
+    return Chart(title, "trial", "mean score difference", lines)
