@@ -4,7 +4,16 @@ from replay_store.files import StoreError
 from replay_store.header import Header
 from replay_store.importing import import_replays
 from replay_store.journal import Journal
-from replay_store.memories import recall, update
+from replay_store.memories import prune, recall, update
 from replay_store.store import Store
 
-__all__ = ["Header", "Journal", "Store", "StoreError", "import_replays", "recall", "update"]
+__all__ = [
+    "Header",
+    "Journal",
+    "Store",
+    "StoreError",
+    "import_replays",
+    "prune",
+    "recall",
+    "update",
+]

@@ -2,10 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
-
-from filelock import FileLock
 
 from famml_core import Episode
 from replay_store.snapshots import read_snapshot, write_snapshot
@@ -38,7 +35,7 @@ class Remembered(Generic[Memory]):
 
 def recall(store: Store, kind: type[Memory]) -> Remembered[Memory]:
     """The memory as last consolidated; an empty one if there is no usable snapshot."""
-    path = _path(store, kind)
+    path = store.snapshot_path(kind.game)
     with store.guarding(path):
         saved = read_snapshot(path)
         if saved["revision"] == kind.revision:
@@ -55,31 +52,48 @@ def update(
     rebuild: bool = False,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Remembered[Memory]:
-    """Play the new episodes back to the memory and save it. If any is gone, start from nothing."""
-    path = _path(store, kind)
+    """Play the new episodes back to the memory and save it; with `rebuild`, start from nothing."""
+    path = store.snapshot_path(kind.game)
     if not store.paths(kind.game) and not path.exists():
         return Remembered(kind(), [])
-    with store.writing():
-        path.parent.mkdir(exist_ok=True)
-        lock = FileLock(path.with_suffix(".lock")).acquire()
-    with lock:
+    with store.consolidating(kind.game):
         known, paths = recall(store, kind), store.paths(kind.game)
-        rebuild = rebuild or not paths.keys() >= set(known.episodes)
         if rebuild:
             known = Remembered(kind(), [])
         for id in known.episodes:
-            del paths[id]
+            paths.pop(id, None)
         for episode in store.playback(paths.values()):
             known.memory.absorb(episode)
             known.episodes.append(episode.id)
             known.new += 1
             progress(known.new, len(paths))
         if known.new or rebuild:
-            state = {"revision": kind.revision, "episodes": known.episodes}
-            with store.writing():
-                write_snapshot(path, state | {"memory": known.memory.snapshot()})
+            _save(store, known)
     return known
 
 
-def _path(store: Store, kind: type[GameMemory]) -> Path:
-    return store.home / "memory" / f"{kind.game}.arrow"
+def prune(store: Store, kind: type[Memory], keep: int) -> int:
+    """Delete all but the latest `keep` matches played, keeping what they taught; gives how many."""
+    update(store, kind)
+    with store.consolidating(kind.game):
+        known = recall(store, kind)
+        played = [path for path in store.paths(kind.game).values() if path.parent.name == "play"]
+        learned = set(known.episodes)
+        old = {
+            path.stem: path for path in played[: max(len(played) - keep, 0)] if path.stem in learned
+        }
+        if old:
+            with store.writing():
+                for path in old.values():
+                    path.unlink(missing_ok=True)
+            known.episodes = [id for id in known.episodes if id not in old]
+            _save(store, known)
+    return len(old)
+
+
+def _save(store: Store, known: Remembered[Memory]) -> None:
+    state = {"revision": known.memory.revision, "episodes": known.episodes}
+    with store.writing():
+        write_snapshot(
+            store.snapshot_path(known.memory.game), state | {"memory": known.memory.snapshot()}
+        )

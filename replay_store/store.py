@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
-from filelock import Timeout
+from filelock import FileLock, Timeout
 
 from famml_core import Episode, Schema
 from replay_store.columns import Columns
@@ -105,8 +105,10 @@ class Store:
     def forget(self, *ids: str) -> list[str]:
         """Delete episodes, or none if any id is wrong. The next consolidation unlearns them."""
         paths = self.find(*ids)
-        with self.writing():
-            for path in paths:
+        for path in paths:
+            game = path.parents[1].name
+            with self.consolidating(game), self.writing():
+                self.snapshot_path(game).unlink(missing_ok=True)
                 path.unlink(missing_ok=True)
         return [path.stem for path in paths]
 
@@ -116,6 +118,19 @@ class Store:
         with self.writing(), replacing(path) as file:
             file.write(data)
         return path
+
+    def snapshot_path(self, game: str) -> Path:
+        return self.home / "memory" / f"{game}.arrow"
+
+    @contextmanager
+    def consolidating(self, game: str) -> Iterator[None]:
+        """Wait until no other process is changing a game's memory."""
+        lock = self.snapshot_path(game).with_suffix(".lock")
+        with self.writing():
+            lock.parent.mkdir(exist_ok=True)
+            held = FileLock(lock).acquire()
+        with held:
+            yield
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -1,15 +1,19 @@
+import numpy as np
 import pytest
 
 from famml_core import (
     Agent,
     Episode,
+    Flags,
     Goal,
     Goals,
+    Name,
     Network,
     Number,
     ProceduralMemory,
     Range,
     Schema,
+    SemanticMemory,
     Symbol,
 )
 
@@ -100,3 +104,108 @@ def test_a_bad_reward_is_refused_and_nothing_is_learned():
     with pytest.raises(ValueError, match="channel reward"):
         agent.observe({"place": 4}, float("nan"))
     assert len(agent.procedural) == 0
+
+
+def zoo():
+    kinds = Network("kinds", Schema(Name("enemy"), Name("kind")), then="kind", relation="is-a")
+    pairs = {"Mutalisk": "Flyer", "Phoenix": "Flyer", "Roach": "Walker", "Carrier": "Ship"}
+    kinds.learn({"enemy": [*pairs, "Ship"], "kind": [*pairs.values(), "Flyer"]})
+    return SemanticMemory(kinds)
+
+
+def counters(*state):
+    return ProceduralMemory(Schema(*map(Name, state)), ["Tank", "Marine", "Viking"])
+
+
+def duel(agent, enemy, answer):
+    action = agent.act({"enemy": enemy})
+    agent.observe({}, float(action == answer), done=True)
+    return action
+
+
+@pytest.mark.parametrize("mode", ["sp", "ps"])
+@pytest.mark.parametrize("stranger", ["Phoenix", "Carrier"])
+def test_a_lesson_reaches_a_stranger_through_is_a_rules_and_becomes_a_direct_rule(mode, stranger):
+    agent = Agent(counters("enemy", "kind"), semantic=zoo(), mode=mode, seed=0)
+    for _ in range(4):
+        duel(agent, "Mutalisk", "Viking")
+        duel(agent, "Roach", "Tank")
+    before = agent.queries
+    assert duel(agent, stranger, "Viking") == "Viking"
+    after = agent.queries
+    assert duel(agent, stranger, "Viking") == "Viking"
+    assert before < after == agent.queries
+    (direct,) = (rule for rule in agent.procedural.rules() if rule.given == {"enemy": stranger})
+    assert (direct.support, direct.episodes) == (2, ("trial-9", "trial-10"))
+
+
+def test_a_direct_rule_learns_an_exception_to_its_category():
+    agent = Agent(counters("enemy", "kind"), semantic=zoo(), seed=0)
+    for _ in range(8):
+        chosen = duel(agent, "Mutalisk", "Viking"), duel(agent, "Phoenix", "Marine")
+    assert chosen == ("Viking", "Marine")
+
+
+def test_inference_is_never_skipped_when_procedural_memory_cannot_see_its_premise():
+    agent = Agent(counters("kind"), semantic=zoo(), seed=0)
+    for _ in range(4):
+        chosen = duel(agent, "Mutalisk", "Viking"), duel(agent, "Roach", "Tank")
+    assert chosen == ("Viking", "Tank")
+    rules = agent.procedural.rules()
+    duel(agent, "Unheard of", "Tank")
+    assert agent.procedural.rules() == rules
+
+
+def test_an_inferred_fact_is_no_evidence_for_the_rule_that_gave_it():
+    agent = Agent(counters("enemy", "kind"), semantic=zoo())
+    duel(agent, "Mutalisk", "Viking")
+    assert agent.semantic.rules() == zoo().rules()
+
+
+def test_after_a_refusal_the_agent_asks_in_spite_of_its_direct_rule():
+    memory = ProceduralMemory(Schema(PLACE), MOVES, rate=0.1, initial=0.9)
+    memory.reinforce({"place": 6}, "right", 1)
+    memory.reinforce({"place": 6}, "left", 0)
+    agent = Agent(memory, feasible=walls().holds)
+    assert agent.act({"place": 6}) == "right"
+    agent.observe({"place": 6}, 0.2, refused=True)
+    assert memory.best({"place": 6}) == "right"
+    assert agent.act({"place": 6}) == "left"
+
+
+def test_an_episode_keeps_what_was_sensed_though_the_game_changes_its_set():
+    agent, has = Agent(ProceduralMemory(Schema(Flags("has", "ab")), MOVES)), {"a"}
+    agent.episode = "monday"
+    agent.act({"has": has}, np.array(["left", "right"]))
+    has.add("b")
+    agent.observe({"has": has})
+    assert agent.finish().events["has"] == [{"a"}]
+    assert agent.procedural.rules()[0].episodes == ("monday",)
+
+
+def test_one_goals_bad_reward_teaches_no_goal():
+    goals = Goals(Goal("fine"), Goal("broken", lambda before, after: float("nan")))
+    agent = Agent(ProceduralMemory(Schema(goals.channel), MOVES), goals=goals)
+    agent.act({})
+    with pytest.raises(ValueError, match="channel reward"):
+        agent.observe({})
+    assert len(agent.procedural) == 0
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [{"reward": [np.nan, 1]}, {"reward": ["x", 1]}, {"place": [9, 1]}, {"action": [3, "left"]}],
+)
+def test_an_episode_with_one_bad_step_teaches_nothing(bad):
+    memory = ProceduralMemory(Schema(PLACE), MOVES)
+    with pytest.raises(ValueError, match=f"channel {next(iter(bad))}"):
+        memory.absorb(Episode("e", {"place": [0, 1], "action": ["left"] * 2} | bad))
+    assert len(memory) == 0
+
+
+def test_a_procedural_snapshot_keeps_names_and_episodes():
+    saved, restored = counters("enemy"), counters("enemy")
+    saved.absorb(Episode("monday", {"enemy": ["뮤탈"], "action": ["Viking"], "reward": [1]}))
+    restored.restore(saved.snapshot())
+    (rule,) = restored.rules()
+    assert (rule.given, rule.episodes) == ({"enemy": "뮤탈"}, ("monday",))

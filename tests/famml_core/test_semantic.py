@@ -132,3 +132,45 @@ def test_working_memory_holds_its_schema_and_no_more():
     with pytest.raises(ValueError, match="channel distance"):
         working.sense({"weapon": "shock", "distance": np.array([1, 2])})
     assert dict(working) == {"distance": 5}
+
+
+def test_is_a_chains_run_both_ways_over_listed_symbols():
+    schema = Schema(
+        Symbol("unit", ["Marine", "Ghost", "Bio"]), Symbol("kind", ["Bio", "Army", "Air"])
+    )
+    network = Network("kinds", schema, then="kind", relation="is-a")
+    network.insert({"unit": ("Marine", "Ghost"), "kind": "Bio"})
+    network.insert({"unit": "Bio", "kind": "Army"})
+    memory = SemanticMemory(network)
+    assert memory.categories("Ghost") == ["Bio", "Army"]
+    assert memory.members("Army") == ["Bio", "Marine", "Ghost"]
+
+
+@pytest.mark.parametrize(("relation", "found"), [("association", "smoke"), ("causal", None)])
+def test_only_an_association_is_inferred_backwards(relation, found):
+    network = Network("pairs", Schema(Name("seen"), Name("near")), then="near", relation=relation)
+    network.insert({"seen": "smoke", "near": "fire"})
+    working = WorkingMemory(network.schema)
+    working.sense({"near": "fire"})
+    SemanticMemory(network).infer(working)
+    assert working.get("seen") == found
+
+
+def test_a_read_out_follows_its_rule_as_that_widens():
+    network = weapons()
+    for distance, centre in (300, 300), (500, 400):
+        network.learn({"weapon": ["shock"], "distance": [distance], "kill": [True]})
+        assert network.complete({"kill": True})["distance"] == centre
+
+
+def test_a_value_that_one_network_refuses_teaches_no_network():
+    memory = SemanticMemory(is_a(), weapons())
+    events = {"unit": ["a"], "kind": ["b"], "weapon": ["shock"], "distance": [-1], "kill": [True]}
+    with pytest.raises(ValueError, match="channel distance"):
+        memory.absorb(Episode("bad", events))
+    assert memory.rules() == []
+
+
+def test_a_cue_with_no_known_channel_is_refused_rather_than_unmatched():
+    with pytest.raises(ValueError, match="weapon, distance, kill"):
+        weapons().holds({"waepon": "shock"})

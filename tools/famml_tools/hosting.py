@@ -12,7 +12,7 @@ import aiohttp
 from loguru import logger
 from sc2.bot_ai import BotAI
 from sc2.controller import Controller
-from sc2.data import Difficulty, Race, Result
+from sc2.data import AIBuild, Difficulty, Race, Result
 from sc2.main import _play_game, _setup_host_game
 from sc2.maps import Map
 from sc2.paths import Paths
@@ -20,7 +20,7 @@ from sc2.player import Bot, Computer
 from sc2.protocol import ProtocolError
 from sc2.sc2process import SC2Process
 
-from famml_bots.sc2 import FammlBot
+from famml_bots.sc2 import Remembering
 from famml_tools.errors import Failure, named
 from replay_store import Header
 
@@ -46,6 +46,8 @@ class Match:
     difficulty: str = "Easy"
     realtime: bool = False
     seed: int | None = None
+    style: str = "RandomBuild"
+    """The built-in AI's build, by the protocol's name for it."""
     prices: Mapping[str, tuple[int, int]] = field(default_factory=dict)
     """A balance patch for the practice server."""
 
@@ -92,24 +94,25 @@ def find_map(engine: str, name: str | None) -> Path:
     return maps[named(what, re.sub(r"(?i)\.sc2map$", "", name), maps)]
 
 
-async def play(match: Match, bot: FammlBot) -> Header:
-    """Play a match with our bot, and keep its replay if the engine gives one."""
+async def play(match: Match, bot: Remembering) -> Header:
+    """Play a match with a bot that remembers, and keep its replay if the engine gives one."""
+    recorder = bot.recorder
     try:
         replay = (await host(match, bot)).replay
     finally:
-        bot.break_off()
-    if bot.error or bot.journal is None:
-        raise Failure(f"the bot could not start: {bot.error or 'the match was over already'}")
+        recorder.break_off()
+    if recorder.error or recorder.header is None or recorder.store is None:
+        raise Failure(f"the bot could not start: {recorder.error or 'the match was over already'}")
     if replay:
-        bot.store.keep_replay(bot.journal.header.id, replay)
-    return bot.journal.header
+        recorder.store.keep_replay(recorder.header.id, replay)
+    return recorder.header
 
 
 async def host(match: Match, bot: BotAI) -> Played:
     """Play a match to its end. The bot's side of it is the same whichever engine answers."""
     players = [
         Bot(Race[match.race], bot, name="famml"),
-        Computer(Race[match.versus], Difficulty[match.difficulty]),
+        Computer(Race[match.versus], Difficulty[match.difficulty], AIBuild[match.style]),
     ]
     async with _practice_server(match) if match.engine == "practice" else _real_game() as server:
         try:

@@ -1,13 +1,13 @@
-"""The event that a bot records for each order: what it saw, what it ordered, what came of it."""
+"""What a bot records: each order and what came of it, each enemy seen, each choice of memory."""
 
-from famml_bots.sc2.goals import WANTS
+from famml_bots.sc2.goals import GOALS
 from famml_bots.sc2.races import KITS
 from famml_core import Flags, Name, Number, Schema, Symbol
 
 RETRY_STEPS = {"minerals": 50, "gas": 25, "supply": 1}
 """The resources, and how much more of each makes a refused order worth another try."""
 
-MEASURES = tuple(want.measure for want in WANTS.values())
+MEASURES = tuple(measure for measure, _ in GOALS.values())
 
 
 def _count(name: str, high: int, low: int = 0) -> Number:
@@ -24,12 +24,16 @@ SENSES = Schema(
 
 ORDER = Schema(
     _count("loop", 1_000_000),
-    Symbol("goal", WANTS),
+    Symbol("event", ["order", "seen", "opening", "attack", "mix"]),
+    Symbol("goal", [*GOALS, "opening"]),
     Name("action"),
     Symbol("outcome", ["paid", "refused", "failed"]),
     Name("code"),
     Symbol("short", RETRY_STEPS),
     Name("rule"),
+    Name("enemy"),
+    Number("enemy_supply", 0, 200, clip=True),
+    Number("reward", 0, 1),
     *SENSES.channels,
     *(_count(name, 500) for name in MEASURES),
     *(_count(f"took_{name}", 50_000) for name in RETRY_STEPS),

@@ -2,68 +2,93 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from famml_core import Goal, Goals
 from famml_core.schema import Event
 
 MAX_SUPPLY = 200
-MAX_WORKERS = 70
+MAX_WORKERS = 68
 WORKERS_A_BASE = 22
+
+GOALS = {
+    "supply": ("room", 8),
+    "workers": ("workers", 1),
+    "gas": ("wells", 1),
+    "expansion": ("bases", 1),
+    "production": ("lines", 1),
+    "tech": ("tech", 1),
+    "army": ("army", 3),
+    "detection": ("detectors", 1),
+}
+"""For each goal, the sense that an order must raise, and the rise that earns the full reward."""
+
+
+def _reward(measure: str, enough: float, before: Event, after: Event) -> float:
+    """The share of `enough` that an order gained, less a little for what it took."""
+    gained = min(max(after[f"gained_{measure}"] / enough, 0), 1)
+    spent = after["took_minerals"] + after["took_gas"]
+    return float(gained * max(1 - spent / 1000, 0.3))
+
+
+def goals() -> Goals:
+    return Goals(*(Goal(name, partial(_reward, *aim)) for name, aim in GOALS.items()))
 
 
 @dataclass(frozen=True)
 class Want:
-    measure: str
-    """The sense that an order must raise to serve this goal."""
-    enough: float
-    """The rise that earns the full reward."""
-    patience: float
-    """For how many seconds of income the bot will save up."""
+    goal: str
     is_open: Callable[[Event], bool]
+    patience: float = 0
+    """For how many seconds of income the bot will save up."""
+    picky: bool = False
+    """Whether only the best order for the goal will do, rather than any that helps."""
+    urgent: bool = False
+    """Whether only orders marked urgent will do."""
 
-    def reward(self, before: Event, after: Event) -> float:
-        """The share of `enough` that an order gained, less a little for what it took."""
-        gained = min(max(after[f"gained_{self.measure}"] / self.enough, 0), 1)
-        spent = after["took_minerals"] + after["took_gas"]
-        return float(gained * max(1 - spent / 1000, 0.3))
+
+def _always(now: Event) -> bool:
+    return True
 
 
 def _short_of_room(now: Event) -> bool:
-    used = now["workers"] + now["army"]
-    return bool(now["room"] < min(used + 1 + 2 * (now["bases"] + now["lines"]), MAX_SUPPLY))
+    spare = now["workers"] / 5 + now["army"] / 8
+    return bool(now["room"] < min(now["workers"] + now["army"] + spare, MAX_SUPPLY))
+
+
+def _outmatched(now: Event) -> bool:
+    return bool(now["army"] < now["threat"])
 
 
 def _short_of_workers(now: Event) -> bool:
-    return bool(now["workers"] < min(WORKERS_A_BASE * now["bases"], MAX_WORKERS))
+    return bool(now["workers"] < min(now["jobs"] + 10, MAX_WORKERS))
 
 
 def _short_of_gas(now: Event) -> bool:
-    return bool(now["wells"] < (now["workers"] - 3) // 13 and now["gas"] < 300)
+    return bool(now["wells"] < now["wells_wanted"] and now["gas"] < 300)
 
 
 def _short_of_bases(now: Event) -> bool:
-    return bool(now["workers"] > now["jobs"] - 3 and now["army"] >= 8 * now["bases"] - 6)
+    crowded = now["workers"] > max(now["jobs"] - 4 * now["bases"], 16)
+    return bool(crowded and now["army"] >= max(now["army_to_expand"], now["threat"]))
 
 
 def _short_of_lines(now: Event) -> bool:
-    wanted = (now["workers"] - 10) // 4 + now["minerals"] // 500
-    return bool(now["lines"] < min(wanted, 16))
+    return bool(now["lines"] < min(now["lines_wanted"] + now["minerals"] // 400, 18))
 
 
-def _short_of_tech(now: Event) -> bool:
-    return bool(now["tech"] < (now["workers"] - 14) // 4)
-
-
-WANTS = {
-    "supply": Want("room", 8, 30, _short_of_room),
-    "tech": Want("tech", 1, 5, _short_of_tech),
-    "workers": Want("workers", 1, 5, _short_of_workers),
-    "gas": Want("wells", 1, 10, _short_of_gas),
-    "expand": Want("bases", 1, 30, _short_of_bases),
-    "army": Want("army", 3, 0, lambda now: True),
-    "production": Want("lines", 1, 0, _short_of_lines),
-}
-
-
-def goals() -> Goals:
-    return Goals(*(Goal(name, want.reward) for name, want in WANTS.items()))
+WANTS = (
+    Want("supply", _short_of_room, 30, picky=True),
+    Want("production", lambda now: now["lines"] == 0 and now["workers"] > 14, 10),
+    Want("tech", _always, 5, urgent=True),
+    Want("army", _outmatched, 3),
+    Want("production", lambda now: _outmatched(now) and _short_of_lines(now)),
+    Want("detection", lambda now: now["detectors"] < now["detectors_wanted"], 10),
+    Want("army", lambda now: now["army"] < now["guard"]),
+    Want("workers", _short_of_workers, 3, picky=True),
+    Want("gas", _short_of_gas, 10, picky=True),
+    Want("expansion", _short_of_bases, 45, picky=True),
+    Want("tech", _always, 5),
+    Want("army", _always),
+    Want("production", _short_of_lines),
+)

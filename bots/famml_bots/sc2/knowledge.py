@@ -1,9 +1,9 @@
 """What a bot knows in one match: a copy of its memories that learns as the match goes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from famml_bots.sc2.events import RETRY_STEPS, SENSES
-from famml_bots.sc2.goals import goals
+from famml_bots.sc2.goals import GOALS, goals
 from famml_bots.sc2.races import KITS
 from famml_core import Episode, ProceduralMemory, Requirements, Schema
 
@@ -27,26 +27,43 @@ def blank_habits(race: str) -> ProceduralMemory:
 class Knowledge:
     requirements: Requirements
     habits: ProceduralMemory
+    _values: dict[str, dict[str, float]] = field(default_factory=dict)
 
     def absorb(self, episode: Episode) -> None:
         self.requirements.absorb(episode)
         for event in episode:
-            if event.get("took_minerals") is not None and event.get("gained_army") is not None:
+            if (
+                event.get("gained_army") is not None
+                and event["action"] in self.habits.actions.values
+            ):
                 for goal in _GOALS:
-                    reward = goal.reward(event, event)
-                    self.habits.reinforce({"goal": goal.name}, event["action"], reward)
+                    self._reinforce(goal.name, event["action"], goal.reward(event, event))
+
+    def values(self, goal: str) -> dict[str, float]:
+        """What each order is worth to a goal."""
+        if goal not in self._values:
+            values = self.habits.values({"goal": goal}).tolist()
+            self._values[goal] = dict(zip(self.habits.actions.values, values, strict=True))
+        return self._values[goal]
 
     def explain(self, goal: str, action: str) -> str:
         """Why an order is given for a goal, in the words of the rules."""
-        value = self.habits.values({"goal": goal})[self.habits.actions.place(action)]
-        habit = "untried" if value == UNTRIED else f"worth {value:.2f}"
-        rule = self.requirements.rule(action)
-        return f"{habit} for {goal}; {rule or 'price unknown'}"
+        habit = "due in the opening"
+        if goal in GOALS:
+            value = self.values(goal)[action]
+            habit = f"{'untried' if value == UNTRIED else f'worth {value:.2f}'} for {goal}"
+        return f"{habit}; {self.requirements.rule(action) or 'price unknown'}"
 
     def warm_up(self) -> None:
         """Load the kernels and lay out the rules now, so that no step of a match waits for it."""
         scratch = Knowledge(blank_requirements(), blank_habits("Terran"))
-        scratch.habits.reinforce({"goal": "army"}, "Marine", 0)
-        scratch.habits.values({"goal": "army"})
-        for action in self.habits.actions.values:
-            self.requirements.allows(dict.fromkeys(RETRY_STEPS, 0) | {"action": action})
+        scratch._reinforce("army", "Marine", 0)
+        scratch.requirements.absorb(Episode("", {"action": ["Marine"], "outcome": ["paid"]}))
+        for each in (scratch, self):
+            for action in each.habits.actions.values:
+                each.requirements.allows(dict.fromkeys(RETRY_STEPS, 0) | {"action": action})
+
+    def _reinforce(self, goal: str, action: str, reward: float) -> None:
+        values = self.values(goal)
+        if reward or values[action] >= UNTRIED:  # One that is known to be useless stays so.
+            values[action] = self.habits.reinforce({"goal": goal}, action, reward)

@@ -1,16 +1,16 @@
-"""The bot's use of memory in a match: choose the next order, and learn from what came of it."""
+"""Chooses the next order: an open goal, the habit that serves it, the rule that allows it."""
 
-import time
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from famml_bots.sc2.events import SENSES
 from famml_bots.sc2.goals import WANTS, goals
 from famml_bots.sc2.knowledge import UNTRIED, Knowledge
-from famml_core import Agent, Episode
+from famml_bots.sc2.races import Product
+from famml_core import Agent
 from famml_core.schema import Event
-from replay_store import Journal
+
+OPENING_PATIENCE = 15
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,8 @@ class Choice:
 
 
 class Mind:
-    def __init__(self, knowledge: Knowledge, journal: Journal, mode: str, seed: int | None) -> None:
-        self.knowledge, self.journal = knowledge, journal
+    def __init__(self, knowledge: Knowledge, mode: str, seed: int | None) -> None:
+        self.knowledge = knowledge
         self.agent = Agent(
             knowledge.habits,
             senses=SENSES,
@@ -31,41 +31,54 @@ class Mind:
             goals=goals(),
             mode=mode,
             transfer=None,  # Habits do not see the bank, so they cannot stand in for a price.
-            floor=UNTRIED,
             seed=seed,
         )
-        self.seconds = 0.0
-        """Time spent in memory so far."""
         knowledge.warm_up()
 
-    def choose(self, now: Event, income: Event, available: Collection[str]) -> Choice | None:
-        """The order to give now, if any. The price of one worth saving for is held back."""
-        with self._timed():
-            senses = {name: now[name] for name in SENSES}
-            requirements, working = self.knowledge.requirements, self.agent.working
-            for goal, want in WANTS.items():
-                if not want.is_open(now):
-                    continue
-                self.agent.goals.pursue(goal)
-                soon = {name: senses[name] + int(want.patience * income[name]) for name in income}
-                action = self.agent.act(senses | soon, available)
-                if action is None:
-                    continue
-                working.write(senses)
-                if self.agent.mode == "pr" or requirements.allows(working):
-                    return Choice(goal, action, self.knowledge.explain(goal, action))
-                price = requirements.price(action) or senses
-                senses |= {name: max(senses[name] - price.get(name, 0), 0) for name in income}
+    def choose(
+        self,
+        now: Event,
+        income: Mapping[str, float],
+        available: Mapping[str, Product],
+        step: str | None,
+    ) -> Choice | None:
+        """The order to give now, if any; `step` is the one that the opening has due.
+
+        The price of an order that is worth saving for is held back from less urgent goals.
+        """
+        senses = {name: now[name] for name in SENSES}
+
+        def soon(patience: float) -> Event:
+            return senses | {name: senses[name] + int(patience * income[name]) for name in income}
+
+        def pays(action: str) -> bool:
+            if self._allows(senses, action):
+                return True
+            price = self.knowledge.requirements.price(action) or senses
+            senses.update({name: max(senses[name] - price.get(name, 0), 0) for name in income})
+            return False
+
+        if step and step in available and self._allows(soon(OPENING_PATIENCE), step) and pays(step):
+            return Choice("opening", step, self.knowledge.explain("opening", step))
+        hopeless = set()
+        for want in WANTS:
+            if want.goal in hopeless or not want.is_open(now):
+                continue
+            values = self.knowledge.values(want.goal)
+            self.agent.floor = max(0.9 * max(values.values()) * want.picky, UNTRIED)
+            useful = [
+                name
+                for name, each in available.items()
+                if values[name] >= self.agent.floor and each.urgent >= want.urgent
+            ]
+            self.agent.goals.pursue(want.goal)
+            action = self.agent.act(soon(want.patience), useful) if useful else None
+            if action is not None and pays(action):
+                return Choice(want.goal, action, self.knowledge.explain(want.goal, action))
+            if not want.urgent:
+                hopeless.add(want.goal)
         return None
 
-    def note(self, event: Event) -> None:
-        """Record an order's outcome, and learn from it for the rest of the match."""
-        with self._timed():
-            self.journal.append(event)
-            self.knowledge.absorb(Episode.of(self.journal.header.id, [event]))
-
-    @contextmanager
-    def _timed(self) -> Iterator[None]:
-        start = time.perf_counter()
-        yield
-        self.seconds += time.perf_counter() - start
+    def _allows(self, senses: Event, action: str) -> bool:
+        self.agent.working.sense({**senses, "action": action})
+        return self.agent.mode == "pr" or self.knowledge.requirements.allows(self.agent.working)

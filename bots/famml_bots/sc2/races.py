@@ -1,64 +1,153 @@
-"""What each race can order, and from whom. Prices and prerequisites are learned, not listed."""
+"""Three races, three tables: what each can order, from whom, and when the bot cares to.
+
+Prices and prerequisites are not here. They are learned.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+Site = Literal[
+    "", "depot", "pylon", "plain", "barracks", "factory", "guard", "geyser", "base", "add-on"
+]
+Role = Literal["", "production", "tech", "upgrade", "detector"]
+
 
 @dataclass(frozen=True)
 class Product:
     by: tuple[str, ...]
     """The units that take the order."""
-    site: Literal["", "depot", "barracks", "factory", "plain", "geyser", "base", "add-on"] = ""
-    """Where it goes. A unit or a morph has no site."""
-    most: float = 200
-    """How many the bot keeps for each base."""
+    site: Site = ""
+    """Where it goes. A unit, a morph or an upgrade has no site."""
+    role: Role = ""
+    after: int = 0
+    """The number of workers from which the bot considers it."""
+    limit: int = 200
+    a_base: float = 200
+    """How many the bot keeps in all, and for each base."""
+    share: float = 0
+    """Its part of the army's supply, before memory adjusts that to the opponent."""
+    follows: str = ""
+    """The level of an upgrade that comes before it."""
+    urgent: bool = False
+    """Tech that comes before workers and bases."""
 
 
 @dataclass(frozen=True)
 class Kit:
-    """One race, by the game's own unit names."""
+    """One race, by the game's own names."""
 
     worker: str
     bases: tuple[str, ...]
     gas: str
-    production: tuple[str, ...]
-    """Each of these is one more unit in the making at a time."""
-    tech: tuple[str, ...]
+    ground: Literal["dry", "power", "creep"]
+    """What its buildings stand on."""
+    workers_a_line: float
+    """How many workers keep one production building busy."""
+    workers_a_well: float
     products: Mapping[str, Product]
 
     @cached_property
     def structures(self) -> tuple[str, ...]:
         return tuple(n for n, product in self.products.items() if product.site or n in self.bases)
 
+    @cached_property
+    def fighters(self) -> tuple[str, ...]:
+        return tuple(name for name, product in self.products.items() if product.share)
+
+
+def _tech(by: tuple[str, ...], site: Site, after: int, urgent: bool = False) -> Product:
+    return Product(by, site, "tech", after, limit=1, urgent=urgent)
+
+
+def _upgrade(at: str, after: int) -> Product:
+    return Product((at,), role="upgrade", after=after, limit=1)
+
+
+def _levels(name: str, at: str, *afters: int) -> dict[str, Product]:
+    return {
+        f"{name}Level{level}": Product(
+            (at,), "", "upgrade", after, 1, follows=f"{name}Level{level - 1}" * (level > 1)
+        )
+        for level, after in enumerate(afters, 1)
+    }
+
 
 _SCV, _CENTRES = ("SCV",), ("CommandCenter", "OrbitalCommand")
+_TERRAN = {
+    "SCV": Product(_CENTRES),
+    "SupplyDepot": Product(_SCV, "depot"),
+    "Refinery": Product(_SCV, "geyser"),
+    "CommandCenter": Product(_SCV, "base"),
+    "OrbitalCommand": Product(("CommandCenter",), role="tech", after=17, urgent=True),
+    "Barracks": Product(_SCV, "barracks", "production"),
+    "BarracksReactor": Product(("Barracks",), "add-on", "production", after=24),
+    "BarracksTechLab": Product(("Barracks",), "add-on", "tech", after=26, a_base=0.75),
+    "Factory": Product(_SCV, "factory", "tech", after=23, a_base=0.33),
+    "FactoryTechLab": Product(("Factory",), "add-on", "tech"),
+    "Starport": _tech(_SCV, "barracks", 36),
+    "EngineeringBay": _tech(_SCV, "plain", 40),
+    "Armory": _tech(_SCV, "plain", 58),
+    "MissileTurret": Product(_SCV, "guard", "detector", after=20, a_base=1),
+    "Marine": Product(("Barracks",), share=0.45),
+    "Marauder": Product(("Barracks",), share=0.2),
+    "SiegeTank": Product(("Factory",), share=0.25),
+    "Medivac": Product(("Starport",), share=0.1, limit=6),
+    "VikingFighter": Product(("Starport",), share=0.02),
+    "Stimpack": _upgrade("BarracksTechLab", 30),
+    "ShieldWall": _upgrade("BarracksTechLab", 34),
+    **_levels("TerranInfantryWeapons", "EngineeringBay", 40, 58, 62),
+    **_levels("TerranInfantryArmors", "EngineeringBay", 44, 58, 62),
+}
+
+_PROBE = ("Probe",)
+_PROTOSS = {
+    "Probe": Product(("Nexus",)),
+    "Pylon": Product(_PROBE, "pylon"),
+    "Assimilator": Product(_PROBE, "geyser"),
+    "Nexus": Product(_PROBE, "base"),
+    "Gateway": Product(_PROBE, "plain", "production"),
+    "CyberneticsCore": _tech(_PROBE, "plain", 19, urgent=True),
+    "RoboticsFacility": Product(_PROBE, "plain", "tech", after=26, a_base=0.66),
+    "Forge": _tech(_PROBE, "plain", 40),
+    "TwilightCouncil": _tech(_PROBE, "plain", 46),
+    "RoboticsBay": _tech(_PROBE, "plain", 52),
+    "Zealot": Product(("Gateway",), share=0.25),
+    "Stalker": Product(("Gateway",), share=0.35),
+    "Immortal": Product(("RoboticsFacility",), share=0.25),
+    "Colossus": Product(("RoboticsFacility",), share=0.15),
+    "Observer": Product(("RoboticsFacility",), role="detector", limit=2),
+    "Charge": _upgrade("TwilightCouncil", 46),
+    **_levels("ProtossGroundWeapons", "Forge", 40, 54, 62),
+    **_levels("ProtossGroundArmors", "Forge", 48, 58, 62),
+}
+
+_DRONE, _LARVA = ("Drone",), ("Larva",)
+_ZERG = {
+    "Drone": Product(_LARVA),
+    "Overlord": Product(_LARVA),
+    "Extractor": Product(_DRONE, "geyser"),
+    "Hatchery": Product(_DRONE, "base", "production"),
+    "Lair": _tech(("Hatchery",), "", 38, urgent=True),
+    "SpawningPool": _tech(_DRONE, "plain", 17, urgent=True),
+    "RoachWarren": _tech(_DRONE, "plain", 26, urgent=True),
+    "EvolutionChamber": _tech(_DRONE, "plain", 44),
+    "HydraliskDen": _tech(_DRONE, "plain", 42),
+    "SporeCrawler": Product(_DRONE, "guard", "detector", after=20, a_base=1),
+    "Queen": Product(("Hatchery", "Lair"), role="tech", a_base=1.25, limit=6, urgent=True),
+    "Zergling": Product(_LARVA, share=0.05),
+    "Roach": Product(_LARVA, share=0.55),
+    "Hydralisk": Product(_LARVA, share=0.4),
+    "Overseer": Product(("Overlord",), role="detector", limit=2),
+    "GlialReconstitution": _upgrade("RoachWarren", 46),
+    "EvolveGroovedSpines": _upgrade("HydraliskDen", 50),
+    **_levels("ZergMissileWeapons", "EvolutionChamber", 44, 58),
+    **_levels("ZergGroundArmors", "EvolutionChamber", 52, 60),
+}
 
 KITS = {
-    "Terran": Kit(
-        worker="SCV",
-        bases=_CENTRES,
-        gas="Refinery",
-        production=("Barracks", "Factory", "Starport", "BarracksReactor"),
-        tech=("OrbitalCommand", "Factory", "Starport", "BarracksTechLab", "FactoryTechLab"),
-        products={
-            "SCV": Product(_CENTRES),
-            "SupplyDepot": Product(_SCV, "depot"),
-            "Refinery": Product(_SCV, "geyser"),
-            "CommandCenter": Product(_SCV, "base"),
-            "OrbitalCommand": Product(("CommandCenter",)),
-            "Barracks": Product(_SCV, "barracks"),
-            "Factory": Product(_SCV, "factory", most=0.5),
-            "Starport": Product(_SCV, "barracks", most=0.25),
-            "BarracksTechLab": Product(("Barracks",), "add-on", most=0.75),
-            "BarracksReactor": Product(("Barracks",), "add-on"),
-            "FactoryTechLab": Product(("Factory",), "add-on"),
-            "Marine": Product(("Barracks",)),
-            "Marauder": Product(("Barracks",)),
-            "Hellion": Product(("Factory",), most=1),
-            "SiegeTank": Product(("Factory",)),
-            "Medivac": Product(("Starport",), most=2),
-        },
-    ),
+    "Terran": Kit("SCV", _CENTRES, "Refinery", "dry", 4.5, 13, _TERRAN),
+    "Protoss": Kit("Probe", ("Nexus",), "Assimilator", "power", 6, 10, _PROTOSS),
+    "Zerg": Kit("Drone", ("Hatchery", "Lair"), "Extractor", "creep", 13, 12, _ZERG),
 }

@@ -8,10 +8,9 @@ from typing import Any
 
 from sc2.bot_ai import BotAI
 from sc2.data import ActionResult
-from sc2.ids.ability_id import AbilityId
-from sc2.position import Point2
+from sc2.unit import Unit, UnitOrder
+from sc2.unit_command import UnitCommand
 
-from famml_bots.sc2.events import MEASURES
 from famml_core.schema import Event
 
 PATIENCE = 24
@@ -39,6 +38,7 @@ class Books:
     minerals: float
     gas: float
     supply: float
+    workers: int
     scored: tuple[float, float]
     """The game's own count of minerals and gas spent, as a check."""
 
@@ -49,6 +49,7 @@ class Books:
             score.collected_minerals - common.minerals,
             score.collected_vespene - common.vespene,
             common.food_used,
+            common.food_workers,
             (score.spent_minerals, score.spent_vespene),
         )
 
@@ -56,9 +57,7 @@ class Books:
 @dataclass
 class OpenOrder:
     event: dict[str, Any]
-    maker: int
-    ability: AbilityId
-    site: Point2 | None
+    command: UnitCommand
     is_unit: bool
     books: Books
     queued: int
@@ -66,29 +65,46 @@ class OpenOrder:
     disturbed: bool = False
     """Something else may have moved the books: a death or a failure brings a refund."""
 
-    def settle(self, bot: BotAI, now: Event, lost_any: bool) -> dict[str, Any] | None:
+    @classmethod
+    def of(cls, bot: BotAI, command: UnitCommand, event: Event, is_unit: bool) -> "OpenOrder":
+        event = {"event": "order", "loop": bot.state.game_loop, **event}
+        return cls(event, command, is_unit, Books.of(bot), len(_like(command, command.unit)))
+
+    def is_shown(self, bot: BotAI) -> bool:
+        """Whether the maker is seen to be at it."""
+        return len(self._orders(bot)) > self.queued
+
+    def settle(self, bot: BotAI, lost_any: bool) -> dict[str, Any] | None:
         """The outcome, or `None` while it is too soon to tell."""
         for error in bot.state.action_errors:
-            if error.unit_tag == self.maker:
+            if error.unit_tag == self.command.unit.tag:
                 return turned_down(code_name(error.result))
             self.disturbed = True
         self.disturbed |= lost_any
-        books, maker = Books.of(bot), bot.all_own_units.find_by_tag(self.maker)
-        orders = [o for o in maker.orders if o.ability.exact_id == self.ability] if maker else []
+        books = Books.of(bot)
         took = round(books.minerals - self.books.minerals), round(books.gas - self.books.gas)
         scored = tuple(round(a - b) for a, b in zip(books.scored, self.books.scored, strict=True))
-        late = bot.state.game_loop - self.event["loop"] >= PATIENCE
-        if max(took) <= 0 and not late:
+        if max(took) <= 0 and bot.state.game_loop - self.event["loop"] < PATIENCE:
             return None
-        if max(scored) <= 0 and len(orders) <= self.queued:
+        if max(scored) <= 0 and not self.is_shown(bot):
             # The game took the order and did nothing, as it does for some that it cannot afford.
             return turned_down("Ignored") | ({"outcome": "failed"} if self.disturbed else {})
         if self.disturbed or took != scored or min(took) < 0 or max(took) == 0:
             return {"outcome": "paid"}
-        supply = int(books.supply - self.books.supply)
-        gained = {f"gained_{name}": now[name] - self.event[name] for name in MEASURES}
         outcome = {"outcome": "paid", "took_minerals": took[0], "took_gas": took[1]}
-        # A unit that is paid for but has not started has not shown what supply it takes.
-        if supply < 0 or (self.is_unit and not supply and not all(o.progress for o in orders)):
+        supply = int(books.supply - self.books.supply)
+        if not self.is_unit:
+            return outcome | {"took_supply": 0}
+        # A unit that has not started has not shown its supply, and a drone's own goes as it builds.
+        waiting = not supply and not all(order.progress for order in self._orders(bot))
+        if waiting or self.queued or supply < 0 or books.workers < self.books.workers:
             return outcome
-        return outcome | {"took_supply": supply} | gained
+        return outcome | {"took_supply": supply}
+
+    def _orders(self, bot: BotAI) -> list[UnitOrder]:
+        maker = bot.all_own_units.find_by_tag(self.command.unit.tag)
+        return _like(self.command, maker) if maker else []
+
+
+def _like(command: UnitCommand, maker: Unit) -> list[UnitOrder]:
+    return [order for order in maker.orders if order.ability.exact_id == command.ability]

@@ -9,7 +9,7 @@ from typer import Option, Typer
 from famml_tools.cli.learning import show_rules
 from famml_tools.cli.options import Home, Json, Seed, open_store
 from famml_tools.cli.output import clock, counted, dump, progress, say, tell
-from famml_tools.errors import Usage, named
+from famml_tools.errors import named
 
 if TYPE_CHECKING:
     from famml_bots.sc2 import FammlBot
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 app = Typer(help="Play matches, and learn between them.")
 
 RACES = ("Terran", "Protoss", "Zerg", "Random")
+STYLES = ("Random", "Rush", "Timing", "Power", "Macro", "Air")
 DIFFICULTIES = (
     *("VeryEasy", "Easy", "Medium", "MediumHard", "Hard", "Harder", "VeryHard"),
     *("CheatVision", "CheatMoney", "CheatInsane"),
@@ -30,6 +31,7 @@ def sc2(
     race: Annotated[str, Option(help="The bot's race.")] = "terran",
     versus: Annotated[str, Option(help="The opponent's race.")] = "random",
     difficulty: Annotated[str, Option(help="From veryeasy to veryhard.")] = "easy",
+    style: Annotated[str, Option(help="The opponent's: rush, timing, macro, air.")] = "random",
     map: Annotated[str | None, Option(help="A map's name. [default: the first found]")] = None,
     engine: Annotated[str, Option(help="sc2, practice, or auto: sc2 if it is installed.")] = "auto",
     mode: Annotated[str, Option(help="How the memories interact: pr, sp or ps.")] = "ps",
@@ -47,6 +49,7 @@ def sc2(
         named("difficulty", difficulty, DIFFICULTIES),
         named("mode", mode, ("pr", "sp", "ps")),
     )
+    style = named("style", style, STYLES).replace("Random", "RandomBuild")
     wanted = named("engine", engine, ("auto", "sc2", "practice"))
 
     import random
@@ -56,8 +59,6 @@ def sc2(
     from famml_tools.hosting import Match, choose_engine, find_map
     from replay_store import recall
 
-    if race not in (*KITS, "Random"):
-        raise Usage(f"the bot cannot play {race} yet: choose from {', '.join(KITS)}")
     engine = choose_engine(wanted)
     path, store = find_map(engine, map), open_store(home)
     store.prepare()
@@ -71,7 +72,7 @@ def sc2(
     draw, played = random.Random(seed), []
     for number in range(1, matches + 1):
         side = draw.choice(list(KITS)) if race == "Random" else race
-        match = Match(engine, path, side, versus, difficulty, realtime, draw.getrandbits(31))
+        match = Match(engine, path, side, versus, difficulty, realtime, draw.getrandbits(31), style)
         bot = FammlBot(store, blank=blank, mode=mode, seed=match.seed)
         played.append(_play(match, bot, f"Match {number} of {matches}", tell if json else say))
 
@@ -98,7 +99,7 @@ def _play(
         try:
             while not playing.done():
                 note = "starting"
-                if bot.journal is not None:
+                if hasattr(bot, "memory"):
                     note = (
                         f"{clock(bot.time)}, {bot.supply_workers} workers, army {bot.supply_army}"
                     )
@@ -114,7 +115,8 @@ def _play(
         with progress(label) as advance:
             header = asyncio.run(watched(advance))
     except KeyboardInterrupt:
-        kept = f" {label} is kept up to here, as {bot.journal.header.id}." if bot.journal else ""
+        broken = bot.recorder.header
+        kept = f" {label} is kept up to here, as {broken.id}." if broken else ""
         tell(f"Interrupted.{kept}")
         raise
     wall, about = time.perf_counter() - start, header.about

@@ -1,0 +1,1 @@
+"""The plain code of `FammlBot`: it counts, places buildings and moves units."""

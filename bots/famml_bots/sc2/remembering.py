@@ -1,0 +1,164 @@
+"""The mixin that gives any `BotAI` a memory."""
+
+from collections.abc import Awaitable, Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any, Self
+
+from sc2.bot_ai import BotAI
+from sc2.data import PlayerType, Result
+
+from famml_bots.sc2.events import ORDER
+from famml_bots.sc2.match_memory import MatchMemory
+from famml_bots.sc2.memory import Sc2Memory
+from famml_bots.sc2.watch import Watch
+from replay_store import Header, Store, update
+
+RESULTS = {Result.Victory: "victory", Result.Defeat: "defeat"}
+OPPOSITE = {"victory": "defeat", "defeat": "victory", "tie": "tie"}
+
+Hook = Callable[..., Awaitable[Any]]
+
+
+class Remembering:
+    """`class MyBot(Remembering, BotAI)` records every match and has `self.memory` in every hook.
+
+    It wraps the hooks of each new bot, so they need no call to `super()`.
+    """
+
+    memory_home: Store | str | Path | None = None
+    """Where matches are kept; by default `FAMML_HOME`, else `./famml-home`."""
+    memory_blank = False
+    """Whether to leave out the shipped starter memory."""
+
+    memory: MatchMemory
+    recorder: "Recorder"
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        bot = super().__new__(cls)
+        recorder = bot.recorder = Recorder(bot)
+        wrappers: dict[str, Hook] = {
+            "on_before_start": recorder.starting,
+            "on_start": recorder.starting,
+            "issue_events": recorder.looking,
+            "on_step": recorder.stepping,
+            "on_end": recorder.ending,
+        }
+        for name, wrapper in wrappers.items():
+            setattr(bot, name, recorder.guarded(wrapper, getattr(bot, name)))
+        return bot
+
+
+class Recorder:
+    """Keeps one bot's matches, from the first hook to consolidation."""
+
+    def __init__(self, bot: BotAI) -> None:
+        self.bot = bot
+        self.store: Store | None = None
+        self.header: Header | None = None
+        """Of the latest match."""
+        self.error: Exception | None = None
+        """What ended it early. burnysc2 only logs an error at the start, and calls it a defeat."""
+        self.figures: dict[str, Any] = {}
+        """More to keep in the header at the end."""
+        self._watch: Watch | None = None
+
+    def guarded(self, wrapper: Hook, hook: Hook) -> Hook:
+        @wraps(hook)
+        async def call(*args: Any, **kwargs: Any) -> Any:
+            try:
+                return await wrapper(hook, *args, **kwargs)
+            except BaseException as error:
+                # burnysc2 does not call `on_end` after an exception in a step.
+                self.error = error if isinstance(error, Exception) else None
+                self.break_off()
+                raise
+
+        return call
+
+    async def starting(self, hook: Hook) -> None:
+        if self._watch is None:
+            await self._open()
+        await hook()
+
+    async def looking(self, hook: Hook) -> None:
+        if self._watch is not None:
+            self._watch.before_step()
+        await hook()
+
+    async def stepping(self, hook: Hook, iteration: int) -> None:
+        await hook(iteration)
+        if self._watch is not None:
+            self._watch.after_step()
+
+    async def ending(self, hook: Hook, game_result: Result) -> None:
+        try:
+            await hook(game_result)
+        finally:
+            self._finish(RESULTS.get(game_result, "tie"))
+
+    def break_off(self) -> None:
+        """Keep what has been recorded of a match that will not end."""
+        watch, self._watch = self._watch, None
+        if watch is not None:
+            self.header = watch.memory.journal.finish(status="interrupted")
+
+    async def _open(self) -> None:
+        bot, self.error = self.bot, None
+        home = bot.memory_home
+        self.store = home if isinstance(home, Store) else Store(home)
+        learned = update(self.store, Sc2Memory).memory
+        version = (await bot.client.ping()).ping.game_version
+        players = _players(bot)
+        rivals = ", ".join(f"{each['name']} {each['race']}" for each in players[1:])
+        self.header = Header(
+            game="sc2",
+            kind="play",
+            engine="practice" if version.startswith("practice") else "sc2",
+            version=version,
+            map=bot.game_info.map_name,
+            players=players,
+            about={"opponent": str(getattr(bot, "opponent_id", None) or rivals)},
+        )
+        journal = self.store.record(self.header, ORDER)
+        bot.memory = MatchMemory(
+            bot, learned if bot.memory_blank else learned.with_starter(), journal
+        )
+        self._watch = Watch(bot, bot.memory)
+
+    def _finish(self, result: str) -> None:
+        watch, self._watch = self._watch, None
+        if watch is None or self.store is None:
+            return
+        journal = watch.memory.journal
+        us, *others = journal.header.players
+        if len(others) == 1 and self.bot.enemy_race is not None:  # Random has shown itself by now.
+            others = [others[0] | {"race": self.bot.enemy_race.name}]
+        self.header = journal.finish(
+            result=result,
+            seconds=round(self.bot.time, 1),
+            players=[us | {"result": result}, *(o | {"result": OPPOSITE[result]} for o in others)],
+            about=journal.header.about | self.figures,
+        )
+        update(self.store, Sc2Memory)
+
+
+def _players(bot: BotAI) -> list[dict[str, Any]]:
+    """This bot first."""
+    players = [{"name": type(bot).__name__, "race": bot.race.name, "computer": False}]
+    for each in bot.game_info._proto.player_info:
+        if each.player_id != bot.player_id and each.type != PlayerType.Observer.value:
+            computer = each.type == PlayerType.Computer.value
+            name = getattr(bot, "opponent_id", None) or each.player_name or "opponent"
+            if computer:
+                style = _word(each, "ai_build").removesuffix("RandomBuild")
+                name = f"Computer {_word(each, 'difficulty')} {style}".strip()
+            players.append(
+                {"name": str(name), "race": _word(each, "race_requested"), "computer": computer}
+            )
+    return players
+
+
+def _word(message: Any, field: str) -> str:
+    values = message.DESCRIPTOR.fields_by_name[field].enum_type.values_by_number
+    return str(values[getattr(message, field)].name)

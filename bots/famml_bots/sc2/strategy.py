@@ -1,0 +1,162 @@
+"""The choices that memory makes above single orders: the opening, the army mix, when to attack."""
+
+import math
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from sc2.bot_ai import BotAI
+
+from famml_bots.sc2.body.census import Census
+from famml_bots.sc2.body.scouting import Scouting
+from famml_bots.sc2.match_memory import MatchMemory
+from famml_bots.sc2.plans import PLANS, Plan
+from famml_bots.sc2.watch import WORKERS
+from famml_core.schema import Event
+
+LEARNED_OPENINGS = 2
+REVIEW_SECONDS = 4
+FORECAST_SECONDS = 60
+FULL_SUPPLY = 188
+LATE_SECONDS = 30
+"""A step of an opening that is this late is dropped."""
+
+
+class Strategy:
+    def __init__(self, bot: BotAI, memory: MatchMemory, census: Census, scouting: Scouting) -> None:
+        self.bot, self.memory, self.census, self.scouting = bot, memory, census, scouting
+        self.plan = PLANS[0]
+        self.mix = {name: census.kit.products[name].share for name in census.kit.fighters}
+        self._attacks = memory.dossier.attacks()
+        self._attack: tuple[int, float, float] | None = None
+        self._enemy = 0.0
+        self._threat = 0.0
+        self._detection = False
+        self._expected: Counter[str] = Counter()
+        self._due = self._forecast_due = 0.0
+        self._said = ""
+
+    def plans(self) -> dict[str, Plan]:
+        learned = self.memory.learned.openings(self.bot.race.name, self.bot.enemy_race.name)
+        scripted = [
+            replace(PLANS[0], name=each.name, steps=each.steps)
+            for each in learned[:LEARNED_OPENINGS]
+        ]
+        return {plan.name: plan for plan in (*PLANS, *scripted)}
+
+    def needs(self, now: Event) -> dict[str, Any]:
+        """What the plan and the opponent ask for, as more senses."""
+        if self.bot.time >= self._due:
+            self._due = self.bot.time + REVIEW_SECONDS
+            self._review()
+        plan = self.plan
+        return {
+            "threat": self._threat,
+            "guard": min(plan.army_a_worker * (now["workers"] - plan.unguarded), 50),
+            "army_to_expand": plan.army_to_expand,
+            "detectors_wanted": now["bases"] if self._detection else int(now["workers"] > 55),
+        }
+
+    def next_step(self) -> str | None:
+        """The building that the opening has due, while nothing threatens."""
+        due: Counter[str] = Counter(self.census.kit.bases[:1])
+        for name, second in self.plan.steps if self._threat <= self.bot.supply_army else ():
+            due[name] += 1
+            if (
+                second - 3 < self.bot.time < second + LATE_SECONDS
+                and self.census.counts[name] < due[name]
+            ):
+                return name
+        return None
+
+    def surplus(self) -> set[str]:
+        """The fighters of which there are more than the mix asks, among those that can be made."""
+        census = self.census
+        facts, requirements = census.names.facts, self.memory.knowledge.requirements
+        sizes = {
+            name: census.counts[name] * facts[name].food_required
+            for name in self.mix
+            if name in census.products
+            and any(maker in census.ready for maker in census.products[name].by)
+            and all(need in census.ready for need in requirements.needs(name))
+        }
+        total, shares = sum(sizes.values()), sum(self.mix[name] for name in sizes)
+        return {
+            name for name, size in sizes.items() if size * shares > self.mix[name] * (total + 4)
+        }
+
+    def should_attack(self) -> bool:
+        bot = self.bot
+        army = int(bot.supply_army)
+        if bot.supply_used >= FULL_SUPPLY or (not bot.townhalls or bot.time > 1200):
+            rule = "the army cannot grow"
+        elif army < max(self.plan.first_attack, 1.2 * self._enemy):
+            return False
+        elif (value := self._attacks.values({"army": army})[0]) >= 0.5:
+            rule = f"IF opponent = {self.memory.opponent} AND army = {army} THEN attack {value:.2f}"
+        else:
+            return False
+        self._attack = army, *self._losses()
+        self.memory.note(event="attack", action="attack", army=army, rule=rule)
+        return True
+
+    def attack_ended(self, won: bool = False) -> None:
+        """Learn what the attack was worth: the share of the losses that were the enemy's."""
+        if self._attack is not None:
+            (army, *before), self._attack = self._attack, None
+            killed, lost = (a - b for a, b in zip(self._losses(), before, strict=True))
+            # Falling back without a fight is a poor result too.
+            reward = 1.0 if won else min(max((killed + 100) / (killed + lost + 400), 0), 1)
+            self._attacks.reinforce({"army": army}, "attack", reward)
+            rule = "victory" if won else f"killed {killed:.0f}, lost {lost:.0f}"
+            self.memory.note(event="attack", action="end", army=army, reward=reward, rule=rule)
+
+    def _losses(self) -> tuple[float, float]:
+        score = self.bot.state.score
+        killed = (
+            score.killed_minerals_army + score.killed_vespene_army + score.killed_minerals_economy
+        )
+        return killed, score.lost_minerals_army + score.lost_vespene_army
+
+    def _review(self) -> None:
+        time, enemy = self.bot.time, self.scouting.army()
+        self._enemy = enemy.total()
+        # Early on, what this opponent did before says more than the little that has been seen.
+        remembered = self.memory.dossier.army(time + 45) if time < 270 else 0
+        self._threat = min(max(0.9 * self._enemy, 0.9 * remembered), 90)
+        self._detection |= any(each.is_cloaked for each in self.bot.enemy_units)
+        if time >= self._forecast_due:
+            self._forecast_due = time + FORECAST_SECONDS
+            facts, forecast = self.census.names.facts, self.memory.predicted(2 * FORECAST_SECONDS)
+            fighters = (n for n in forecast if n in facts and facts[n].weapons and n not in WORKERS)
+            self._expected = Counter({name: round(4 * forecast[name]) for name in fighters})
+        weights = enemy + self._expected
+        for name in self.mix:
+            share = self.census.kit.products[name].share
+            self.mix[name] = share * math.exp(5 * (self._trade(name, weights) - 0.5))
+        self._say_mix(weights)
+
+    def _trade(self, name: str, enemies: Counter[str]) -> float:
+        """How a fighter trades against the expected army, by counter rules. Even is 0.5."""
+        facts = self.census.names.facts.get(name)
+        if facts is None or not facts.weapons or not enemies:
+            return 0.5
+        total = 0.0
+        for enemy, weight in enemies.items():
+            flies = enemy in self.scouting.flying
+            hits = any(each.type == 3 or (each.type == 2) == flies for each in facts.weapons)
+            trade = self.memory.learned.trade(name, enemy) if hits else 0.1
+            total += weight * (0.5 + 0.2 * flies if trade is None else trade)
+        return total / enemies.total()
+
+    def _say_mix(self, enemies: Counter[str]) -> None:
+        total = sum(self.mix.values())
+        mix = ", ".join(
+            f"{name} {round(10 * share / total)}0%"
+            for name, share in self.mix.items()
+            if share / total >= 0.05
+        )
+        if mix != self._said:
+            self._said = mix
+            against = ", ".join(name for name, _ in enemies.most_common(4)) or "an unknown army"
+            self.memory.note(event="mix", action=mix, rule=f"counter rules against {against}")
