@@ -65,7 +65,7 @@ class FammlBot(Remembering, BotAI):
             self.memory.opening([self.opening] if self.opening else [*plans])
         ]
         self._memory_seconds: list[float] = []
-        self._chores_due = 0
+        self._chores_due = self._choice_due = 0
         self._surveyed = False
 
     async def on_step(self, iteration: int) -> None:
@@ -92,7 +92,7 @@ class FammlBot(Remembering, BotAI):
     async def _make(self) -> None:
         now = self.census.senses()
         self._note(self.macro.settle(now))
-        if self.macro.open:
+        if self.macro.open or self.state.game_loop < self._choice_due:
             return
         available, score = self.macro.available(now), self.state.score
         income = {
@@ -107,6 +107,8 @@ class FammlBot(Remembering, BotAI):
             choice = self.mind.choose(now, income, available, self.strategy.next_step())
         if choice:
             self._note(await self.macro.give(choice, now))
+        else:
+            self._choice_due = self.state.game_loop + 2 * GAME_STEP
 
     def _should_attack(self) -> bool:
         with self._in_memory():

@@ -4,12 +4,21 @@ from collections import Counter
 from typing import Any
 
 from sc2.bot_ai import BotAI
+from sc2.ids.ability_id import AbilityId
+from sc2.ids.buff_id import BuffId
 from sc2.position import Point2
 from sc2.unit import Unit
 
 from famml_bots.sc2.goals import MAX_SUPPLY, WORKERS_A_BASE
 from famml_bots.sc2.names import Names
 from famml_bots.sc2.races import Kit
+
+MINING = frozenset(
+    each.value for each in AbilityId if each.name.startswith(("HARVEST_GATHER", "HARVEST_RETURN"))
+)
+GAS_LOADS = frozenset(
+    each.value for each in BuffId if each.name.startswith("CARRYHARVESTABLEVESPENE")
+)
 
 
 class Census:
@@ -53,14 +62,16 @@ class Census:
 
     def free_workers(self) -> list[Unit]:
         """Those that stand idle or mine minerals, and have had no order in this step."""
-        busy = self.bot.gas_buildings.tags
+        wells, ordered = self.bot.gas_buildings.tags, self.bot.unit_tags_received_action
         return [
             each
             for each in self.ready.get(self.kit.worker, ())
-            if (each.is_idle or each.is_collecting)
-            and each.order_target not in busy
-            and not each.is_carrying_vespene
-            and each.tag not in self.bot.unit_tags_received_action
+            if all(
+                o.ability_id in MINING and o.target_unit_tag not in wells
+                for o in each._proto.orders
+            )
+            and GAS_LOADS.isdisjoint(each._proto.buff_ids)
+            and each.tag not in ordered
         ]
 
     def senses(self) -> dict[str, Any]:

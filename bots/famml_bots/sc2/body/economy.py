@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from sc2.bot_ai import BotAI
+from sc2.data import Race
 from sc2.ids.ability_id import AbilityId
 from sc2.ids.buff_id import BuffId
 from sc2.ids.unit_typeid import UnitTypeId
@@ -13,7 +14,8 @@ from famml_bots.sc2.body.census import Census
 
 def run_economy(bot: BotAI, census: Census) -> None:
     workers = census.free_workers()
-    for site in bot.structures_without_construction_SCVs:
+    rising = bot.race == Race.Terran and bot.structures.not_ready
+    for site in bot.structures_without_construction_SCVs if rising else ():
         if workers and not bot.enemy_units.closer_than(7, site):
             _take(workers, site).smart(site)
     _mine_gas(bot, workers)
@@ -58,7 +60,7 @@ def _mine_gas(bot: BotAI, workers: list[Unit]) -> None:
         if surplus < 0 and len(workers) > 8:
             _take(workers, well).gather(well)
         elif surplus > 0:
-            spare = [worker for worker in bot.workers if worker.order_target == well.tag]
+            spare = [worker for worker in bot.workers if _target(worker) == well.tag]
             for worker in spare[:1]:
                 worker.stop()
 
@@ -70,7 +72,7 @@ def _mine_minerals(bot: BotAI, workers: list[Unit]) -> None:
     for base in bases:
         if emptiest and emptiest.surplus_harvesters < 0 < base.surplus_harvesters:
             patches = bot.mineral_field.closer_than(10, base).tags
-            moving += [worker for worker in workers if worker.order_target in patches][:1]
+            moving += [worker for worker in workers if _target(worker) in patches][:1]
     if not moving or not bot.mineral_field:
         return
     for number, worker in enumerate(moving, bot.state.game_loop):
@@ -81,6 +83,11 @@ def _mine_minerals(bot: BotAI, workers: list[Unit]) -> None:
         worker.gather(
             fields[number % len(fields)] if fields else bot.mineral_field.closest_to(worker)
         )
+
+
+def _target(worker: Unit) -> int:
+    orders = worker._proto.orders
+    return int(orders[0].target_unit_tag) if orders else 0
 
 
 def _take(workers: list[Unit], near: Unit) -> Unit:

@@ -1,0 +1,119 @@
+import asyncio
+from dataclasses import replace
+
+import pytest
+from sc2.bot_ai import BotAI
+from sc2.ids.unit_typeid import UnitTypeId
+
+from famml_bots.sc2 import Remembering
+from famml_bots.sc2.opponents import Dossier, Meeting, Opponents
+from famml_core import Episode
+from famml_tools.errors import Failure
+from famml_tools.hosting import Match, find_map, play
+from replay_store import Store
+
+MATCH = Match("practice", find_map("practice", None), "Terran", "Terran", "VeryHard", seed=0)
+
+
+class Author(Remembering, BotAI):
+    """Written with no thought of memory but the base class: no hook calls `super()`."""
+
+    memory_blank = True
+
+    def __init__(self, home, seconds=100, opponent=None):
+        self.memory_home, self.seconds, self.opponent_id = home, seconds, opponent
+
+    async def on_start(self):
+        self.client.game_step = 8
+        self.opening = self.memory.opening(["rush", "macro"])
+        self.price_at_start = self.memory.price(UnitTypeId.SUPPLYDEPOT)
+        self.soon = self.memory.expects(UnitTypeId.BARRACKS, within=5)
+        self.later = self.memory.expects("barracks", within=100)
+        self.workers[0].move(self.enemy_start_locations[0])
+
+    async def on_step(self, iteration):
+        base = self.townhalls.first
+        if self.can_afford(UnitTypeId.SUPPLYDEPOT) and not self.already_pending(
+            UnitTypeId.SUPPLYDEPOT
+        ):
+            await self.build(
+                UnitTypeId.SUPPLYDEPOT, base.position.towards(self.game_info.map_center, 8)
+            )
+        elif self.can_afford(UnitTypeId.SCV) and base.is_idle:
+            base.train(UnitTypeId.SCV)
+        if self.time > self.seconds:
+            await self.client.leave()
+
+    async def on_end(self, game_result):
+        self.ended = game_result
+
+
+def played(bot, **changes):
+    asyncio.run(play(replace(MATCH, **changes), bot))
+    return bot
+
+
+def test_the_second_match_knows_the_prices_the_opponent_and_what_lost(tmp_path):
+    first = played(Author(tmp_path, opponent="rival"), prices={"SCV": (45, 0)})
+    assert (first.opening, first.price_at_start, first.later) == ("rush", None, 0)
+    assert first.ended.name == "Defeat"
+
+    second = played(Author(tmp_path, 1, opponent="rival"))
+    assert (second.opening, second.price_at_start) == ("macro", (100, 0, 0))
+    assert second.memory.price(UnitTypeId.SCV) == (45, 0, 1)
+    assert second.soon < 0.1 < 0.5 < second.later
+
+    stranger = played(Author(tmp_path, 1, opponent="someone else"))
+    assert (stranger.opening, stranger.later) == ("rush", 0)
+
+
+@pytest.mark.parametrize("hook", ["on_start", "on_step", "on_unit_created"])
+def test_a_match_that_ends_in_an_exception_is_kept(tmp_path, hook):
+    async def fail(self, *arguments):
+        raise ZeroDivisionError("the author's own fault")
+
+    with pytest.raises((ZeroDivisionError, Failure), match="own fault"):
+        played(type("Faulty", (Author,), {hook: fail})(tmp_path))
+    assert [(each.status, each.result) for each in Store(tmp_path).headers()] == [
+        ("interrupted", None)
+    ]
+
+
+def test_the_order_of_the_base_classes_does_not_matter_and_a_bot_can_play_twice(tmp_path):
+    class Quitter(BotAI, Remembering):
+        memory_home = tmp_path
+
+        async def on_step(self, iteration):
+            self.marine = self.memory.price(UnitTypeId.MARINE)
+            await self.client.leave()
+
+    bot = played(played(Quitter()))
+    assert [each.result for each in Store(tmp_path).headers()] == ["defeat"] * 2
+    assert bot.marine == (50, 0, 1)  # From the starter memory.
+
+
+def test_an_opening_that_has_often_won_survives_one_loss_but_not_a_run_of_them():
+    def best(*results):
+        meetings = [Meeting("Zerg", result, 600, "pool first") for result in results]
+        values = Dossier(meetings, "Zerg").openings(["pool first", "hatch first"])
+        return max(values, key=values.get)
+
+    assert best("defeat") == "hatch first"
+    assert best(*["victory"] * 6, "defeat") == "pool first"
+    assert best(*["victory"] * 6, "defeat", "defeat") == "hatch first"
+
+
+def test_a_match_that_ended_early_says_nothing_of_what_comes_later():
+    long = Meeting("Zerg", "defeat", 900, first_seen={"Mutalisk": 400})
+    dossier = Dossier([long, Meeting("Zerg", "victory", 200)], "Zerg")
+    assert dossier.shown("Mutalisk", 450) == (1, 1)
+    assert dossier.shown("Mutalisk", 150)[0] == 0
+
+
+def test_what_is_kept_of_opponents_levels_off():
+    opponents, sizes = Opponents(), []
+    for number in range(1200):
+        about = {"players": [{"race": "Zerg"}], "about": {"opponent": f"bot {number % 600}"}}
+        opponents.absorb(Episode("match", {}, "sc2", about=about))
+        sizes.append(len(opponents.snapshot()) if number % 599 == 0 else None)
+    assert sizes[599] == sizes[1198] == 500
