@@ -33,6 +33,8 @@ class Lives:
     type: Ints
     source: Ints
     """The type that it morphed from. A Zerg building's is the Drone."""
+    creator: Ints
+    """The row of the building or larva that it came from, in the releases that say."""
     started: Ints
     """Equal to `finished` where the events show no start, as for a unit from a Barracks."""
     finished: Ints
@@ -50,6 +52,12 @@ class Lives:
     @property
     def ended(self) -> Ints:
         return np.minimum(self.morphed, self.died)
+
+    @property
+    def standard(self) -> bool:
+        """Co-op, arcade and resumed games start otherwise, and have rules of their own."""
+        at_start = (self.finished == 0) & (self.player > 0)
+        return bool(at_start.any() and self.named(forms.STANDARD_START)[at_start].all())
 
     def named(self, pattern: str | re.Pattern[str]) -> Bools:
         """The rows whose type's whole name matches."""
@@ -92,11 +100,13 @@ def lives(events: pa.Table) -> Lives:
         hallucinated = doubtful & (age == forms.HALLUCINATION_LOOPS) & (killer_player == player)
         doubtful &= ~hallucinated
 
+    creator = np.where(source < 0, integers(events, "creator")[birth], -1)
+    creator_row = _row_at(unit[birth], started, creator, started)
     # A hatchling started when its creator, a larva, last became an egg.
     laid = told[matches(names, "Egg")[types[told]]]
     if len(laid):
-        egg = _row_at(unit[laid], loop[laid], integers(events, "creator")[birth], started)
-        started = np.where((egg >= 0) & (source < 0), loop[laid][egg], started)
+        egg = _row_at(unit[laid], loop[laid], creator, started)
+        started = np.where(egg >= 0, loop[laid][egg], started)
 
     if "Drone" in names:
         drone = names.index("Drone")
@@ -112,6 +122,7 @@ def lives(events: pa.Table) -> Lives:
         player=player,
         type=type_,
         source=source,
+        creator=creator_row,
         started=started,
         finished=finished,
         morphed=morphed,

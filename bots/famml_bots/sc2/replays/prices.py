@@ -24,13 +24,13 @@ _MAX_TYPES = 400
 _MAX_CELLS = 1_000_000
 
 
-def payments(events: pa.Table) -> dict[str, NDArray[Any]]:
+def payments(events: pa.Table, life: Lives | None = None) -> dict[str, NDArray[Any]]:
     """One row for each order whose price was measured: action, minerals, gas and supply.
 
     Supply is NaN where it could not be measured. A game that does not start as a standard one
     does, such as a co-op or arcade game, has prices of its own and gives no rows.
     """
-    life, books = lives(events), ledger(events)
+    life, books = life or lives(events), ledger(events)
     if not _is_standard(life, books):
         return _rows(np.empty(0, object), np.empty((0, 3)))
     seen = windows(events, life, books)
@@ -62,10 +62,8 @@ def _rows(actions: NDArray[Any], prices: NDArray[Any]) -> dict[str, NDArray[Any]
 
 
 def _is_standard(life: Lives, books: Ledger) -> bool:
-    at_start = (life.finished == 0) & (life.player > 0)
-    return bool(
-        at_start.any()
-        and life.named(forms.STANDARD_START)[at_start].all()
+    return (
+        life.standard
         and len(life.names) <= _MAX_TYPES
         and 0 < len(life.names) * len(books.moment) <= _MAX_CELLS
     )

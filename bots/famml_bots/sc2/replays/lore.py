@@ -1,0 +1,115 @@
+"""The studies of replays, and the answers that they give a bot."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from famml_bots.sc2.replays import tech
+from famml_bots.sc2.replays.builds import Builds
+from famml_bots.sc2.replays.counters import Counters, Prices, Trade
+from famml_bots.sc2.replays.forecast import Prediction, Recollection, from_sightings
+from famml_bots.sc2.replays.game import Game
+from famml_bots.sc2.replays.openings import Opening, Openings, merged
+from famml_bots.sc2.replays.roster import ROSTERS
+from famml_core import Rule
+
+
+class Studies:
+    """All that one memory keeps of replays, apart from prices."""
+
+    def __init__(self) -> None:
+        self.builds, self.counters, self.openings = Builds(), Counters(), Openings()
+
+    def absorb(self, game: Game) -> None:
+        for study in vars(self).values():
+            study.absorb(game)
+
+    def tech(self, version: str = "") -> dict[str, tech.Evidence]:
+        return dict(each for race in ROSTERS for each in tech.weigh(self.builds.of(race, version)))
+
+    def tech_rules(self, version: str = "") -> Iterator[Rule]:
+        return (tech.tech_rule(*each) for each in self.tech(version).items() if each[1].proven)
+
+    def snapshot(self) -> dict[str, Any]:
+        return {name: study.snapshot() for name, study in vars(self).items()}
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        for name, study in vars(self).items():
+            study.restore(snapshot[name])
+
+
+class Lore:
+    """Reads layers of studies, the home's first. A later layer only fills in what those lack."""
+
+    def __init__(self, layers: Sequence[Studies], prices: Prices) -> None:
+        self._layers, self._prices = layers, prices
+        self._recollections: dict[str, Recollection] = {}
+
+    def openings(self, race: str, versus: str) -> list[Opening]:
+        workers = max(layer.openings.newest for layer in self._layers)[1]
+        found: dict[str, Opening] = {}
+        for layer in reversed(self._layers):
+            if layer.openings.newest[1] == workers:
+                found |= {each.name: each for each in merged(layer.openings.openings(race, versus))}
+        return merged(found.values())
+
+    def needs(self, unit: str) -> frozenset[str]:
+        return self._needs.get(unit, frozenset())
+
+    def trade(self, unit: str, enemy: str) -> float | None:
+        known = (trades[unit, enemy].share for trades in self._trades if (unit, enemy) in trades)
+        return next(known, 0.5 if unit == enemy else None)
+
+    def overrules(self, rule: Rule) -> bool:
+        """Whether the home's own games speak against, or instead of, a lower layer's rule."""
+        unit = rule.then.get("action", "")
+        if rule.kind == "tech":
+            own = self._tech[0].get(unit)
+            return own is not None and not own.refuted.isdisjoint(rule.given["has"])
+        return rule.kind == "counter" and (unit, rule.given["enemy"]) in self._trades[0]
+
+    def predict(
+        self,
+        race: str,
+        versus: str,
+        seen: Mapping[str, Sequence[float]],
+        at: float,
+        until: float,
+        complete: bool,
+    ) -> Prediction:
+        past = self.recollection(race)
+        if not past.builds:
+            return Prediction({})
+        return from_sightings(past, versus, seen, at, until)
+
+    def recollection(self, race: str) -> Recollection:
+        if race not in self._recollections:
+            # A game that the home and the starter both have counts once, as the home's.
+            builds = (build for layer in reversed(self._layers) for build in layer.builds.of(race))
+            distinct = {(build.made.tobytes(), build.stats.tobytes()): build for build in builds}
+            self._recollections[race] = Recollection(race, list(distinct.values()))
+        return self._recollections[race]
+
+    @cached_property
+    def _needs(self) -> dict[str, frozenset[str]]:
+        needs: dict[str, frozenset[str]] = {}
+        for layer in reversed(self._tech):
+            for name, evidence in layer.items():
+                needs[name] = (needs.get(name, frozenset()) - evidence.refuted).union(
+                    evidence.proven
+                )
+        return {name: _orderable(kinds) for name, kinds in needs.items()}
+
+    @cached_property
+    def _tech(self) -> list[dict[str, tech.Evidence]]:
+        return [layer.tech() for layer in self._layers]
+
+    @cached_property
+    def _trades(self) -> list[dict[tuple[str, str], Trade]]:
+        return [layer.counters.trades(self._prices) for layer in self._layers]
+
+
+def _orderable(kinds: frozenset[str]) -> frozenset[str]:
+    """Name the add-on as a bot orders it: a Barracks and a TechLab are a BarracksTechLab."""
+    labs = {kind + tech.LAB for kind in kinds} & ROSTERS["Terran"].places.keys()
+    return kinds - {tech.LAB} | labs if tech.LAB in kinds and labs else kinds
