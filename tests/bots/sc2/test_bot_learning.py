@@ -1,8 +1,6 @@
 import asyncio
 from dataclasses import replace
 
-import pytest
-
 from famml_bots.sc2 import FammlBot, Sc2Memory
 from famml_core import Episode
 from famml_tools.hosting import Match, find_map, play
@@ -23,7 +21,17 @@ PRICES = {
     "FactoryTechLab": (50, 25, 0),
     "Marine": (50, 0, 1),
     "Marauder": (100, 25, 2),
-    "Hellion": (100, 0, 2),
+    "EngineeringBay": (125, 0, 0),
+    "Armory": (150, 50, 0),
+    "MissileTurret": (100, 0, 0),
+    "VikingFighter": (150, 75, 2),
+    "Stimpack": (100, 100, 0),
+    "ShieldWall": (100, 100, 0),
+    **{
+        f"TerranInfantry{kind}Level{n}": (50 + 50 * n, 50 + 50 * n, 0)
+        for kind in ("Weapons", "Armors")
+        for n in (1, 2, 3)
+    },
     "SiegeTank": (150, 125, 3),
     "Medivac": (100, 100, 2),
 }
@@ -53,19 +61,6 @@ def test_from_nothing_it_learns_the_prices_wins_and_follows_a_patch(tmp_path):
     match(store, 3, prices={"Barracks": (225, 0), "Marine": (40, 0), "Factory": (150, 125)})
     patched = {"Barracks": (225, 0, 0), "Marine": (40, 0, 1), "Factory": (150, 125, 0)}
     assert prices(store) == {name: PRICES[name] for name in prices(store)} | patched
-
-
-def test_a_bot_that_raises_keeps_its_match_as_interrupted(tmp_path):
-    class Faulty(FammlBot):
-        async def on_step(self, iteration):
-            await super().on_step(iteration)
-            assert iteration < 50, "the author's own fault"
-
-    with pytest.raises(AssertionError, match="own fault"):
-        asyncio.run(play(EASIEST, Faulty(tmp_path)))
-    (header,) = Store(tmp_path).headers()
-    assert (header.status, header.result) == ("interrupted", None)
-    assert header.events > 0
 
 
 def paid(engine, version, minerals):

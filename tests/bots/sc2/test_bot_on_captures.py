@@ -73,7 +73,7 @@ def footprint(x, y, side):
 
 def test_every_order_is_one_that_the_unit_has_and_fits_its_kind_of_target(played, abilities):
     game, bot = played
-    assert bot.error is None
+    assert bot.recorder.error is None
     assert game.commands
     units = {unit.tag: unit for unit in game.observation.observation.raw_data.units}
     known = {each.ability_id: each for each in game.data.abilities if each.available}
@@ -96,9 +96,9 @@ def test_every_order_is_one_that_the_unit_has_and_fits_its_kind_of_target(played
 
 def test_orders_that_take_nothing_teach_no_price_and_the_match_counts_as_real(played):
     _, bot = played
-    (episode,) = bot.store.playback()
+    (episode,) = bot.recorder.store.playback()
     assert (episode.engine, episode.version) == ("sc2", "4.10.0.75689")
-    assert set(episode.events["outcome"]) == {"refused"}
+    assert set(episode.events["outcome"]) == {None, "refused"}
     assert bot.mind.knowledge.requirements.rules() == []
 
 

@@ -14,19 +14,25 @@ def timeline(header: Header, events: pa.Table) -> tuple[list[str], Iterator[list
     """The headings and the rows."""
     rows = events.to_pylist()
     if (header.game, header.kind) == ("sc2", "play"):
-        return ["time", "order", "outcome", "bank", "because"], _orders(rows)
+        return ["time", "event", "what", "bank", "because"], _decisions(rows)
     if (header.game, header.kind) == ("sc2", "replay"):
         return ["time", "player", "event", "what"], _tracked(header, rows)
     return events.column_names, (list(row.values()) for row in rows)
 
 
-def _orders(rows: list[dict[str, Any]]) -> Iterator[list[Any]]:
+def _decisions(rows: list[dict[str, Any]]) -> Iterator[list[Any]]:
+    """Every order and choice, and the first enemy of each type."""
+    met: set[str] = set()
     for row in rows:
-        outcome = f"{row['outcome']} {row['code'] or ''}"
+        if row["enemy"] in met:
+            continue
+        met.update({row["enemy"]} - {None})
+        outcome = " ".join(filter(None, [row["outcome"] or row["event"], row["code"]]))
         if row["took_minerals"] is not None:
-            outcome += f"{row['took_minerals']}/{row['took_gas']}"
-        bank = f"{row['minerals']}/{row['gas']}"
-        yield [clock(row["loop"] / LOOPS_A_SECOND), row["action"], outcome, bank, row["rule"]]
+            outcome += f" {row['took_minerals']}/{row['took_gas']}"
+        bank = "" if row["minerals"] is None else f"{row['minerals']}/{row['gas']}"
+        what = row["action"] or row["enemy"]
+        yield [clock(row["loop"] / LOOPS_A_SECOND), outcome, what, bank, row["rule"]]
 
 
 def _tracked(header: Header, rows: list[dict[str, Any]]) -> Iterator[list[Any]]:

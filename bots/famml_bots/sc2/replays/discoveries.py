@@ -37,7 +37,7 @@ _ORDER = Schema(
     Name("action"),
     Name("goal"),
     *(Number(name, 0, 50_000, clip=True) for name in ("minerals", "gas", "supply")),
-    Name("outcome"),
+    Symbol("outcome", ["paid", "refused", "failed"]),
 )
 
 
