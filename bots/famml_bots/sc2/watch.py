@@ -1,12 +1,14 @@
 """Watches a match for memory: the enemies that come into view, and what a bot's orders take."""
 
+import re
+
 from sc2.bot_ai import BotAI
 from sc2.data import Attribute
 from sc2.ids.ability_id import AbilityId
 from sc2.unit_command import UnitCommand
 
 from famml_bots.sc2.match_memory import MatchMemory
-from famml_bots.sc2.receipts import OpenOrder
+from famml_bots.sc2.receipts import PATIENCE, OpenOrder
 
 LOOK_LOOPS = 20
 """Enemies are looked over about once a second, which keeps the cost of a step low."""
@@ -14,12 +16,19 @@ LOOK_LOOPS = 20
 WORKERS = ("SCV", "Probe", "Drone")
 PASSING = ("", "Larva", "Egg", "Broodling", "Interceptor", "LocustMP", "MULE", "KD8Charge")
 
+_SPENDS = re.compile(
+    "TRAIN|BUILD|RESEARCH|MORPH(?!_SUPPLYDEPOT)|UPGRADE|WARP|CANCEL|HALT|REPAIR|SALVAGE"
+)
+SPENDING = frozenset(each for each in AbilityId if _SPENDS.search(each.name))
+"""Every order that might take from the bank or give back to it."""
+
 
 class Watch:
     def __init__(self, bot: BotAI, memory: MatchMemory) -> None:
         self.bot, self.memory = bot, memory
         self._met: set[tuple[object, str]] = set()
         self._due = 0
+        self._quiet = 0  # In real time, an earlier order may still be about to be paid.
         self._open: OpenOrder | None = None
 
     def before_step(self) -> None:
@@ -31,11 +40,12 @@ class Watch:
 
     def after_step(self) -> None:
         """Follow an order if it is the only one of this step that could move the bank."""
-        made = self.memory.names.made
-        orders = [each for each in self.bot.actions if each.ability in made]
-        if orders:
-            alone = len(orders) == 1 and self._open is None
-            self._open = self._follow(orders[0]) if alone else None
+        if orders := [each for each in self.bot.actions if each.ability in SPENDING]:
+            loop = self.bot.state.game_loop
+            alone = len(orders) == 1 and self._open is None and loop >= self._quiet
+            known = orders[0].ability in self.memory.names.made
+            self._open = self._follow(orders[0]) if alone and known else None
+            self._quiet = loop + PATIENCE * self.bot.realtime
 
     def _look(self) -> None:
         names, second = self.memory.names, round(self.bot.time, 1)

@@ -58,7 +58,7 @@ def test_the_second_match_knows_the_prices_the_opponent_and_what_lost(tmp_path):
     assert (first.opening, first.price_at_start, first.later) == ("rush", None, 0)
     assert first.ended.name == "Defeat"
 
-    second = played(Author(tmp_path, 1, opponent="rival"))
+    second = played(Author(tmp_path, 1, opponent="rival"), prices={"SCV": (45, 0)})
     assert (second.opening, second.price_at_start) == ("macro", (100, 0, 0))
     assert second.memory.price(UnitTypeId.SCV) == (45, 0, 1)
     assert second.soon < 0.1 < 0.5 < second.later
@@ -117,3 +117,18 @@ def test_what_is_kept_of_opponents_levels_off():
         opponents.absorb(Episode("match", {}, "sc2", about=about))
         sizes.append(len(opponents.snapshot()) if number % 599 == 0 else None)
     assert sizes[599] == sizes[1198] == 500
+
+
+def test_two_orders_in_one_step_teach_no_price(tmp_path):
+    class Hasty(Author):
+        async def on_step(self, iteration):
+            if self.minerals >= 150 and not self.already_pending(UnitTypeId.SUPPLYDEPOT):
+                self.townhalls.first.train(UnitTypeId.SCV)
+                near = self.start_location.towards(self.game_info.map_center, 8)
+                assert await self.build(UnitTypeId.SUPPLYDEPOT, near)
+            if self.time > 30:
+                await self.client.leave()
+
+    bot = played(Hasty(tmp_path))
+    assert bot.state.score.spent_minerals >= 150
+    assert bot.memory.price("SCV") is bot.memory.price("SupplyDepot") is None
