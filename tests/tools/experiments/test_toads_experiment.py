@@ -27,7 +27,7 @@ def test_without_semantic_memory_the_puzzle_is_learned_but_much_later(method):
 
 
 def test_first_success_counts_from_one_and_leaves_out_runs_without_any():
-    runs = [[(solved, 2, 1, 4e-6) for solved in run] for run in ([0, 1], [1, 1], [0, 0])]
+    runs = [[(solved, 2, 1, 2e-6) for solved in run] for run in ([0, 1], [1, 1], [0, 0])]
     found = figures(np.array(runs, TRIAL))
     assert (found["success_percent"], found["first_success"], found["unsolved_runs"]) == (
         50,

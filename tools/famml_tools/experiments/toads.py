@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from statistics import median
 from time import perf_counter
 from typing import Any
 
@@ -9,14 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from famml_bots.toads import METHODS, Player
-from famml_bots.toads.puzzle import Puzzle
+from famml_bots.toads.puzzle import SQUARES, Puzzle
 from famml_tools.experiments.results import Chart, Figures, Result
 from famml_tools.experiments.runs import Progress, repeat
 
 TRIAL = np.dtype([("solved", bool), ("decisions", int), ("queries", int), ("seconds", float)])
+"""`seconds` is the time of the trial's median decision."""
 Trials = NDArray[Any]
 """A `TRIAL` for each trial of a run, or a row of them for each run."""
 
+WARM_UP = 30
 WINDOW = 10
 """The paper's learning curve counts the successes in this many trials."""
 
@@ -75,8 +78,13 @@ def run(runs: int, trials: int, seed: int, progress: Progress | None = None) -> 
 
 def play(method: str, seed: int, trials: int) -> Trials:
     """One run: a new player's trials, in order."""
-    _trial(Player(method, seed))  # A throwaway player loads the kernels, off the clock.
+    # A throwaway player loads the kernels and fills the caches of coded boards. Otherwise every
+    # method's decisions would speed up at first, and that would pass for transfer.
+    throwaway = Player(method, seed)
+    for _ in range(WARM_UP):
+        _trial(throwaway)
     player = Player(method, seed)
+    player.agent.procedural.actions.code(SQUARES)
     return np.array([_trial(player) for _ in range(trials)], TRIAL)
 
 
@@ -98,20 +106,20 @@ def figures(trials: Trials) -> Figures:
 
 
 def _trial(player: Player) -> tuple[bool, int, int, float]:
-    puzzle, decisions, queries, seconds = Puzzle(), 0, 0, 0.0
+    puzzle, queries, seconds = Puzzle(), 0, []
     while not puzzle.over:
         asked, start = player.agent.queries, perf_counter()
         square = player.choose(puzzle.board)
-        seconds += perf_counter() - start
-        decisions, queries = decisions + 1, queries + player.agent.queries - asked
+        seconds.append(perf_counter() - start)
+        queries += player.agent.queries - asked
         puzzle.move(square)
         player.learn(puzzle)
-    return puzzle.solved, decisions, queries, seconds
+    return puzzle.solved, len(seconds), queries, median(seconds)
 
 
 def _decision_us(trials: Trials) -> Any:
     """For each trial, the median run: a mean would count the moments that other programs ran."""
-    return 1e6 * np.median(trials["seconds"] / trials["decisions"], axis=0)
+    return 1e6 * np.median(trials["seconds"], axis=0)
 
 
 def _recent(points: Any) -> list[float]:
