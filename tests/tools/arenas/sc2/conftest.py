@@ -17,8 +17,8 @@ class Sandbox:
     is free from (46, 36) to (66, 54).
     """
 
-    def __init__(self, rules):
-        self.match = Match(rules, draw_map(MAPS[0]), [("Terran", None)] * 2, seed=1)
+    def __init__(self, rules, race):
+        self.match = Match(rules, draw_map(MAPS[0]), [(race, None), ("Terran", None)], seed=1)
         self.world, self.rules = self.match.world, rules
         assert self.world.players[1].start == (18.5, 18.5)
 
@@ -26,12 +26,13 @@ class Sandbox:
         slot = self.world.spawn(self.rules.named[name], owner, (x, y))
         for column, value in state.items():
             self.world.units[slot][column] = value
+        self.world.spread_creep(0)
         self.world.look()
         return int(self.world.units[slot]["tag"])
 
     def grant(self, minerals, vespene=0):
         """Stop the workers and set the bank, so that only orders change it."""
-        self.order(3665, [unit.tag for unit in self.all("SCV")])
+        self.order(3665, [u.tag for u in self.units() if u.owner == 1 and u.radius == 0.375])
         bank = self.bank()
         self.world.collected[1] += (minerals - bank[0], vespene - bank[1])
 
@@ -91,7 +92,7 @@ def sc2_rules():
 
 @pytest.fixture(scope="session")
 def new_sandbox(sc2_rules):
-    return lambda rules=sc2_rules: Sandbox(rules)
+    return lambda rules=sc2_rules, race="Terran": Sandbox(rules, race)
 
 
 @pytest.fixture
@@ -103,13 +104,15 @@ def box(new_sandbox):
 def new_game(sc2_rules):
     """Makes a `Game` that has been created and joined."""
 
-    def start(seed=1, difficulty=api.VeryEasy, realtime=False, race="Terran", **options):
+    def start(
+        seed=1, difficulty=api.VeryEasy, realtime=False, race="Terran", build=None, **options
+    ):
         game = Game(sc2_rules, **options)
         setup = {
             "local_map": {"map_path": f"{MAPS[seed % len(MAPS)]}.SC2Map"},
             "player_setup": [
                 {"type": api.Participant},
-                {"type": api.Computer, "race": race, "difficulty": difficulty},
+                {"type": api.Computer, "race": race, "difficulty": difficulty, "ai_build": build},
             ],
             "random_seed": seed,
             "realtime": realtime,

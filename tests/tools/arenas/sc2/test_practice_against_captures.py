@@ -26,7 +26,11 @@ def capture(shared):
 
 @pytest.fixture
 def data(new_game):
-    return new_game().respond(api.Request(data={"ability_id": True, "unit_type_id": True})).data
+    return (
+        new_game()
+        .respond(api.Request(data={"ability_id": True, "unit_type_id": True, "upgrade_id": True}))
+        .data
+    )
 
 
 def test_every_unit_is_described_as_the_real_game_describes_it(capture, data):
@@ -54,14 +58,21 @@ def test_every_ability_is_described_as_the_real_game_describes_it(capture, data)
         assert ours.remaps_to_ability_id == real[ours.ability_id].remaps_to_ability_id
 
 
+def test_every_upgrade_is_described_as_the_real_game_describes_it(capture, data):
+    real = capture("PylonAIE_v4", "data", api.ResponseData).upgrades
+    assert len(data.upgrades) > 90
+    assert [ours.name for ours in data.upgrades if ours != real[ours.upgrade_id]] == []
+
+
 def test_health_size_and_energy_are_the_real_ones(shared, sc2_rules):
     tree = json.loads((shared / "sc2" / "techtree.json").read_text(encoding="utf-8"))
     known = [unit for unit in tree["Unit"] if unit["id"] in sc2_rules.kinds and unit.get("radius")]
-    assert len(known) > 30
+    assert len(known) > 90
     for unit in known:
         stats = sc2_rules.stats[unit["id"]]
         ours = stats["health_max"], stats["radius"], stats["energy_max"]
         assert ours == (unit["max_health"], unit["radius"], unit.get("max_energy", 0)), unit["name"]
+        assert stats["shield_max"] == unit.get("max_shield", 0), unit["name"]
 
 
 def test_a_match_opens_as_a_real_one_does(capture, box):
@@ -103,7 +114,7 @@ def test_every_real_start_is_a_legal_site_and_a_step_towards_its_minerals_is_not
             world.spawn(sc2_rules.named["MineralField"], 16, patch)
         for geyser in (u for u in near if u.vespene_contents):
             world.spawn(sc2_rules.named["VespeneGeyser"], 16, (geyser.pos.x, geyser.pos.y))
-        survey = Survey(world.terrain, world.units, 1)
+        survey = Survey(world, world.seat("Terran", (x, y)), truly=True)
         closer = tuple(np.sign(np.mean(patches, axis=0) - (x, y)) + np.array([x, y]))
         assert survey.judge(hall, (x, y)) == results.Success, folder.name
         assert survey.judge(hall, closer) == results.CantBuildTooCloseToResources, folder.name

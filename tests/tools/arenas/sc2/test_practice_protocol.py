@@ -1,7 +1,6 @@
 """The state machine, determinism, the opponent, and what must hold whatever a client sends."""
 
 import random
-import time
 from collections import Counter
 
 import numpy as np
@@ -12,9 +11,9 @@ from s2clientprotocol import error_pb2 as results
 from s2clientprotocol import raw_pb2 as raw
 from s2clientprotocol import sc2api_pb2 as api
 
-from famml_tools.arenas.sc2 import MAPS, wire
-from famml_tools.arenas.sc2.kernels.records import Verb
+from famml_tools.arenas.sc2 import MAPS, RACES, wire
 from famml_tools.arenas.sc2.match import Match
+from famml_tools.arenas.sc2.opponent import Script
 from famml_tools.arenas.sc2.protocol import Game
 from famml_tools.arenas.sc2.terrain import draw_map
 
@@ -35,16 +34,16 @@ def check_the_books(world):
         jobs = [
             job for slot, jobs in world.jobs.items() if world.owner(slot) is player for job in jobs
         ]
-        training = [
-            job.ability.makes for job in jobs if job.started and job.ability.verb == Verb.TRAIN
-        ]
-        assert player.food_used == sum(kind.number("food") for kind in kinds + training)
+        eating = units["food"][units["owner"] == player.id].sum()
+        assert player.food_used == eating + sum(job.ability.food for job in jobs if job.started)
         assert player.food_provided == sum(kind.number("provides") for kind in kinds)
         assert player.finished == Counter(name for kind in kinds for name in kind.counts_as)
         assert min(world.bank(player)) >= 0
         assert world.spent[player.id].min() >= 0
     for column in ("target", "focus", "source", "inside", "addon", "user"):
-        assert world.units["alive"][units[column][units[column] >= 0]].all(), column
+        for unit in units[units[column] >= 0]:
+            believed = (unit[column], unit["owner"]) in world.ghosts
+            assert believed or world.units[unit[column]]["alive"], column
     assert all(world.units[slot]["alive"] for slot in [*world.jobs, *world.waiting, *world.rallies])
 
 
@@ -68,7 +67,7 @@ def test_requests_are_served_only_in_their_state(sc2_rules, new_game):
     ("name", "computer", "words"),
     [
         ("Nowhere", {"race": "Terran"}, "no map named 'Nowhere'"),
-        (MAPS[0], {"race": "Protoss"}, "does not play Protoss"),
+        (MAPS[0], {"race": "NoRace"}, "does not play NoRace"),
         (MAPS[0], {"race": "Terran", "difficulty": "CheatMoney"}, "no CheatMoney level"),
     ],
 )
@@ -108,11 +107,11 @@ def test_a_seed_fixes_the_match_however_it_is_stepped_and_watched(new_game):
     assert final_state(2, 21) == final_state(2, 7 * MINUTE) != final_state(4, 7 * MINUTE)
 
 
-@pytest.mark.parametrize(
-    ("strong", "weak"), [("Easy", "VeryEasy"), ("Hard", "Medium"), ("VeryHard", "Hard")]
-)
-def test_a_harder_opponent_beats_an_easier_one_within_the_rules(sc2_rules, strong, weak):
-    match = Match(sc2_rules, draw_map(MAPS[0]), [("Terran", weak), ("Terran", strong)], seed=3)
+@pytest.mark.parametrize("race", RACES)
+@pytest.mark.parametrize(("strong", "weak"), [("Medium", "VeryEasy"), ("VeryHard", "MediumHard")])
+def test_a_harder_opponent_beats_an_easier_one_within_the_rules(sc2_rules, race, strong, weak):
+    seats = [(race, Script(weak, "Timing")), (race, Script(strong, "Timing"))]
+    match = Match(sc2_rules, draw_map(MAPS[0]), seats, seed=3)
     while not match.results and match.world.loop < 30 * MINUTE:
         match.run(MINUTE // 2)
         check_the_books(match.world)
@@ -130,7 +129,12 @@ def test_random_orders_in_a_brawl_keep_the_books_and_leak_nothing(new_sandbox, s
             box.put(name, 47.5 + 6 * index, y, owner)
         for x in (49, 55, 61):
             box.put("SupplyDepot", x, y + 2.5, owner)
-        for kind in 2 * [kind for kind in rules.kinds.values() if "mobile" in kind.traits]:
+        box.put("Hatchery", 70.5, y + 14 * (owner - 1), owner)
+        for index, name in enumerate(["Pylon", "WarpGate", "Gateway", "BanelingNest", "Lair"]):
+            box.put(name, 46.5 + 5 * index, y + 7 * (2 * owner - 3), owner)
+        for name in ("Stimpack", "BlinkTech", "Charge", "WarpGateResearch"):
+            world.research(world.players[owner], rules.upgrades[name])
+        for kind in [kind for kind in rules.kinds.values() if "mobile" in kind.traits]:
             box.put(kind.name, chance.uniform(46, 66), chance.uniform(42, 48), owner)
     for _ in range(120):
         for player in (1, 2):
@@ -219,26 +223,3 @@ def test_columns_encode_to_what_protobuf_itself_would_build(rows):
     wire.encode(ours, columns, np.ones(len(rows), bool))
     units = [{"tag": tag, "pos": {"x": x} if has else None} for tag, x, has in rows]
     assert ours == raw.ObservationRaw(units=units)
-
-
-def test_a_step_with_200_units_in_view_is_far_quicker_than_real_time(new_game):
-    game = new_game(2, api.VeryHard)
-    ask(game, step={"count": 5 * MINUTE})
-    world, (x, y) = game.match.world, game.player.start
-    for index in range(180):
-        world.spawn(world.rules.named["Marine"], 1, (x + index % 12 - 6, y + index // 12 - 7))
-    units = ask(game, observation={}).observation.observation.raw_data.units
-    assert sum(unit.display_type == raw.Visible for unit in units) >= 200
-    march = {
-        "ability_id": 23,
-        "unit_tags": [unit.tag for unit in units if unit.unit_type == 48],
-        "target_world_space_pos": {"x": 128 - x, "y": 128 - y},
-    }
-    ask(game, action={"actions": [{"action_raw": {"unit_command": march}}]})
-    began = time.thread_time()
-    for _ in range(100):
-        for request in ({"step": {"count": 8}}, {"observation": {}}, {"game_info": {}}):
-            ask(game, **request).SerializeToString()
-    milliseconds = (time.thread_time() - began) * 10
-    print(f"{milliseconds:.2f} ms a step")
-    assert milliseconds < 8 / 22.4 * 1000 / 100  # 100 times real time

@@ -148,8 +148,8 @@ def test_one_connection_outlives_bad_messages_and_hosts_matches_in_turn():
         for send in (socket.send_bytes(b"\xff\xff"), socket.send_str("hello")):
             await send
             assert api.Response.FromString(await socket.receive_bytes()).error
-        with pytest.raises(ProtocolError, match="does not play Zerg"):
-            await play_on(socket, Idle(), versus=Race.Zerg)
+        with pytest.raises(ProtocolError, match="no map named"):
+            await play_on(socket, Idle(), "Nowhere")
         return [await play_on(socket, Idle(), name, Race.Random, limit=2) for name in MAPS]
 
     assert connected(use) == [Result.Tie] * len(MAPS)

@@ -51,7 +51,7 @@ def answer(
     for asked in request.abilities:
         _list_abilities(world, player, asked.unit_tag, free, out.abilities.add())
     if request.placements:
-        survey = Survey(world.terrain, world.known(player), player.id)
+        survey = Survey(world, player)
         for site in request.placements:
             out.placements.add(result=_placement(world, player, survey, site, free))
 
@@ -97,7 +97,7 @@ def _placement(world: World, player: Player, survey: Survey, asked: Any, free: b
     ability = world.rules.abilities.get(asked.ability_id) or next(
         (a for a in world.rules.abilities.values() if a.remap and a.remap == asked.ability_id), None
     )
-    if ability is None or ability.verb not in (Verb.BUILD, Verb.ADDON):
+    if ability is None or ability.verb not in (Verb.BUILD, Verb.ADDON, Verb.WARP):
         return results.NotSupported
     point = _point(asked.target_pos)
     if not world.terrain.holds(*point):

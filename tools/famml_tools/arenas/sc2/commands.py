@@ -1,10 +1,12 @@
 """Checks a player's command as the game would, then pays for it and hands it on."""
 
+import math
 from collections.abc import Sequence
 
 from s2clientprotocol import error_pb2 as results
 
-from . import production, tasks
+from . import production, spells, tasks
+from .kernels.combat import weapon_against
 from .kernels.fog import VISIBLE
 from .kernels.records import NEUTRAL, NOBODY, Verb
 from .placement import Survey, addon_site, snap
@@ -14,7 +16,7 @@ from .world import SLOTS, Order, Player, World
 
 LONGEST_ORDER_LIST = 32
 # Given to several units, these are carried out by one of them.
-FOR_ONE = {Verb.BUILD, Verb.TRAIN, Verb.ADDON, Verb.SUMMON, Verb.LOAD}
+FOR_ONE = {Verb.BUILD, Verb.TRAIN, Verb.RESEARCH, Verb.ADDON, Verb.WARP, Verb.SUMMON, Verb.LOAD}
 
 
 def command(
@@ -42,7 +44,8 @@ def command(
             verdicts.append(results.NotSupported)
             continue
         verdicts.append(_give(world, slot, Order(ability, where, target), queue))
-        if verdicts[-1] == results.Success and ability.verb in FOR_ONE:
+        for_one = ability.verb in FOR_ONE or ability.via or ability.energy
+        if verdicts[-1] == results.Success and for_one:
             break
     return results.Success if results.Success in verdicts else next(iter(verdicts), results.Error)
 
@@ -54,15 +57,21 @@ def is_available(world: World, slot: int, ability: Ability) -> bool:
         return False
     if unit["progress"] < 1:
         return ability.verb in (Verb.DEMOLISH, Verb.RALLY, Verb.SMART)
-    if (needed := ability.row["requires"]) and not world.owner(slot).finished[needed]:
+    if not world.owner(slot).meets(ability) or (ability.cooldown and unit["recharge"]):
+        return False
+    if unit["unpowered"] and ability.verb not in (Verb.RALLY, Verb.SMART, Verb.DEQUEUE):
         return False
     attached = world.kind(int(unit["addon"])).counts_as if unit["addon"] != NOBODY else ()
     if (needed := ability.row["addon"]) and needed not in attached:
         return False
-    training = bool(jobs) and jobs[0].ability.verb == Verb.TRAIN
+    training = bool(jobs) and jobs[0].ability.verb in production.QUEUED
     match ability.verb:
         case Verb.TRAIN:
             return training or not jobs
+        case Verb.RESEARCH:
+            return (training or not jobs) and not _is_researched(world, slot, ability)
+        case Verb.WARP:
+            return not jobs
         case Verb.ADDON:
             return not jobs and not attached
         case Verb.MORPH:
@@ -70,7 +79,9 @@ def is_available(world: World, slot: int, ability: Ability) -> bool:
         case Verb.DEQUEUE:
             return training
         case Verb.ABORT:
-            return bool(jobs) and jobs[0].ability.row["link"] == ability.row["link"]
+            return bool(jobs) and (
+                bool(jobs[0].was) or jobs[0].ability.row["link"] == ability.row["link"]
+            )
         case Verb.DEMOLISH:
             return False
         case Verb.HALT:
@@ -82,6 +93,16 @@ def is_available(world: World, slot: int, ability: Ability) -> bool:
     return int(unit["verb"]) != Verb.MORPH or ability.verb in (Verb.RALLY, Verb.SMART)
 
 
+def _is_researched(world: World, slot: int, ability: Ability) -> bool:
+    """Whether the upgrade is done, or under way anywhere."""
+    player = world.owner(slot)
+    return ability.row["product"] in player.upgrades or any(
+        job.ability is ability and world.owner(other) is player
+        for other, jobs in world.jobs.items()
+        for job in jobs
+    )
+
+
 def shortfall(bank: Price, price: Price) -> int:
     if bank.minerals < price.minerals:
         return results.NotEnoughMinerals
@@ -89,7 +110,7 @@ def shortfall(bank: Price, price: Price) -> int:
 
 
 def has_energy(world: World, slot: int, ability: Ability) -> bool:
-    return bool(world.units[slot]["energy"] >= float(ability.row["energy"] or 0))
+    return bool(world.units[slot]["energy"] >= ability.energy)
 
 
 def _give(world: World, slot: int, order: Order, queue: bool) -> int:
@@ -105,7 +126,11 @@ def _give(world: World, slot: int, order: Order, queue: bool) -> int:
             return results.NotSupported
         order = meant
     ability = order.ability
-    price = Price() if tasks.is_resumption(world, order) else ability.price
+    price = (
+        Price()
+        if ability.verb == Verb.BUILD and tasks.is_resumption(world, order)
+        else ability.price
+    )
     if ability.verb == Verb.BUILD and order.point:
         order = Order(ability, snap(ability.makes, order.point), order.target)
     if queue and len(world.waiting.get(slot, ())) >= LONGEST_ORDER_LIST:
@@ -115,12 +140,24 @@ def _give(world: World, slot: int, order: Order, queue: bool) -> int:
     if aimed == "Unit" and ability.verb == Verb.BUILD and not _may_build_on(world, slot, order):
         return results.CantTargetThatUnit
     if (verdict := shortfall(world.bank(player), price)) != results.Success:
-        return verdict
+        # The game does not tell why it refuses a larva.
+        return results.NotSupported if world.units[slot]["larva"] else verdict
+    if not has_energy(world, slot, ability):
+        return results.NotEnoughEnergy
+    if _is_starved(world, slot, ability):
+        # Nor does it admit to dropping a Zerg order for want of supply.
+        return results.Success if ability.via else results.NotEnoughFood
     if (verdict := _objection(world, slot, order, queue)) != results.Success:
         return verdict
     world.pay(player, price)
-    _carry_out(world, slot, tasks.for_the_living(world, order), queue)
+    _carry_out(world, slot, order, queue)
     return results.Success
+
+
+def _is_starved(world: World, slot: int, ability: Ability) -> bool:
+    """An order that only joins a queue needs no supply yet."""
+    at_once = len(world.jobs.get(slot, ())) < production.lanes(world, slot)
+    return at_once and not production.has_food(world.owner(slot), ability)
 
 
 def _may_build_on(world: World, slot: int, order: Order) -> bool:
@@ -138,34 +175,35 @@ def _objection(world: World, slot: int, order: Order, queue: bool) -> int:
     target = world.known(player)[order.target] if order.target != NOBODY else None
     ours = target is not None and target["owner"] == player.id
     match ability.verb:
-        case Verb.TRAIN:
-            queued, lanes = len(world.jobs.get(slot, ())), production.lanes(world, slot)
-            if queued >= production.QUEUE_LENGTH[lanes]:
+        case Verb.TRAIN | Verb.RESEARCH:
+            longest = production.QUEUE_LENGTH[production.lanes(world, slot)]
+            if len(world.jobs.get(slot, ())) >= longest:
                 return results.QueueIsFull
-            if queued < lanes and not production.has_food(player, ability):
-                return results.NotEnoughFood
-        case Verb.BUILD if order.point and not tasks.is_resumption(world, order):
-            return _survey(world, player).judge(ability.makes, order.point)
+        case Verb.BUILD | Verb.WARP if order.point and not tasks.is_resumption(world, order):
+            if unit["tumor"] and math.dist(order.point, world.position(slot)) > tasks.TUMOR_REACH:
+                return results.TargetIsOutOfRange
+            return Survey(world, player).judge(ability.makes, order.point)
+        case Verb.CAST:
+            return spells.objection(world, slot, order)
         case Verb.ADDON:
             if order.point not in (None, world.position(slot)):
                 return results.NotSupported  # It would have to lift off.
             site = addon_site(world.position(slot))
-            if (
-                Survey(world.terrain, world.units, player.id).judge(ability.makes, site)
-                != results.Success
-            ):
+            if Survey(world, player, truly=True).judge(ability.makes, site) != results.Success:
                 return results.CantFindPlacementLocation
         case Verb.MORPH:
             if queue and unit["verb"] != Verb.STOP:
                 return results.CantQueueThatOrder
             x, y = world.position(slot)
-            if unit["walkable"] and _survey(world, player).is_stood_on((x, y), unit["width"] / 2):
+            if unit["walkable"] and Survey(world, player).is_stood_on((x, y), unit["width"] / 2):
                 return results.CantBuildLocationInvalid
-            if unit["flying"] and world.ground[int(y), int(x)]:
+            if (
+                unit["flying"]
+                and "flying" not in ability.makes.traits
+                and world.ground[int(y), int(x)]
+            ):
                 return results.CantLandLocationInvalid
         case Verb.SUMMON if order.point:
-            if not has_energy(world, slot, ability):
-                return results.NotEnoughEnergy
             x, y = order.point
             if not (player.sight[int(y), int(x)] == VISIBLE if target is None else target["seen"]):
                 return results.MustTargetVisibleLocation
@@ -174,7 +212,7 @@ def _objection(world: World, slot: int, order: Order, queue: bool) -> int:
         case Verb.ATTACK if target is not None:
             if order.target == slot or target["owner"] == NEUTRAL:
                 return results.CantTargetThatUnit
-            weapon = world.rules.weapons[unit["kind"], int(target["flying"])]
+            weapon = weapon_against(world.weapons, unit, target)
             if unit["armed"] and not weapon["damage"]:
                 return (
                     results.MustTargetGroundUnits
@@ -195,30 +233,31 @@ def _objection(world: World, slot: int, order: Order, queue: bool) -> int:
     return results.Success
 
 
-def _survey(world: World, player: Player) -> Survey:
-    return Survey(world.terrain, world.known(player), player.id)
-
-
 def _carry_out(world: World, slot: int, order: Order, queue: bool) -> None:
     player, ability = world.owner(slot), order.ability
     match ability.verb:
-        case Verb.TRAIN | Verb.ADDON | Verb.MORPH:
+        case Verb.TRAIN | Verb.RESEARCH | Verb.ADDON | Verb.MORPH:
             production.enqueue(world, slot, ability)
+        case Verb.WARP:
+            production.warp_in(world, slot, order)
+        case Verb.CAST if order.target == NOBODY or world.units[slot]["structure"]:
+            spells.cast(world, slot, order)
+        case Verb.DEQUEUE if world.units[slot]["larva"]:
+            production.remove(world, slot)
         case Verb.DEQUEUE | Verb.ABORT:
             production.cancel_last(world, slot)
         case Verb.DEMOLISH:
-            world.refund(player, world.kind(slot).price, production.CANCEL_REFUND)
-            production.remove(world, slot)
+            production.demolish(world, slot)
         case Verb.HALT:
             tasks.finish(world, slot)
         case Verb.RALLY:
-            world.rallies[slot] = order
+            world.rallies.setdefault(slot, {})[ability.remap] = order
         case Verb.LOAD:
             production.send(world, order.target, world.position(slot), slot)
         case Verb.UNLOAD if order.point is None:
             tasks.unload(world, slot)
         case Verb.SUMMON if order.point:
-            world.units[slot]["energy"] -= float(ability.row["energy"])
+            spells.exert(world, slot, ability)
             summoned = world.spawn(ability.makes, player.id, _beside(world, slot, order.point))
             if order.target != NOBODY:
                 production.send(world, summoned, order.point, order.target)

@@ -24,7 +24,8 @@ def describe_map(world: World, player: Player, out: api.ResponseGameInfo) -> Non
     terrain, start = world.terrain, out.start_raw
     out.map_name = terrain.name
     start.map_size.x, start.map_size.y = width, height = terrain.size
-    fill_image(start.pathing_grid, world.known_ground(player) == OPEN)
+    # At loop 0 the game has not yet marked the resources that are out of sight.
+    fill_image(start.pathing_grid, world.known_ground(player, snapshots=world.loop > 0) == OPEN)
     fill_image(start.placement_grid, terrain.plots == OPEN)
     fill_image(start.terrain_height, terrain.heights)
     start.playable_area.p0.x = start.playable_area.p0.y = RIM
@@ -43,7 +44,8 @@ def describe_rules(rules: Rules, request: api.RequestData, out: api.ResponseData
             link_index=int(row["index"]),
             button_name=row["button"],
             friendly_name=row["name"],
-            available=True,
+            available=not row["unavailable"],
+            cast_range=float(row["range"] or 0),
             target=row["target"],
         )
         if row["remap"]:
@@ -51,13 +53,22 @@ def describe_rules(rules: Rules, request: api.RequestData, out: api.ResponseData
         if row["footprint"]:
             ability.is_building, ability.footprint_radius = True, float(row["footprint"])
             ability.is_instant_placement = row["target"] == "PointOrNone"
-    for kind in rules.kinds.values() if request.unit_type_id else ():
+    for kind in sorted(rules.listed.values(), key=lambda k: k.id) if request.unit_type_id else ():
         _describe_kind(rules, kind, out.units.add())
+    for upgrade in rules.upgrades.values() if request.upgrade_id else ():
+        out.upgrades.add(
+            upgrade_id=upgrade.id,
+            name=upgrade.name,
+            mineral_cost=upgrade.price.minerals,
+            vespene_cost=upgrade.price.vespene,
+            research_time=upgrade.loops,
+            ability_id=int(upgrade.row["ability"]),
+        )
 
 
 def _describe_kind(rules: Rules, kind: Kind, out: Any) -> None:
     def id_of(column: str) -> int | None:
-        return rules.named[kind.row[column]].id if kind.row[column] else None
+        return rules.listed[kind.row[column]].id if kind.row[column] else None
 
     out.MergeFrom(
         type(out)(
@@ -78,19 +89,20 @@ def _describe_kind(rules: Rules, kind: Kind, out: Any) -> None:
             sight_range=kind.number("sight"),
             has_minerals="mineral" in kind.traits,
             has_vespene=bool(kind.traits & {"geyser", "refinery"}),
-            tech_alias=[rules.named[name].id for name in kind.row["tech_alias"].split()],
+            tech_alias=[rules.listed[name].id for name in kind.row["tech_alias"].split()],
             unit_alias=id_of("unit_alias"),
             tech_requirement=id_of("tech_requirement"),
             require_attached=bool(kind.row["require_attached"]),
         )
     )
-    for row in kind.weapons:
+    # The game leaves some weapons out, the Void Ray's among them.
+    for row in (row for row in kind.weapons if not row["unlisted"]):
         weapon = out.weapons.add(
             type=row["type"],
-            damage=float(row["damage"]),
+            damage=float(row["damage"] or 0),
             attacks=int(row["attacks"]),
-            range=float(row["range"]),
-            speed=float(row["period"]),
+            range=float(row["range"] or 0),
+            speed=float(row["period"] or 0),
         )
         if row["bonus"]:
             weapon.damage_bonus.add(attribute=row["bonus_against"], bonus=float(row["bonus"]))

@@ -8,25 +8,25 @@ from collections.abc import Sequence
 from s2clientprotocol import error_pb2 as results
 from s2clientprotocol import sc2api_pb2 as api
 
-from . import production, tasks
-from .kernels import combat, labour, movement
+from . import brood, production, tasks
+from .kernels import combat, labour, movement, upkeep
 from .kernels.records import LOOPS_PER_SECOND, NEUTRAL, Ledger, Signal, Verb
-from .opponent import Opponent
+from .opponent import Opponent, Script
 from .rules import RACE_TABLE, Rules
 from .terrain import Terrain
 from .world import Player, World
 
 STARTING_WORKERS = 12
-LOOK_LOOPS = 8
+LOOK_LOOPS, CREEP_LOOPS = 8, 32
 INCOME_LOOPS, INCOME_SAMPLES = 32, 12
 LAST_LOOP = 1 << 19  # The real game stops here too, after six and a half hours.
 
 
 class Match:
-    """`seats` gives each player's race, and a difficulty if the server is to play it."""
+    """`seats` gives each player's race, and a script if the server is to play it."""
 
     def __init__(
-        self, rules: Rules, terrain: Terrain, seats: Sequence[tuple[str, str | None]], seed: int
+        self, rules: Rules, terrain: Terrain, seats: Sequence[tuple[str, Script | None]], seed: int
     ) -> None:
         self.world = world = World(rules, terrain)
         self.results: dict[int, int] = {}
@@ -36,14 +36,15 @@ class Match:
         starts = chance.sample(terrain.starts, len(seats))
         players = [world.seat(race, start) for (race, _), start in zip(seats, starts, strict=True)]
         self._opponents = [
-            Opponent(world, player, difficulty, random.Random(chance.random()))
-            for player, (_, difficulty) in zip(players, seats, strict=True)
-            if difficulty
+            Opponent(world, player, script, random.Random(chance.random()))
+            for player, (_, script) in zip(players, seats, strict=True)
+            if script
         ]
         for player in players:
             self._settle(player)
+        world.spread_creep(LAST_LOOP)
         world.look()
-        labour.count_harvesters(world.units)
+        labour.count_harvesters(world.units, len(world.terrain.resources))
         self._takings: deque[Ledger] = deque([world.collected.copy()], INCOME_SAMPLES + 1)
 
     def run(self, loops: int) -> None:
@@ -60,7 +61,9 @@ class Match:
     def judge(self) -> None:
         """A player with no structure left has lost."""
         units = self.world.units
-        standing = set(units["owner"][units["alive"] & units["structure"]].tolist()) - {NEUTRAL}
+        standing = set(
+            units["owner"][units["alive"] & units["structure"] & ~units["tumor"]].tolist()
+        ) - {NEUTRAL}
         if len(standing) == 1:
             self.results = {
                 p: api.Victory if p in standing else api.Defeat for p in self.world.players
@@ -68,10 +71,18 @@ class Match:
         elif not standing or self.world.loop >= LAST_LOOP:
             self.results = dict.fromkeys(self.world.players, api.Tie)
 
+    def concede(self, loser: Player) -> None:
+        players = self.world.players
+        self.results = self.results or {
+            p: api.Defeat if p == loser.id else api.Victory for p in players
+        }
+
     def _settle(self, player: Player) -> None:
         world, race = self.world, RACE_TABLE[player.race]
         hall = world.spawn(world.rules.named[race["hall"]], player.id, player.start)
         production.rally_to_minerals(world, hall)
+        if world.units[hall]["hatchery"]:
+            brood.lay(world, hall, brood.NATURAL_LARVAE)
         patches = world.slots_where("mineral", True)
         patches.sort(key=lambda slot: math.dist(player.start, world.position(slot)))
         for index in range(STARTING_WORKERS):
@@ -88,21 +99,28 @@ class Match:
             opponent.play()
         world.loop += 1
         units = world.units
-        combat.fight(units, world.rules.weapons, world.loop)
-        combat.heal(units, world.loop)
+        combat.fight(units, world.weapons, world.loop)
+        upkeep.heal(units, world.loop)
         labour.harvest(units, world.collected)
         labour.construct(units, world.collected, world.spent)
         movement.travel(units)
-        movement.walk(units, world.ground, world.flood_goals, world.floods, world.flood_queues)
+        movement.walk(
+            units, world.ground, world.creep, world.flood_goals, world.floods, world.flood_queues
+        )
         if world.loop % 2:
             movement.jostle(units, world.ground)
-        combat.age(units)
+        upkeep.age(units)
         for slot in units["signal"].nonzero()[0].tolist():
             self._answer(slot)
         production.advance(world)
-        labour.count_harvesters(world.units)
+        labour.count_harvesters(world.units, len(world.terrain.resources))
+        if world.loop % CREEP_LOOPS == 0:
+            world.spread_creep(CREEP_LOOPS)
         if world.loop % LOOK_LOOPS == 0:
+            brood.tend(world, LOOK_LOOPS)
+            production.open_warp_gates(world)
             world.look()
+            tasks.lay_ghosts(world)
         if world.loop % INCOME_LOOPS == 0:
             self._takings.append(world.collected.copy())
             self.judge()

@@ -9,12 +9,13 @@ from s2clientprotocol.score_pb2 import Score
 
 from . import tasks, wire
 from .description import fill_image
+from .kernels.fields import POWER_RADIUS
 from .kernels.records import NEUTRAL, NOBODY, Records, Verb
 from .match import Match
 from .terrain import Point, Terrain
 from .world import SNAPSHOT_SHIFT, Order, Player, World, shown_tag
 
-CARRYING_MINERALS, CARRYING_GAS = 271, 273
+CARRYING_MINERALS, INJECTED, BOOSTED = 271, 11, 281
 FLYING_HEIGHT = 3.75
 
 
@@ -30,7 +31,11 @@ def observe(match: Match, player: Player, options: Any, out: api.ResponseObserva
     data = view.raw_data
     data.player.camera.x, data.player.camera.y = player.start
     fill_image(data.map_state.visibility, player.sight)
-    fill_image(data.map_state.creep, np.zeros(player.sight.shape, bool))
+    fill_image(data.map_state.creep, world.known_creep(player).view(bool))
+    data.player.upgrade_ids.extend(upgrade.id for upgrade in player.upgrades.values())
+    for pylon in known[own & known["pylon"] & (known["progress"] >= 1)]:
+        source = data.player.power_sources.add(radius=POWER_RADIUS, tag=int(pylon["tag"]))
+        source.pos.x, source.pos.y = pylon["x"], pylon["y"]
     listed = known["alive"] & (known["inside"] == NOBODY)
     wire.encode(data, {"units": _columns(world.terrain, known, own)}, listed)
     _add_details(world, known, own, listed, data.units)
@@ -57,13 +62,21 @@ def _columns(terrain: Terrain, units: Records, own: Any) -> wire.Columns:
     ability = np.where(verb == Verb.GATHER.value, units["gather_ability"], units["ability"])
     ability = np.where(verb == Verb.RETURN.value, units["return_ability"], ability)
     constructing = verb == Verb.CONSTRUCT.value
-    busy = own & (verb > 0) & (verb < Verb.MORPH.value) & ~(constructing & units["structure"])
+    busy = own & (verb > 0) & (verb < Verb.MORPH.value) & (units["progress"] >= 1)
     # A builder's order names its site, or the geyser under it, and never the structure.
     target = np.where(constructing, units["source"][target], target)
     aimed = busy & (target != NOBODY) & units["alive"][target]
     walking = busy & ~aimed & (verb != Verb.HOLD.value) & (verb != Verb.RETURN.value)
     engaged = own & (units["focus"] != NOBODY) & (seen & units["alive"])[units["focus"]]
     employer = own & (units["hall"] | units["refinery"])
+    # No type of unit can bear two of these. `buff` is the one that depends on its type.
+    buff = CARRYING_MINERALS * (units["load"] > 0) + INJECTED * (units["injected"] > 0)
+    buff = np.where(units["boosted"], BOOSTED, buff)
+    own_buff = (units["stimmed"] > 0) | (units["load_is_gas"] & (units["load"] > 0))
+    buff = np.where(own_buff, units["buff"], buff)
+    cloak = np.where(own, raw.CloakedAllied, raw.CloakedDetected)
+    cloak = np.where(units["cloaked"] & ~units["tumor"], cloak, raw.NotCloaked)
+    shielded, levelled = seen & (units["shield_max"] > 0), seen & ~neutral
     return {
         "display_type": (np.where(seen, raw.Visible, raw.Snapshot), True),
         "alliance": (np.where(own, raw.Self, np.where(neutral, raw.Neutral, raw.Enemy)), True),
@@ -78,19 +91,24 @@ def _columns(terrain: Terrain, units: Records, own: Any) -> wire.Columns:
         "facing": (units["facing"], seen),
         "radius": (units["radius"], True),
         "build_progress": (units["progress"], True),
-        "cloak": (np.where(seen, raw.NotCloaked, raw.CloakedUnknown), True),
+        "cloak": (np.where(seen, cloak, raw.CloakedUnknown), True),
         "health": (units["health"], seen),
         "health_max": (units["health_max"], seen),
+        "shield": (units["shield"], shielded),
+        "shield_max": (units["shield_max"], shielded),
+        "is_powered": (~units["unpowered"], seen & units["needs_power"]),
+        "is_burrowed": (units["tumor"], seen & units["tumor"] & units["cloaked"]),
+        "detect_range": (units["detects"], seen & (units["detects"] > 0)),
+        "attack_upgrade_level": (units["attack_level"], levelled),
+        "armor_upgrade_level": (units["armor_level"], levelled),
+        "shield_upgrade_level": (units["shield_level"], levelled),
         "energy": (units["energy"], seen),
         "energy_max": (units["energy_max"], seen),
         "mineral_contents": (units["contents"], seen & units["mineral"]),
         "vespene_contents": (units["contents"], seen & (units["geyser"] | units["refinery"])),
         "is_flying": (units["flying"], seen),
         "is_active": (busy, own),
-        "buff_ids": (
-            np.where(units["load_is_gas"], CARRYING_GAS, CARRYING_MINERALS),
-            seen & (units["load"] > 0),
-        ),
+        "buff_ids": (buff, seen & (buff > 0)),
         "orders": {
             "ability_id": (ability, busy),
             "target_unit_tag": (tags[target], aimed),
@@ -124,8 +142,9 @@ def _add_details(world: World, known: Records, own: Any, listed: Any, units: Any
                 entry.target_unit_tag = shown_tag(known, order.target)
             elif order.point:
                 entry.target_world_space_pos.x, entry.target_world_space_pos.y = order.point
-    for slot, rally in world.rallies.items():
-        if shown[slot] and rally.point:
+    for slot, rallies in world.rallies.items():
+        for rally in rallies.values() if shown[slot] else ():
+            assert rally.point
             entry = units[rows[slot]].rally_targets.add()
             entry.point.x, entry.point.y = rally.point
             if rally.target != NOBODY:
@@ -167,9 +186,9 @@ def _add_placeholders(world: World, player: Player, known: Records, own: Any, un
 
 def _count(world: World, player: Player, known: Records, own: Any, out: api.PlayerCommon) -> None:
     workers = own & known["worker"]
-    army = own & ~known["structure"] & (known["harvest"] == 0)
+    army = own & ~known["structure"] & (known["harvest"] == 0) & (known["food"] > 0)
     training = sum(
-        job.started and "worker" in job.ability.makes.traits
+        job.started and job.ability.food > 0 and "worker" in job.ability.makes.traits
         for slot, jobs in world.jobs.items()
         for job in jobs
         if own[slot]
@@ -181,7 +200,9 @@ def _count(world: World, player: Player, known: Records, own: Any, out: api.Play
     out.food_workers = int(workers.sum())
     out.food_army = out.food_used - out.food_workers - training
     out.idle_worker_count = int((workers & (known["verb"] == 0) & (known["inside"] < 0)).sum())
-    out.army_count, out.warp_gate_count = int(army.sum()), 0
+    out.army_count, out.warp_gate_count = int(army.sum()), player.finished["WarpGate"]
+    if player.race == "Zerg":
+        out.larva_count = player.finished["Larva"]
 
 
 def _score(match: Match, player: Player, known: Records, own: Any, out: Score) -> None:

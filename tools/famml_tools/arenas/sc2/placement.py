@@ -1,21 +1,23 @@
-"""Where a structure may stand."""
+"""Where a structure may stand, and where a unit may warp in."""
 
 import math
 
 import numpy as np
 from s2clientprotocol import error_pb2 as results
 
-from .kernels import pathing
-from .kernels.records import Records
+from .kernels import fields, pathing
+from .kernels.records import Grid
 from .rules import Kind
-from .terrain import Point, Terrain
+from .terrain import Point
+from .world import Player, World
 
 RESOURCE_CLEARANCE = 3
 
 
 def snap(kind: Kind, point: Point) -> Point:
     """The nearest centre at which the footprint fills whole cells."""
-    half = kind.number("width") / 2
+    if not (half := kind.number("width") / 2):
+        return point
     return math.floor(point[0] - half + 0.5) + half, math.floor(point[1] - half + 0.5) + half
 
 
@@ -24,16 +26,20 @@ def addon_site(point: Point) -> Point:
 
 
 class Survey:
-    """Judges sites by a given set of units: all of them, or only those that a player knows."""
+    """Judges a player's sites by what they know, or with `truly` by what is there."""
 
-    def __init__(self, terrain: Terrain, units: Records, player: int) -> None:
-        self._terrain = terrain
-        self._plots = terrain.plots.copy()
+    def __init__(self, world: World, player: Player, truly: bool = False) -> None:
+        self._terrain, self._player = world.terrain, player.id
+        self._units = units = world.units if truly else world.known(player)
+        self._creep: Grid = world.creep if truly else world.known_creep(player)
+        self._plots, self._ground = world.terrain.plots.copy(), world.terrain.ground.copy()
         pathing.stamp(self._plots, units, False)
+        pathing.stamp(self._ground, units, True)
         alive = units["alive"]
         on_foot = alive & ~units["structure"] & ~units["flying"] & (units["inside"] < 0)
+        on_foot &= ~units["larva"]
         # A player's own units step aside, if they can.
-        staying = on_foot & ((units["owner"] != player) | (units["speed"] == 0))
+        staying = on_foot & ((units["owner"] != player.id) | (units["speed"] == 0))
         shapes = np.array([units[column] for column in ("x", "y", "radius", "width", "depth")])
         self._bodies = shapes[:, staying]
         self._resources = shapes[:, alive & (units["mineral"] | units["geyser"])]
@@ -51,7 +57,16 @@ class Survey:
             self._terrain.holds(x - half, y - half) and self._terrain.holds(x + half, y + half)
         ):
             return results.CantBuildLocationInvalid
-        if self._plots[int(y - half) : int(y + half), int(x - half) : int(x + half)].any():
+        if not half:
+            return self._judge_warp_in(x, y)
+        cells = np.s_[int(y - half) : int(y + half), int(x - half) : int(x + half)]
+        if self._plots[cells].any():
+            return results.CantBuildLocationInvalid
+        if "needs_creep" in kind.traits and not self._creep[cells].all():
+            return results.CantBuildLocationInvalid
+        if kind.row["race"] != "Zerg" and self._creep[cells].any():
+            return results.CantBuildLocationInvalid
+        if "needs_power" in kind.traits and not self._is_powered(x, y):
             return results.CantBuildLocationInvalid
         if "hall" in kind.traits and self._crowds_resources(x, y, half):
             return results.CantBuildTooCloseToResources
@@ -62,6 +77,17 @@ class Survey:
     def is_stood_on(self, site: Point, half: float) -> bool:
         xs, ys, radii, _, _ = self._bodies
         return bool((np.maximum(abs(xs - site[0]), abs(ys - site[1])) < half + radii / 2).any())
+
+    def _judge_warp_in(self, x: float, y: float) -> int:
+        free = self._ground[int(y), int(x)] == pathing.OPEN and not self.is_stood_on((x, y), 0.3)
+        return (
+            results.Success if free and self._is_powered(x, y) else results.CantBuildLocationInvalid
+        )
+
+    def _is_powered(self, x: float, y: float) -> bool:
+        return fields.is_powered(
+            self._units, self._terrain.heights, self._player, float(x), float(y)
+        )
 
     def _crowds_resources(self, x: float, y: float, half: float) -> bool:
         xs, ys, _, widths, depths = self._resources

@@ -14,7 +14,7 @@ from .description import describe_map, describe_rules
 from .kernels.records import LOOPS_PER_SECOND
 from .match import Match
 from .observation import observe
-from .opponent import DIFFICULTIES
+from .opponent import DIFFICULTIES, Script
 from .rules import RACES, Rules
 from .terrain import MAPS, draw_map
 from .world import Player
@@ -96,10 +96,6 @@ class Game:
         if (level := api.Difficulty.Name(computer.difficulty)) not in DIFFICULTIES:
             reason = f"The practice opponent has no {level} level. Use {', '.join(DIFFICULTIES)}."
             raise Refused(reason, "InvalidPlayerSetup")
-        if computer.ai_build != api.RandomBuild:
-            raise Refused(
-                "The practice opponent has one build. Use RandomBuild.", "InvalidPlayerSetup"
-            )
         if setup.disable_fog:
             raise Refused("The practice server cannot disable the fog.", "InvalidPlayerSetup")
         self._setup.CopyFrom(setup)
@@ -182,8 +178,13 @@ class Game:
         for seat in setup.player_setup:
             scripted = seat.type == api.Computer
             race = common.Race.Name(seat.race if scripted else self._entry.race)
-            level = api.Difficulty.Name(seat.difficulty) if scripted else None
-            seats.append((chance.choice(RACES) if race == "Random" else race, level))
+            level, style = api.Difficulty.Name(seat.difficulty), api.AIBuild.Name(seat.ai_build)
+            seats.append(
+                (
+                    chance.choice(RACES) if race == "Random" else race,
+                    Script(level, style) if scripted else None,
+                )
+            )
         self._match = Match(self._rules, draw_map(_map_name(setup)), seats, seed)
         self.status, self._began = api.in_game, self._clock()
 

@@ -1,5 +1,6 @@
-"""The tables, read into unit types and abilities."""
+"""The tables, read into unit types, upgrades and abilities."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -35,16 +36,46 @@ class Kind:
     def number(self, column: str) -> float:
         return float(self.row[column] or 0)
 
+    def is_among(self, words: str) -> bool:
+        """Whether a list of names and traits takes it in."""
+        return any(word == self.name or word in self.traits for word in words.split())
+
+    @property
+    def batch(self) -> int:
+        """How many one order makes."""
+        return int(self.row["batch"] or 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Upgrade:
+    """Each effect is a column of the stats or the weapons, a factor for it and a term."""
+
+    id: int
+    name: str
+    price: Price
+    loops: int
+    affects: tuple[int, ...]
+    effects: tuple[tuple[str, float, float], ...]
+    row: Mapping[str, str]
+
 
 @dataclass(frozen=True, eq=False)
 class Ability:
+    """`food` is the supply that it adds, and `via` the egg or cocoon that its user becomes."""
+
     id: int
     remap: int
     verb: Verb
     target: str
     product: Kind | None
+    upgrade: Upgrade | None
+    via: Kind | None
+    requires: tuple[str, ...]
     price: Price
+    food: float
+    energy: float
     loops: int
+    cooldown: int
     row: Mapping[str, str]
 
     @property
@@ -57,19 +88,29 @@ class Rules:
     """One patch of the game. `prices` replaces order prices by unit name."""
 
     def __init__(self, prices: Mapping[str, tuple[int, int]] | None = None) -> None:
-        self.ability_rows = read_csv("abilities")
-        self.named = _kinds(prices or {})
+        rows = read_csv("abilities")
+        # ResponseData also tells of what is not modelled, since clients look up prices there.
+        self.ability_rows = rows + read_csv("buttons")
+        self.listed = _kinds(prices or {})
+        self.named = {n: kind for n, kind in self.listed.items() if "absent" not in kind.traits}
         self.kinds = {kind.id: kind for kind in self.named.values()}
-        rows = [row for row in self.ability_rows if row["verb"]]
-        self.abilities = {int(row["id"]): _ability(row, self.named) for row in rows}
+        self.upgrades = {row["name"]: self._upgrade(row) for row in read_csv("upgrades")}
+        self.abilities = {int(row["id"]): self._ability(row) for row in rows}
         self.usable = {kind.id: self._usable_by(kind) for kind in self.kinds.values()}
         self.stats: Records = np.zeros(max(self.kinds) + 1, STATS)
         self.weapons: Records = np.zeros((len(self.stats), 2), WEAPON)
+        # [ability][kind]
+        self.users = {ability: np.zeros(len(self.stats), bool) for ability in self.abilities}
         for kind in self.kinds.values():
+            for ability in self.usable[kind.id]:
+                self.users[ability.id][kind.id] = True
             self._fill_stats(kind)
             self._fill_weapons(kind)
-        made = [(a, a.product) for a in self.abilities.values() if a.product]
-        self.orders = {kind.name: a for a, kind in made if _charges(a.verb, kind)}
+        # Every way to make each unit or upgrade.
+        self.orders: dict[str, list[Ability]] = {}
+        for ability in self.abilities.values():
+            if ability.upgrade or (ability.product and _charges(ability.row, ability.product)):
+                self.orders.setdefault(ability.row["product"], []).append(ability)
         for name in set(prices or {}) - set(self.orders):
             raise ValueError(f"No order pays for a {name}, so it has no price to change.")
 
@@ -77,8 +118,50 @@ class Rules:
         return next((ability for ability in self.usable[kind] if ability.verb == verb), None)
 
     def _usable_by(self, kind: Kind) -> list[Ability]:
-        names = kind.traits | {kind.name}
-        return [a for a in self.abilities.values() if names & set(a.row["users"].split())]
+        return [a for a in self.abilities.values() if kind.is_among(a.row["users"])]
+
+    def _upgrade(self, row: Mapping[str, str]) -> Upgrade:
+        effects = re.findall(r"(\w+)([*+])([\d.]+)", row["effects"])
+        return Upgrade(
+            id=int(row["id"]),
+            name=row["name"],
+            price=Price(int(row["minerals"]), int(row["vespene"])),
+            loops=round(float(row["loops"] or 0)),
+            affects=tuple(k.id for k in self.kinds.values() if k.is_among(row["affects"])),
+            effects=tuple(
+                (column, float(n), 0) if sign == "*" else (column, 1, float(n))
+                for column, sign, n in effects
+            ),
+            row=row,
+        )
+
+    def _ability(self, row: Mapping[str, str]) -> Ability:
+        verb, product = Verb[row["verb"]], self.named.get(row["product"])
+        upgrade = self.upgrades.get(row["product"]) if verb == Verb.RESEARCH else None
+        price, food, loops = (upgrade.price, 0.0, upgrade.loops) if upgrade else (Price(), 0.0, 0)
+        if product:
+            price = product.price if _charges(row, product) else Price()
+            food, loops = (
+                product.number("food") * product.batch,
+                round(product.number("build_time")),
+            )
+            food -= self.named[row["users"]].number("food") if verb == Verb.MORPH else 0
+        return Ability(
+            id=int(row["id"]),
+            remap=int(row["remap"] or 0),
+            verb=verb,
+            target=row["target"],
+            product=product,
+            upgrade=upgrade,
+            via=self.named.get(row["via"]),
+            requires=tuple(row["requires"].split()),
+            price=price,
+            food=food,
+            energy=float(row["energy"] or 0),
+            loops=int(row["loops"] or loops),
+            cooldown=int(row["cooldown"] or 0),
+            row=row,
+        )
 
     def _fill_stats(self, kind: Kind) -> None:
         stats = self.stats[kind.id]
@@ -89,7 +172,9 @@ class Rules:
         stats["kind"] = kind.id
         stats["minerals"], stats["vespene"] = kind.value
         stats["health_max"], stats["energy_max"] = kind.number("health"), kind.number("energy")
-        stats["speed"] /= LOOPS_PER_DATA_SECOND
+        stats["shield_max"] = kind.number("shield")
+        stats["speed"] *= ("mobile" in kind.traits) / LOOPS_PER_DATA_SECOND
+        stats["regen"] /= LOOPS_PER_DATA_SECOND
         stats["attributes"] = _mask(kind.row["attributes"])
         # A repair takes as long as building did, whatever mode the unit is in.
         original = self.named[kind.row["unit_alias"] or kind.name]
@@ -112,11 +197,11 @@ def _mask(attributes: str) -> int:
     return sum(1 << Attribute.Value(name) for name in attributes.split())
 
 
-def _charges(verb: Verb, product: Kind) -> bool:
+def _charges(row: Mapping[str, str], product: Kind) -> bool:
     """Summoning takes energy, and a change of mode takes nothing."""
-    if verb == Verb.MORPH:
-        return bool(product.row["base"]) and not product.row["unit_alias"]
-    return verb != Verb.SUMMON
+    if row["verb"] == "MORPH":
+        return product.row["base"] == row["users"] and not product.row["unit_alias"]
+    return row["verb"] != "SUMMON"
 
 
 def _kinds(prices: Mapping[str, tuple[int, int]]) -> dict[str, Kind]:
@@ -131,34 +216,22 @@ def _kinds(prices: Mapping[str, tuple[int, int]]) -> dict[str, Kind]:
         name = row["name"]
         price = Price(*prices.get(name, (int(row["minerals"]), int(row["vespene"]))))
         base = kinds[row["base"]].value if row["base"] else Price()
+        batch = int(row["batch"] or 1)
         arms = tuple(weapon for weapon in weapons if weapon["unit"] == name)
         implied = {
             "armed": bool(arms),
-            "mobile": float(row["speed"] or 0) > 0,
+            "mobile": float(row["speed"] or 0) > 0 and "inert" not in row["traits"],
+            "shielded": bool(row["shield"]),
             "structure": "Structure" in row["attributes"],
         }
         kinds[name] = Kind(
             id=int(row["id"]),
             name=name,
             price=price,
-            value=Price(price.minerals + base.minerals, price.vespene + base.vespene),
+            value=Price(*(part // batch + rest for part, rest in zip(price, base, strict=True))),
             traits=frozenset(row["traits"].split()) | {t for t, holds in implied.items() if holds},
             counts_as=frozenset([name, *row["tech_alias"].split()]),
             row=row,
             weapons=arms,
         )
     return kinds
-
-
-def _ability(row: Mapping[str, str], named: Mapping[str, Kind]) -> Ability:
-    verb, product = Verb[row["verb"]], named.get(row["product"])
-    return Ability(
-        id=int(row["id"]),
-        remap=int(row["remap"] or 0),
-        verb=verb,
-        target=row["target"],
-        product=product,
-        price=product.price if product and _charges(verb, product) else Price(),
-        loops=round(float(row["loops"] or (product.number("build_time") if product else 0))),
-        row=row,
-    )

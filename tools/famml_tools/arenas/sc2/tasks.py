@@ -2,12 +2,17 @@
 
 from s2clientprotocol import error_pb2 as results
 
+from . import spells
+from .kernels.combat import weapon_against
 from .kernels.records import NOBODY, Signal, Verb
 from .placement import Survey
+from .rules import Ability
 from .world import Order, World
 
 # How close to its point a unit must come.
 NEAR_ENOUGH, ARMS_LENGTH = 0.1, 0.6
+TUMOR_REACH = 10
+RALLY_UNITS, RALLY_WORKERS = 3673, 3690
 
 
 def assign(world: World, slot: int, order: Order, queue: bool = False) -> None:
@@ -51,6 +56,11 @@ def arrive(world: World, slot: int) -> None:
             carrier = unit["target"]
             drop_all(world, slot)
             unit["inside"] = carrier
+        case Verb.CAST if unit["target"] != NOBODY:
+            ability = world.rules.abilities[int(unit["ability"])]
+            if unit["energy"] >= ability.energy:
+                spells.cast(world, slot, Order(ability, None, int(unit["target"])))
+            finish(world, slot)
         case Verb.UNLOAD:
             unload(world, slot)
             finish(world, slot)
@@ -68,6 +78,7 @@ def fits(world: World, slot: int, carrier: int) -> bool:
     unit, hold = world.units[slot], world.units[carrier]
     taken = world.units["cargo_size"][world.slots_where("inside", carrier)].sum()
     welcome = not hold["bunker"] or bool(world.kind(slot).traits & {"infantry", "worker"})
+    welcome &= bool(unit["progress"] >= 1)
     ready = hold["progress"] >= 1 and hold["owner"] == unit["owner"] and slot not in world.jobs
     return bool(welcome and ready and 0 < unit["cargo_size"] <= hold["capacity"] - taken)
 
@@ -84,12 +95,14 @@ def smart(world: World, slot: int, order: Order) -> Order | None:
         target = world.known(world.owner(slot))[order.target]
         ours = target["owner"] == unit["owner"]
         if target["owner"] in world.players and not ours:
-            armed = world.rules.weapons[unit["kind"], int(target["flying"])]["damage"] > 0
+            armed = weapon_against(world.weapons, unit, target)["damage"] > 0
             verbs.insert(1, Verb.ATTACK if armed else Verb.MOVE)
         elif ours and needs_builder(world, order.target, slot):
             return Order(
-                world.rules.orders[world.kind(order.target).name], order.point, order.target
+                world.rules.orders[world.kind(order.target).name][0], order.point, order.target
             )
+        elif unit["hall"] and (target["mineral"] or target["refinery"]):
+            return Order(worker_rally(world, slot), order.point, order.target)
         elif target["mineral"] or (ours and target["refinery"] and unit["worker"]):
             verbs.insert(1, Verb.GATHER)
         elif ours and target["hall"] and unit["load"] and target["progress"] >= 1:
@@ -103,10 +116,14 @@ def smart(world: World, slot: int, order: Order) -> Order | None:
     return Order(ability, order.point, order.target) if ability else None
 
 
+def worker_rally(world: World, hall: int) -> Ability:
+    return next(a for a in world.rules.usable[world.kind(hall).id] if a.remap == RALLY_WORKERS)
+
+
 def needs_builder(world: World, site: int, slot: int) -> bool:
     if world.units[site]["progress"] >= 1:
         return False
-    ability = world.rules.orders[world.kind(site).name]
+    ability = world.rules.orders[world.kind(site).name][0]
     others = [other for other in world.slots_where("target", site) if other != slot]
     attended = (world.units["verb"][others] == Verb.CONSTRUCT).any()
     return ability in world.rules.usable[world.kind(slot).id] and not attended
@@ -118,26 +135,47 @@ def is_repairable(world: World, target: int, slot: int) -> bool:
     return bool(damaged and target != slot and "Mechanical" in world.kind(target).row["attributes"])
 
 
-def forget(world: World, gone: int) -> None:
-    """Clear every reference to a dead unit, before its slot is used again."""
+def erase(world: World, slot: int, mourned: bool = True) -> None:
+    """Take a unit away. Orders on it last for as long as their player believes that it stands."""
+    drop_all(world, slot)
+    seen = int(world.units[slot]["seen"])
+    world.rallies.pop(slot, None)
+    world.erase(slot, mourned)
+    for column in ("focus", "user", "addon"):
+        world.units[column][world.units[column] == slot] = NOBODY
+    for player in world.players:
+        if (slot, player) not in world.ghosts:
+            _forget(world, slot, player, bool(seen & player))
+
+
+def lay_ghosts(world: World) -> None:
+    for slot, player in list(world.ghosts):
+        if not world.players[player].memory[slot]["alive"]:
+            _forget(world, slot, player, witnessed=False)
+            world.ghosts.remove((slot, player))
+
+
+def _forget(world: World, gone: int, player: int, witnessed: bool) -> None:
+    """Clear a player's references to a dead unit, before its slot is used again."""
+    ours = world.units["owner"] == player
     for slot, orders in list(world.waiting.items()):
-        kept = [_without(order, gone) for order in orders]
-        world.waiting[slot] = [order for order in kept if order]
-        if not world.waiting[slot]:
-            _drop_waiting(world, slot)
-    for slot, rally in world.rallies.items():
-        if rally.target == gone:
-            world.rallies[slot] = Order(rally.ability, rally.point)
-    for slot in world.slots_where("target", gone):
-        unit = world.units[slot]
-        was_mineral = unit["verb"] == Verb.GATHER and world.units[gone]["mineral"]
-        unseen = unit["verb"] <= Verb.MOVE and not world.units[gone]["seen"] & unit["owner"]
-        if was_mineral or unseen or unit["verb"] == Verb.RETURN:
+        if ours[slot]:
+            kept = [_without(order, gone) for order in orders]
+            world.waiting[slot] = [order for order in kept if order]
+            if not world.waiting[slot]:
+                _drop_waiting(world, slot)
+    for slot, rallies in world.rallies.items():
+        for key, rally in rallies.items():
+            if rally.target == gone and ours[slot]:
+                rallies[key] = Order(rally.ability, rally.point)
+    for slot in filter(ours.__getitem__, world.slots_where("target", gone)):
+        unit, verb = world.units[slot], int(world.units[slot]["verb"])
+        was_mineral = verb == Verb.GATHER and world.units[gone]["mineral"]
+        if was_mineral or (verb <= Verb.MOVE and not witnessed) or verb == Verb.RETURN:
             unit["target"], unit["timer"] = NOBODY, 0
         else:
             finish(world, slot)
-    for column in ("focus", "source", "user", "addon"):
-        world.units[column][world.units[column] == gone] = NOBODY
+    world.units["source"][ours & (world.units["source"] == gone)] = NOBODY
 
 
 def _without(order: Order, gone: int) -> Order | None:
@@ -159,6 +197,10 @@ def _begin(world: World, slot: int, order: Order) -> None:
             unit["verb"] = Verb.CONSTRUCT
             if not needs_builder(world, order.target, slot):
                 finish(world, slot)
+        case Verb.BUILD if unit["tumor"]:
+            unit["near"] = TUMOR_REACH
+        case Verb.CAST:
+            unit["near"] += float(ability.row["range"] or 0)
         case Verb.BUILD:
             unit["near"] = ability.makes.number("radius") + unit["radius"] + 0.3
         case Verb.GATHER:
@@ -202,20 +244,25 @@ def _break_ground(world: World, slot: int) -> None:
     unit, player = world.units[slot], world.owner(slot)
     ability = world.rules.abilities[int(unit["ability"])]
     site = float(unit["to_x"]), float(unit["to_y"])
-    verdict = Survey(world.terrain, world.units, player.id).judge(ability.makes, site)
-    if ability.row["requires"] and not player.finished[ability.row["requires"]]:
+    verdict = Survey(world, player, truly=True).judge(ability.makes, site)
+    if not player.meets(ability):
         verdict = results.BuildTechRequirementsNotMet
+    if unit["energy"] < ability.energy or unit["recharge"]:
+        verdict = results.NotEnoughEnergy
     if verdict != results.Success:
         fail(world, slot, verdict)
         return
-    structure = world.spawn(ability.makes, player.id, site, finished=False)
+    spells.exert(world, slot, ability)
+    attended = world.rules.ability_to(Verb.HALT, int(unit["kind"])) is not None
+    if attended:
+        structure = world.spawn(ability.makes, player.id, site, finished=False)
+    else:
+        structure = world.grow(ability.makes, player.id, site)
     if (geyser := unit["target"]) != NOBODY:
         world.units[structure]["source"] = geyser
         world.units[structure]["contents"] = world.units[geyser]["contents"]
     unit["verb"], unit["target"] = Verb.CONSTRUCT, structure
-
-
-def for_the_living(world: World, order: Order) -> Order:
-    """An order on the snapshot of something that is gone becomes an order on its place."""
-    gone = order.target != NOBODY and not world.units[order.target]["alive"]
-    return Order(order.ability, order.point) if gone else order
+    if ability.makes.row["base"]:  # A drone becomes what it builds.
+        erase(world, slot, mourned=False)
+    elif not attended:
+        finish(world, slot)

@@ -5,15 +5,25 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .kernels import fog, pathing
+from .kernels import fields, fog, pathing
 from .kernels.labour import FOUNDATION_HEALTH
-from .kernels.records import NOBODY, STARTING_MINERALS, STATS, UNIT, Grid, Ledger, Records, Signal
-from .rules import Ability, Kind, Price, Rules
+from .kernels.records import (
+    NEUTRAL,
+    NOBODY,
+    STARTING_MINERALS,
+    STATS,
+    UNIT,
+    Grid,
+    Ledger,
+    Records,
+    Signal,
+    Verb,
+)
+from .rules import Ability, Kind, Price, Rules, Upgrade
 from .terrain import Point, Terrain
 
 SLOTS = 4096
 FOOD_LIMIT = 200
-STARTING_ENERGY = 50
 FLOODS_KEPT = 61
 # As in the game, a tag packs a slot and how often it was used, and a snapshot has a tag of its own.
 TAG_BASE = SNAPSHOT_SHIFT = 1 << 32
@@ -32,9 +42,10 @@ class Job:
     """Something a unit is making or turning into. It has been paid for."""
 
     ability: Ability
-    loops: int = 0
+    loops: float = 0
     started: bool = False
     site: int = NOBODY
+    was: Kind | None = None
 
 
 @dataclass
@@ -47,6 +58,7 @@ class Player:
     food_used: float = 0
     food_provided: float = 0
     finished: Counter[str] = field(default_factory=Counter)
+    upgrades: dict[str, Upgrade] = field(default_factory=dict)
     score: Counter[str] = field(default_factory=Counter)
     # News since the last observation. An error is a unit's tag, an ability and a result.
     dead: list[int] = field(default_factory=list)
@@ -55,6 +67,9 @@ class Player:
     @property
     def food_cap(self) -> float:
         return min(self.food_provided, FOOD_LIMIT)
+
+    def meets(self, ability: Ability) -> bool:
+        return all(self.finished[name] or name in self.upgrades for name in ability.requires)
 
 
 class World:
@@ -70,7 +85,14 @@ class World:
         self.spent: Ledger = np.zeros((3, 2), np.int64)
         self.waiting: dict[int, list[Order]] = {}
         self.jobs: dict[int, list[Job]] = {}
-        self.rallies: dict[int, Order] = {}
+        # A hatchery has two rally points. Each is filed under its general ability.
+        self.rallies: dict[int, dict[int, Order]] = {}
+        # [slot, player]: structures that are gone, and that the player still believes in.
+        self.ghosts: list[tuple[int, int]] = []
+        # [player, kind], as research has left them. Row 0 serves what has no owner.
+        self.stats: Records = np.stack([rules.stats] * 3)
+        self.weapons: Records = np.stack([rules.weapons] * 3)
+        self.creep = np.zeros_like(terrain.ground)
         self.ground = terrain.ground.copy()
         self.flood_goals = np.full(FLOODS_KEPT, NOBODY, np.int32)
         self.floods = np.empty((FLOODS_KEPT, self.ground.size), np.int32)
@@ -112,16 +134,18 @@ class World:
         slot = self._free_slot()
         uses = int(self._slots[slot]["tag"]) % (1 << SLOT_SHIFT)
         self._slots[slot] = np.zeros((), UNIT)
-        self._stats[slot] = self.rules.stats[kind.id]
+        self._stats[slot] = self.stats[owner % NEUTRAL, kind.id]
         unit = self.units[slot]
         unit["alive"], unit["tag"] = True, TAG_BASE + (slot << SLOT_SHIFT) + uses + 1
         unit["owner"], unit["seen"] = owner, owner if owner in self.players else 0
         unit["x"], unit["y"] = point
         unit["health"] = unit["health_max"] * (1 if finished else FOUNDATION_HEALTH)
-        unit["energy"] = min(STARTING_ENERGY, unit["energy_max"])
+        unit["shield"] = unit["shield_max"] * (1 if finished else FOUNDATION_HEALTH)
+        unit["energy"] = kind.number("start_energy")
         unit["contents"], unit["lifetime"] = kind.number("contents"), kind.number("lifetime")
         for column in ("inside", "addon", "target", "focus", "source", "user"):
             unit[column] = NOBODY
+        self._feed(slot, 1)
         if finished:
             self.complete(slot)
         if unit["structure"]:
@@ -134,25 +158,54 @@ class World:
         self._count(slot, 1)
         if unit["owner"] in self.players:
             group = "structures" if unit["structure"] else "units"
-            self.owner(slot).score[f"total_value_{group}"] += sum(self.kind(slot).price)
+            kind = self.kind(slot)
+            self.owner(slot).score[f"total_value_{group}"] += sum(kind.price) // kind.batch
+
+    def grow(self, kind: Kind, owner: int, point: Point) -> int:
+        """Begin something that finishes by itself."""
+        slot = self.spawn(kind, owner, point, finished=False)
+        self.units[slot]["verb"], self.units[slot]["target"] = Verb.CONSTRUCT, slot
+        return slot
 
     def transform(self, slot: int, kind: Kind) -> None:
         unit = self.units[slot]
-        had_energy = unit["energy_max"] > 0
+        had_energy, vigour = unit["energy_max"] > 0, unit["health"] / unit["health_max"]
         self._count(slot, -1)
-        self._stats[slot] = self.rules.stats[kind.id]
+        self._feed(slot, -1)
+        self._stats[slot] = self.stats[unit["owner"], kind.id]
+        self._feed(slot, 1)
         self._count(slot, 1)
+        unit["health"] = vigour * unit["health_max"]
         if not had_energy:
-            unit["energy"] = min(STARTING_ENERGY, unit["energy_max"])
+            unit["energy"] = kind.number("start_energy")
         if unit["structure"]:
             self._redraw_ground()
 
-    def erase(self, slot: int) -> None:
+    def research(self, player: Player, upgrade: Upgrade) -> None:
+        """Improve the units that the player has, and those to come."""
+        player.upgrades[upgrade.name] = upgrade
+        kinds, units = list(upgrade.affects), self.units
+        slots = np.flatnonzero(np.isin(units["kind"], kinds) & (units["owner"] == player.id))
+        for column, factor, term in upgrade.effects:
+            changes = [(self.stats[player.id], kinds), (units, slots.tolist())]
+            if column not in (STATS.names or ()):
+                changes = [(self.weapons[player.id], kinds)]
+            for table, rows in changes:
+                table[column][rows] = table[column][rows] * factor + term
+            if column == "health_max":
+                units["health"][slots] += term
+
+    def erase(self, slot: int, mourned: bool = True) -> None:
         unit = self.units[slot]
         for player in self.players.values():
-            if unit["seen"] & player.id and self.known(player)[slot]["alive"]:
-                player.dead.append(int(unit["tag"]))
+            if not self.known(player)[slot]["alive"]:
+                continue
+            if unit["seen"] & player.id:
+                player.dead += [int(unit["tag"])] * mourned
                 player.memory[slot]["alive"] = False
+            else:
+                self.ghosts.append((slot, player.id))
+        self._feed(slot, -1)
         if unit["progress"] >= 1 and unit["signal"] != Signal.BUILT:
             self._count(slot, -1)
         unit["alive"], unit["signal"], unit["seen"] = False, 0, 0
@@ -160,6 +213,7 @@ class World:
             self._redraw_ground()
 
     def look(self) -> None:
+        fields.power(self.units, self.terrain.heights)
         for player in self.players.values():
             self.known(player)  # A snapshot shows the last moment that its structure was seen.
             fog.look(self.units, player.id, self.terrain.heights, player.sight)
@@ -171,15 +225,25 @@ class World:
         fog.remember(self.units, player.id, player.sight, memory)
         return memory
 
-    def known_ground(self, player: Player) -> Grid:
-        ground = self.terrain.ground.copy()
-        pathing.stamp(ground, self.known(player), True)
+    def known_ground(self, player: Player, snapshots: bool = True) -> Grid:
+        ground, known = self.terrain.ground.copy(), self.known(player)
+        pathing.stamp(ground, known if snapshots else known[known["seen"] > 0], True)
         return ground
+
+    def known_creep(self, player: Player) -> Grid:
+        creep: Grid = self.creep & (player.sight == fog.VISIBLE)
+        return creep
+
+    def spread_creep(self, loops: int) -> None:
+        fields.spread(self.units, self.terrain.heights, self.terrain.ground, self.creep, loops)
+
+    def _feed(self, slot: int, sign: int) -> None:
+        if player := self.players.get(int(self.units[slot]["owner"])):
+            player.food_used += sign * self.kind(slot).number("food")
 
     def _count(self, slot: int, sign: int) -> None:
         if player := self.players.get(int(self.units[slot]["owner"])):
             kind = self.kind(slot)
-            player.food_used += sign * kind.number("food")
             player.food_provided += sign * kind.number("provides")
             player.finished.update(dict.fromkeys(kind.counts_as, sign))
 
@@ -187,15 +251,17 @@ class World:
         taken = self.units["alive"].copy()
         for player in self.players.values():
             taken |= self.known(player)["alive"]
+        taken[[slot for slot, _ in self.ghosts]] = True
         if not taken.all():
             return int(taken.argmin())
         self.units = self._slots[: len(self.units) + 1]
         return len(taken)
 
     def _redraw_ground(self) -> None:
-        self.ground[:] = self.terrain.ground
-        pathing.stamp(self.ground, self.units, True)
-        self.flood_goals[:] = NOBODY
+        ground = self.terrain.ground.copy()
+        pathing.stamp(ground, self.units, True)
+        if not np.array_equal(ground, self.ground):
+            self.ground, self.flood_goals[:] = ground, NOBODY
 
 
 def shown_tag(known: Records, slot: int) -> int:

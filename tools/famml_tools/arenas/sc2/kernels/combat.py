@@ -1,17 +1,15 @@
-"""Choosing targets, shooting, healing and dying."""
+"""Choosing targets and shooting."""
 
 import math
 
 import numpy as np
 from numpy.typing import NDArray
-from s2clientprotocol.data_pb2 import Biological
 
-from famml_core.compiled import kernel
-
+from . import kernel
 from .records import (
-    LOOPS_PER_DATA_SECOND,
     NEUTRAL,
     NOBODY,
+    STIM_RATE,
     Record,
     Records,
     Signal,
@@ -24,27 +22,26 @@ from .records import (
 SCAN_LOOPS = 4
 SCAN_RANGE = 5.5
 CHASE_RANGE = 14.0
+FARTHEST = CHASE_RANGE + 5
 BUNKER_RANGE = 1.0
 LEAST_DAMAGE = 0.5
-HEAL_RANGE = 4.0
-HEAL_PER_LOOP = 9 / LOOPS_PER_DATA_SECOND
-HEALTH_PER_ENERGY = 4
-ENERGY_PER_LOOP = 0.5625 / LOOPS_PER_DATA_SECOND
-BIOLOGICAL = 1 << Biological
+SHIELD_DELAY = 160
+BOUNCE_RANGE, BOUNCE_SHARE = 3.0, 1 / 3
+DASH_RANGE, DASH_LOOPS, DASH_RECHARGE = 4.0, 56, 160
 
 
 @kernel
 def fight(units: Records, weapons: Records, loop: int) -> None:
-    """`weapons[kind]` holds a type's weapon against the ground, then against the air."""
+    """`weapons[owner, kind]` holds a type's weapon against the ground, then against the air."""
     foes, counts = np.empty((3, len(units)), np.int64), np.zeros(3, np.int64)
     for j in range(len(units)):
         enemy = 3 - units[j]["owner"]
-        if units[j]["owner"] != NEUTRAL and _exposed(units[j], enemy):
+        if units[j]["owner"] != NEUTRAL and exposed(units[j], enemy):
             foes[enemy, counts[enemy]] = j
             counts[enemy] += 1
     for i in range(len(units)):
         unit = units[i]
-        if not (unit["alive"] and unit["armed"]) or unit["progress"] < 1:
+        if not (unit["alive"] and unit["armed"]) or unit["progress"] < 1 or unit["unpowered"]:
             continue
         unit["cooldown"] = max(unit["cooldown"] - 1, -1.0)
         sheltered = unit["inside"] != NOBODY
@@ -61,8 +58,8 @@ def fight(units: Records, weapons: Records, loop: int) -> None:
         if unit["focus"] == NOBODY:
             continue
         foe = units[unit["focus"]]
-        weapon = weapons[unit["kind"], int(foe["flying"])]
-        if not _exposed(foe, unit["owner"]) or weapon["damage"] == 0:
+        weapon = weapon_against(weapons, unit, foe)
+        if not exposed(foe, unit["owner"]) or weapon["damage"] == 0:
             unit["focus"] = NOBODY
         elif weapon["min_range"] <= max(gap(body, foe), 0.0) <= weapon["range"] + extra:
             if unit["cooldown"] <= 0:
@@ -73,10 +70,20 @@ def fight(units: Records, weapons: Records, loop: int) -> None:
                 unit["signal"] = Signal.DONE
         else:
             close_in(unit, foe, weapon["range"])
+            if unit["charges"] and unit["recharge"] == 0 and gap(unit, foe) < DASH_RANGE:
+                unit["dashing"], unit["recharge"] = DASH_LOOPS, DASH_RECHARGE
 
 
 @kernel
-def _exposed(unit: Record, player: int) -> bool:
+def weapon_against(weapons: Records, unit: Record, foe: Record) -> Record:
+    """A Colossus is tall enough for weapons that hit only the air."""
+    owner, kind = unit["owner"], unit["kind"]
+    aloft = foe["flying"] or (foe["tall"] and weapons[owner, kind, 0]["damage"] == 0)
+    return weapons[owner, kind, 1 if aloft else 0]
+
+
+@kernel
+def exposed(unit: Record, player: int) -> bool:
     return bool(unit["alive"] and unit["seen"] & player and unit["inside"] == NOBODY)
 
 
@@ -94,15 +101,16 @@ def _choose(
     best, best_rank = NOBODY, math.inf
     for j in foes:
         foe = units[j]
-        if foe["health"] <= 0:
+        far = abs(foe["x"] - body["x"]) > FARTHEST or abs(foe["y"] - body["y"]) > FARTHEST
+        if far or foe["health"] <= 0 or foe["larva"]:
             continue
-        weapon = weapons[unit["kind"], int(foe["flying"])]
+        weapon = weapon_against(weapons, unit, foe)
         space, reach = max(gap(body, foe), 0.0), weapon["range"] + extra
         present = j == unit["focus"]
         notice = reach if rooted else CHASE_RANGE if present else max(reach + 0.5, SCAN_RANGE)
         if weapon["damage"] == 0 or not weapon["min_range"] <= space <= notice:
             continue
-        harmless = foe["structure"] and not (foe["armed"] or foe["bunker"])
+        harmless = (foe["structure"] or foe["food"] == 0) and not (foe["armed"] or foe["bunker"])
         # A unit that cannot get at a threat, for a wall perhaps, hits what it can reach.
         blocked = unit["walked"] > 64 or (present and harmless)
         rank = 100 * harmless + (200 if blocked else 50) * (space > reach) + space - 3 * present
@@ -115,76 +123,52 @@ def _choose(
 def _shoot(units: Records, shooter: int, weapon: Record) -> None:
     unit = units[shooter]
     foe = units[unit["focus"]]
-    unit["cooldown"] = weapon["period"] + (unit["cooldown"] if unit["cooldown"] > -1 else 0.0)
+    period = weapon["period"] / (STIM_RATE if unit["stimmed"] else 1.0)
+    unit["cooldown"] = period + (unit["cooldown"] if unit["cooldown"] > -1 else 0.0)
     unit["facing"] = math.atan2(unit["y"] - foe["y"], unit["x"] - foe["x"]) + math.pi
-    _wound(foe, weapon, 1.0)
+    _wound(foe, weapon, unit["attack_level"], 1.0)
     idle = foe["verb"] == Verb.STOP and foe["focus"] == NOBODY
-    provoked = foe["owner"] != unit["owner"] and _exposed(unit, foe["owner"])
+    provoked = foe["owner"] != unit["owner"] and exposed(unit, foe["owner"])
     if idle and provoked and foe["armed"] and not foe["worker"]:
         foe["focus"] = shooter
-    if weapon["splash"] == 0:
+    if weapon["suicide"]:
+        unit["lifetime"] = 1
+    if weapon["splash"] == 0 and weapon["bounces"] == 0:
         return
+    centre, bounces, share = unit if weapon["suicide"] else foe, weapon["bounces"], 1.0
     for j in range(len(units)):
         other = units[j]
         spared = other["owner"] == unit["owner"] and not weapon["friendly_fire"]
         if spared or j == shooter or j == unit["focus"] or other["owner"] == NEUTRAL:
             continue
-        if other["alive"] and other["inside"] == NOBODY and other["flying"] == foe["flying"]:
-            off = (distance(other, foe["x"], foe["y"]) - other["radius"]) / weapon["splash"]
-            if off <= 1:
-                _wound(other, weapon, 1.0 if off <= 0.375 else 0.5 if off <= 0.625 else 0.25)
+        if not other["alive"] or other["inside"] != NOBODY:
+            continue
+        away = distance(other, centre["x"], centre["y"]) - other["radius"]
+        if bounces and away <= BOUNCE_RANGE:
+            bounces, share = bounces - 1, share * BOUNCE_SHARE
+        elif weapon["splash"] and away <= weapon["splash"] and other["flying"] == foe["flying"]:
+            off = 0.0 if weapon["suicide"] else away / weapon["splash"]
+            share = 1.0 if off <= 0.375 else 0.5 if off <= 0.625 else 0.25
+        else:
+            continue
+        _wound(other, weapon, unit["attack_level"], share)
 
 
 @kernel
-def _wound(unit: Record, weapon: Record, share: float) -> None:
-    bonus = weapon["bonus"] if unit["attributes"] & weapon["bonus_against"] else 0.0
-    hit = max((weapon["damage"] + bonus) * share - unit["armor"], LEAST_DAMAGE)
-    unit["health"] -= hit * weapon["attacks"]
-
-
-@kernel
-def heal(units: Records, loop: int) -> None:
-    for i in range(len(units)):
-        unit = units[i]
-        if not (unit["alive"] and unit["healer"]):
-            continue
-        if unit["verb"] == Verb.HEAL:
-            unit["focus"] = unit["target"]
-        elif unit["verb"] > Verb.PATROL:
-            continue
-        elif unit["focus"] == NOBODY and (loop + i) % SCAN_LOOPS == 0 and unit["energy"] >= 5:
-            nearest = HEAL_RANGE if unit["verb"] == Verb.HOLD else SCAN_RANGE
-            for j in range(len(units)):
-                if _is_patient(units[j], unit["owner"]) and gap(unit, units[j]) < nearest:
-                    unit["focus"], nearest = j, gap(unit, units[j])
-        if unit["focus"] == NOBODY:
-            continue
-        patient = units[unit["focus"]]
-        if not _is_patient(patient, unit["owner"]) or unit["energy"] < 1:
-            unit["focus"] = NOBODY
-            if unit["verb"] == Verb.HEAL:
-                unit["signal"] = Signal.DONE
-        elif close_in(unit, patient, HEAL_RANGE):
-            healed = min(HEAL_PER_LOOP, patient["health_max"] - patient["health"])
-            patient["health"] += healed
-            unit["energy"] -= healed / HEALTH_PER_ENERGY
-
-
-@kernel
-def _is_patient(unit: Record, player: int) -> bool:
-    hurt = 0 < unit["health"] < unit["health_max"] and unit["attributes"] & BIOLOGICAL != 0
-    return bool(hurt and unit["owner"] == player and _exposed(unit, player))
-
-
-@kernel
-def age(units: Records) -> None:
-    """Deaths are settled after everyone has fired, so that no slot has the first shot."""
-    for i in range(len(units)):
-        unit = units[i]
-        if not unit["alive"]:
-            continue
-        unit["energy"] = min(unit["energy"] + ENERGY_PER_LOOP, unit["energy_max"])
-        if unit["health"] <= 0 or unit["lifetime"] == 1:
-            unit["signal"] = Signal.DIED
-        elif unit["lifetime"] > 1:
-            unit["lifetime"] -= 1
+def _wound(unit: Record, weapon: Record, level: int, share: float) -> None:
+    """Shields take a hit first, and armour counts only against what gets through."""
+    damage = weapon["damage"] + level * weapon["step"]
+    if unit["structure"] and weapon["against_structures"]:
+        damage = weapon["against_structures"] + unit["armor"]
+    elif unit["attributes"] & weapon["bonus_against"]:
+        damage += weapon["bonus"] + level * weapon["bonus_step"]
+    unit["shaken"] = SHIELD_DELAY
+    for _ in range(int(weapon["attacks"])):
+        hit = damage * share
+        if unit["shield"] > 0:
+            hit = max(hit - unit["shield_level"], LEAST_DAMAGE)
+            absorbed = min(hit, unit["shield"])
+            unit["shield"] -= absorbed
+            unit["health"] -= max(hit - absorbed - unit["armor"], 0.0)
+        else:
+            unit["health"] -= max(hit - unit["armor"], LEAST_DAMAGE)

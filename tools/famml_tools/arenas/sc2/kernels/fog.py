@@ -2,9 +2,8 @@
 
 import math
 
-from famml_core.compiled import kernel
-
-from .records import NOBODY, Grid, Record, Records
+from . import kernel
+from .records import NOBODY, Grid, Record, Records, distance
 
 HIDDEN, FOGGED, VISIBLE = 0, 1, 2
 HALF_A_CLIFF = 8
@@ -33,10 +32,25 @@ def look(units: Records, player: int, heights: Grid, sight: Grid) -> None:
                 cells[k] = VISIBLE if levels[k] <= highest else cells[k]
     for i in range(len(units)):
         unit = units[i]
-        if unit["alive"] and (unit["owner"] == player or _in_sight(unit, sight)):
+        ours = unit["owner"] == player
+        if unit["alive"] and (ours or (_in_sight(unit, sight) and _shows(units, unit, player))):
             unit["seen"] |= player
         else:
             unit["seen"] &= ~player
+
+
+@kernel
+def _shows(units: Records, unit: Record, player: int) -> bool:
+    """Whether it is uncloaked, or within reach of one of the player's detectors."""
+    if not unit["cloaked"]:
+        return True
+    for i in range(len(units)):
+        eye = units[i]
+        working = eye["alive"] and eye["progress"] >= 1 and not eye["unpowered"]
+        ours = working and eye["owner"] == player
+        if ours and distance(eye, unit["x"], unit["y"]) < eye["detects"]:
+            return True
+    return False
 
 
 @kernel

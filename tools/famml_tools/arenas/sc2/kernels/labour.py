@@ -2,8 +2,7 @@
 
 import math
 
-from famml_core.compiled import kernel
-
+from . import kernel
 from .records import (
     NOBODY,
     STARTING_MINERALS,
@@ -19,6 +18,7 @@ from .records import (
 TOUCH = 0.1
 BASE_RADIUS = 10.0
 GAS_LOAD, GAS_LOOPS = 4, 32
+RICH_MINERALS, RICH_GAS = 2, 4  # more in each load
 # Units here have no inertia. These pauses stand for braking and turning, and set the mining rate.
 PAUSE_AT_MINERALS, PAUSE_AT_GAS, PAUSE_AT_HALL = 22, 12, 18
 FOUNDATION_HEALTH = 0.1
@@ -26,7 +26,8 @@ REPAIR_PRICE = 0.25
 
 
 @kernel
-def count_harvesters(units: Records) -> None:
+def count_harvesters(units: Records, resources: int) -> None:
+    """The map's resources fill the first slots."""
     for i in range(len(units)):
         unit = units[i]
         unit["assigned"] = 0
@@ -39,7 +40,7 @@ def count_harvesters(units: Records) -> None:
     for i in range(len(units)):
         hall = units[i]
         if hall["alive"] and hall["hall"] and hall["progress"] >= 1:
-            for j in range(len(units)):
+            for j in range(resources):
                 if _is_patch_near(units[j], hall["x"], hall["y"]):
                     hall["assigned"] += units[j]["assigned"]
                     hall["ideal"] += 2
@@ -108,7 +109,12 @@ def _gather(units: Records, unit: Record, slot: int) -> None:
 @kernel
 def _take_load(units: Records, unit: Record, source: Record) -> None:
     gas = source["refinery"]
-    unit["load"] = min(GAS_LOAD if gas else unit["harvest"], source["contents"])
+    load = GAS_LOAD if gas else unit["harvest"]
+    if gas and units[source["source"]]["rich"]:
+        load += RICH_GAS
+    elif source["rich"] and unit["worker"]:
+        load += RICH_MINERALS
+    unit["load"] = min(load, source["contents"])
     unit["load_is_gas"], unit["pause"] = gas, PAUSE_AT_GAS if gas else PAUSE_AT_MINERALS
     unit["verb"], unit["target"], unit["inside"] = Verb.RETURN, NOBODY, NOBODY
     source["contents"] -= unit["load"]
@@ -143,7 +149,7 @@ def _deliver(units: Records, unit: Record, collected: Ledger) -> None:
 
 @kernel
 def construct(units: Records, collected: Ledger, spent: Ledger) -> None:
-    """Raise and repair. An add-on has no builder: it is its own target."""
+    """Raise and repair. What has no builder, such as a warp-in, is its own target."""
     for i in range(len(units)):
         unit = units[i]
         if not unit["alive"] or (unit["verb"] != Verb.CONSTRUCT and unit["verb"] != Verb.REPAIR):
@@ -156,6 +162,8 @@ def construct(units: Records, collected: Ledger, spent: Ledger) -> None:
             continue
         gain = work["health_max"] * (1 - FOUNDATION_HEALTH) / work["build_time"]
         work["health"] = min(work["health"] + gain, work["health_max"])
+        gain = work["shield_max"] * (1 - FOUNDATION_HEALTH) / work["build_time"]
+        work["shield"] = min(work["shield"] + gain, work["shield_max"])
         work["progress"] += 1 / work["build_time"]
         if work["progress"] > 1 - 1e-9:
             work["health"] = min(work["health"] + 1e-6, work["health_max"])

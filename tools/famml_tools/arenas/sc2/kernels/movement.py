@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from famml_core.compiled import kernel
-
+from . import kernel
 from .pathing import Field, can_step, flood, is_clear, nearest_open, next_corner
-from .records import NOBODY, Grid, Record, Records, Signal, Verb, distance, head_for
+from .records import NOBODY, STIM_RATE, Grid, Record, Records, Signal, Verb, distance, head_for
 
 REPLAN_LOOPS = 24
 PATIENCE_LOOPS = 48
 HARDEST_SHOVE = 0.12
+DASH_RATE = 2.2
 PATCH = 2  # the width of the widest unit
 
 
@@ -35,7 +35,9 @@ def travel(units: Records) -> None:
 
 
 @kernel
-def walk(units: Records, ground: Grid, goals: Field, fields: Field, queues: Field) -> None:
+def walk(
+    units: Records, ground: Grid, creep: Grid, goals: Field, fields: Field, queues: Field
+) -> None:
     """Move each unit that has a goal. `fields` keeps recent floods, and `goals` their cells."""
     for i in range(len(units)):
         unit = units[i]
@@ -60,10 +62,18 @@ def walk(units: Records, ground: Grid, goals: Field, fields: Field, queues: Fiel
         dx, dy = unit["way_x"] - unit["x"], unit["way_y"] - unit["y"]
         length = math.hypot(dx, dy)
         if length > 0:
-            share = min(unit["speed"] / length, 1.0)
+            share = min(_pace(unit, creep) / length, 1.0)
             unit["facing"] = math.atan2(-dy, -dx) + math.pi
             _slide(unit, ground, dx * share, dy * share)
         _notice_standstill(unit)
+
+
+@kernel
+def _pace(unit: Record, creep: Grid) -> float:
+    pace: float = unit["speed"]
+    if unit["creep_speed"] and creep[int(unit["y"]), int(unit["x"])]:
+        pace *= unit["creep_speed"]
+    return pace * (STIM_RATE if unit["stimmed"] else DASH_RATE if unit["dashing"] else 1.0)
 
 
 @kernel
@@ -115,7 +125,7 @@ def jostle(units: Records, ground: Grid) -> None:
     earlier = np.empty(len(units), np.int16)
     for i in range(len(units)):
         unit = units[i]
-        ghostly = unit["verb"] == Verb.GATHER or unit["verb"] == Verb.RETURN
+        ghostly = unit["larva"] or unit["verb"] == Verb.GATHER or unit["verb"] == Verb.RETURN
         if not unit["alive"] or ghostly or unit["structure"] or unit["inside"] != NOBODY:
             continue
         row, column = int(unit["y"]) // PATCH + 1, int(unit["x"]) // PATCH + 1

@@ -5,8 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from famml_core.compiled import kernel
-
+from . import kernel
 from .records import Grid, Records
 
 OPEN, BUILT_ON, CLIFF = 0, 1, 2

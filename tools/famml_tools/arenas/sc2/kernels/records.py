@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from famml_core.compiled import kernel
+from . import kernel
 
 Records: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any
@@ -20,6 +20,7 @@ STARTING_MINERALS = 50
 LOOPS_PER_SECOND = 22.4
 # The game's data counts speeds and periods in seconds of "normal" speed.
 LOOPS_PER_DATA_SECOND = 16
+STIM_RATE = 1.5
 
 
 class Verb(IntEnum):
@@ -32,23 +33,26 @@ class Verb(IntEnum):
     MOVE = 4
     BUILD = 5
     BOARD = 6
-    UNLOAD = 7
-    GATHER = 8
-    RETURN = 9
-    CONSTRUCT = 10
-    REPAIR = 11
-    HEAL = 12
-    MORPH = 13
-    TRAIN = 14
-    ADDON = 15
-    SUMMON = 16
-    LOAD = 17
-    RALLY = 18
-    SMART = 19
-    HALT = 20
-    DEQUEUE = 21
-    ABORT = 22
-    DEMOLISH = 23
+    CAST = 7
+    UNLOAD = 8
+    GATHER = 9
+    RETURN = 10
+    CONSTRUCT = 11
+    REPAIR = 12
+    HEAL = 13
+    MORPH = 14
+    TRAIN = 15
+    RESEARCH = 16
+    ADDON = 17
+    WARP = 18
+    SUMMON = 19
+    LOAD = 20
+    RALLY = 21
+    SMART = 22
+    HALT = 23
+    DEQUEUE = 24
+    ABORT = 25
+    DEMOLISH = 26
 
 
 class Signal(IntEnum):
@@ -64,11 +68,14 @@ def _fields(kind: str, names: str) -> list[tuple[str, str]]:
     return [(name, kind) for name in names.split()]
 
 
-TRAITS = "structure flying armed worker healer hall refinery mineral geyser bunker walkable"
+TRAITS = """structure flying armed worker healer hall refinery mineral geyser bunker walkable rich
+tall cloaked inert pylon needs_power warpgate battery hatchery larva tumor"""
 
 # What a unit takes from its type. Each unit has its own copy, so that a kernel needs one array.
 STATS = np.dtype(
     _fields("f8", "health_max energy_max armor radius speed sight build_time food")
+    + _fields("f8", "shield_max regen creep_speed spread detects")
+    + _fields("i4", "attack_level armor_level shield_level charges buff")
     + _fields("i4", "kind attributes width depth minerals vespene cargo_size capacity")
     + _fields("i4", "harvest harvest_loops gather_ability return_ability")
     + _fields("?", TRAITS)
@@ -80,7 +87,11 @@ UNIT = np.dtype(
     + _fields("i8", "tag")
     # `seen` has the bit of each player who sees it; `inside` is its transport or refinery.
     + _fields("i4", "owner seen inside addon lifetime signal")
-    + _fields("f8", "x y facing health energy progress cooldown")
+    + _fields("f8", "x y facing health shield energy progress cooldown crept")
+    + _fields("?", "unpowered")
+    # Loops left: until its ability is ready, until shields regrow, and of each effect on it.
+    + _fields("f8", "recharge")
+    + _fields("i4", "shaken stimmed dashing boosted injected")
     # The order in hand. It is fulfilled within `near` of its point; `focus` is whom it shoots.
     + _fields("i4", "verb ability target focus")
     + _fields("f8", "to_x to_y near")
@@ -97,9 +108,11 @@ UNIT = np.dtype(
 )
 
 WEAPON = np.dtype(
-    _fields("f8", "damage attacks range period bonus min_range splash")
-    + _fields("i4", "bonus_against")
-    + _fields("?", "friendly_fire"),
+    _fields("f8", "damage attacks range period bonus min_range splash against_structures")
+    # What each level of the attack upgrade adds.
+    + _fields("f8", "step bonus_step")
+    + _fields("i4", "bonus_against bounces")
+    + _fields("?", "friendly_fire suicide"),
     align=True,
 )
 

@@ -1,0 +1,94 @@
+"""Measure the practice server's opponent beside the players of real replays.
+
+uv run python tools/benchmarks/opponent.py FOLDER [--difficulty VeryHard] [--seeds 3]
+
+The opponent plays every style against a player who gives no orders. That player's units cannot be
+hurt and do no harm, so that a rush does not end the match before it is measured.
+"""
+
+import argparse
+from collections import defaultdict
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pyarrow.compute as pc
+
+from famml_tools.arenas.sc2 import MAPS, RACES
+from famml_tools.arenas.sc2.kernels.records import LOOPS_PER_SECOND
+from famml_tools.arenas.sc2.match import Match
+from famml_tools.arenas.sc2.opponent import DIFFICULTIES, STYLES, Script
+from famml_tools.arenas.sc2.rules import Rules
+from famml_tools.arenas.sc2.terrain import draw_map
+from replay_store.sc2replay import ReplayError, read_replay
+
+MINUTES = (4, 6)
+LOOPS = [round(minute * 60 * LOOPS_PER_SECOND) for minute in MINUTES]
+FIGURES = [f"{figure} {minute}:00" for minute in MINUTES for figure in ("workers", "army")]
+
+
+def in_replays(folder: Path) -> dict[str, list[list[float]]]:
+    """Each player's figures, from the last statistics before each time."""
+    found = defaultdict(list)
+    for path in sorted(folder.glob("*.SC2Replay")):
+        try:
+            replay = read_replay(path.read_bytes())
+        except ReplayError:
+            continue
+        stats = replay.events.filter(pc.field("kind") == "stats")
+        for player in replay.players if len(replay.players) == 2 else ():
+            figures = []
+            for loop in LOOPS:
+                rows = stats.filter((pc.field("player") == player.id) & (pc.field("loop") <= loop))
+                if replay.loops < loop or not len(rows):
+                    figures += [np.nan, np.nan]
+                    continue
+                [row] = rows.slice(len(rows) - 1).to_pylist()
+                figures += [row["workers"], row["minerals_current_army"] + row["gas_current_army"]]
+            found[player.race].append(figures)
+    return found
+
+
+def on_server(rules: Rules, race: str, script: Script, seed: int) -> list[float]:
+    match = Match(rules, draw_map(MAPS[seed % len(MAPS)]), [(race, script), (race, None)], seed)
+    world, figures = match.world, []
+    passive = world.units["owner"] == 2
+    world.units["health"][passive] = world.units["health_max"][passive] = 1e9
+    world.units["armed"][passive] = False
+    for loop in LOOPS:
+        match.run(loop - world.loop)
+        own = world.units[world.units["alive"] & (world.units["owner"] == 1)]
+        army = own[(own["food"] > 0) & ~own["worker"] & (own["progress"] >= 1)]
+        figures += [own["worker"].sum(), (army["minerals"] + army["vespene"]).sum()]
+    return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--difficulty", choices=DIFFICULTIES, default="VeryHard")
+    parser.add_argument("--seeds", type=int, default=3)
+    options = parser.parse_args()
+    rules, real = Rules(), in_replays(options.folder)
+
+    def show(label: str, figures: np.ndarray, form: str = ".0f") -> None:
+        print(f"{label:32}" + "".join(f"{figure:>14{form}}" for figure in figures))
+
+    print(f"{'medians':32}" + "".join(f"{figure:>14}" for figure in FIGURES))
+    for race in RACES:
+        if not real[race]:
+            parser.error(f"{options.folder} holds no replay of a {race} player")
+        played = defaultdict(list)
+        for style, seed in product(STYLES, range(options.seeds)):
+            played[style].append(on_server(rules, race, Script(options.difficulty, style), seed))
+        for style, rows in played.items():
+            show(f"{race} {style}", np.median(rows, axis=0))
+        mixed = np.median(np.concatenate(list(played.values())), axis=0)
+        medians = np.nanmedian(real[race], axis=0)
+        show(f"{race}, styles mixed", mixed)
+        show(f"{race}, {len(real[race])} in replays", medians)
+        show(f"{race}, share", mixed / medians, ".0%")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,43 @@
+"""Larvae: those that a hatchery grows by itself, and those that a queen injects."""
+
+import math
+
+from .kernels.pathing import nearest_open
+from .world import World
+
+NATURAL_LARVAE, INJECTED_LARVAE, MOST_LARVAE = 3, 3, 19
+LARVA_LOOPS = 240
+INJECT = 251
+
+
+def tend(world: World, loops: int) -> None:
+    """Let `loops` pass. A hatchery's `pause` counts towards its next larva."""
+    for slot in world.slots_where("hatchery", True):
+        hall = world.units[slot]
+        if hall["progress"] < 1:
+            continue
+        if left := int(hall["injected"]):
+            hall["injected"] = max(left - loops, 0)
+            # Injections stack, and hatch one after another.
+            if (left - 1) % world.rules.abilities[INJECT].loops < loops:
+                lay(world, slot, INJECTED_LARVAE)
+        if hall["pause"] > 0:
+            hall["pause"] -= loops
+        elif _larvae(world, slot) < NATURAL_LARVAE:
+            lay(world, slot, 1)
+            hall["pause"] = LARVA_LOOPS - loops
+
+
+def lay(world: World, hall: int, count: int) -> None:
+    (x, y), first = world.position(hall), _larvae(world, hall)
+    for index in range(first, min(first + count, MOST_LARVAE)):
+        angle = 0.25 * (index % 7 - 3)
+        spot = world.terrain.clamp(x + 3.1 * math.sin(angle), y - 3.1 * math.cos(angle))
+        spot = nearest_open(world.ground, float(spot[0]), float(spot[1]))
+        larva = world.spawn(world.rules.named["Larva"], world.owner(hall).id, spot)
+        world.units[larva]["source"] = hall
+    world.units[hall]["pause"] = world.units[hall]["pause"] or LARVA_LOOPS
+
+
+def _larvae(world: World, hall: int) -> int:
+    return sum(slot not in world.jobs for slot in world.slots_where("source", hall))

@@ -1,0 +1,55 @@
+"""What structures lay on the ground around them: pylon power and creep."""
+
+from . import kernel
+from .fog import HALF_A_CLIFF
+from .pathing import OPEN
+from .records import Grid, Records, distance
+
+POWER_RADIUS = 6.5
+FIRST_CREEP, CREEP_PER_LOOP = 3.5, 0.0125
+
+
+@kernel
+def is_powered(units: Records, heights: Grid, player: int, x: float, y: float) -> bool:
+    """A pylon powers its own level and those below it."""
+    for i in range(len(units)):
+        unit = units[i]
+        if unit["pylon"] and unit["alive"] and unit["owner"] == player and unit["progress"] >= 1:
+            highest = int(heights[int(unit["y"]), int(unit["x"])]) + HALF_A_CLIFF
+            if distance(unit, x, y) <= POWER_RADIUS and heights[int(y), int(x)] <= highest:
+                return True
+    return False
+
+
+@kernel
+def power(units: Records, heights: Grid) -> None:
+    for i in range(len(units)):
+        unit = units[i]
+        if unit["alive"] and unit["needs_power"]:
+            unit["unpowered"] = not is_powered(
+                units, heights, int(unit["owner"]), unit["x"], unit["y"]
+            )
+
+
+@kernel
+def spread(units: Records, heights: Grid, ground: Grid, creep: Grid, loops: int) -> None:
+    """Redraw the creep, `loops` after the last time. It does not cross a cliff."""
+    rows, columns = creep.shape
+    cells = creep.ravel()
+    for cell in range(len(cells)):
+        cells[cell] = 0
+    for i in range(len(units)):
+        unit = units[i]
+        if not (unit["alive"] and unit["spread"] > 0) or unit["progress"] < 1:
+            continue
+        reach = min(max(unit["crept"], FIRST_CREEP) + CREEP_PER_LOOP * loops, unit["spread"])
+        unit["crept"] = reach
+        x, y, span = int(unit["x"]), int(unit["y"]), int(reach)
+        for row in range(max(y - span, 0), min(y + span + 1, rows)):
+            for column in range(max(x - span, 0), min(x + span + 1, columns)):
+                near = (row - y) * (row - y) + (column - x) * (column - x) <= reach * reach
+                level = (
+                    abs(float(heights[row, column]) - float(heights[y, x])) <= 1.5 * HALF_A_CLIFF
+                )
+                if near and level and ground[row, column] == OPEN:
+                    creep[row, column] = 1

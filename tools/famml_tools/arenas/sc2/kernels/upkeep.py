@@ -1,0 +1,82 @@
+"""Healing, regrowth, timers and dying."""
+
+from s2clientprotocol.data_pb2 import Biological
+
+from . import kernel
+from .combat import SCAN_LOOPS, SCAN_RANGE, exposed
+from .records import LOOPS_PER_DATA_SECOND, NOBODY, Record, Records, Signal, Verb, close_in, gap
+
+HEAL_RANGE, HEAL_PER_LOOP, HEALTH_PER_ENERGY = 4.0, 9 / LOOPS_PER_DATA_SECOND, 4
+BATTERY_RANGE, BATTERY_PER_LOOP, SHIELD_PER_ENERGY = 6.0, 36 / LOOPS_PER_DATA_SECOND, 3
+ENERGY_PER_LOOP = 0.5625 / LOOPS_PER_DATA_SECOND
+SHIELD_PER_LOOP = 2 / LOOPS_PER_DATA_SECOND
+CHRONO_RATE = 1.5
+BIOLOGICAL = 1 << Biological
+
+
+@kernel
+def heal(units: Records, loop: int) -> None:
+    """A Medivac restores health, and a battery shields."""
+    for i in range(len(units)):
+        unit = units[i]
+        if not (unit["alive"] and unit["healer"]) or unit["unpowered"] or unit["progress"] < 1:
+            continue
+        reach = BATTERY_RANGE if unit["battery"] else HEAL_RANGE
+        if unit["verb"] == Verb.HEAL:
+            unit["focus"] = unit["target"]
+        elif unit["verb"] > Verb.PATROL:
+            continue
+        elif unit["focus"] == NOBODY and (loop + i) % SCAN_LOOPS == 0 and unit["energy"] >= 5:
+            nearest = reach if unit["verb"] == Verb.HOLD else max(reach, SCAN_RANGE)
+            for j in range(len(units)):
+                if j != i and _is_patient(units[j], unit) and gap(unit, units[j]) < nearest:
+                    unit["focus"], nearest = j, gap(unit, units[j])
+        if unit["focus"] == NOBODY:
+            continue
+        patient = units[unit["focus"]]
+        gone = unit["battery"] and gap(unit, patient) > reach
+        if gone or not _is_patient(patient, unit) or unit["energy"] < 1:
+            unit["focus"] = NOBODY
+            if unit["verb"] == Verb.HEAL:
+                unit["signal"] = Signal.DONE
+        elif unit["battery"]:
+            healed = min(BATTERY_PER_LOOP, patient["shield_max"] - patient["shield"])
+            patient["shield"] += healed
+            unit["energy"] -= healed / SHIELD_PER_ENERGY
+        elif close_in(unit, patient, reach):
+            healed = min(HEAL_PER_LOOP, patient["health_max"] - patient["health"])
+            patient["health"] += healed
+            unit["energy"] -= healed / HEALTH_PER_ENERGY
+
+
+@kernel
+def _is_patient(unit: Record, healer: Record) -> bool:
+    if healer["battery"]:
+        hurt = unit["shield"] < unit["shield_max"] and (unit["armed"] or not unit["structure"])
+    else:
+        hurt = unit["health"] < unit["health_max"] and unit["attributes"] & BIOLOGICAL != 0
+    ours = unit["owner"] == healer["owner"] and unit["progress"] >= 1
+    return bool(hurt and ours and unit["health"] > 0 and exposed(unit, healer["owner"]))
+
+
+@kernel
+def age(units: Records) -> None:
+    """Deaths are settled after everyone has fired, so that no slot has the first shot."""
+    for i in range(len(units)):
+        unit = units[i]
+        if not unit["alive"]:
+            continue
+        if unit["health"] <= 0 or unit["lifetime"] == 1:
+            unit["signal"] = Signal.DIED
+        elif unit["progress"] >= 1:
+            unit["energy"] = min(unit["energy"] + ENERGY_PER_LOOP, unit["energy_max"])
+            unit["health"] = min(unit["health"] + unit["regen"], unit["health_max"])
+            if unit["shaken"] == 0:
+                unit["shield"] = min(unit["shield"] + SHIELD_PER_LOOP, unit["shield_max"])
+            rate = CHRONO_RATE if unit["boosted"] else 1.0
+            unit["recharge"] = max(unit["recharge"] - rate, 0.0)
+            unit["lifetime"] -= unit["lifetime"] > 0
+            unit["shaken"] -= unit["shaken"] > 0
+            unit["stimmed"] -= unit["stimmed"] > 0
+            unit["dashing"] -= unit["dashing"] > 0
+            unit["boosted"] -= unit["boosted"] > 0

@@ -1,0 +1,34 @@
+"""The scripted player. It reads what its side knows and gives the commands that a bot could."""
+
+import random
+
+from ..world import Player, World
+from .army import Army
+from .chores import cast_for_economy, employ_workers
+from .script import DIFFICULTIES, STYLES, Script, draw_plan
+from .spending import Spending
+from .view import View
+
+__all__ = ["DIFFICULTIES", "STYLES", "Opponent", "Script"]
+
+
+class Opponent:
+    def __init__(self, world: World, player: Player, script: Script, chance: random.Random) -> None:
+        self.plan = draw_plan(player.race, script, chance)
+        self._view = View(world, player)
+        self._spending = Spending(self._view, self.plan)
+        self._army = Army(self._view, self.plan, chance)
+
+    def play(self) -> None:
+        turn, rest = divmod(self._view.world.loop, self.plan.level.think_loops)
+        if rest:
+            return
+        self._view.refresh()
+        if turn % 2 == 0:
+            self._spending.spend(threatened=self._army.outnumbered)
+        elif turn % 4 == 1:
+            employ_workers(self._view)
+            if self.plan.level.casts:
+                cast_for_economy(self._view)
+        else:
+            self._army.lead()
