@@ -62,7 +62,7 @@ def import_replays(
     def take(source: Source) -> bool | ReplayError:
         try:
             data = source.read()
-            id = hashlib.sha256(data).hexdigest()[:16]
+            id = id_of(data)
             if id in stored:
                 return False
             replay = read_replay(data)
@@ -96,6 +96,11 @@ def sources(paths: Iterable[str | Path], packs: ExitStack) -> list[Source]:
         within = list(_sources(path.expanduser(), packs))
         found += within or [_failing(path, "it holds no .SC2Replay file")]
     return found
+
+
+def id_of(data: bytes) -> str:
+    """The episode that a file becomes."""
+    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def header_of(replay: Replay, id: str, name: str) -> Header:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from famml_tools.cli import episodes, experiment, learning, play, serve
+from famml_tools.cli import episodes, experiment, learning, play, predict, serve, starter
 from famml_tools.cli.output import complain
 from famml_tools.errors import Failure, Usage
 
@@ -22,6 +22,8 @@ app.add_typer(play.app, name="play")
 app.command("import")(learning.import_)
 app.command()(learning.consolidate)
 app.command()(learning.rules)
+app.command()(predict.predict)
+app.command()(starter.starter)
 app.add_typer(episodes.app, name="episodes")
 app.add_typer(experiment.app, name="experiment")
 app.add_typer(serve.app, name="serve")

@@ -12,10 +12,12 @@ from famml_tools.cli.output import complain, counted, dump, progress, say, table
 from famml_tools.errors import Failure, named
 
 if TYPE_CHECKING:
+    from famml_bots.sc2 import Sc2Memory
     from famml_core import Rule
     from replay_store import Store
+    from replay_store.memories import Remembered
 
-KINDS = ("resource", "weapon", "counter", "tech", "discovered", "procedure")
+KINDS = ("resource", "weapon", "counter", "tech", "opening", "discovered", "procedure")
 
 
 def import_(
@@ -47,11 +49,7 @@ def consolidate(
     json: Json = False,
 ) -> None:
     """Turn the new episodes into rules."""
-    from famml_bots.sc2 import Sc2Memory
-    from replay_store import update
-
-    with progress("Consolidating") as advance:
-        known = update(open_store(home), Sc2Memory, rebuild=rebuild, progress=advance)
+    known = consolidated(open_store(home), rebuild)
     count = len(known.memory.rules())
     if json:
         dump({"episodes": known.new, "total_episodes": len(known.episodes), "rules": count})
@@ -62,11 +60,22 @@ def consolidate(
         )
 
 
+def consolidated(store: "Store", rebuild: bool = False) -> "Remembered[Sc2Memory]":
+    from famml_bots.sc2 import Sc2Memory
+    from replay_store import update
+
+    with progress("Consolidating") as advance:
+        return update(store, Sc2Memory, rebuild=rebuild, progress=advance)
+
+
 def rules(
     kind: Annotated[str | None, Argument(help=f"One of {', '.join(KINDS)}.")] = None,
     why: Annotated[
         str | None, Option(metavar="ID", help="Name the episodes behind this rule.")
     ] = None,
+    starter: Annotated[
+        bool, Option("--starter", help="Add the shipped rules, where the home has none.")
+    ] = False,
     engine: Engine = None,
     version: Version = None,
     home: Home = None,
@@ -83,7 +92,8 @@ def rules(
     known = recall(store, Sc2Memory)
     if behind := len(store.paths().keys() ^ set(known.episodes)):
         tell(f"The rules are {counted(behind, 'episode')} behind the home: run famml consolidate")
-    found = [r for r in known.memory.rules(version or "", kinds) if engine in (None, r.engine)]
+    memory = known.memory.with_starter() if starter else known.memory
+    found = [r for r in memory.rules(version or "", kinds) if engine in (None, r.engine)]
     if why is not None:
         _explain(store, [rule for rule in found if rule.id == why.lower()], why, json)
     elif json:
@@ -122,5 +132,8 @@ def _explain(store: "Store", found: Sequence["Rule"], id: str, json: bool) -> No
         return
     show_rules(found[:1])
     say("")
-    say("The latest episodes behind it:")
-    show_headers(store.headers(found[0].episodes))
+    if headers := store.headers(found[0].episodes):
+        say("The latest episodes behind it:")
+        show_headers(headers)
+    else:
+        say("None of the episodes behind it is in this home.")

@@ -1,7 +1,7 @@
 """The episodic memory of replays: what each player made, and when."""
 
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -88,6 +88,17 @@ def build_of(game: Game, player: Player, enemy: Player | None) -> Build:
     )
 
 
+def imagined(race: str, versus: str, made: Mapping[str, Sequence[float]]) -> Build:
+    """The build of a player of whom only this is known: when each thing was made."""
+    roster = ROSTERS[race]
+    listed = {name: [*times] for name, times in made.items() if name in roster.places}
+    if min(listed.setdefault(roster.base, []), default=1) > 0:
+        listed[roster.base].append(0)
+    rows = [(roster.places[name], second, 0) for name, times in listed.items() for second in times]
+    table = np.ceil(rows).astype(np.int32)
+    return Build("", "", race, versus, 0, None, 0, table, table[:0], table[:0])
+
+
 def _stats(game: Game, player: Player) -> Table:
     rows = np.flatnonzero(
         (integers(game.events, "player") == player["id"]) & (integers(game.events, "workers") >= 0)
@@ -113,19 +124,18 @@ def _firsts(game: Game, player: Player, places: Ints) -> Table:
     creators = np.where(life.creator >= 0, places[life.creator], -1)
     makers = np.where(life.source >= 0, sources[life.source], creators)[first]
     firsts[types, MAKER] = np.where(makers < len(roster.structures), makers, -1)
-    for name, loops_taken in MORPH_LOOPS.items():
-        if name in roster.places and firsts[roster.places[name], STARTED] >= loops_taken:
-            firsts[roster.places[name], STARTED] -= loops_taken
-    # Where the first unit has no start of its own, its birth stands for both.
-    trained = life.started[first] == life.finished[first]
-    firsts[types[trained], FINISHED] = life.finished[first[trained]]
+    # Where the first one has no start of its own, its birth stands for both.
+    untimed = life.started[first] == life.finished[first]
+    firsts[types[untimed], FINISHED] = life.finished[first[untimed]]
+    for place in types[untimed & (life.started[first] > 0)]:
+        firsts[place, STARTED] -= MORPH_LOOPS.get(roster.names[place], 0)
 
-    rows = np.flatnonzero((life.creator >= 0) & (life.player == player["id"]))
+    rows = np.flatnonzero((life.creator >= 0) & real)
     rows = rows[np.lexsort((life.finished[rows], life.creator[rows]))]
     maker, born = life.creator[rows], life.finished[rows]
     free = np.where(np.diff(maker, prepend=-1) == 0, np.roll(born, 1), life.finished[maker])
     cycle = np.rint((born - free) / LOOPS_A_SECOND).astype(np.int64)
-    usable = real[rows] & (cycle >= _SHORTEST_CYCLE) & (cycle < 128)
+    usable = (cycle >= _SHORTEST_CYCLE) & (cycle < 128)
     tally = np.bincount((places[rows] * 128 + cycle)[usable], minlength=128 * len(firsts))
     tally = tally.reshape(-1, 128)
     firsts[:, CYCLE] = np.where(tally.any(axis=1), tally.argmax(axis=1), -1)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -45,6 +45,12 @@ class Game:
         if len(self.players) != 2 or not self.life.standard:
             return []
         return [(player, enemy) for player, enemy in self.sides if enemy]
+
+    def until(self, second: float) -> "Game":
+        """The game as it stood then."""
+        kept = integers(self.events, "loop") <= second * LOOPS_A_SECOND + 1e-6
+        players = [{**player, "result": None} for player in self.players]
+        return replace(self, players=players, events=self.events.filter(kept))
 
     def places(self, player: Player) -> Ints:
         """Each life's place in the player's roster; -1 if it has none, or is another's."""

@@ -1,14 +1,15 @@
 """The studies of replays, and the answers that they give a bot."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from famml_bots.sc2.replays import tech
-from famml_bots.sc2.replays.builds import Builds
+from famml_bots.sc2.replays.builds import Build, Builds, build_of, imagined
 from famml_bots.sc2.replays.counters import Counters, Prices, Trade
-from famml_bots.sc2.replays.forecast import Prediction, Recollection, from_sightings
-from famml_bots.sc2.replays.game import Game
+from famml_bots.sc2.replays.forecast import Prediction, Recollection, from_builds, from_sightings
+from famml_bots.sc2.replays.game import Game, Player
 from famml_bots.sc2.replays.openings import Opening, Openings, merged
 from famml_bots.sc2.replays.roster import ROSTERS
 from famml_core import Rule
@@ -77,18 +78,57 @@ class Lore:
         until: float,
         complete: bool,
     ) -> Prediction:
+        if race not in ROSTERS or not 0 <= at < until:
+            raise ValueError(f"cannot predict for {race!r} from second {at} to second {until}")
         past = self.recollection(race)
         if not past.builds:
             return Prediction({})
-        return from_sightings(past, versus, seen, at, until)
+        if complete:
+            return from_builds(past, imagined(race, versus, seen), None, at, until)
+        return from_sightings(past, versus, self._implied(seen, at), at, until)
+
+    def foresee(
+        self, game: Game, at: float, until: float, hallucinations: bool = True
+    ) -> Iterator[tuple[Player, Prediction]]:
+        """A prediction for each player of a replay, from its events up to second `at`."""
+        game = game.until(at)
+        builds = {player["id"]: build_of(game, player, enemy) for player, enemy in game.sides}
+        for player, enemy in game.sides:
+            own, other = builds[player["id"]], enemy and builds[enemy["id"]]
+            past = self.recollection(own.race)
+            yield player, from_builds(past, own, other or None, at, until, hallucinations)
 
     def recollection(self, race: str) -> Recollection:
         if race not in self._recollections:
             # A game that the home and the starter both have counts once, as the home's.
             builds = (build for layer in reversed(self._layers) for build in layer.builds.of(race))
             distinct = {(build.made.tobytes(), build.stats.tobytes()): build for build in builds}
-            self._recollections[race] = Recollection(race, list(distinct.values()))
+            kept = list(distinct.values())
+            self._recollections[race] = Recollection(race, kept, list(map(self._enemy, kept)))
         return self._recollections[race]
+
+    def _implied(self, seen: Mapping[str, Sequence[float]], at: float) -> dict[str, float]:
+        """The second by which each type existed: those seen, and all that the tech rules add."""
+        known = {
+            name: min(times) for name, times in seen.items() if len(times) and min(times) <= at
+        }
+        waiting = list(known)
+        for name in waiting:
+            for needed in self.needs(name):
+                if known.get(needed, at + 1) > known[name]:
+                    known[needed] = known[name]
+                    waiting.append(needed)
+        return known
+
+    def _enemy(self, build: Build) -> Build | None:
+        return next((each for each in self._games[build.id] if each is not build), None)
+
+    @cached_property
+    def _games(self) -> dict[str, list[Build]]:
+        games = defaultdict(list)
+        for build in (build for layer in self._layers for build in layer.builds):
+            games[build.id].append(build)
+        return games
 
     @cached_property
     def _needs(self) -> dict[str, frozenset[str]]:

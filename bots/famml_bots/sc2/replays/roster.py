@@ -82,13 +82,14 @@ ALIASES = {
     **{f"{name}Burrowed": name for name in ("WidowMine", "LurkerMP", "Roach", "Infestor")},
 }
 
-# The events tell only when a building's morph ends. This is how many loops earlier it began.
+# The events tell only when these morphs end. This is how many loops earlier they began.
 MORPH_LOOPS = {
     "OrbitalCommand": 560,
     "PlanetaryFortress": 800,
     "Lair": 1280,
     "Hive": 1600,
     "GreaterSpire": 1600,
+    "Baneling": 320,
 }
 
 # Things that kill on behalf of the unit that made them.

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from famml_bots.sc2.replays.builds import CYCLE, FINISHED, MAKER, STARTED, Build
+from famml_bots.sc2.replays.builds import CYCLE, FINISHED, MAKER, STARTED, Build, Table
 from famml_bots.sc2.replays.columns import Bools
 from famml_bots.sc2.replays.game import release
 from famml_bots.sc2.replays.rates import wilson
@@ -20,12 +20,12 @@ from famml_core import Rule
 from famml_core.kernels import Doubles
 from famml_core.rules import EVIDENCE_KEPT
 
-AT_ONCE = 4.0
+AT_ONCE = 6.0
 """Seconds within which an order counts as having waited for a building."""
 MOMENTS = 5
 """At how many different times of the game that must have happened. One build order, played again
 and again, repeats its coincidences."""
-MOMENT_SECONDS = 3.0
+MOMENT_SECONDS = 2.0
 OUTVOTED = 50
 """How many orders given at once excuse one that came early, as from a mod or a stolen worker."""
 FEWEST_GAMES = 3
@@ -106,7 +106,7 @@ def weigh(builds: Sequence[Build]) -> Iterator[tuple[str, Evidence]]:
         yield name, Evidence([builds[row] for row in rows], proven, frozenset(refuted))
 
 
-def _commonest(cycles: np.ndarray) -> int:
+def _commonest(cycles: Table) -> int:
     """A unit's time to train, which shows when a building makes two in a row; 0 if unknown."""
     tally = np.bincount(cycles[cycles > 0], minlength=1)
     return int(tally.argmax()) if tally.max() >= FEWEST_GAMES else 0

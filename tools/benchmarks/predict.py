@@ -1,0 +1,159 @@
+"""Score `famml predict` beside scikit-learn, leaving out one tournament at a time.
+
+uv run --group bench python tools/benchmarks/predict.py FOLDER [--at 240] [--until 480]
+
+FOLDER holds manifest.csv and the replays that it lists under tournament/. The predictor's few
+constants were chosen on WCS Fall and Nation Wars alone, so the other columns are the clean test.
+"""
+
+import argparse
+import csv
+import random
+import time
+from collections import Counter, defaultdict
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import BernoulliNB
+from sklearn.neighbors import KNeighborsClassifier
+from threadpoolctl import threadpool_limits
+
+from famml_bots.sc2.replays.builds import build_of
+from famml_bots.sc2.replays.game import Game
+from famml_bots.sc2.replays.lore import Lore, Studies
+from famml_bots.sc2.replays.roster import LOOPS_A_SECOND, ROSTERS
+from replay_store.sc2replay import read_replay
+
+TUNED_ON = ("WCS Fall", "Nation Wars")
+SCORED = {
+    "Terran": """Marine Marauder Reaper Hellion WidowMine SiegeTank Cyclone Thor VikingFighter
+        Medivac Liberator Raven Banshee Battlecruiser""",
+    "Protoss": """Zealot Stalker Sentry Adept HighTemplar DarkTemplar Immortal Colossus Disruptor
+        Observer WarpPrism Phoenix VoidRay Oracle""",
+    "Zerg": "Zergling Roach Hydralisk Mutalisk Corruptor Infestor SwarmHostMP",
+}
+PEERS = {
+    "Bernoulli naive Bayes": BernoulliNB,
+    "10 nearest neighbours": lambda: KNeighborsClassifier(10),
+    "logistic regression": lambda: LogisticRegression(C=0.3, max_iter=500),
+    "random forest": lambda: RandomForestClassifier(100, min_samples_leaf=2, random_state=0),
+}
+BASELINE = "matchup frequency"
+SCOUTED = 0.3
+
+
+@dataclass
+class Case:
+    """One player of one game, straight from the events."""
+
+    tournament: str
+    game: Game
+    player: dict
+    enemy: dict
+    before: Counter
+    truth: np.ndarray
+
+    @property
+    def matchup(self):
+        return self.player["race"], self.enemy["race"]
+
+
+def cases_of(tournament, game, at, until):
+    rows = game.events.select(["loop", "kind", "player", "unit_type"]).drop_null().to_pylist()
+    for player, enemy in game.duel:
+        made = [
+            (row["loop"] / LOOPS_A_SECOND, row["unit_type"])
+            for row in rows
+            if row["player"] == player["id"] and row["kind"] in ("born", "started")
+        ]
+        later = {name for second, name in made if at < second <= until}
+        truth = np.array([name in later for name in SCORED[player["race"]].split()], int)
+        before = Counter(name for second, name in made if second <= at)
+        yield Case(tournament, game, player, enemy, before, truth)
+
+
+def peers(train, test):
+    """Each peer's probabilities for the test cases of one matchup."""
+    names = sorted({name for case in train for name in case.before})
+    seen, asked = (np.log1p([[c.before[n] for n in names] for c in cs]) for cs in (train, test))
+    truth = np.array([case.truth for case in train])
+    usual = np.tile(truth.mean(axis=0), (len(test), 1))
+    yield BASELINE, usual
+    for name, make in PEERS.items():
+        chances = usual.copy()
+        for unit in np.flatnonzero(truth.std(axis=0)) if len(train) >= 10 else ():
+            chances[:, unit] = make().fit(seen, truth[:, unit]).predict_proba(asked)[:, 1]
+        yield name, chances
+
+
+def ours(lore, case, at, until, draw, spent):
+    def foreseen(game):
+        found = lore.foresee(game, at, until)
+        return next(each for player, each in found if player["id"] == case.player["id"])
+
+    anonymous = [player | {"name": ""} for player in case.game.players]
+    yield "famml", foreseen(case.game)
+    yield "famml, players unnamed", foreseen(replace(case.game, players=anonymous))
+    seen = defaultdict(list)
+    for place, second, _ in build_of(case.game.until(at), case.player, case.enemy).made.tolist():
+        if draw.random() < SCOUTED:
+            name = ROSTERS[case.player["race"]].names[place]
+            seen[name].append(min(second + draw.uniform(0, 60), at))
+    lore.predict(*case.matchup, seen, at, until, False)
+    start = time.process_time()
+    live = lore.predict(*case.matchup, seen, at, until, False)
+    spent.append(time.process_time() - start)
+    yield f"famml live, {SCOUTED:.0%} seen", live
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--at", type=float, default=240)
+    parser.add_argument("--until", type=float, default=480)
+    options = parser.parse_args()
+    at, until = options.at, options.until
+    games, cases = [], []
+    with (options.folder / "manifest.csv").open(encoding="utf-8") as manifest:
+        for row in (row for row in csv.DictReader(manifest) if row["file"].startswith("tour")):
+            replay = read_replay((options.folder / row["file"]).read_bytes())
+            players = [asdict(player) for player in replay.players]
+            game = Game(row["sha256"][:16], replay.version, players, replay.events)
+            games.append((row["path"].split("/")[1], game))
+            if replay.loops >= until * LOOPS_A_SECOND:
+                cases += cases_of(*games[-1], at, until)
+
+    errors, spent, draw = defaultdict(lambda: defaultdict(list)), [], random.Random(0)
+    tournaments = sorted({name for name, _ in games}, key=lambda name: (name in TUNED_ON, name))
+    for held in tournaments:
+        studies = Studies()
+        for game in (game for tournament, game in games if tournament != held):
+            studies.builds.absorb(game)
+        lore = Lore([studies], lambda name: None)
+        for matchup in sorted({case.matchup for case in cases if case.tournament == held}):
+            alike = [case for case in cases if case.matchup == matchup]
+            train = [case for case in alike if case.tournament != held]
+            test = [case for case in alike if case.tournament == held]
+            for name, chances in peers(train, test):
+                errors[name][held] += [*np.ravel(chances - [case.truth for case in test])]
+            for case in test:
+                for name, prediction in ours(lore, case, at, until, draw, spent):
+                    chances = [prediction.units[unit] for unit in SCORED[matchup[0]].split()]
+                    errors[name][held] += [*(chances - case.truth)]
+
+    columns = {name: [name] for name in tournaments}
+    columns |= {"untuned": [t for t in tournaments if t not in TUNED_ON], "all": tournaments}
+    print(f"Brier score on each tournament when it is left out, {len(cases)} player-games")
+    print(" " * 26 + "".join(f"{name:>13}" for name in columns))
+    for name, found in errors.items():
+        pooled = (np.concatenate([found[each] for each in held]) for held in columns.values())
+        print(f"{name:<26}" + "".join(f"{np.mean(each**2):13.4f}" for each in pooled))
+    print(f"A live prediction takes {1000 * np.mean(spent):.2f} ms of CPU time")
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()

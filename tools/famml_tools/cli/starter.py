@@ -1,0 +1,34 @@
+"""`famml starter`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from famml_tools.cli.learning import consolidated
+from famml_tools.cli.options import Home, Json, open_store
+from famml_tools.cli.output import counted, dump, say
+from famml_tools.errors import Failure
+
+
+def starter(
+    output: Annotated[Path, Option("--output", "-o", help="The file to write.")] = Path(
+        "starter.arrow"
+    ),
+    home: Home = None,
+    json: Json = False,
+) -> None:
+    """Write what the home learned from replays as a starter memory, with no names or ids."""
+    from famml_bots.sc2.starter import write_starter
+
+    store = open_store(home)
+    replays = sum(header.kind == "replay" for header in store.headers())
+    if not replays:
+        raise Failure(f"there are no replays in {store.home}: see famml import")
+    memory = consolidated(store).memory
+    write_starter(output, memory.revision, memory.snapshot())
+    size = output.stat().st_size
+    if json:
+        dump({"output": str(output), "episodes": replays, "bytes": size})
+    else:
+        say(f"Wrote {output}: {size / 1000:,.0f} kB from {counted(replays, 'replay')}.")
