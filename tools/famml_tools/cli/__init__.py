@@ -5,7 +5,17 @@ import sys
 
 import typer
 
-from famml_tools.cli import episodes, experiment, learning, play, predict, serve, starter
+from famml_tools.cli import (
+    deathmatch,
+    episodes,
+    experiment,
+    ladder,
+    learning,
+    play,
+    predict,
+    serve,
+    starter,
+)
 from famml_tools.cli.output import complain
 from famml_tools.errors import Failure, Usage
 
@@ -18,12 +28,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+play.app.command("ut")(deathmatch.play)
+serve.app.command("ut")(deathmatch.serve_ut)
+serve.app.command("doom")(deathmatch.serve_doom)
 app.add_typer(play.app, name="play")
 app.command("import")(learning.import_)
 app.command()(learning.consolidate)
 app.command()(learning.rules)
 app.command()(predict.predict)
 app.command()(starter.starter)
+app.command("ladder-zip")(ladder.ladder_zip)
 app.add_typer(episodes.app, name="episodes")
 app.add_typer(experiment.app, name="experiment")
 app.add_typer(serve.app, name="serve")

@@ -1,0 +1,201 @@
+"""Plays one match as the AI Arena ladder asks: by its flags, with the home in `./data`."""
+
+import asyncio
+import os
+import shutil
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, cast
+from unittest.mock import patch
+
+import aiohttp
+from loguru import logger
+from sc2.bot_ai import BotAI
+from sc2.client import Client
+from sc2.data import Race, Result
+from sc2.main import _play_game
+from sc2.player import Bot
+from sc2.portconfig import Portconfig
+from sc2.protocol import ProtocolError
+
+from famml_bots.sc2.memory import Sc2Memory
+from famml_bots.sc2.remembering import Remembering
+from famml_core.schema import Event, Schema
+from replay_store import Header, Journal, Store, StoreError, prune, recall
+
+HOME = Path("data", "famml-home")
+MATCHES_KEPT = 200
+DAMAGED_KEPT = 10
+
+Prepare = Callable[[Store], object]
+
+
+def main(
+    bot: BotAI, race: str, arguments: Sequence[str] | None = None, prepare: Prepare | None = None
+) -> int:
+    """Play the match that the command line names; gives the exit code.
+
+    `prepare` may add to the home before a bot that remembers reads it.
+    """
+    flags = read_flags(arguments)
+    bot.opponent_id = flags.OpponentId
+    if isinstance(bot, Remembering):
+        bot.memory_home = open_home(HOME, prepare)
+    try:
+        result = asyncio.run(join(bot, race, flags))
+    except (aiohttp.ClientError, ProtocolError, ConnectionError) as error:
+        print(f"The game at {_url(flags)} gave no result: {error}", file=sys.stderr)
+        return 1
+    print(f"{result.name} against {flags.OpponentId or 'an unnamed opponent'}")
+    return 0
+
+
+def load(name: str) -> BotAI:
+    """Make the bot `module:Class`. A call of `run_game` at the top of its file is passed over."""
+    with patch("sc2.main.run_game", lambda *args, **kwargs: None):
+        bot = resolve_name(name)()
+    if not isinstance(bot, BotAI):
+        raise TypeError(f"{name} is not a BotAI")
+    return bot
+
+
+def read_flags(arguments: Sequence[str] | None = None) -> Namespace:
+    """The ladder's flags. It may pass others, which are ignored."""
+    parser = ArgumentParser(description="Join an AI Arena ladder match.", allow_abbrev=False)
+    parser.add_argument("--GamePort", type=int, required=True, help="where the game listens")
+    parser.add_argument("--LadderServer", nargs="?", help="the game's host; by default this one")
+    parser.add_argument("--StartPort", type=int, nargs="?", help="the players' ports follow it")
+    parser.add_argument("--OpponentId", nargs="?", help="the same in every match against them")
+    parser.add_argument("--RealTime", action="store_true", help="the game follows the clock")
+    return parser.parse_known_args(arguments)[0]
+
+
+async def join(bot: BotAI, race: str, flags: Namespace) -> Result:
+    """Join a game that someone else has created, and play it to its end."""
+    start, ports = flags.StartPort, None
+    if start is not None:
+        ports = Portconfig(1, [start + 2, start + 3], [[start + 4, start + 5]])
+    async with (
+        aiohttp.ClientSession() as session,
+        session.ws_connect(_url(flags), max_msg_size=0) as socket,
+    ):
+        client = Client(socket)
+        try:
+            try:
+                return await _play_game(Bot(Race[race], bot), client, flags.RealTime, ports)
+            except ProtocolError as error:
+                if not error.is_game_over_error:
+                    raise
+                # The other player left in mid-step, and burnysc2 would never hear the result.
+                await client.observation()
+                await bot.on_end(client._game_result[client._player_id])
+        except (OSError, StoreError):
+            if not client._game_result:
+                raise
+            logger.exception("The match is over, but it could not be learned from")
+        finally:
+            if isinstance(bot, Remembering):
+                bot.recorder.break_off()
+        return client._game_result[client._player_id]
+
+
+def open_home(home: Path, prepare: Prepare | None = None) -> Store:
+    """A store to play from, whatever state the home is in.
+
+    This is the time to prune: once a match has ended, the ladder may stop the process.
+    """
+    try:
+        try:
+            return _tidied(home, prepare)
+        except Exception as error:
+            if isinstance(error, OSError) or isinstance(error.__cause__, OSError):
+                raise  # The disk is at fault, and the home may be sound.
+            aside = home.with_name(f"{home.name}.damaged")
+            logger.exception(f"{home} cannot be used: moving it to {aside} and starting anew")
+            shutil.rmtree(aside, ignore_errors=True)
+            home.replace(aside)
+            return _tidied(home, prepare)
+    except Exception:
+        logger.exception(f"{home} cannot be written: this match will not be remembered")
+    with suppress(Exception):
+        recall(store := _ReadOnly(home), Sc2Memory)
+        return store
+    return _ReadOnly(None)
+
+
+def _tidied(home: Path, prepare: Prepare | None) -> Store:
+    damaged = sorted(home.glob("damaged/*"))[:-DAMAGED_KEPT]
+    for path in (*damaged, *home.glob("**/.*.tmp")):  # The latter are writes that were cut off.
+        path.unlink(missing_ok=True)
+    store = _Forgiving(home, warn=logger.warning)
+    store.prepare()
+    if prepare:
+        prepare(store)
+    prune(store, Sc2Memory, MATCHES_KEPT)
+    return store
+
+
+def _url(flags: Namespace) -> str:
+    host = flags.LadderServer or "127.0.0.1"
+    return f"ws://{f'[{host}]' if ':' in host else host}:{flags.GamePort}/sc2api"
+
+
+class _Draft:
+    """Stands in for a journal, and lets the match go on when the disk fails."""
+
+    def __init__(self, header: Header, start: Callable[[], Journal] | None) -> None:
+        self.header, self._journal, self._failed = header, None, False
+        with self._forgiving():
+            self._journal = start and start()
+
+    def append(self, event: Event) -> None:
+        if self._journal and not self._failed:
+            with self._forgiving():
+                self._journal.append(event)
+
+    def finish(self, **known: Any) -> Header:
+        self.header = replace(self.header, **known)
+        if self._journal:
+            with self._forgiving():
+                self.header = self._journal.finish(**known)
+        return self.header
+
+    @contextmanager
+    def _forgiving(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, StoreError) as error:
+            self._failed = True
+            logger.warning(f"The rest of this match is not recorded: {error}")
+
+
+class _Forgiving(Store):
+    def record(self, header: Header, schema: Schema) -> Journal:
+        return cast(Journal, _Draft(header, lambda: Store.record(self, header, schema)))
+
+
+class _ReadOnly(Store):
+    """Offers the memory as it was last saved, or an empty one, and writes nothing."""
+
+    def __init__(self, home: Path | None) -> None:
+        self.home, self.warn = home or Path(os.devnull), logger.warning
+
+    def paths(self, game: str | None = None) -> dict[str, Path]:
+        return {}
+
+    def record(self, header: Header, schema: Schema) -> Journal:
+        return cast(Journal, _Draft(header, None))
+
+    @contextmanager
+    def consolidating(self, game: str) -> Iterator[None]:
+        yield
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        raise StoreError(f"the home {self.home} is only read")
+        yield

@@ -1,0 +1,1 @@
+"""Builds an upload for the AI Arena ladder."""

@@ -1,0 +1,179 @@
+"""Finds a user's bot: its class, its race, and the files that must go with it."""
+
+import ast
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from pathlib import Path
+
+from famml_tools.errors import Usage
+
+FRAMEWORKS = {"BotAI", "FammlBot", "AresBot", "KnowledgeBot", "SkeletonBot"}
+"""The classes that bots are made from: burnysc2's, ours, ares-sc2's and sharpy-sc2's."""
+NOT_SENT = (".zip", ".sc2replay", ".sc2map", ".pyc", ".log")
+MARKS = ("pyvenv.cfg", "conda-meta", "famml.json")
+"""A folder that holds one of these is an environment or a home."""
+OURS = ("famml_core", "replay_store", "famml_bots")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    """As `module:Class`."""
+    race: str | None = None
+    """The race that its code names, if that is only one."""
+    files: Mapping[str, Path] = field(default_factory=dict)
+    """By name in the zip."""
+    imports: frozenset[str] = frozenset()
+    """The packages that it imports from elsewhere."""
+
+
+def find(bot: str | None) -> Source:
+    """`bot` is a module, a .py file or a folder, with `:Class` if it holds several bots."""
+    if bot is None:
+        return Source("famml_bots.sc2:FammlBot", "Terran")
+    where, _, kind = bot.rpartition(":") if re.search(r":\w+$", bot) else (bot, "", "")
+    path = Path(where).expanduser().resolve()
+    if where and path.is_dir():
+        # A package is imported from the folder above it. A project has its own `run.py`.
+        if (path / "__init__.py").exists() and not (path / "run.py").exists():
+            return _chosen(bot, kind, _reached(path.parent, path.name), f"{path.name}/")
+        return _chosen(bot, kind, dict(walk(path, path)), "")
+    if path.is_file() and path.suffix == ".py":
+        root = next(p for p in path.parents if not _is_package(p))
+        module = _module(path.relative_to(root).as_posix())
+    elif where.split(".")[0] in OURS and kind:
+        return Source(bot, "Terran")
+    else:
+        root, module = _root_of(where, bot), where
+    stem = module.replace(".", "/")
+    files = _reached(root, module.split(".")[0])
+    if kind and {f"{stem}.py", f"{stem}/__init__.py"} & files.keys():
+        return _described(f"{module}:{kind}", files)
+    return _chosen(bot, kind, files, f"{stem}.py", f"{stem}/")
+
+
+def walk(top: Path, root: Path) -> Iterator[tuple[str, Path]]:
+    """The files under `top` that belong in a zip, by their names from `root`."""
+    seen = set()
+    for folder, folders, names in os.walk(top, followlinks=True):
+        here = Path(folder)
+        if here.resolve() in seen:  # A link that leads back.
+            folders.clear()
+            continue
+        seen.add(here.resolve())
+        folders[:] = sorted(name for name in folders if _is_sent(here / name, root))
+        for path in (here / name for name in sorted(names)):
+            if path.is_file() and _is_sent(path, root):
+                yield path.relative_to(root).as_posix(), path
+
+
+def _is_sent(path: Path, root: Path) -> bool:
+    if path.name.startswith(".") or path.name == "__pycache__" or path == root / "data":
+        return False
+    if path.is_dir():
+        return not any((path / mark).exists() for mark in MARKS)
+    return path.suffix.lower() not in NOT_SENT
+
+
+def _is_package(folder: Path) -> bool:
+    return (folder / "__init__.py").exists() and not (folder / "run.py").exists()
+
+
+def _root_of(module: str, bot: str) -> Path:
+    """The folder from which a module is imported: this one, or where it is installed."""
+    top = module.split(".")[0]
+    if all(part.isidentifier() for part in module.split(".")) and not module.endswith(".py"):
+        if Path(f"{top}.py").is_file() or Path(top).is_dir():
+            return Path.cwd()
+        if (spec := find_spec(top)) and spec.has_location and spec.origin:
+            return Path(spec.origin).parents[1 if spec.submodule_search_locations else 0]
+    raise Usage(f"there is no bot '{bot}': give a .py file, a folder or module:Class")
+
+
+def _reached(root: Path, top: str) -> dict[str, Path]:
+    """A module or package, and those beside it that it imports."""
+    files: dict[str, Path] = {}
+    tops, installed = [top], root.name in ("site-packages", "dist-packages")
+    for each in tops:
+        found = dict(walk(root / each, root))
+        if (root / f"{each}.py").is_file():
+            found[f"{each}.py"] = root / f"{each}.py"
+        files |= found
+        # What is installed here was built for this platform, so it is fetched instead.
+        tops += [] if installed else sorted(_imports(_trees(found).values()) - {*tops, *OURS})
+    return files
+
+
+def _chosen(bot: str, kind: str, files: Mapping[str, Path], *inside: str) -> Source:
+    """The one bot that is defined in the files whose names start with `inside`."""
+    classes = [
+        (name, node.name, {ast.unparse(base).split(".")[-1] for base in node.bases})
+        for name, tree in _trees(files).items()
+        for node in tree.body
+        if isinstance(node, ast.ClassDef) and not name.startswith(("sc2/", "tests/"))
+    ]
+    bots = set(FRAMEWORKS)
+    while more := {name for _, name, bases in classes if bases & bots} - bots:
+        bots |= more
+    parents = {base for file, _, bases in classes if file.startswith(inside) for base in bases}
+    found = [
+        f"{_module(file)}:{name}"
+        for file, name, _ in classes
+        if file.startswith(inside) and (name == kind if kind else name in bots - parents)
+    ]
+    if not found:
+        raise Usage(f"there is no class {kind or 'that derives from BotAI'} in '{bot}'")
+    if len(found) > 1:
+        how = "name its file" if kind else f"choose one, as in {bot}:{found[0].split(':')[1]}"
+        raise Usage(f"'{bot}' holds several bots ({', '.join(found[:8])}): {how}")
+    return _described(found[0], files)
+
+
+def _described(name: str, files: Mapping[str, Path]) -> Source:
+    module = name.split(":")[0]
+    if module == "run":
+        raise Usage("the zip has a run.py of its own: move the bot's class to another file")
+    if not all(part.isidentifier() for part in module.split(".")):
+        raise Usage(f"Python cannot import '{module}': name it with letters, digits and _")
+    trees = _trees(files)
+    races = {
+        found[1]
+        for file, tree in trees.items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call) and not file.startswith("sc2/")
+        if (found := re.match(r"(?:\w+\.)*Bot\((?:race=)?(?:\w+\.)*Race\.(\w+)", ast.unparse(node)))
+    }
+    own = {_module(file).split(".")[0] for file in trees}
+    imports = _imports(tree for file, tree in trees.items() if file != "run.py")
+    race = races.pop() if len(races) == 1 else None
+    return Source(name, race, files, frozenset(imports - own - {*OURS}))
+
+
+def _trees(files: Mapping[str, Path]) -> dict[str, ast.Module]:
+    trees = {}
+    for name, path in files.items():
+        if name.endswith(".py"):
+            try:
+                trees[name] = ast.parse(path.read_bytes(), name)
+            except (SyntaxError, ValueError) as error:
+                raise Usage(f"cannot read {path}: {error}") from error
+    return trees
+
+
+def _imports(trees: Iterable[ast.Module]) -> set[str]:
+    """The top-level names that are imported, other than Python's own."""
+    names: list[str] = []
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names.append(node.module)
+    return {name.split(".")[0] for name in names} - sys.stdlib_module_names
+
+
+def _module(file: str) -> str:
+    return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
