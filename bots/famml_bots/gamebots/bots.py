@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 from famml_bots.gamebots.body import Body
 from famml_bots.gamebots.client import Client
 from famml_bots.gamebots.events import FIGHT
+from famml_bots.gamebots.fire import Watch
 from famml_bots.gamebots.memory import DeathmatchMemory
 from famml_bots.gamebots.mind import Mind
 from famml_bots.gamebots.world import World
@@ -60,9 +61,11 @@ class AdvanceBot:
     async def play(self, client: Client, trials: int | None = None) -> dict[str, Any]:
         """Play until the match ends, or until the bot's kills and deaths come to `trials`."""
         self.begin(client)
-        finished = False
+        finished, time = False, 0.0
         try:
-            async for _ in client:
+            async for world in client:
+                self.seconds += min(max(world.time - time, 0), 60) if time else 0
+                time = world.time
                 self.step()
                 if trials and self.outcomes.total() >= trials:
                     self.world.events = []
@@ -74,7 +77,7 @@ class AdvanceBot:
         return result
 
     def begin(self, client: Client) -> None:
-        self.world, self.outcomes = client.world, Counter()
+        self.world, self.outcomes, self.seconds = client.world, Counter(), 0.0
         self.body = Body(client, self.choose_weapon, self.draw)
 
     def step(self) -> None:
@@ -102,6 +105,7 @@ class AdvanceBot:
             "result": result,
             "kills": kills,
             "deaths": deaths,
+            "game_seconds": round(self.seconds, 1),
         }
 
 
@@ -137,11 +141,12 @@ class RLBotPlus(AdvanceBot):
         )
 
     def choose_behaviour(self, state: Event, possible: Collection[str]) -> str:
-        return self.mind.choose(state, possible, self.world.time)
+        return self.mind.choose(state, possible, self.seconds)
 
     def review(self) -> list[str]:
         outcomes = super().review()
-        self.mind.note(self.body.fire.read(self.world), outcomes)
+        pickups = sum(event.type == "IPK" for event in self.world.events)
+        self.mind.note(self.body.fire.read(self.world), outcomes, pickups)
         return outcomes
 
     def end(self, finished: bool) -> dict[str, Any]:
@@ -151,11 +156,11 @@ class RLBotPlus(AdvanceBot):
         header = self.journal.finish(
             result=result["result"] if finished else None,
             status="finished" if finished else "interrupted",
-            seconds=round(self.mind.seconds, 1),
+            seconds=result["game_seconds"],
             about={"kills": result["kills"], "deaths": result["deaths"]},
         )
         update(self.store, DeathmatchMemory)
-        return {"id": header.id, **result, "game_seconds": header.seconds}
+        return {"id": header.id, **result}
 
 
 class RLBot(RLBotPlus):
@@ -176,9 +181,18 @@ class MemBot(RLBotPlus):
 
     name = "MemBot"
 
+    def begin(self, client: Client) -> None:
+        super().begin(client)
+        self.watch = Watch()
+
+    def review(self) -> list[str]:
+        self.mind.heed(self.watch.read(self.world))
+        return super().review()
+
     def choose_weapon(self, distance: float) -> str:
-        weapons, world = self.mind.knowledge.weapons, self.world
-        return weapons.choose(distance, world.loaded, world.me.weapon, curious=self.mind.learning)
+        held = self.world.me.weapon if self.body.enemy else ""  # Out of a fight, a change is free.
+        weapons = self.mind.knowledge.weapons
+        return weapons.choose(distance, self.world.loaded, held, curious=self.mind.learning)
 
 
 BOTS = {"advancebot": AdvanceBot, "rlbot": RLBot, "rlbot_plus": RLBotPlus, "membot": MemBot}

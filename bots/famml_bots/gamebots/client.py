@@ -72,10 +72,8 @@ class Client:
             if world.over:
                 return
             seen, self._failures = world.batches, 0
-            try:
-                yield world
-            finally:
-                world.events = []
+            yield world
+            world.events = []
             self.send("PING")
 
     async def join(self, error: OSError | None = None) -> None:

@@ -57,3 +57,31 @@ class FireLog:
             for weapon, distance in self._distances.items()
             if weapon in firing or weapon in tallies
         ]
+
+
+class Watch:
+    """Measures the enemy's weapon in the same way, from what it does to the bot."""
+
+    def __init__(self) -> None:
+        self._shot: tuple[str, float, float, int] | None = None
+
+    def read(self, world: World) -> list[dict[str, Any]]:
+        """A row if an enemy in view was firing at the last look."""
+        shot, enemy = self._shot, world.enemy
+        self._shot = None
+        if enemy and enemy.firing:
+            self._shot = enemy.weapon, world.distance(enemy.location), world.time, world.me.health
+        if shot is None:
+            return []
+        weapon, distance, since, health = shot
+        blows = [
+            event
+            for event in world.events
+            if event.type in ("DAM", "DIE")
+            and world.level.damage_types.get(short(event.text("DamageType"))) == weapon
+        ]
+        killed = any(event.type == "DIE" for event in blows)
+        damage = health if killed else sum(event.number("Damage") for event in blows)
+        firing = HALF_BATCH if killed else min(max(world.time - since, 0), 1)
+        seen = {"weapon": weapon, "distance": distance, "firing": firing}
+        return [seen | {"damage": damage, "harm": 0, "kills": killed}]

@@ -11,8 +11,10 @@ from famml_core import Episode, ProceduralMemory, Rule
 
 def _blank_habits() -> ProceduralMemory:
     # What the bot was doing a moment ago bears little on what is best now, so any value resonates.
-    vigilance = {"health": 0.4, "behaviour": 0.0}
-    return ProceduralMemory(STATE, BEHAVIOURS, vigilance=vigilance, rate=0.15, discount=0.9)
+    vigilance = {"health": 0.3, "behaviour": 0.0}
+    return ProceduralMemory(
+        STATE, BEHAVIOURS, vigilance=vigilance, initial=0.1, rate=0.15, discount=0.5
+    )
 
 
 @dataclass

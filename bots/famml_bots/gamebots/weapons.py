@@ -14,20 +14,25 @@ from famml_core.rules import remember
 
 KILL_POINTS = 10
 """Points are damage dealt, less harm to oneself, and this many more for a kill."""
-BORROWED = 4.0
-"""Seconds of fire that the bands around count for, in a band's own estimate."""
-PRIOR = 0.25
-"""Seconds of fire that another engine's or version's rule counts for."""
-CURIOSITY = 0.6
-"""How much better than it seems a weapon is taken to be, after one second of fire."""
-LOYALTY = 1.1
+REACHES = (8.0, 2.0, 0.7)
+"""A weapon is judged over all distances, then over fewer and fewer bands around its own."""
+BORROWED = 100.0
+"""The points that each wider judgement counts for in the next, once there is one to lean on."""
+PRIOR = 15.0
+"""The points that a belief from before any fire counts for."""
+CURIOSITY = 0.4
+"""How much better than it seems a weapon is taken to be, after `HEALTH` points' worth of fire."""
+ENOUGH = 300.0
+"""Points' worth of fire after which a rule stands on its own."""
+LOYALTY = 1.2
 """A change of weapon takes time, so the one in hand is worth this much more."""
 RECENT, SURPRISE = 10.0, 400
 """A weapon has changed if its last `RECENT` seconds gave over twice or under half of what its
 rules promised, and the greater of the two is `SURPRISE` points or more."""
 
 _APART = np.subtract.outer(np.arange(BANDS), np.arange(BANDS))
-_AROUND = np.exp(-np.abs(_APART) / 0.8)
+_AROUND = [np.exp(-np.abs(_APART) / reach) for reach in REACHES]
+_BEHIND = 0.75 * _AROUND[2] + 0.25 * _AROUND[1]
 _SCHEMA = Schema(*FIGHT.only("weapon", "distance").channels, Number("effectiveness", 0, 1))
 
 
@@ -47,12 +52,17 @@ class Evidence:
     fights: Doubles = field(default_factory=lambda: np.zeros(BANDS))
     episodes: list[list[str]] = field(default_factory=lambda: [[] for _ in range(BANDS)])
 
-    def rates(self, prior: Doubles | None = None) -> Doubles:
-        """Points a second. A band with little fire of its own leans on those around it."""
-        weight, guess = (1e-9, 0.0) if prior is None else (PRIOR, prior)
-        around = (_AROUND @ self.points + weight * guess) / (_AROUND @ self.seconds + weight)
-        rates: Doubles = (self.points + BORROWED * around) / (self.seconds + BORROWED)
-        return rates
+    def judge(self, usual: Doubles, prior: Doubles | None) -> tuple[Doubles, Doubles]:
+        """Points a second, and the points' worth of fire behind that.
+
+        All weapons fade with distance, so what carries over between bands is the ratio to `usual`.
+        """
+        ratio, weight = (1.0 if prior is None else prior / usual), PRIOR
+        for around in _AROUND:
+            expected = around @ (self.seconds * usual)
+            ratio = (around @ self.points + weight * ratio) / (expected + weight)
+            weight = BORROWED
+        return np.maximum(ratio, 0) * usual, usual * (_BEHIND @ self.seconds)
 
 
 class WeaponRules:
@@ -64,9 +74,10 @@ class WeaponRules:
     def __init__(self, prior: Sequence["WeaponRules"] = ()) -> None:
         self.evidence: dict[str, Evidence] = {}
         self.network = Network("weapon", _SCHEMA, then="effectiveness")
-        self._prior = {name: seen.rates() for each in prior for name, seen in each.evidence.items()}
+        self._prior = {name: each._judge(name)[0] for each in prior for name in each.evidence}
         self._nodes: dict[tuple[str, int], int] = {}
         self._read: dict[tuple[str, int], tuple[float, float]] = {}
+        self._review()
 
     def absorb(self, episode: Episode) -> None:
         """Learn from one fight."""
@@ -79,8 +90,8 @@ class WeaponRules:
         for weapon, (seconds, points) in fresh.items():
             seen = self.evidence.setdefault(weapon, Evidence())
             seen.recent *= math.exp(-seconds.sum() / RECENT)
-            if _AROUND.dot(seen.seconds) @ seconds > RECENT * seconds.sum():
-                seen.recent += seconds, points, seconds * seen.rates()
+            rates, behind = self._judge(weapon)
+            seen.recent += np.array([seconds, points, seconds * rates]) * (behind > HEALTH)
             seen.seconds += seconds
             seen.points += points
             seen.fights += seconds > 0
@@ -89,18 +100,25 @@ class WeaponRules:
             low, high = sorted(seen.recent[1:].sum(axis=1))
             if high >= max(SURPRISE, 2 * low):
                 self._doubt_all_but_recent(seen)
-        self._read = {key: known for key, known in self._read.items() if key[0] not in fresh}
+        if fresh:
+            self._review()
+
+    def knows(self, weapon: str, distance: float) -> bool:
+        """Whether there is enough fire behind a rule to need no second-hand evidence."""
+        return self._recall(weapon, band(distance))[1] >= ENOUGH
 
     def choose(
         self, distance: float, loaded: Sequence[str], held: str = "", curious: bool = False
     ) -> str:
         """The most effective weapon. If `curious`, one is given the benefit of the doubt."""
         known = {weapon: self._recall(weapon, band(distance)) for weapon in loaded}
-        best = max(max(rate for rate, _ in known.values()), 1.0)
+        # As in UCB, doubt grows with experience, so that no weapon is written off for good.
+        experience = sum(behind for _, behind in known.values())
+        scale = CURIOSITY * self._usual[band(distance)] * math.log1p(experience / ENOUGH)
 
         def worth(weapon: str) -> float:
-            rate, seconds = known[weapon]
-            doubt = CURIOSITY * best / math.sqrt(seconds + 0.05) if curious else 0
+            rate, behind = known[weapon]
+            doubt = scale * math.sqrt(HEALTH / (behind + PRIOR)) if curious else 0
             return (rate + doubt) * (LOYALTY if weapon == held else 1)
 
         return max(loaded, key=worth)
@@ -111,12 +129,13 @@ class WeaponRules:
             Rule(
                 "weapon",
                 {"weapon": weapon, "distance": _span(place)},
-                {"effectiveness": round(effectiveness(seen.rates()[place]), 2)},
+                {"effectiveness": round(effectiveness(rates[place]), 2)},
                 support=int(seen.fights[place]),
-                confidence=float(seen.seconds[place] / (seen.seconds[place] + BORROWED)),
+                confidence=float(behind[place] / (behind[place] + BORROWED)),
                 episodes=tuple(seen.episodes[place]),
             )
             for weapon, seen in self.evidence.items()
+            for rates, behind in [self._judge(weapon)]
             for place in np.flatnonzero(seen.fights).tolist()
         ]
         return sorted(rules, key=lambda r: (r.given["distance"].low, -r.then["effectiveness"]))
@@ -132,10 +151,22 @@ class WeaponRules:
         }
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
-        self._read.clear()
         for weapon, (*tallies, episodes) in snapshot.items():
             seconds, points, recent, fights = map(np.array, tallies)
             self.evidence[weapon] = Evidence(seconds, points, recent, fights, episodes)
+        self._review()
+
+    def _judge(self, weapon: str) -> tuple[Doubles, Doubles]:
+        return (self.evidence.get(weapon) or Evidence()).judge(self._usual, self._prior.get(weapon))
+
+    def _review(self) -> None:
+        """Work out what any weapon usually does in each band. Every rule then needs renewing."""
+        seconds = sum((seen.seconds for seen in self.evidence.values()), np.zeros(BANDS))
+        points = sum((seen.points for seen in self.evidence.values()), np.zeros(BANDS))
+        overall = (max(points.sum(), 0) + PRIOR) / (seconds.sum() + 0.5)
+        near = _AROUND[-1]
+        self._usual = (np.maximum(near @ points, 0) + 2 * overall) / (near @ seconds + 2)
+        self._read.clear()
 
     def _doubt_all_but_recent(self, changed: Evidence) -> None:
         """A patch replaces what was known of a weapon, and seldom touches only one."""
@@ -146,19 +177,18 @@ class WeaponRules:
         changed.seconds, changed.points = changed.recent[:2].copy()
         for seen in self.evidence.values():
             seen.recent[:] = 0
-        self._read.clear()
 
     def _recall(self, weapon: str, place: int) -> tuple[float, float]:
-        """Points a second by the network's rule, brought up to date, and the seconds behind it."""
+        """Points a second by the network's rule, brought up to date, and what is behind it."""
         key = weapon, place
         if key not in self._read:
-            seen, prior = self.evidence.get(weapon) or Evidence(), self._prior.get(weapon)
+            rates, behind = self._judge(weapon)
             terms = {"weapon": weapon, "distance": _span(place)}
-            terms["effectiveness"] = min(effectiveness(seen.rates(prior)[place]), 0.999)
+            terms["effectiveness"] = min(effectiveness(rates[place]), 0.999)
             self._nodes[key] = self.network.insert(terms, replacing=self._nodes.get(key))
             rule = self.network.complete({"weapon": weapon, "distance": place * BAND}) or {}
-            seconds = float(_AROUND[place] @ seen.seconds) + (0 if prior is None else PRIOR)
-            self._read[key] = -HEALTH * math.log(1 - rule["effectiveness"]), seconds
+            known = behind[place] + (HEALTH if weapon in self._prior else 0)
+            self._read[key] = -HEALTH * math.log(1 - rule["effectiveness"]), known
         return self._read[key]
 
 

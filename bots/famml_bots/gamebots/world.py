@@ -97,6 +97,9 @@ class World:
 
     def enter(self, level: Level) -> None:
         """Start anew on a map, with the events that were not yet looked at."""
+        old = self.level
+        same = (old.name, old.engine, old.version) == (level.name, level.engine, level.version)
+        self.over = bool(self.id) and not same  # Coming back to another game ends this one.
         self.level, self.alive, self.paused, self._coming = level, False, False, None
         self.weapons, self.players, self._batch = {}, [], []
 

@@ -1,0 +1,38 @@
+"""Weapon rules, drawn as weapon against distance."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from famml_tools.cli.output import say, table
+
+if TYPE_CHECKING:
+    from famml_core import Rule
+
+WIDTH = 8
+
+
+def draw_weapons(rules: Iterable["Rule"]) -> None:
+    """A grid of bars for each engine and version. Rules of other kinds are passed over."""
+    grids: dict[str, dict[int, dict[str, float]]] = {}
+    for rule in rules:
+        if rule.kind == "weapon":
+            grid = grids.setdefault(f"{rule.engine} {rule.version}".strip(), {})
+            band = grid.setdefault(rule.given["distance"].low, {})
+            band[rule.given["weapon"]] = rule.then["effectiveness"]
+    for origin, grid in grids.items():
+        bands = dict(sorted(grid.items()))
+        weapons = sorted({weapon for band in bands.values() for weapon in band})
+        say("")
+        say(f"Effectiveness by distance ({origin}); # is the best, and a blank was never tried")
+        table(
+            ["from", *(str(start).ljust(WIDTH) for start in bands)],
+            ([weapon, *(_bar(weapon, band) for band in bands.values())] for weapon in weapons),
+        )
+
+
+def _bar(weapon: str, band: dict[str, float]) -> str:
+    if weapon not in band:
+        return ""
+    if band[weapon] == max(band.values()):
+        return "#" * max(round(band[weapon] * WIDTH), 1)
+    return "=" * round(band[weapon] * WIDTH) or "."
