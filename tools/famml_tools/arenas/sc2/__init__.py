@@ -1,6 +1,7 @@
 """A practice StarCraft II: a seeded simulation behind the real websocket protocol.
 
 Enter `serve()`, connect to the URL it yields, then create and join a game as on the real one.
+`versus.play_match` plays two burnysc2 bots without a server.
 """
 
 from .rules import RACES

@@ -8,7 +8,6 @@ from s2clientprotocol import sc2api_pb2 as api
 
 from .kernels.pathing import OPEN
 from .rules import Kind, Rules
-from .terrain import RIM
 from .world import Player, World
 
 
@@ -23,13 +22,13 @@ def fill_image(image: Any, grid: NDArray[Any]) -> None:
 def describe_map(world: World, player: Player, out: api.ResponseGameInfo) -> None:
     terrain, start = world.terrain, out.start_raw
     out.map_name = terrain.name
-    start.map_size.x, start.map_size.y = width, height = terrain.size
+    start.map_size.x, start.map_size.y = terrain.size
     # At loop 0 the game has not yet marked the resources that are out of sight.
     fill_image(start.pathing_grid, world.known_ground(player, snapshots=world.loop > 0) == OPEN)
     fill_image(start.placement_grid, terrain.plots == OPEN)
     fill_image(start.terrain_height, terrain.heights)
-    start.playable_area.p0.x = start.playable_area.p0.y = RIM
-    start.playable_area.p1.x, start.playable_area.p1.y = width - RIM, height - RIM
+    area = start.playable_area
+    area.p0.x, area.p0.y, area.p1.x, area.p1.y = terrain.playable
     for x, y in terrain.starts:
         if (x, y) != player.start:
             start.start_locations.add(x=x, y=y)

@@ -83,6 +83,8 @@ class Match:
         production.rally_to_minerals(world, hall)
         if world.units[hall]["hatchery"]:
             brood.lay(world, hall, brood.NATURAL_LARVAE)
+        for name in race.get("escort", ()):
+            world.spawn(world.rules.named[name], player.id, player.start)
         patches = world.slots_where("mineral", True)
         patches.sort(key=lambda slot: math.dist(player.start, world.position(slot)))
         for index in range(STARTING_WORKERS):

@@ -6,7 +6,7 @@ import numpy as np
 from s2clientprotocol import error_pb2 as results
 
 from .kernels import fields, pathing
-from .kernels.records import Grid
+from .kernels.records import Grid, Records
 from .rules import Kind
 from .terrain import Point
 from .world import Player, World
@@ -25,6 +25,15 @@ def addon_site(point: Point) -> Point:
     return point[0] + 2.5, point[1] - 0.5
 
 
+def crowds_resources(resources: Records, x: float, y: float, half: float) -> bool:
+    """Whether a town hall would be too close. The rows are x, y, width and depth."""
+    xs, ys, widths, depths = resources
+    across, along = abs(xs - x) - half - widths / 2, abs(ys - y) - half - depths / 2
+    # The forbidden zone is a rectangle with its corner cells cut off.
+    within = np.maximum(across, along) < RESOURCE_CLEARANCE
+    return bool((within & (np.minimum(across, along) < RESOURCE_CLEARANCE - 1)).any())
+
+
 class Survey:
     """Judges a player's sites by what they know, or with `truly` by what is there."""
 
@@ -40,9 +49,9 @@ class Survey:
         on_foot &= ~units["larva"]
         # A player's own units step aside, if they can.
         staying = on_foot & ((units["owner"] != player.id) | (units["speed"] == 0))
-        shapes = np.array([units[column] for column in ("x", "y", "radius", "width", "depth")])
+        shapes = np.array([units[column] for column in ("x", "y", "width", "depth", "radius")])
         self._bodies = shapes[:, staying]
-        self._resources = shapes[:, alive & (units["mineral"] | units["geyser"])]
+        self._resources = shapes[:4, alive & (units["mineral"] | units["geyser"])]
         self._geysers = shapes[:2, alive & units["geyser"]].T.tolist()
         self._refineries = shapes[:2, alive & units["refinery"]].T.tolist()
 
@@ -68,14 +77,14 @@ class Survey:
             return results.CantBuildLocationInvalid
         if "needs_power" in kind.traits and not self._is_powered(x, y):
             return results.CantBuildLocationInvalid
-        if "hall" in kind.traits and self._crowds_resources(x, y, half):
+        if "hall" in kind.traits and crowds_resources(self._resources, x, y, half):
             return results.CantBuildTooCloseToResources
         if self.is_stood_on(site, half):
             return results.CantBuildLocationInvalid
         return results.Success
 
     def is_stood_on(self, site: Point, half: float) -> bool:
-        xs, ys, radii, _, _ = self._bodies
+        xs, ys, _, _, radii = self._bodies
         return bool((np.maximum(abs(xs - site[0]), abs(ys - site[1])) < half + radii / 2).any())
 
     def _judge_warp_in(self, x: float, y: float) -> int:
@@ -88,10 +97,3 @@ class Survey:
         return fields.is_powered(
             self._units, self._terrain.heights, self._player, float(x), float(y)
         )
-
-    def _crowds_resources(self, x: float, y: float, half: float) -> bool:
-        xs, ys, _, widths, depths = self._resources
-        across, along = abs(xs - x) - half - widths / 2, abs(ys - y) - half - depths / 2
-        # The forbidden zone is a rectangle with its corner cells cut off.
-        within = np.maximum(across, along) < RESOURCE_CLEARANCE
-        return bool((within & (np.minimum(across, along) < RESOURCE_CLEARANCE - 1)).any())

@@ -32,9 +32,10 @@ class Terrain:
     heights: Grid
     ground: Grid  # OPEN where a unit can walk
     plots: Grid  # OPEN where a structure can stand
-    starts: tuple[Point, Point]
+    starts: tuple[Point, ...]
     bases: tuple[Point, ...]
     resources: tuple[tuple[str, float, float], ...]
+    playable: tuple[int, int, int, int]  # left, bottom, right, top
 
     @property
     def size(self) -> tuple[int, int]:
@@ -45,8 +46,8 @@ class Terrain:
 
     def clamp(self, x: float, y: float) -> Point:
         """The nearest point of the playable area."""
-        width, height = self.size
-        return min(max(x, RIM), width - RIM - 0.01), min(max(y, RIM), height - RIM - 0.01)
+        left, bottom, right, top = self.playable
+        return min(max(x, left), right - 0.01), min(max(y, bottom), top - 0.01)
 
 
 @cache
@@ -91,4 +92,5 @@ def draw_map(name: str) -> Terrain:
         starts=(bases[0], bases[1]),
         bases=tuple(bases),
         resources=tuple(resources),
+        playable=(RIM, RIM, width - RIM, height - RIM),
     )
