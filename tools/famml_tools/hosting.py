@@ -1,22 +1,23 @@
-"""Hosts one StarCraft II match against the built-in AI, on the real game or the practice server."""
+"""Hosts one StarCraft II match, on the real game or the practice server."""
 
 import os
 import re
 import signal
-from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import aiohttp
 from loguru import logger
 from sc2.bot_ai import BotAI
+from sc2.client import Client
 from sc2.controller import Controller
 from sc2.data import AIBuild, Difficulty, Race, Result
 from sc2.main import _play_game, _setup_host_game
 from sc2.maps import Map
 from sc2.paths import Paths
-from sc2.player import Bot, Computer
+from sc2.player import AbstractPlayer, Bot, Computer
 from sc2.protocol import ProtocolError
 from sc2.sc2process import SC2Process
 
@@ -74,20 +75,22 @@ def choose_engine(wanted: str) -> str:
     return "sc2"
 
 
-def find_map(engine: str, name: str | None) -> Path:
-    """A map by name or, for the real game, by path. Without a name, the first."""
+def known_maps(engine: str) -> dict[str, Path]:
     if engine == "practice":
         from famml_tools.arenas.sc2 import MAPS
 
-        maps = {each: Path(f"{each}.SC2Map") for each in MAPS}
-    elif name and Path(name).is_file():
+        return {each: Path(f"{each}.SC2Map") for each in MAPS}
+    # The game's own pack of mini-games has no opponent to play against.
+    found = (p for p in sorted(Paths.MAPS.rglob("*.SC2Map")) if p.parent.name != "mini_games")
+    return {path.stem: path for path in found}
+
+
+def find_map(engine: str, name: str | None) -> Path:
+    """A map by name or, for the real game, by path. Without a name, the first."""
+    if engine != "practice" and name and Path(name).is_file():
         return Path(name).resolve()
-    else:
-        # The game's own pack of mini-games has no opponent to play against.
-        found = (p for p in sorted(Paths.MAPS.rglob("*.SC2Map")) if p.parent.name != "mini_games")
-        maps = {path.stem: path for path in found}
-        if not maps:
-            raise Failure(f"there is no .SC2Map file in {Paths.MAPS}: put a ladder map there")
+    if not (maps := known_maps(engine)):
+        raise Failure(f"there is no .SC2Map file in {Paths.MAPS}: put a ladder map there")
     if name is None:
         return next(iter(maps.values()))
     what = "practice map" if engine == "practice" else "map"
@@ -114,13 +117,8 @@ async def host(match: Match, bot: BotAI) -> Played:
         Bot(Race[match.race], bot, name="famml"),
         Computer(Race[match.versus], Difficulty[match.difficulty], AIBuild[match.style]),
     ]
-    async with _practice_server(match) if match.engine == "practice" else _real_game() as server:
-        try:
-            client = await _setup_host_game(
-                server, Map(match.map), players, match.realtime, match.seed
-            )
-        except (RuntimeError, ProtocolError) as error:
-            raise Failure(f"the game would not start the match: {error}") from error
+    async with created(match, players) as (socket,):
+        client = Client(socket)
         try:
             result = await _play_game(players[0], client, match.realtime, None, LONGEST_MATCH)
         except (ProtocolError, ConnectionError) as error:
@@ -135,15 +133,30 @@ async def host(match: Match, bot: BotAI) -> Played:
 
 
 @asynccontextmanager
-async def _practice_server(match: Match) -> AsyncIterator[Controller]:
-    from famml_tools.arenas.sc2 import serve
+async def created(
+    match: Match, players: Sequence[AbstractPlayer]
+) -> AsyncIterator[list[aiohttp.ClientWebSocketResponse]]:
+    """Create a game of these players, and give each bot a socket on which to join it.
 
-    async with (
-        serve(prices=match.prices) as url,
-        aiohttp.ClientSession() as session,
-        session.ws_connect(url, max_msg_size=0) as socket,
-    ):
-        yield Controller(socket, None)
+    The real game runs one copy of itself for each bot.
+    """
+    bots = range(sum(not isinstance(player, Computer) for player in players))
+    async with AsyncExitStack() as stack:
+        enter = stack.enter_async_context
+        if match.engine == "practice":
+            from famml_tools.arenas.sc2 import serve
+
+            url, session = await enter(serve(prices=match.prices)), aiohttp.ClientSession()
+            await enter(session)
+            sockets = [await enter(session.ws_connect(url, max_msg_size=0)) for _ in bots]
+        else:
+            sockets = [(await enter(_real_game()))._ws for _ in bots]
+        try:
+            first = Controller(sockets[0], None)
+            await _setup_host_game(first, Map(match.map), players, match.realtime, match.seed)
+        except (RuntimeError, ProtocolError) as error:
+            raise Failure(f"the game would not start the match: {error}") from error
+        yield sockets
 
 
 @asynccontextmanager

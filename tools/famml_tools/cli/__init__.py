@@ -15,6 +15,7 @@ from famml_tools.cli import (
     predict,
     serve,
     starter,
+    tournament,
 )
 from famml_tools.cli.output import complain
 from famml_tools.errors import Failure, Usage
@@ -38,6 +39,9 @@ app.command()(learning.rules)
 app.command()(predict.predict)
 app.command()(starter.starter)
 app.command("ladder-zip")(ladder.ladder_zip)
+app.command()(tournament.tournament)
+app.command()(tournament.report)
+app.command()(tournament.watch)
 app.add_typer(episodes.app, name="episodes")
 app.add_typer(experiment.app, name="experiment")
 app.add_typer(serve.app, name="serve")

@@ -16,7 +16,16 @@ Home = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Seed = Annotated[int | None, Option(min=0, max=2**31 - 1, help="Makes the run repeatable.")]
-Engine = Annotated[str | None, Option(help="Only this engine: sc2, practice or replay.")]
+Mqtt = Annotated[
+    str | None,
+    Option(metavar="URL", help="Publish to this broker: mqtt[s]://[USER:PASSWORD@]HOST[:PORT]."),
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster, which you must trust.")
+]
+Engine = Annotated[
+    str | None, Option(help="Only this engine: sc2, practice or replay.")
+]
 Version = Annotated[str | None, Option(help="Only this game version, such as 4.10.")]
 
 

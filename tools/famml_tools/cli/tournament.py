@@ -1,0 +1,123 @@
+"""`famml tournament`, `report` and `watch`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from famml_tools.cli.options import Home, Json, Mqtt, Scheduler, Seed, open_store
+from famml_tools.cli.output import complain, dump, say, table, tell
+
+if TYPE_CHECKING:
+    from famml_tools.tournament import Results
+
+
+def tournament(
+    file: Annotated[Path, Argument(metavar="FILE.toml", help="The game and the players.")],
+    workers: Annotated[
+        int | None,
+        Option(min=1, max=1024, help="Matches at once. [default: 1, or all of a cluster]"),
+    ] = None,
+    scheduler: Scheduler = None,
+    fresh: Annotated[
+        bool, Option("--fresh", help="Delete earlier results and start over.")
+    ] = False,
+    mqtt: Mqtt = None,
+    seed: Seed = None,
+    home: Home = None,
+    json: Json = False,
+) -> None:
+    """Play a tournament, or what is left of it, and rate the players."""
+    from famml_tools.tournament import run_tournament
+    from famml_tools.tournament.folder import Folder
+
+    store = open_store(home)
+    try:
+        results = run_tournament(
+            file,
+            home=store,
+            workers=workers,
+            scheduler=scheduler,
+            fresh=fresh,
+            seed=seed,
+            mqtt=mqtt,
+            tell=tell,
+        )
+    except KeyboardInterrupt:
+        tell("Interrupted. Finished matches are kept: run this again to go on.")
+        raise
+    folder = Folder.of(store, results.plan.name).path
+    if json:
+        dump(results.to_json() | {"folder": str(folder)})
+    else:
+        _show(results)
+        say(f"The results are in {folder}. Next: famml report")
+    if results.void:
+        complain(f"the engine failed in {len(results.void)} of the matches: run this again")
+        raise Exit(1)
+
+
+def _show(results: "Results") -> None:
+    table(
+        ["player", "rating", "95% interval", "wins", "losses", "ties", "forfeits", "engine"],
+        (
+            [
+                *(each.name, f"{each.rating:.0f}", f"{each.low:.0f} to {each.high:.0f}"),
+                *(each.wins, each.losses, each.ties, each.forfeits, results.engine),
+            ]
+            for each in results.standings
+        ),
+    )
+    say("")
+    for name, scores in results.learners.items():
+        size = -(-len(scores) // 5)
+        parts = [scores[start : start + size] for start in range(0, len(scores), size)]
+        curve = ", ".join(f"{sum(part) / len(part):.0%}" for part in parts)
+        caveat = "then it was frozen" if results.test else "its rating is an average over them"
+        say(f"{name} learned, scoring {curve} by {size} matches at a time; {caveat}.")
+    if results.test:
+        say(f"{results.test['text']}, with memories frozen.")
+
+
+def report(
+    tournament: Annotated[
+        str | None, Argument(help="One tournament's name or file. [default: the whole home]")
+    ] = None,
+    output: Annotated[Path, Option("--output", "-o", help="The file.")] = Path("report.html"),
+    home: Home = None,
+    json: Json = False,
+) -> None:
+    """Write one HTML page of standings, curves, rules and matches, which works offline."""
+    from famml_tools.report import write_report
+
+    matches = write_report(output, open_store(home), tournament)
+    if json:
+        dump({"output": str(output), "matches": matches})
+    else:
+        say(f"Wrote {output}, of {matches:,} match{'es' * (matches != 1)}. Open it in a browser.")
+
+
+def watch(
+    mqtt: Annotated[str, Option(metavar="URL", help="The broker.")] = "mqtt://127.0.0.1",
+    source: Annotated[str | None, Option(help="Only this tournament or machine.")] = None,
+    seconds: Annotated[float | None, Option(min=0, help="Stop after this long.")] = None,
+    home: Home = None,
+    json: Json = False,
+) -> None:
+    """Show what bots and tournaments publish, until interrupted."""
+    from famml_tools.live import watching
+
+    messages = []
+    try:
+        for message in watching.watch(mqtt, tell, source, seconds):
+            if json:
+                messages.append(message)
+                continue
+            for line in watching.describe(message):
+                say(line)
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        pass  # The usual way to end.
+    if json:
+        dump(messages)

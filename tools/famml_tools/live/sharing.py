@@ -1,0 +1,110 @@
+"""Bots on several machines learn from one another's finished episodes."""
+
+import json
+import queue
+import tempfile
+import time
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import TypeAdapter
+
+from famml_tools.games import events_of, memory_of
+from famml_tools.live.address import Address
+from famml_tools.live.link import LARGEST, Link
+from famml_tools.live.publishing import topic
+from replay_store import Header, Store, update
+from replay_store.columns import arrow_schema, cell
+from replay_store.episodes import read_episode
+
+MOST_EVENTS, LARGEST_UNPACKED = 200_000, 64 << 20
+WAITING_BYTES = 256 << 20
+CATCH_UP_SECONDS = 1.0
+
+
+class Sharing:
+    """Call `offer` after a match and `collect` before the next. What arrives waits until then."""
+
+    def __init__(
+        self, url: str, store: Store, game: str, warn: Callable[[str], object] = warnings.warn
+    ) -> None:
+        self.store, self.game, self._warn = store, game, warn
+        self._inbox: queue.SimpleQueue[tuple[str, bytes]] = queue.SimpleQueue()
+        self._heard: set[int] = set()
+        self._waiting = 0
+        self._link = Link(Address.parse(url), warn, [f"episodes/{game}/+"], self._hear)
+
+    def __enter__(self) -> Self:
+        """Gives a broker a moment to hand over what was shared before."""
+        if self._link.connected.wait(CATCH_UP_SECONDS):
+            time.sleep(CATCH_UP_SECONDS / 4)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._link.close()
+
+    def offer(self, id: str) -> None:
+        (path,) = self.store.find(id)
+        self._link.post(topic("episodes", self.game, id), path.read_bytes())
+
+    def collect(self) -> list[str]:
+        """Store the new and sound episodes that have arrived, and give their ids."""
+        known, taken = set(self.store.paths()), []
+        self._waiting = 0
+        while not self._inbox.empty():
+            id, payload = self._inbox.get()
+            if id in known:
+                continue
+            try:
+                header, events = self._examine(id, payload)
+            except Exception:  # Anyone may have sent anything.
+                self._warn(f"Ignored a shared message that is not a sound episode: {id!r:.60}")
+                continue
+            known.add(self.store.add(header, events).id)
+            taken.append(id)
+        return taken
+
+    def _hear(self, topic: str, payload: bytes) -> None:
+        fits = 0 < len(payload) <= LARGEST and self._waiting < WAITING_BYTES
+        if fits and (mark := hash((topic, payload))) not in self._heard:
+            self._heard.add(mark)
+            self._waiting += len(payload)
+            self._inbox.put((topic.rpartition("/")[2], payload))
+
+    def _examine(self, id: str, payload: bytes) -> tuple[Header, pa.Table]:
+        """Raises unless it is a finished match of this game that a blank memory can learn from."""
+        shape = pq.read_metadata(pa.BufferReader(payload))
+        size = sum(shape.row_group(n).total_byte_size for n in range(shape.num_row_groups))
+        _require(shape.num_rows <= MOST_EVENTS and size <= LARGEST_UNPACKED)
+        schema = events_of(self.game)
+        _require(shape.schema.to_arrow_schema().names == arrow_schema(schema).names)
+        with tempfile.TemporaryDirectory() as scratch:
+            path = Path(scratch) / "offered"
+            path.write_bytes(payload)
+            header, events = read_episode(path)
+            TypeAdapter(Header).validate_json(
+                json.dumps(vars(header), allow_nan=False), strict=True
+            )
+            _require((header.id, header.game, header.kind) == (id, self.game, "play"))
+            _require(header.status == "finished" and header.engine != "replay")
+            _require(header.result in ("victory", "defeat", "tie"))
+            _require(all(isinstance(player["name"], str) for player in header.players))
+            events.cast(arrow_schema(schema))
+            for name, channel in schema.items():
+                for value in events[name].drop_null().to_pylist():
+                    cell(channel, value)
+            trial = Store(Path(scratch) / "home")
+            trial.add(header, events)
+            learned = update(trial, memory_of(self.game))
+            _require(learned.new == 1)
+            learned.memory.rules()
+        return header, events
+
+
+def _require(holds: object) -> None:
+    if not holds:
+        raise ValueError("not a sound episode")

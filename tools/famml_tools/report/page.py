@@ -1,0 +1,62 @@
+"""Puts the facts, the style and the script into one file."""
+
+import base64
+import hashlib
+import json
+from datetime import UTC, datetime
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from famml_tools.errors import Failure, Usage
+from famml_tools.report.facts import of_home, of_tournament
+from famml_tools.tournament.folder import Folder
+from famml_tools.tournament.mistakes import meant
+from famml_tools.tournament.plan import read_plan
+from replay_store import Store
+from replay_store.files import replacing
+
+
+def write_report(
+    output: str | Path, home: Store | str | Path | None = None, tournament: str | None = None
+) -> int:
+    """Report on the whole home, or on one tournament by name or file. Gives how many matches."""
+    store = home if isinstance(home, Store) else Store(home)
+    folders = [folder for folder in Folder.all(store) if folder.begun]
+    if tournament is None:
+        parts = [*map(of_tournament, folders), *of_home(store)]
+    else:
+        parts = [of_tournament(_named(tournament, folders))] if folders else []
+    if not parts:
+        raise Failure(f"{store.home} has nothing to report: run famml tournament or famml play")
+
+    facts = {"written": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC", "parts": parts}
+    script = _asset("charts.js") + _asset("report.js")
+    page = Template(_asset("report.html")).substitute(
+        style=_asset("report.css"),
+        script=script,
+        # The browser runs this one script and fetches nothing, whatever a name may hold.
+        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        facts=json.dumps(facts, separators=(",", ":")).replace("<", "\\u003c"),
+    )
+    try:
+        with replacing(Path(output)) as file:
+            file.write(page.encode())
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or "it is not a file's name"
+        raise Failure(f"cannot write {output}: {reason}") from error
+    return sum(len(part["matches"]) for part in parts)
+
+
+def _named(name: str, folders: list[Folder]) -> Folder:
+    if name.lower().endswith(".toml"):
+        name = read_plan(name)[0].name
+    known = {folder.plan().name: folder for folder in folders}
+    try:
+        return known.get(name) or known[meant(name, known)]
+    except ValueError as error:
+        raise Usage(f"the tournament {error}") from None
+
+
+def _asset(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")

@@ -1,0 +1,53 @@
+"""Files as one string of bytes: all that crosses between a tournament and its workers."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from famml_tools.errors import Failure
+
+LARGEST = 1 << 30
+_EXECUTABLE = 0o100
+
+
+def pack(files: Mapping[str, bytes | Path]) -> bytes:
+    """The same files always give the same bytes."""
+    if sum(each.stat().st_size for each in files.values() if isinstance(each, Path)) > LARGEST:
+        raise Failure(f"a bot's files come to more than {LARGEST >> 20:,} MB")
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in sorted(files.items()):
+            entry = zipfile.ZipInfo(name)
+            if isinstance(content, Path):
+                entry.external_attr = (content.stat().st_mode & _EXECUTABLE | 0o600) << 16
+                content = content.read_bytes()
+            archive.writestr(entry, content)
+    return packed.getvalue()
+
+
+def opened(parcel: bytes) -> dict[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(parcel)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def unpack(parcel: bytes, folder: Path) -> None:
+    with zipfile.ZipFile(io.BytesIO(parcel)) as archive:
+        for entry in archive.infolist():
+            path = Path(archive.extract(entry, folder))
+            if entry.external_attr >> 16 & _EXECUTABLE:
+                path.chmod(0o700)
+
+
+def under(root: Path, paths: Iterable[Path]) -> dict[str, Path]:
+    """The files at or below some paths, by their names from `root`."""
+    return {file.relative_to(root).as_posix(): file for path in paths for file in _files(path)}
+
+
+def _files(path: Path) -> Iterator[Path]:
+    if path.is_file():
+        yield path
+    elif path.is_dir() and not (path / "pyvenv.cfg").exists():
+        for each in path.iterdir():
+            if each.name not in (".git", "__pycache__", "famml-home"):
+                yield from _files(each)

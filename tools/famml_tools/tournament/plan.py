@@ -1,0 +1,235 @@
+"""What a tournament's TOML file says."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+)
+
+from famml_tools.errors import Usage
+from famml_tools.games import DIFFICULTIES, GAMES, RACES, STYLES
+from famml_tools.tournament.mistakes import Mistake, meant, meant_at, nearest, player_key
+
+MOST_PLAYERS, MOST_MATCHES = 100, 1_000_000
+TEST_MATCHES = 1000
+"""Where a test gives up, unless the file says."""
+
+ENGINES = {"sc2": ("auto", "sc2", "practice"), "ut": ("auto", "practice", "doom")}
+OWN_BOTS = {"sc2": ("famml",), "ut": ("famml", "membot", "rlbot", "rlbot_plus", "advancebot")}
+
+ONLY_FOR_GAME = {
+    "sc2": {"maps", "game_minutes", "race", "style", "starter", "command"},
+    "ut": {"trials", "server"},
+}
+KEYS_OF_KIND = {
+    "builtin": {"race", "difficulty", "style"},
+    "python": {"race", "memory", "home", "starter", "options"},
+    "ladder": {"race", "memory", "command"},
+}
+
+
+def _one_of(choices: Iterable[str]) -> AfterValidator:
+    return AfterValidator(lambda word: meant(word, [each.lower() for each in choices]))
+
+
+def _printable(name: str) -> str:
+    if not name.isprintable() or not name.strip():
+        raise ValueError("a name is one line of text that can be seen")
+    return name
+
+
+_ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Name = Annotated[str, Field(max_length=64), AfterValidator(_printable)]
+Race = Annotated[str, _one_of(RACES)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class Player(_Table):
+    name: Name
+    bot: str = Field(min_length=1)
+    race: Annotated[list[Race], _ONE_OR_MORE] = []
+    difficulty: Annotated[str, _one_of(DIFFICULTIES)] = "easy"
+    style: Annotated[str, _one_of(STYLES)] = "random"
+    memory: Annotated[str, _one_of(["learning", "frozen", "blank"])] = "learning"
+    home: str | None = None
+    starter: bool = True
+    options: dict[str, JsonValue] = {}
+    command: list[str] = []
+
+    @property
+    def kind(self) -> str:
+        """A key of `KEYS_OF_KIND`."""
+        if self.bot == "builtin":
+            return "builtin"
+        module, colon, name = self.bot.partition(":")
+        imported = colon and all(map(str.isidentifier, f"{module}.{name}".split(".")))
+        return "python" if imported or self.bot in OWN_BOTS["ut"] else "ladder"
+
+
+class Sequential(_Table):
+    """Is the first player stronger than the second by `elo`, or no stronger?"""
+
+    elo: float = Field(100, ge=1, le=800)
+    alpha: float = Field(0.05, gt=0, lt=0.5)
+    beta: float = Field(0.05, gt=0, lt=0.5)
+    training: int = Field(0, ge=0, le=MOST_MATCHES, multiple_of=2)
+
+
+class Plan(_Table):
+    game: Annotated[str, _one_of(GAMES)]
+    players: list[Player] = Field(min_length=2, max_length=MOST_PLAYERS)
+    name: Name = "tournament"
+    matches: int = Field(10, ge=1)
+    format: Annotated[str, _one_of(["round-robin", "gauntlet"])] = "round-robin"
+    engine: str = "auto"
+    maps: Annotated[list[str], _ONE_OR_MORE] = []
+    seed: int = Field(0, ge=0)
+    game_minutes: float = Field(60, gt=0, le=600)
+    trials: int = Field(25, ge=1, le=10_000)
+    server: str | None = None
+    step_seconds: float = Field(30, gt=0)
+    match_seconds: float = Field(3600, gt=0)
+    test: Sequential | None = None
+
+    @property
+    def pairs(self) -> list[tuple[Player, Player]]:
+        """Neither game can host a match of its own AI against itself."""
+        return [
+            (one, other)
+            for one, other in combinations(self.players, 2)
+            if (self.format != "gauntlet" or one is self.players[0])
+            and not one.kind == other.kind == "builtin"
+        ]
+
+    @property
+    def training(self) -> int:
+        return self.test.training if self.test else 0
+
+    @property
+    def total(self) -> int:
+        return len(self.pairs) * (self.training + self.matches)
+
+    def player(self, name: str) -> Player:
+        return next(each for each in self.players if each.name == name)
+
+
+def read_plan(source: str | Path | Mapping[str, Any]) -> tuple[Plan, Path]:
+    """A file, or the same keys in a dictionary. Also gives the folder that its paths start from."""
+    if isinstance(source, Mapping):
+        table, folder = dict(source), Path.cwd()
+    else:
+        path = Path(source)
+        table, folder = {"name": path.stem[:64]} | _read(path), path.resolve().parent
+    try:
+        plan = Plan.model_validate(table)
+    except ValidationError as error:
+        # A misspelt key also shows as a missing one, which says less.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        raise Mistake(*_told(first)) from None
+    _check_keys(plan)
+    _check_players(plan, folder)
+    _check_whole(plan)
+    return plan, folder
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise Usage(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeError as error:
+        raise Usage(f"{path} is not UTF-8 text: save it as UTF-8") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        hint = "Text goes in straight quotes, and a path with \\ in single ones"
+        raise Usage(f"{path} is not valid TOML: {error}. {hint}") from error
+
+
+def _told(error: Mapping[str, Any]) -> tuple[str, str]:
+    place = error["loc"]
+    key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
+    match error["type"]:
+        case "extra_forbidden":
+            table = {"players": Player, "test": Sequential}[place[0]] if place[1:] else Plan
+            problem = f"unknown key: did you mean '{nearest(place[-1], table.model_fields)}'?"
+            if table is not Plan and place[-1] in Plan.model_fields:
+                problem = "this key belongs at the top of the file, above the first [table]"
+        case "missing":
+            problem = "this key is missing"
+        case "value_error":
+            problem = str(error["ctx"]["error"])
+        case "list_type" if key == "players":
+            problem = "start each player with [[players]]"
+        case "model_type":
+            problem = "it should be a table of keys"
+        case "too_short" | "too_long":
+            problem = f"a tournament has from 2 to {MOST_PLAYERS}"
+        case _:
+            problem = f"{error['msg'].replace('Input', 'it', 1)}, not {error['input']!r:.70}"
+    return key, problem
+
+
+def _check_keys(plan: Plan) -> None:
+    """A key that would have no effect is a mistake too."""
+    foreign = set().union(*(keys for game, keys in ONLY_FOR_GAME.items() if game != plan.game))
+    for key in sorted(plan.model_fields_set & foreign):
+        raise Mistake(key, f"it means nothing in {plan.game}")
+    for place, player in enumerate(plan.players):
+        for key in sorted(player.model_fields_set & foreign):
+            raise Mistake(player_key(place, key), f"it means nothing in {plan.game}")
+
+
+def _check_players(plan: Plan, folder: Path) -> None:
+    for place, player in enumerate(plan.players):
+        if plan.player(player.name) is not player:
+            raise Mistake(player_key(place, "name"), f"two players are named '{player.name}'")
+        is_folder = plan.game == "sc2" and (folder / player.bot).is_dir()
+        if player.kind == "ladder" and is_folder:
+            if not player.command and not (folder / player.bot / "run.py").is_file():
+                problem = f"{folder / player.bot} has no run.py: give the `command` that starts it"
+                raise Mistake(player_key(place, "bot"), problem)
+        elif player.kind == "ladder" or ":" not in player.bot:
+            try:
+                player.bot = meant(player.bot, ["builtin", *OWN_BOTS[plan.game]])
+            except ValueError as error:
+                others = "module:Class" + ", or a ladder bot's folder" * (plan.game == "sc2")
+                raise Mistake(player_key(place, "bot"), f"{error} Or give {others}.") from None
+        for key in sorted(player.model_fields_set - {"name", "bot"} - KEYS_OF_KIND[player.kind]):
+            raise Mistake(player_key(place, key), f"it means nothing for the bot '{player.bot}'")
+        if player.home and player.memory == "blank":
+            raise Mistake(player_key(place, "home"), "a blank memory starts from nothing")
+
+
+def _check_whole(plan: Plan) -> None:
+    plan.engine = meant_at("engine", plan.engine, ENGINES[plan.game])
+    if plan.test and "matches" not in plan.model_fields_set:
+        plan.matches = TEST_MATCHES
+    if plan.test and len(plan.players) != 2:
+        raise Mistake("test", f"it compares two players, not {len(plan.players)}")
+    if not plan.pairs:
+        raise Mistake("players", "a builtin player cannot play another: add a bot")
+    if plan.total > MOST_MATCHES:
+        raise Mistake("matches", f"a tournament has at most {MOST_MATCHES:,} in all")
+    builtin = [player.kind == "builtin" for player in plan.players]
+    if plan.engine == "doom" and any("builtin" not in (a.kind, b.kind) for a, b in plan.pairs):
+        raise Mistake("engine", "Doom seats one bot: put a builtin player first in a gauntlet")
+    if plan.server is not None:
+        host, _, port = plan.server.rpartition(":")
+        if not (host and port.isdecimal() and 0 < int(port) < 65536):
+            raise Mistake("server", f"write it as HOST:PORT, not '{plan.server}'")
+        if plan.engine != "auto":
+            raise Mistake("engine", "leave it out when a server is given")
+        if len(builtin) > 2 and any(builtin):
+            raise Mistake("server", "its own bot would join every match: have two players")

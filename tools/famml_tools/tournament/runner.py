@@ -1,0 +1,206 @@
+"""Plays a tournament: hands out its matches, keeps what comes back, and goes on after a stop."""
+
+import json
+import tempfile
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from famml_tools.errors import Failure, Usage
+from famml_tools.live import Live
+from famml_tools.tournament.entrants import Entrants
+from famml_tools.tournament.folder import Folder, write
+from famml_tools.tournament.mistakes import Mistake
+from famml_tools.tournament.parcels import pack, unpack
+from famml_tools.tournament.plan import Plan, read_plan
+from famml_tools.tournament.results import Comparison, Record, Results
+from famml_tools.tournament.schedule import Fixture, fixtures
+from famml_tools.tournament.workers import Workers, cluster, local, outcome
+from replay_store import Store
+
+ATTEMPTS = 3
+"""At a match whose engine fails. This many void matches in a row stop the tournament."""
+
+
+def run_tournament(
+    source: str | Path | Mapping[str, Any],
+    *,
+    home: Store | str | Path | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    fresh: bool = False,
+    seed: int | None = None,
+    mqtt: str | None = None,
+    tell: Callable[[str], object] = lambda line: None,
+) -> Results:
+    """Play what is left of the tournament in a TOML file, or in a dictionary of the same keys.
+
+    `workers` is how many matches run at once: by default 1 here, or all that a cluster can take.
+    """
+    store = home if isinstance(home, Store) else Store(home)
+    with _naming(source), ExitStack() as stack:
+        plan, base = read_plan(source)
+        plan.seed = plan.seed if seed is None else seed
+        if workers is not None and workers < 1:
+            raise Usage(f"a tournament needs one worker or more, not {workers}")
+        limit = 1 if plan.server else workers  # A server holds one match.
+        live = stack.enter_context(Live(mqtt, plan.name, warn=tell))
+        store.prepare()
+        folder = Folder.of(store, plan.name)
+        stack.enter_context(folder.held())
+        pool = (
+            cluster(scheduler, live.state)
+            if scheduler
+            else local(limit or 1, plan.game, live.state)
+        )
+        run = _Run(plan, base, folder, stack.enter_context(pool), live, tell)
+        run.check()
+        run.open(fresh)
+        try:
+            run.play(limit)
+        finally:
+            results = Results(plan, run.records.values())
+            folder.write_tables(results)
+        live.standings(results.to_json())
+        return results
+
+
+@contextmanager
+def _naming(source: str | Path | Mapping[str, Any]) -> Iterator[None]:
+    try:
+        yield
+    except Mistake as mistake:
+        raise mistake if isinstance(source, Mapping) else Usage(f"{source}: {mistake}") from None
+
+
+class _Run:
+    def __init__(
+        self,
+        plan: Plan,
+        base: Path,
+        folder: Folder,
+        workers: Workers,
+        live: Live,
+        tell: Callable[[str], object],
+    ) -> None:
+        self.plan, self.folder, self.workers, self.live, self.tell = (
+            plan,
+            folder,
+            workers,
+            live,
+            tell,
+        )
+        self.entrants = Entrants(plan, base, folder, workers)
+        self.records: dict[int, Record] = {}
+        self._inbox = folder.path / "inbox"
+
+    def check(self) -> None:
+        """A worker knows best what is installed where the matches will run."""
+        plan = self.plan
+        task = self.entrants.task("check", next(fixtures(plan)))
+        found, _ = outcome(self.workers.submit(*task))
+        if found["status"] == "mistake":
+            raise Mistake(found["key"], found["problem"])
+        if found["status"] != "checked":
+            raise Failure(f"the bots cannot be loaded: {found['reason']}")
+        if plan.engine == "auto" and found["engine"] == "practice":
+            self.tell("This is the practice server: a simulation, not the real game.")
+        plan.engine, plan.maps = found["engine"], found["maps"]
+
+    def open(self, fresh: bool) -> None:
+        folder, versions = self.folder, self.folder.path / "versions.json"
+        if folder.begun and not fresh:
+            folder.expect(self.plan)
+            for name, version in json.loads(versions.read_bytes()).items():
+                if self.entrants.versions[name] != version:
+                    self.tell(f"The code of {name} has changed since the start: see --fresh.")
+        else:
+            folder.clear()
+            self.entrants.enter()
+            write(versions, json.dumps(self.entrants.versions).encode())
+        folder.save_plan(self.plan)
+        folder.mend()
+        self.records = {r.number: r for r in folder.records() if r.status != "void"}
+        for parcel in sorted(self._inbox.glob("[!.]*.zip")):
+            self._take_in(parcel)
+        names = [player.name for player in self.plan.players]
+        for name, rules in self.entrants.learn(names, with_rules=self.live.on):
+            self.live.rules(rules, name, known=True)
+        if self.records:
+            self.tell(f"{len(self.records):,} of {self.plan.total:,} matches were played before.")
+
+    def play(self, limit: int | None) -> None:
+        plan = self.plan
+        comparison = Comparison(plan) if plan.test else None
+        waiting = deque(each for each in fixtures(plan) if each.number not in self.records)
+        running: dict[Future[bytes], Fixture] = {}
+        attempts: Counter[int] = Counter()
+        voids = 0
+        while waiting or running:
+            if comparison:
+                comparison.catch_up(self.records)
+                if comparison.decided:
+                    break
+            slots = max(min(self.workers.slots(), limit or plan.total), 1)
+            while len(running) < slots and (fixture := self._next(waiting, [*running.values()])):
+                running[self.workers.submit(*self.entrants.task("play", fixture))] = fixture
+            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+                fixture = running.pop(future)
+                verdict, files = outcome(future)
+                record = Record(**vars(fixture), **verdict)
+                attempts[record.number] += 1
+                if record.status == "void" and attempts[record.number] < ATTEMPTS:
+                    self.tell(f"Match {record.number} will be played again: {record.reason}")
+                    waiting.appendleft(fixture)
+                    continue
+                self._finish(record, files)
+                voids = voids + 1 if record.status == "void" else 0
+                if voids == ATTEMPTS:
+                    raise Failure(f"{voids} matches in a row were void: {record.reason}")
+
+    def _next(self, waiting: deque[Fixture], running: list[Fixture]) -> Fixture | None:
+        """A test waits for its training. A ladder bot's files cannot be merged, so while it learns
+        it plays one match at a time."""
+        learning = (player for each in running for player in self.entrants.learners(each))
+        busy = {player.name for player in learning if player.kind == "ladder"}
+        training = any(each.number <= self.plan.training for each in running)
+        for fixture in waiting:
+            if training and fixture.number > self.plan.training:
+                break
+            if busy.isdisjoint(fixture.players):
+                waiting.remove(fixture)
+                return fixture
+        return None
+
+    def _finish(self, record: Record, files: dict[str, bytes]) -> None:
+        """Once its parcel is in the inbox, a match is safe: a later run would take it in."""
+        parcel = self._inbox / f"{record.number}.zip"
+        write(parcel, pack(files | {"record.json": json.dumps(vars(record)).encode()}))
+        record = self._take_in(parcel)
+        log = f" See {self.folder.path / record.log}" if record.reason and record.log else ""
+        where = f"Match {record.number} of {self.plan.total} ({record.engine or self.plan.engine})"
+        self.tell(f"{where}: {record.text}.{log}")
+        self.live.result(f"match-{record.number}", vars(record) | {"text": record.text})
+        names = [player.name for player in self.entrants.learners(record)]
+        for name, rules in self.entrants.learn(names, with_rules=self.live.on):
+            self.live.rules(rules, name)
+
+    def _take_in(self, parcel: Path) -> Record:
+        with tempfile.TemporaryDirectory() as scratch:
+            unpack(parcel.read_bytes(), left := Path(scratch))
+            record = Record(**json.loads((left / "record.json").read_bytes()))
+            if record.status != "void":
+                record = replace(record, episodes=self.entrants.keep(record, left))
+            self.folder.keep(left / "match.SC2Replay", f"replays/{record.number}.SC2Replay")
+            record = replace(
+                record, log=self.folder.keep(left / "log.txt", f"logs/{record.number}.txt")
+            )
+        if record.number not in self.records:
+            self.folder.append(record)
+            self.records[record.number] = record
+        parcel.unlink()
+        return record

@@ -1,0 +1,126 @@
+"""Stands between the bots and StarCraft II: keeps their time, ends a long game, sees who won."""
+
+from typing import Any
+
+import aiohttp
+from s2clientprotocol import common_pb2 as common
+from s2clientprotocol import sc2api_pb2 as api
+from sc2.portconfig import Portconfig
+
+from famml_tools.tournament.referee import Referee, brief
+from replay_store.importing import LOOPS_A_SECOND
+
+TIMELINE_SECONDS = 30
+
+
+class Table:
+    """What the seats of one match share."""
+
+    def __init__(self, referee: Referee, bots: int) -> None:
+        self.referee = referee
+        self.ports = Portconfig() if bots > 1 else None
+        self.over = False
+        self.winner: int | None = None
+
+    async def identify(self, seat: "Seat") -> None:
+        version = (await seat.exchange(api.Request(ping={}))).ping.game_version
+        self.referee.facts["engine"] = "practice" if version.startswith("practice") else "sc2"
+
+    def decide(self, winner: int | None) -> None:
+        if not self.over:
+            self.over, self.winner = True, winner
+            self.referee.decide(winner)
+
+    def result(self, place: int) -> Any:
+        return api.Tie if self.winner is None else (api.Defeat, api.Victory)[self.winner == place]
+
+    @property
+    def verdict(self) -> dict[str, Any]:
+        return self.referee.facts | {"status": "played", "winner": self.winner}
+
+
+class Seat:
+    def __init__(self, table: Table, place: int, socket: aiohttp.ClientWebSocketResponse) -> None:
+        self.table, self.place, self.socket = table, place, socket
+        self._id = 0
+
+    async def ask(self, request: api.Request) -> api.Response:
+        """A bot's request. Its clock stands still until the answer."""
+        clock, kind = self.table.referee.clock, request.WhichOneof("request")
+        clock.stop(self.place)
+        if kind == "join_game":
+            self._seat(request.join_game)
+        elif kind in ("leave_game", "quit"):
+            self.table.decide(1 - self.place)
+            request = api.Request(leave_game={}, id=request.id)
+        response = await self.exchange(request)
+        if kind == "join_game":
+            self._joined(response)
+        elif kind == "observation" and not response.error:
+            self._observe(response.observation)
+        clock.start(self.place)
+        return response
+
+    async def exchange(self, request: api.Request) -> api.Response:
+        """Whatever goes wrong here is the engine's fault."""
+        try:
+            await self.socket.send_bytes(request.SerializeToString())
+            response = api.Response.FromString(await self.socket.receive_bytes())
+        except (OSError, TypeError, RuntimeError, aiohttp.ClientError) as error:
+            self.table.referee.fault(f"the game broke off: {brief(error)}")
+        if response.error and response.error[0].startswith("The practice server failed"):
+            self.table.referee.fault(response.error[0])
+        return response
+
+    async def leave(self) -> None:
+        """Keep the game's replay, if it gives one, and let the other bot see the end."""
+        if replay := (await self.exchange(api.Request(save_replay={}))).save_replay.data:
+            (self.table.referee.folder / "match.SC2Replay").write_bytes(replay)
+        await self.exchange(api.Request(leave_game={}))
+
+    def _seat(self, entry: api.RequestJoinGame) -> None:
+        """The tournament chooses the ports, the name and the race, as a ladder does."""
+        referee, ports = self.table.referee, self.table.ports
+        for field in ("server_ports", "client_ports", "shared_port"):
+            entry.ClearField(field)
+        if ports:
+            entry.server_ports.game_port, entry.server_ports.base_port = ports.server
+            for game_port, base_port in ports.players:
+                entry.client_ports.add(game_port=game_port, base_port=base_port)
+        entry.player_name = referee.fixture.players[self.place]
+        if race := referee.fixture.races[self.place]:
+            entry.race = common.Race.Value(race.title())
+
+    def _joined(self, response: api.Response) -> None:
+        entry = response.join_game
+        if response.error or entry.HasField("error"):
+            reason = "; ".join(response.error) or entry.error_details or f"error {entry.error}"
+            self.table.referee.fault(f"the game would not let a bot join: {reason}")
+        self._id = entry.player_id
+
+    def _observe(self, seen: api.ResponseObservation) -> None:
+        table, place = self.table, self.place
+        seconds = seen.observation.game_loop / LOOPS_A_SECOND
+        if not table.over:
+            self._note(seconds, seen.observation.player_common)
+            result = next((r.result for r in seen.player_result if r.player_id == self._id), None)
+            if result is not None or seconds >= 60 * table.referee.plan.game_minutes:
+                table.decide({api.Victory: place, api.Defeat: 1 - place}.get(result))
+        if table.over:  # Both bots learn the same result, whoever leaves first.
+            del seen.player_result[:]
+            seen.player_result.add(player_id=self._id, result=table.result(place))
+            seen.player_result.add(player_id=3 - self._id, result=table.result(1 - place))
+
+    def _note(self, seconds: float, has: Any) -> None:
+        referee = self.table.referee
+        referee.facts["game_seconds"] = round(seconds, 1)
+        if seconds >= TIMELINE_SECONDS * len(timeline := referee.facts["timeline"][self.place]):
+            timeline.append(has.food_used)
+        referee.show(
+            self.place,
+            seconds=round(seconds),
+            minerals=has.minerals,
+            gas=has.vespene,
+            workers=has.food_workers,
+            army=has.food_army,
+        )

@@ -1,0 +1,181 @@
+"""A worker's process that starts each match in a process of its own, and watches its time.
+
+It reads a scratch folder's path from stdin, and answers in lines of JSON. On Linux it loads the
+game once and forks, so a match starts in milliseconds.
+"""
+
+import faulthandler
+import json
+import multiprocessing.connection
+import os
+import random
+import shutil
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from famml_tools.errors import Failure
+from famml_tools.tournament.mistakes import Mistake
+from famml_tools.tournament.plan import Plan
+from famml_tools.tournament.referee import (
+    Clock,
+    Referee,
+    brief,
+    forfeited,
+    voided,
+)
+from famml_tools.tournament.schedule import Fixture
+from famml_tools.tournament.workers import stop_tree
+
+TICK = 0.25
+ENGINE_SECONDS = 240
+"""An engine that answers nobody for this long has hung. StarCraft II may take 180 s to start."""
+FORKS = sys.platform == "linux"
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the tournament to handle.
+    answers = os.fdopen(os.dup(1), "wb", buffering=0)
+    os.dup2(2, 1)
+
+    def answer(message: dict[str, Any]) -> None:
+        answers.write(json.dumps(message).encode() + b"\n")
+
+    for game in sys.argv[1:]:
+        _game(game)
+    for line in sys.stdin.buffer:
+        folder = Path(json.loads(line))
+        try:
+            answer({"verdict": _supervise(folder, answer)})
+        except OSError:  # Nobody is listening any more.
+            shutil.rmtree(folder, ignore_errors=True)
+            break
+    os._exit(0)
+
+
+def _game(name: str) -> ModuleType:
+    """It has `check(referee)`, `play(referee)` and `warm_up()`."""
+    return import_module(f"famml_tools.tournament.{name}")
+
+
+@cache
+def _warm_up(game: str) -> None:
+    with suppress(Exception):  # The match will meet the same fault, and report it.
+        _game(game).warm_up()
+
+
+def _supervise(folder: Path, answer: Callable[[dict[str, Any]], None]) -> dict[str, Any]:
+    task = json.loads((folder / "task.json").read_bytes())
+    plan = Plan.model_validate(task["plan"])
+    if FORKS and task["job"] == "play":
+        _warm_up(plan.game)
+    context: Any = multiprocessing.get_context("fork" if FORKS else "spawn")
+    times = context.RawArray("d", Clock.SIZE)
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_match, args=(folder, task, times, theirs))
+    began = time.monotonic()
+    process.start()
+    theirs.close()
+    watch = _Watch(plan, Fixture(**task["fixture"]), Clock(times))
+    verdicts, over = [], False
+    try:
+        while not over:
+            message = {}
+            try:
+                if ours.poll(TICK):
+                    message = json.loads(ours.recv_bytes())
+                elif not process.is_alive():
+                    raise EOFError
+            except (EOFError, OSError):
+                process.join(1)
+                message = {"verdict": watch.death(process.exitcode), "over": True}
+            if "verdict" not in message and (late := watch.lateness()):
+                message = {"verdict": late, "over": True}
+                with suppress(OSError):
+                    ours.send_bytes(b"where are you?")
+                process.join(1)
+            verdicts += [message["verdict"]] if "verdict" in message else []
+            over = message.get("over", False)
+            answer({"state": message.get("state")})  # Even if empty, it shows who is listening.
+    finally:
+        stop_tree(process.pid)
+        process.join()
+        ours.close()
+    return {**verdicts[0], "wall_seconds": round(time.monotonic() - began, 3)}
+
+
+class _Watch:
+    """Finds whose fault it is that a match has died, or is not ending."""
+
+    def __init__(self, plan: Plan, fixture: Fixture, clock: Clock) -> None:
+        self.plan, self.fixture, self.clock = plan, fixture, clock
+        self.began = self.moved = time.monotonic()
+        self.used = [0.0, 0.0]
+
+    def death(self, code: int | None) -> dict[str, Any]:
+        seat, _ = self.clock.mover()
+        if seat is None or self.plan.player(self.fixture.players[seat]).kind == "ladder":
+            return voided(f"the match's process died with code {code}")
+        return forfeited(seat, f"crashed its process with code {code}")
+
+    def lateness(self) -> dict[str, Any] | None:
+        plan, now = self.plan, time.monotonic()
+        used = [self.clock.used(seat) for seat in (0, 1)]
+        if used != self.used:
+            self.used, self.moved = used, now
+        seat, seconds = self.clock.mover()
+        if seat is not None and seconds > plan.step_seconds:
+            return forfeited(seat, f"hung for {plan.step_seconds:g} s")
+        if now - self.moved > ENGINE_SECONDS:
+            return voided(f"the engine did not answer for {ENGINE_SECONDS} s")
+        if now - self.began <= plan.match_seconds:
+            return None
+        limit = f"the {plan.match_seconds:g} s that a match may take"
+        if max(used) > plan.match_seconds / 2:
+            return forfeited(used.index(max(used)), f"used most of {limit}")
+        return voided(f"it did not end within {limit}: raise `match_seconds`")
+
+
+def _match(folder: Path, task: dict[str, Any], times: Any, steward: Any) -> None:
+    if hasattr(os, "setsid"):
+        os.setsid()
+    with (folder / "log.txt").open("ab") as log:
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+    faulthandler.enable()
+    threading.Thread(target=_stop_when_told, args=[steward], daemon=True).start()
+
+    plan, fixture = Plan.model_validate(task["plan"]), Fixture(**task["fixture"])
+    referee = Referee(plan, fixture, folder, Clock(times), steward.send_bytes)
+    random.seed(fixture.seed)
+    np.random.seed(fixture.seed)  # noqa: NPY002 (for bots that use the global generator)
+    try:
+        os.chdir(task["modules"] or folder / "modules")
+        sys.path[:0] = [str(Path.cwd()), *task["path"]]
+        os.environ["FAMML_HOME"] = str(folder / "spare")
+        found = getattr(_game(plan.game), task["job"])(referee)
+    except Mistake as mistake:
+        referee.end({"status": "mistake", "key": mistake.key, "problem": mistake.problem})
+    except BaseException as error:
+        traceback.print_exc()
+        referee.fault(str(error) if isinstance(error, Failure) else brief(error))
+    referee.end(found or voided("the match ended without a result"))
+
+
+def _stop_when_told(steward: Any) -> None:
+    """The steward asks where a hung bot is, for the log. If it has died, so must the match."""
+    parent: Any = multiprocessing.parent_process()
+    if steward in multiprocessing.connection.wait([steward, parent.sentinel]):
+        faulthandler.dump_traceback()
+    stop_tree(os.getpid())

@@ -1,0 +1,189 @@
+"""Where matches run: on this machine's cores or on a Dask cluster, through the same function."""
+
+import json
+import os
+import queue
+import signal
+import subprocess
+import sys
+import tempfile
+import uuid
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from famml_tools.cluster import connected
+from famml_tools.tournament.parcels import opened, pack, under, unpack
+from famml_tools.tournament.referee import brief, voided
+
+Show = Callable[..., object]
+"""Takes a bot's live state as keywords."""
+
+LOG_BYTES = 1 << 20
+"""The end of a log is kept."""
+
+ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",  # Or sets would come out in another order in each process.
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONIOENCODING": "utf-8:replace",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+
+@dataclass(frozen=True)
+class Workers:
+    submit: Callable[..., "Future[bytes]"]
+    """Takes the parcels of a task, and gives the parcel of its outcome."""
+    slots: Callable[[], int]
+    share: Callable[[bytes], object]
+    """Stands for a parcel that many tasks need, so that it travels once."""
+    remote: bool
+
+
+@contextmanager
+def local(count: int, game: str, show: Show) -> Iterator[Workers]:
+    stewards = Stewards()
+    with ThreadPoolExecutor(count) as threads:
+        try:
+            for _ in range(min(count, os.cpu_count() or 1)):
+                stewards.hire(game)
+            submit = partial(threads.submit, stewards.run, show)
+            yield Workers(submit, lambda: count, lambda parcel: parcel, remote=False)
+        finally:
+            stewards.dismiss()
+
+
+@contextmanager
+def cluster(address: str, show: Show) -> Iterator[Workers]:
+    """Live state comes back through the scheduler, so no worker needs the broker's password."""
+    with connected(address) as client:
+        topic = f"famml-{uuid.uuid4().hex}"
+        client.subscribe_topic(topic, lambda event: show(**event[1]))
+        yield Workers(
+            partial(client.get_executor(pure=False).submit, run_on_dask, topic),
+            lambda: sum(client.nthreads().values()),
+            partial(client.submit, bytes),  # Unlike `scatter`, this outlives a worker.
+            remote=True,
+        )
+
+
+def run_on_dask(topic: str, *parcels: bytes) -> bytes:
+    from distributed import get_worker
+
+    worker = get_worker()
+    return _stewards_here().run(lambda **state: worker.log_event(topic, state), *parcels)
+
+
+def outcome(future: "Future[bytes]") -> tuple[dict[str, Any], dict[str, bytes]]:
+    """A task's verdict, and the files that it left."""
+    try:
+        files = opened(future.result())
+    except CancelledError:
+        raise
+    except Exception as error:  # Dask gives up on a task that has seen several workers die.
+        return voided(brief(error)), {}
+    return json.loads(files.pop("verdict.json")), files
+
+
+@cache
+def _stewards_here() -> "Stewards":
+    return Stewards()
+
+
+class Stewards:
+    """One for each match in progress. They are kept between matches, and end with this process."""
+
+    def __init__(self) -> None:
+        self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
+        self._all: list[subprocess.Popen[bytes]] = []
+        self._dismissed = False
+
+    def hire(self, *games: str) -> None:
+        if self._dismissed:
+            raise OSError("the tournament is over")
+        start = "from famml_tools.tournament.steward import main; main()"
+        steward = subprocess.Popen(
+            [sys.executable, "-P", "-c", start, *games],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | ENVIRONMENT,
+            start_new_session=True,
+        )
+        self._all.append(steward)
+        self._idle.put(steward)
+
+    def dismiss(self) -> None:
+        self._dismissed = True
+        for steward in self._all:
+            if steward.poll() is None:
+                stop_tree(steward.pid)
+        while not self._idle.empty():
+            self._idle.get().communicate()
+
+    def run(self, show: Show, task: bytes, modules: bytes, *bots: bytes) -> bytes:
+        """Unpack a task, have it done, and pack what it leaves."""
+        with tempfile.TemporaryDirectory(prefix="famml-", ignore_cleanup_errors=True) as scratch:
+            folder = Path(scratch)
+            (folder / "modules").mkdir()
+            unpack(modules, folder / "modules")
+            for seat, bot in enumerate(bots):
+                unpack(bot, folder / str(seat) / "bot")
+            unpack(task, folder)
+            verdict = self._ask(folder, show)
+            return pack({"verdict.json": json.dumps(verdict).encode(), **_left_in(folder)})
+
+    def _ask(self, folder: Path, show: Show) -> dict[str, Any]:
+        steward = self._take()
+        assert steward.stdin and steward.stdout
+        with suppress(OSError):
+            steward.stdin.write(json.dumps(str(folder)).encode() + b"\n")
+            steward.stdin.flush()
+        for message in map(json.loads, steward.stdout):
+            if "verdict" in message:
+                self._idle.put(steward)
+                return dict(message["verdict"])
+            if message["state"]:
+                show(**message["state"])
+        steward.communicate()
+        return voided(f"the worker's process died with code {steward.returncode}")
+
+    def _take(self) -> "subprocess.Popen[bytes]":
+        while True:
+            try:
+                return self._idle.get_nowait()
+            except queue.Empty:
+                self.hire()
+
+
+def _left_in(folder: Path) -> dict[str, bytes | Path]:
+    files: dict[str, bytes | Path] = {}
+    with suppress(FileNotFoundError), (folder / "log.txt").open("rb") as log:
+        log.seek(max(log.seek(0, os.SEEK_END) - LOG_BYTES, 0))
+        files["log.txt"] = log.read()
+    for seat in "01":
+        for episode in folder.glob(f"{seat}/home/episodes/*/play/*.parquet"):
+            files[f"{seat}/episode.parquet"] = episode
+        if data := under(folder / seat / "bot", [folder / seat / "bot" / "data"]):
+            files[f"{seat}/data.zip"] = pack(data)
+    return files | under(folder, [folder / "match.SC2Replay"])
+
+
+def stop_tree(pid: int) -> None:
+    """End a process of ours and all that it started."""
+    family = []
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        family = [*process.children(recursive=True), process]
+    for member in family if pid == os.getpid() else reversed(family):
+        with suppress(psutil.Error):
+            member.kill()
+    if sys.platform != "win32":  # Its orphans too, if it has died already.
+        with suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
