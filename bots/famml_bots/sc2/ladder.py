@@ -1,6 +1,7 @@
 """Plays one match as the AI Arena ladder asks: by its flags, with the home in `./data`."""
 
 import asyncio
+import gc
 import os
 import shutil
 import sys
@@ -46,6 +47,7 @@ def main(
     bot.opponent_id = flags.OpponentId
     if isinstance(bot, Remembering):
         bot.memory_home = open_home(HOME, prepare)
+    gc.freeze()  # A collection that walks every imported module takes longer than a frame may.
     try:
         result = asyncio.run(join(bot, race, flags))
     except (aiohttp.ClientError, ProtocolError, ConnectionError) as error:
