@@ -53,8 +53,9 @@ def learning(random: Generator) -> Iterator[str]:
 
 def fusion(random: Generator) -> Iterator[str]:
     channels = [random.random((1000, 8)), np.eye(3)[random.integers(3, size=1000)]]
-    peer = artlib.FusionART(modules(0.7, 1.0), [0.5, 0.5], [16, 6])
-    yield compare("FusionART, 1,000 x (8 + 3)", [8, 3], [0.7, 1.0], channels, peer)
+    # With "MT~" artlib's test is strict, so at vigilance 1 not even an equal action would match.
+    peer = artlib.FusionART(modules(0.7, 0.99), [0.5, 0.5], [16, 6])
+    yield compare("FusionART, 1,000 x (8 + 3)", [8, 3], [0.7, 0.99], channels, peer)
 
 
 def falcon(random: Generator) -> Iterator[str]:
