@@ -47,6 +47,25 @@ def toads(
 
 
 @app.command()
+def macro(
+    runs: Runs = 8,
+    games: Annotated[int, Option(min=1, max=2000, help="Games in each run.")] = 40,
+    output: Output = None,
+    seed: Seed = None,
+    home: Home = None,
+    json: Json = False,
+) -> None:
+    """Build up a StarCraft economy by PR, SP and PS. The paper has --runs 20 --games 200."""
+    picture = picture_path("macro", output, home)
+
+    from famml_tools.experiments.macro import run
+
+    with progress("StarCraft build-up") as advance:
+        result = run(runs, games, some_seed(seed), advance)
+    report(result, picture, json)
+
+
+@app.command()
 def deathmatch(
     runs: Runs = 8,
     trials: Annotated[int, Option(min=1, max=2000, help="Kills and deaths in each match.")] = 100,
