@@ -5,10 +5,11 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import partial
+from inspect import isclass
 from itertools import accumulate
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from famml_bots.gamebots import BOTS, AdvanceBot, Client, connect
 from famml_tools.arenas.ut import REBALANCED, WEAPONS, Host, Limits, Match, Practice, serve
@@ -49,13 +50,12 @@ def load_bot(
 ) -> Bot:
     """One of `BOTS`, or a user's `module:Class`. Only a kind of `AdvanceBot` gets arguments."""
     try:
-        kind = resolve_name(name) if ":" in name else BOTS[named("bot", name, BOTS)]
+        kind: Any = resolve_name(name) if ":" in name else BOTS[named("bot", name, BOTS)]
     except (ImportError, AttributeError, ValueError) as error:
         raise Usage(f"cannot load the bot '{name}': {error}") from error
-    if not (isinstance(kind, type) and hasattr(kind, "play")):
+    if not (isclass(kind) and hasattr(kind, "play")):
         raise Usage(f"'{name}' is not a class with `async def play(self, client)`")
-    bot: Bot = kind(home, memory, seed) if issubclass(kind, AdvanceBot) else kind()
-    return bot
+    return kind(home, memory, seed) if issubclass(kind, AdvanceBot) else cast(Bot, kind())
 
 
 def engine_named(engine: str, rebalanced: bool = False) -> Callable[[Limits, int | None], Match]:

@@ -21,6 +21,8 @@ DETOUR = 700
 LOW_AMMO = 6
 HOLD_SECONDS = 1.5
 """A weapon is kept at least this long, or a bot on the edge of two bands would only switch."""
+CIRCLING = math.radians(70)
+"""The angle to the enemy at which a fighting bot runs: mostly sideways, and slowly closer."""
 SWERVE = 0.3
 """The chance at each batch that a strafing bot turns back."""
 
@@ -42,6 +44,15 @@ class Body:
             "fight": self._fight,
         }
         self._be_born()
+
+    def _be_born(self) -> None:
+        self.behaviour = "roam"
+        self.enemy: Player | None = None
+        self._path: list[Vector] = []
+        self._item: Item | None = None
+        self._seen = self._was_at = self.world.me.location
+        self._hurt_at = self._seen_at = self._changed_at = -math.inf
+        self._moved_at, self._shooting, self._weapon = self.world.time, False, ""
 
     def look(self) -> dict[str, Any]:
         """Take in the batch; gives the state that a behaviour is chosen in."""
@@ -81,15 +92,6 @@ class Body:
         self._behaviours[behaviour]()
         self._aim(self.enemy if behaviour in ("escape", "fight") else None)
 
-    def _be_born(self) -> None:
-        self.behaviour = "roam"
-        self.enemy: Player | None = None
-        self._path: list[Vector] = []
-        self._item: Item | None = None
-        self._seen = self._was_at = self.world.me.location
-        self._hurt_at = self._seen_at = self._changed_at = -math.inf
-        self._moved_at, self._shooting, self._weapon = self.world.time, False, ""
-
     def _roam(self) -> None:
         if not self._path and self.world.level.points:
             self._plan(self._draw.choice(self.world.level.points))
@@ -126,14 +128,14 @@ class Body:
             self._walk(self._seen)
 
     def _strafe(self, enemy: Player) -> None:
-        """Circle the enemy along the navigation graph, which keeps clear of walls and ledges."""
+        """Spiral in along the navigation graph, which keeps clear of walls and ledges."""
         level, (x, y, _) = self.world.level, self.world.me.location
         self._path = []
         if not level.points:
             return
         if self._draw.random() < SWERVE:
             self._side = -self._side
-        across = math.atan2(enemy.location[1] - y, enemy.location[0] - x) + self._side * math.pi / 2
+        across = math.atan2(enemy.location[1] - y, enemy.location[0] - x) + self._side * CIRCLING
         here = level.nearest(self.world.me.location)
         around = (level.points[each] for each in level.links[here] or [here])
         fit, step = max((math.cos(math.atan2(p[1] - y, p[0] - x) - across), p) for p in around)
@@ -185,7 +187,7 @@ class Body:
         return DETOUR if item.category in ("Shield", "Armor") and me.armor < 50 else 0
 
     def _aim(self, enemy: Player | None) -> None:
-        """Have the right weapon in hand, for the last enemy's range if none is in view, and fire."""
+        """Hold the right weapon, for the last enemy's range if none is in view, and fire."""
         world, loaded = self.world, self.world.loaded
         if loaded and (self._weapon not in loaded or world.time - self._changed_at >= HOLD_SECONDS):
             self._weapon = self._choose_weapon(self._range)

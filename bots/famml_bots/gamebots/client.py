@@ -113,7 +113,7 @@ class Client:
         self.close()
 
     async def _until(self, ready: Callable[[], bool]) -> None:
-        """Read until `ready`. A quiet server is pinged, since none talks to a dead or paused bot."""
+        """Read until `ready`. A quiet server is pinged: none talks to a dead or paused bot."""
         pinged = False
         while self._writer is not None and not ready():
             if data := self._session.outgoing():

@@ -14,14 +14,12 @@ from famml_core.rules import remember
 
 KILL_POINTS = 10
 """Points are damage dealt, less harm to oneself, and this many more for a kill."""
-REACHES = (8.0, 2.0, 0.7)
+REACHES = (4.0, 1.5, 0.6)
 """A weapon is judged over all distances, then over fewer and fewer bands around its own."""
-BORROWED = 100.0
-"""The points that each wider judgement counts for in the next, once there is one to lean on."""
-PRIOR = 15.0
-"""The points that a belief from before any fire counts for."""
-CURIOSITY = 0.4
-"""How much better than it seems a weapon is taken to be, after `HEALTH` points' worth of fire."""
+BORROWED = 8.0
+"""The hits that each wider judgement counts for in the next. A belief from before counts for 1."""
+CURIOSITY = 0.25
+"""Standard errors that a curious bot adds to a weapon's worth, at first."""
 ENOUGH = 300.0
 """Points' worth of fire after which a rule stands on its own."""
 LOYALTY = 1.2
@@ -50,18 +48,25 @@ class Evidence:
     recent: Doubles = field(default_factory=lambda: np.zeros((3, BANDS)))
     """Seconds, points, and points promised, fading as the weapon is fired."""
     fights: Doubles = field(default_factory=lambda: np.zeros(BANDS))
+    blows: Doubles = field(default_factory=lambda: np.array([HEALTH / 2, HEALTH**2 / 4]))
+    """The sum of the damage from batch to batch, and of its squares, after a made-up first hit."""
     episodes: list[list[str]] = field(default_factory=lambda: [[] for _ in range(BANDS)])
+
+    @property
+    def hit(self) -> float:
+        """The damage of a typical hit. A weapon with few big hits takes longer to judge."""
+        return float(self.blows[1] / self.blows[0])
 
     def judge(self, usual: Doubles, prior: Doubles | None) -> tuple[Doubles, Doubles]:
         """Points a second, and the points' worth of fire behind that.
 
         All weapons fade with distance, so what carries over between bands is the ratio to `usual`.
         """
-        ratio, weight = (1.0 if prior is None else prior / usual), PRIOR
+        ratio, weight = (1.0 if prior is None else prior / usual), self.hit
         for around in _AROUND:
             expected = around @ (self.seconds * usual)
             ratio = (around @ self.points + weight * ratio) / (expected + weight)
-            weight = BORROWED
+            weight = BORROWED * self.hit
         return np.maximum(ratio, 0) * usual, usual * (_BEHIND @ self.seconds)
 
 
@@ -87,8 +92,10 @@ class WeaponRules:
                 points = event["damage"] - event["harm"] + KILL_POINTS * event["kills"]
                 tally = fresh.setdefault(event["weapon"], np.zeros((2, BANDS)))
                 tally[:, band(event["distance"])] += event["firing"], points
+                damage = min(event["damage"], HEALTH)
+                self.evidence.setdefault(event["weapon"], Evidence()).blows += damage, damage**2
         for weapon, (seconds, points) in fresh.items():
-            seen = self.evidence.setdefault(weapon, Evidence())
+            seen = self.evidence[weapon]
             seen.recent *= math.exp(-seconds.sum() / RECENT)
             rates, behind = self._judge(weapon)
             seen.recent += np.array([seconds, points, seconds * rates]) * (behind > HEALTH)
@@ -114,11 +121,16 @@ class WeaponRules:
         known = {weapon: self._recall(weapon, band(distance)) for weapon in loaded}
         # As in UCB, doubt grows with experience, so that no weapon is written off for good.
         experience = sum(behind for _, behind in known.values())
-        scale = CURIOSITY * self._usual[band(distance)] * math.log1p(experience / ENOUGH)
+        scale = (
+            CURIOSITY
+            * self._usual[band(distance)]
+            * math.sqrt(1 + math.log1p(experience / ENOUGH) ** 2)
+        )
 
         def worth(weapon: str) -> float:
             rate, behind = known[weapon]
-            doubt = scale * math.sqrt(HEALTH / (behind + PRIOR)) if curious else 0
+            hit = self.evidence[weapon].hit if weapon in self.evidence else HEALTH / 2
+            doubt = scale * math.sqrt(hit / (behind + hit / 2)) if curious else 0
             return (rate + doubt) * (LOYALTY if weapon == held else 1)
 
         return max(loaded, key=worth)
@@ -131,7 +143,7 @@ class WeaponRules:
                 {"weapon": weapon, "distance": _span(place)},
                 {"effectiveness": round(effectiveness(rates[place]), 2)},
                 support=int(seen.fights[place]),
-                confidence=float(behind[place] / (behind[place] + BORROWED)),
+                confidence=float(behind[place] / (behind[place] + BORROWED * seen.hit)),
                 episodes=tuple(seen.episodes[place]),
             )
             for weapon, seen in self.evidence.items()
@@ -144,7 +156,7 @@ class WeaponRules:
         """A copy, as JSON values."""
         return {
             weapon: [
-                *(each.tolist() for each in (seen.seconds, seen.points, seen.recent, seen.fights)),
+                *(each.tolist() for each in list(vars(seen).values())[:-1]),
                 [list(ids) for ids in seen.episodes],
             ]
             for weapon, seen in self.evidence.items()
@@ -152,8 +164,8 @@ class WeaponRules:
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         for weapon, (*tallies, episodes) in snapshot.items():
-            seconds, points, recent, fights = map(np.array, tallies)
-            self.evidence[weapon] = Evidence(seconds, points, recent, fights, episodes)
+            seconds, points, recent, fights, blows = map(np.array, tallies)
+            self.evidence[weapon] = Evidence(seconds, points, recent, fights, blows, episodes)
         self._review()
 
     def _judge(self, weapon: str) -> tuple[Doubles, Doubles]:
@@ -163,7 +175,7 @@ class WeaponRules:
         """Work out what any weapon usually does in each band. Every rule then needs renewing."""
         seconds = sum((seen.seconds for seen in self.evidence.values()), np.zeros(BANDS))
         points = sum((seen.points for seen in self.evidence.values()), np.zeros(BANDS))
-        overall = (max(points.sum(), 0) + PRIOR) / (seconds.sum() + 0.5)
+        overall = (max(points.sum(), 0) + HEALTH / 4) / (seconds.sum() + 1)
         near = _AROUND[-1]
         self._usual = (np.maximum(near @ points, 0) + 2 * overall) / (near @ seconds + 2)
         self._read.clear()
@@ -183,7 +195,7 @@ class WeaponRules:
         key = weapon, place
         if key not in self._read:
             rates, behind = self._judge(weapon)
-            terms = {"weapon": weapon, "distance": _span(place)}
+            terms: dict[str, Any] = {"weapon": weapon, "distance": _span(place)}
             terms["effectiveness"] = min(effectiveness(rates[place]), 0.999)
             self._nodes[key] = self.network.insert(terms, replacing=self._nodes.get(key))
             rule = self.network.complete({"weapon": weapon, "distance": place * BAND}) or {}

@@ -24,8 +24,9 @@ DOOM_SKILL = 7
 
 MEASURES = {
     "score_difference": "lead at trial {paper}",
+    "late_score_difference": "lead in the ten trials to {paper}",
     "final_score_difference": "lead at trial {trials}",
-    "rebalanced_score_difference": "lead in {trials} trials on rebalanced weapons",
+    "rebalanced_score_difference": "lead once rebalanced",
     "damage_rate": "damage a second of fire",
 }
 
@@ -40,8 +41,9 @@ class Run:
     """The weapon that its rules rate best in each band."""
 
     def measures(self) -> dict[str, float]:
-        leads = [self.lead[:PAPER_TRIALS], self.lead, self.rebalanced]
-        values = [*(lead[-1] if lead else None for lead in leads), self.damage_rate]
+        early = [0, *self.lead[:PAPER_TRIALS]]
+        after = self.rebalanced[-1] if self.rebalanced else None
+        values = [early[-1], early[-1] - early[-11:][0], self.lead[-1], after, self.damage_rate]
         return {name: each for name, each in zip(MEASURES, values, strict=True) if each is not None}
 
 
@@ -80,7 +82,7 @@ def run(
         charts.append(_chart("After the weapons are rebalanced", leads))
     columns = {"score_difference": words["score_difference"]}
     columns |= {"score_difference_low": "95% from", "score_difference_high": "to"}
-    columns |= {key: words[key] for key in samples["membot"]}
+    columns |= {key: words[key] for key in samples["membot"] if not key.startswith("late")}
     title = f"Deathmatch against {'AdvanceBot' if practice else 'a ZDoom bot'}"
     settings = {"engine": engine, "runs": runs, "trials": trials, "seed": seed}
     return Result(title, settings, methods, columns, charts=charts, notes=notes)
@@ -116,7 +118,8 @@ def _damage_rate(store: Store) -> float:
 
 def _with_interval(name: str, values: Any) -> dict[str, Any]:
     """The mean and its 95% interval by Student's t, which one run cannot give."""
-    mean, ends = float(values.mean()), [None, None]
+    mean = float(values.mean())
+    ends: list[float | None] = [None, None]
     if len(values) > 1:
         margin = stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
         ends = [round(float(mean + sign * margin), 2) for sign in (-1, 1)]

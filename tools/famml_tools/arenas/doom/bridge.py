@@ -137,7 +137,7 @@ class Doom(Match):
         return fired
 
     def _find_rival(self, me: Pawn, rival: Pawn, objects: list[Any]) -> None:
-        """Each life is a new object, and corpses stay. A new one that is not the bot is the rival."""
+        """Each life is a new object, and corpses stay. A new one, if not the bot, is the rival."""
         for body in (each for each in objects if each.name == "DoomPlayer"):
             if body.id not in self._bodies and math.dist(_place(body), (me.x, me.y)) > 1:
                 self._rival_body, rival.health = body.id, 100

@@ -175,7 +175,7 @@ class Practice(Match):
             self.shots.append(Shot(self._fired, pawn, weapon, pawn.x, pawn.y, dx, dy, rise, reach))
 
     def _aim(self, pawn: Pawn, weapon: Ballistics) -> tuple[float, float]:
-        """The direction and distance of the focus, or of where it will be if it keeps its course."""
+        """The direction and distance of the focus, or of where its course will take it."""
         focus = pawn.focus
         if focus is None:
             return pawn.yaw, weapon.reach

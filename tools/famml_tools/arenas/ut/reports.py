@@ -80,7 +80,8 @@ class Reports:
         weapon = self.match.weapon_class(other.weapon) if other.weapon else None
         return (
             f"PLR {{Id {other.id}}} {{Rotation {turn}}} {{Location {place}}} {{Velocity {speed}}} "
-            f"{{Name {other.name}}} {{Team 255}} {{Weapon {weapon}}} {{Firing {other.firing:d}}}\r\n"
+            f"{{Name {other.name}}} {{Team 255}} {{Weapon {weapon}}} "
+            f"{{Firing {other.firing:d}}}\r\n"
         )
 
     def _items_in_line(self, cell: Cell) -> list[tuple[Item, str]]:
