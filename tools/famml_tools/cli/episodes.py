@@ -9,6 +9,7 @@ from typer import Argument, Option, Typer
 from famml_tools.cli.options import Engine, Home, Json, Version, open_store
 from famml_tools.cli.output import clock, counted, dump, say, table, tell
 from famml_tools.errors import Failure, Usage, named
+from famml_tools.games import GAMES, memory_of
 
 if TYPE_CHECKING:
     from replay_store import Header, Store
@@ -106,12 +107,12 @@ def forget(ids: Ids = None, home: Home = None, json: Json = False) -> None:
     if not ids:
         raise Usage("name the episodes to forget: see famml episodes list")
 
-    from famml_bots.sc2 import Sc2Memory
     from replay_store import update
 
     store = open_store(home)
     forgotten = store.forget(*ids)
-    update(store, Sc2Memory)
+    for game in GAMES:
+        update(store, memory_of(game))
     if json:
         dump({"forgotten": forgotten})
     else:

@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from famml_tools.cli.episodes import show_headers
 from famml_tools.cli.options import Engine, Home, Json, Version, open_store
 from famml_tools.cli.output import complain, counted, dump, progress, say, table, tell
+from famml_tools.cli.weapons import draw_weapons
 from famml_tools.errors import Failure, named
+from famml_tools.games import GAMES, memory_of
 
 if TYPE_CHECKING:
-    from famml_bots.sc2 import Sc2Memory
     from famml_core import Rule
     from replay_store import Store
     from replay_store.memories import Remembered
@@ -49,23 +50,24 @@ def consolidate(
     json: Json = False,
 ) -> None:
     """Turn the new episodes into rules."""
-    known = consolidated(open_store(home), rebuild)
-    count = len(known.memory.rules())
+    store = open_store(home)
+    known = [consolidated(store, rebuild, game) for game in GAMES]
+    new, total = sum(each.new for each in known), sum(len(each.episodes) for each in known)
+    count = sum(len(each.memory.rules()) for each in known)
     if json:
-        dump({"episodes": known.new, "total_episodes": len(known.episodes), "rules": count})
+        dump({"episodes": new, "total_episodes": total, "rules": count})
     else:
         say(
-            f"Consolidated {counted(known.new, 'new episode')} of {len(known.episodes):,}. "
+            f"Consolidated {counted(new, 'new episode')} of {total:,}. "
             f"The home has {counted(count, 'rule')}" + (": see famml rules" if count else ".")
         )
 
 
-def consolidated(store: "Store", rebuild: bool = False) -> "Remembered[Sc2Memory]":
-    from famml_bots.sc2 import Sc2Memory
+def consolidated(store: "Store", rebuild: bool = False, game: str = "sc2") -> "Remembered[Any]":
     from replay_store import update
 
     with progress("Consolidating") as advance:
-        return update(store, Sc2Memory, rebuild=rebuild, progress=advance)
+        return update(store, memory_of(game), rebuild=rebuild, progress=advance)
 
 
 def rules(
@@ -83,23 +85,26 @@ def rules(
 ) -> None:
     """List what the home has learned."""
     kinds = [named("kind of rule", kind, KINDS)] if kind else KINDS
-    engine = engine and named("engine", engine, ("sc2", "practice", "replay"))
+    engine = engine and named("engine", engine, ("sc2", "practice", "replay", "ut2004", "doom"))
 
-    from famml_bots.sc2 import Sc2Memory
     from replay_store import recall
 
     store = open_store(home)
-    known = recall(store, Sc2Memory)
-    if behind := len(store.paths().keys() ^ set(known.episodes)):
+    known = [recall(store, memory_of(game)) for game in GAMES]
+    if behind := len(store.paths().keys() ^ {id for each in known for id in each.episodes}):
         tell(f"The rules are {counted(behind, 'episode')} behind the home: run famml consolidate")
-    memory = known.memory.with_starter() if starter else known.memory
-    found = [r for r in memory.rules(version or "", kinds) if engine in (None, r.engine)]
+    memories = [each.memory for each in known]
+    if starter:
+        memories = [m.with_starter() if hasattr(m, "with_starter") else m for m in memories]
+    found = [rule for memory in memories for rule in memory.rules(version or "", kinds)]
+    found = [rule for rule in found if engine in (None, rule.engine)]
     if why is not None:
         _explain(store, [rule for rule in found if rule.id == why.lower()], why, json)
     elif json:
         dump([rule.to_json() for rule in found])
     elif found:
         show_rules(found)
+        draw_weapons(found)
     else:
         tell(f"No such rules in {store.home} yet. They come from famml play and famml import.")
 
@@ -121,7 +126,7 @@ def _confidence(rule: "Rule") -> str:
 
 def _origin(rule: "Rule") -> str:
     release = ".".join(rule.version.split(".")[:3])
-    return rule.engine if rule.engine == "practice" else f"{rule.engine} {release}"
+    return rule.engine if rule.engine == "practice" else f"{rule.engine} {release}".strip()
 
 
 def _explain(store: "Store", found: Sequence["Rule"], id: str, json: bool) -> None:
