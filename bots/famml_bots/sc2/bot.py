@@ -22,9 +22,9 @@ from famml_bots.sc2.strategy import Strategy
 from famml_core.schema import Event
 from replay_store import Store
 
-GAME_STEP = 8
-CHORE_LOOPS = 20
-"""Workers get new orders about once a second."""
+BUSY_STEP, QUIET_STEP = 8, 20
+"""Game loops from one step to the next: few in a fight or while orders flow, else more."""
+CHORE_LOOPS = 32
 FLOATING = 350
 """With this many minerals unspent, any fighter is better than keeping to the mix."""
 
@@ -49,7 +49,6 @@ class FammlBot(Remembering, BotAI):
         self.mode, self.opening, self.seed = mode, opening, seed
 
     async def on_start(self) -> None:
-        self.client.game_step = GAME_STEP
         kit = KITS[self.race.name]
         self.census = Census(self, kit, self.memory.names)
         self.sites = Sites(self, kit)
@@ -65,7 +64,7 @@ class FammlBot(Remembering, BotAI):
             self.memory.opening([self.opening] if self.opening else [*plans])
         ]
         self._memory_seconds: list[float] = []
-        self._chores_due = self._choice_due = 0
+        self._chores_due = 0
         self._surveyed = False
 
     async def on_step(self, iteration: int) -> None:
@@ -83,6 +82,7 @@ class FammlBot(Remembering, BotAI):
         if self.state.game_loop >= self._chores_due:
             self._chores_due = self.state.game_loop + CHORE_LOOPS
             run_economy(self, self.census)
+        self.client.game_step = BUSY_STEP if self.macro.open or self.army.in_contact else QUIET_STEP
 
     async def on_end(self, game_result: Result) -> None:
         if self.recorder.error is None and hasattr(self, "strategy"):
@@ -92,7 +92,7 @@ class FammlBot(Remembering, BotAI):
     async def _make(self) -> None:
         now = self.census.senses()
         self._note(self.macro.settle(now))
-        if self.macro.open or self.state.game_loop < self._choice_due:
+        if self.macro.open:
             return
         available, score = self.macro.available(now), self.state.score
         income = {
@@ -107,8 +107,6 @@ class FammlBot(Remembering, BotAI):
             choice = self.mind.choose(now, income, available, self.strategy.next_step())
         if choice:
             self._note(await self.macro.give(choice, now))
-        else:
-            self._choice_due = self.state.game_loop + 2 * GAME_STEP
 
     def _should_attack(self) -> bool:
         with self._in_memory():

@@ -8,7 +8,7 @@ from famml_core import Goal, Goals
 from famml_core.schema import Event
 
 MAX_SUPPLY = 200
-MAX_WORKERS = 68
+MAX_WORKERS = 64
 WORKERS_A_BASE = 22
 
 GOALS = {
@@ -65,11 +65,20 @@ def _short_of_workers(now: Event) -> bool:
 
 
 def _short_of_gas(now: Event) -> bool:
-    return bool(now["wells"] < now["wells_wanted"] and now["gas"] < 300)
+    wanted = (
+        now["wells_wanted"]
+        if now["bases"] > 1 or now["workers"] > 23
+        else min(now["wells_wanted"], 1)
+    )
+    return bool(now["wells"] < wanted and now["gas"] < 150)
 
 
 def _short_of_bases(now: Event) -> bool:
-    crowded = now["workers"] > max(now["jobs"] - 4 * now["bases"], 16)
+    crowded = (
+        now["workers"] > max(now["jobs"] - 2 - 2 * now["bases"], 16)
+        and now["jobs"] < MAX_WORKERS - 6
+    )
+    crowded |= now["minerals"] > 1200 and now["jobs"] < MAX_WORKERS + WORKERS_A_BASE
     return bool(crowded and now["army"] >= max(now["army_to_expand"], now["threat"]))
 
 
@@ -88,6 +97,7 @@ WANTS = (
     Want("workers", _short_of_workers, 3, picky=True),
     Want("gas", _short_of_gas, 10, picky=True),
     Want("expansion", _short_of_bases, 45, picky=True),
+    Want("production", lambda now: now["lines"] < now["lines_wanted"] - 1, 5),
     Want("tech", _always, 5),
     Want("army", _always),
     Want("production", _short_of_lines),

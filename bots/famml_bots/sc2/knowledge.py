@@ -1,6 +1,8 @@
 """What a bot knows in one match: a copy of its memories that learns as the match goes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import product
 
 from famml_bots.sc2.events import RETRY_STEPS, SENSES
 from famml_bots.sc2.goals import GOALS, goals
@@ -23,6 +25,18 @@ def blank_habits(race: str) -> ProceduralMemory:
     return ProceduralMemory(state, KITS[race].products, initial=UNTRIED, rate=0.3, discount=0)
 
 
+def layered_habits(race: str, layers: Iterable[ProceduralMemory]) -> ProceduralMemory:
+    """A new memory in which each order has its value from the last layer that has tried it."""
+    merged = blank_habits(race)
+    rate, merged.rate = merged.rate, 1
+    for layer, goal in product(layers, GOALS):
+        for action, value in zip(layer.actions.values, layer.values({"goal": goal}), strict=True):
+            if value != UNTRIED:
+                merged.reinforce({"goal": goal}, action, value)
+    merged.rate = rate
+    return merged
+
+
 @dataclass
 class Knowledge:
     requirements: Requirements
@@ -37,7 +51,9 @@ class Knowledge:
                 and event["action"] in self.habits.actions.values
             ):
                 for goal in _GOALS:
-                    self._reinforce(goal.name, event["action"], goal.reward(event, event))
+                    self._reinforce(
+                        goal.name, event["action"], goal.reward(event, event), episode.id
+                    )
 
     def values(self, goal: str) -> dict[str, float]:
         """What each order is worth to a goal."""
@@ -63,7 +79,7 @@ class Knowledge:
             for action in each.habits.actions.values:
                 each.requirements.allows(dict.fromkeys(RETRY_STEPS, 0) | {"action": action})
 
-    def _reinforce(self, goal: str, action: str, reward: float) -> None:
+    def _reinforce(self, goal: str, action: str, reward: float, episode: str = "") -> None:
         values = self.values(goal)
         if reward or values[action] >= UNTRIED:  # One that is known to be useless stays so.
-            values[action] = self.habits.reinforce({"goal": goal}, action, reward)
+            values[action] = self.habits.reinforce({"goal": goal}, action, reward, episode=episode)

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import Any, ClassVar, cast
 
 from famml_bots.sc2 import starter
-from famml_bots.sc2.knowledge import Knowledge, blank_habits, blank_requirements
+from famml_bots.sc2.knowledge import Knowledge, blank_habits, blank_requirements, layered_habits
 from famml_bots.sc2.opponents import Opponents
 from famml_bots.sc2.replays.discoveries import Orders, from_replays
 from famml_bots.sc2.replays.forecast import Prediction
@@ -80,11 +80,14 @@ class Sc2Memory:
             for source, requirements in memory._requirements.items()
         ]
         layers.sort(key=lambda layer: layer[0])
-        habits = blank_habits(race)
-        for each in ("sc2", "practice", engine):
-            if len(self._habits.get((each, race), ())):
-                habits.restore(self._habits[each, race].snapshot())
-        return Knowledge(_layered(requirements for _, requirements in layers), habits)
+        habits = [
+            memory._habits[each, race]
+            for memory in reversed(self._layers)
+            for each in ("sc2" if engine == "practice" else "practice", engine)
+            if (each, race) in memory._habits
+        ]
+        requirements = _layered(requirements for _, requirements in layers)
+        return Knowledge(requirements, layered_habits(race, habits))
 
     def openings(self, race: str, versus: str) -> list[Opening]:
         """How `race` opens against `versus`, which may be "Random"; the best supported first."""

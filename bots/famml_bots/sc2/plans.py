@@ -19,8 +19,8 @@ class Plan:
 
 
 PLANS = (
-    Plan("standard", 0.8, 26, 0, 80),
-    Plan("safe", 1.3, 16, 16, 70),
-    Plan("greedy", 0.7, 40, 0, 100),
+    Plan("standard", 0.8, 28, 0, 110),
+    Plan("safe", 1.0, 14, 10, 100),
+    Plan("greedy", 0.7, 45, 0, 120),
     Plan("push", 2.5, 18, 34, 24),
 )

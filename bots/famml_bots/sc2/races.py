@@ -109,14 +109,14 @@ _PROTOSS = {
     "Nexus": Product(_PROBE, "base"),
     "Gateway": Product(_PROBE, "plain", "production"),
     "CyberneticsCore": _tech(_PROBE, "plain", 19, urgent=True),
-    "RoboticsFacility": Product(_PROBE, "plain", "tech", after=26, a_base=0.66),
-    "Forge": _tech(_PROBE, "plain", 40),
+    "RoboticsFacility": Product(_PROBE, "plain", "tech", after=30, a_base=0.5, limit=2),
+    "Forge": _tech(_PROBE, "plain", 38),
     "TwilightCouncil": _tech(_PROBE, "plain", 46),
-    "RoboticsBay": _tech(_PROBE, "plain", 52),
+    "RoboticsBay": _tech(_PROBE, "plain", 42),
     "Zealot": Product(("Gateway",), share=0.25),
     "Stalker": Product(("Gateway",), share=0.35),
-    "Immortal": Product(("RoboticsFacility",), share=0.25),
-    "Colossus": Product(("RoboticsFacility",), share=0.15),
+    "Immortal": Product(("RoboticsFacility",), share=0.18),
+    "Colossus": Product(("RoboticsFacility",), share=0.22),
     "Observer": Product(("RoboticsFacility",), role="detector", limit=2),
     "Charge": _upgrade("TwilightCouncil", 46),
     **_levels("ProtossGroundWeapons", "Forge", 40, 54, 62),
@@ -127,7 +127,7 @@ _DRONE, _LARVA = ("Drone",), ("Larva",)
 _ZERG = {
     "Drone": Product(_LARVA),
     "Overlord": Product(_LARVA),
-    "Extractor": Product(_DRONE, "geyser"),
+    "Extractor": Product(_DRONE, "geyser", after=22),
     "Hatchery": Product(_DRONE, "base", "production"),
     "Lair": _tech(("Hatchery",), "", 38, urgent=True),
     "SpawningPool": _tech(_DRONE, "plain", 17, urgent=True),
@@ -148,6 +148,6 @@ _ZERG = {
 
 KITS = {
     "Terran": Kit("SCV", _CENTRES, "Refinery", "dry", 4.5, 13, _TERRAN),
-    "Protoss": Kit("Probe", ("Nexus",), "Assimilator", "power", 6, 10, _PROTOSS),
-    "Zerg": Kit("Drone", ("Hatchery", "Lair"), "Extractor", "creep", 13, 12, _ZERG),
+    "Protoss": Kit("Probe", ("Nexus",), "Assimilator", "power", 6.5, 10, _PROTOSS),
+    "Zerg": Kit("Drone", ("Hatchery", "Lair"), "Extractor", "creep", 12, 10, _ZERG),
 }

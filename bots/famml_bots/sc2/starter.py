@@ -14,9 +14,10 @@ PATH = Path(__file__).with_name("starter.arrow")
 
 
 def write_starter(path: Path, revision: int, snapshot: Mapping[str, Any]) -> None:
-    """Keep the replay engine's part of a memory's snapshot, without episode ids or players."""
+    """Keep what replays taught, and which order serves which goal; no episode ids or players."""
     kept = {name: snapshot[name] for name in ("builds", "counters", "openings")}
     kept["requirements"] = [each for each in snapshot["requirements"] if each[0] == "replay"]
+    kept["habits"] = snapshot["habits"]
     if builds := kept["builds"]:
         numbers = {id: f"{UNNAMED}{n:05}" for n, id in enumerate(dict.fromkeys(builds["id"]))}
         ids = [numbers[id] for id in builds["id"]]

@@ -1,7 +1,7 @@
 """The choices that memory makes above single orders: the opening, the army mix, when to attack."""
 
 import math
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +18,8 @@ LEARNED_OPENINGS = 2
 REVIEW_SECONDS = 4
 FORECAST_SECONDS = 60
 FULL_SUPPLY = 188
+COUNTER_SUPPLY = 50
+"""The army that will do for an attack just after a fight won."""
 LATE_SECONDS = 30
 """A step of an opening that is this late is dropped."""
 
@@ -29,6 +31,7 @@ class Strategy:
         self.mix = {name: census.kit.products[name].share for name in census.kit.fighters}
         self._attacks = memory.dossier.attacks()
         self._attack: tuple[int, float, float] | None = None
+        self._recent = deque([(0.0, 0.0)], maxlen=60 // REVIEW_SECONDS)
         self._enemy = 0.0
         self._threat = 0.0
         self._detection = False
@@ -90,7 +93,9 @@ class Strategy:
         army = int(bot.supply_army)
         if bot.supply_used >= FULL_SUPPLY or (not bot.townhalls or bot.time > 1200):
             rule = "the army cannot grow"
-        elif army < max(self.plan.first_attack, 1.2 * self._enemy):
+        elif army < max(
+            COUNTER_SUPPLY if self._has_won_a_fight() else self.plan.first_attack, 1.2 * self._enemy
+        ):
             return False
         elif (value := self._attacks.values({"army": army})[0]) >= 0.5:
             rule = f"IF opponent = {self.memory.opponent} AND army = {army} THEN attack {value:.2f}"
@@ -111,6 +116,11 @@ class Strategy:
             rule = "victory" if won else f"killed {killed:.0f}, lost {lost:.0f}"
             self.memory.note(event="attack", action="end", army=army, reward=reward, rule=rule)
 
+    def _has_won_a_fight(self) -> bool:
+        """Whether the enemy has lately lost much more than we have."""
+        killed, lost = (a - b for a, b in zip(self._losses(), self._recent[0], strict=True))
+        return killed > 1.5 * lost + 1000
+
     def _losses(self) -> tuple[float, float]:
         score = self.bot.state.score
         killed = (
@@ -121,9 +131,12 @@ class Strategy:
     def _review(self) -> None:
         time, enemy = self.bot.time, self.scouting.army()
         self._enemy = enemy.total()
+        self._recent.append(self._losses())
         # Early on, what this opponent did before says more than the little that has been seen.
-        remembered = self.memory.dossier.army(time + 45) if time < 270 else 0
-        self._threat = min(max(0.9 * self._enemy, 0.9 * remembered), 90)
+        early = max(
+            self.memory.dossier.army(time + 45), self.scouting.early_army(min(time + 25, 210))
+        )
+        self._threat = min(0.9 * max(self._enemy, early if time < 270 else 0), 90)
         self._detection |= any(each.is_cloaked for each in self.bot.enemy_units)
         if time >= self._forecast_due:
             self._forecast_due = time + FORECAST_SECONDS

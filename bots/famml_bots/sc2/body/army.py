@@ -8,15 +8,15 @@ from sc2.position import Point2
 
 from famml_bots.sc2.body.census import Census
 from famml_bots.sc2.body.forces import Arms, Force
+from famml_bots.sc2.body.militia import HOME_RADIUS, Militia
 from famml_bots.sc2.body.sites import Sites
 from famml_bots.sc2.body.skirmish import fight
 from famml_bots.sc2.watch import PASSING
 
-HOME_RADIUS = 22
 BATTLE_RADIUS = 17
 LOST_FIGHT = 1.25
 """The army falls back from an enemy this much stronger."""
-REGROUP_SECONDS = 20
+REGROUP_SECONDS = 12
 
 
 class Army:
@@ -26,8 +26,10 @@ class Army:
         self._arms = Arms()
         self._random = np.random.default_rng(seed)
         self._unsearched = [*bot.enemy_start_locations, *reversed(sites.expansions)]
-        self._regrouping_until = 0.0
-        self._militia: set[int] = set()
+        self.in_contact = False
+        self._falling_back_until = -float(REGROUP_SECONDS)
+        self._last_stand = bot.start_location.towards(bot.game_info.map_center, 6)
+        self._militia = Militia(bot, census)
         self._roaming: dict[int, Point2] = {}
 
     def step(self, should_attack: Callable[[], bool]) -> None:
@@ -38,71 +40,85 @@ class Army:
         theirs = Force([e for e in seen if census.names.of(e) not in PASSING], self._arms)
         self._unsearched = [site for site in self._unsearched if not bot.is_visible(site)]
         threat = self._threat(theirs)
-        self._call_militia(ours, theirs, threat)
-        if not len(ours):
+        self.in_contact = bool(theirs.strength[~theirs.works].any()) or threat is not None
+        self._militia.step(ours, theirs, threat)
+        field = np.array([unit.name != "Queen" for unit in ours.units], bool)
+        targets: list[Point2 | None] = [threat] * len(ours)
+        fleeing = np.zeros(len(ours), bool)
+        if not field.any():
             self.attacking = False
-            return
-        regrouping = bot.time < self._regrouping_until
-        if not self.attacking and not regrouping and threat is None:
-            self.attacking = should_attack()
-        field = np.array([unit.name != "Queen" for unit in ours.units])
-        if self.attacking and threat is not None and self._must_return(ours, theirs, field, threat):
+        else:
+            core = self._core(ours, field)
+            self._judge(ours, theirs, core, threat, should_attack)
+            if bot.time < self._falling_back_until:
+                refuge = self._rally() if threat is None else self._last_stand
+                targets, fleeing = [refuge] * len(ours), ~ours.near(refuge, 10)
+            elif self.attacking or threat is not None:
+                self._advance(ours, theirs, field, core, threat, targets)
+            else:
+                rally = self._rally()
+                targets = [rally if out else None for out in field]
+        fight(bot, ours, theirs, targets, fleeing.tolist())
+
+    def _judge(
+        self,
+        ours: Force,
+        theirs: Force,
+        core: Point2,
+        threat: Point2 | None,
+        should_attack: Callable[[], bool],
+    ) -> None:
+        """Start an attack, call it off, or fall back from a fight that would be lost."""
+        bot = self.bot
+        own = ours.strength[ours.near(core, BATTLE_RADIUS + 3)].sum()
+        enemy = theirs.strength[theirs.near(core, BATTLE_RADIUS)].sum()
+        if threat is not None and threat.distance_to(self._last_stand) < BATTLE_RADIUS:
+            self._falling_back_until = 0
+        elif enemy > LOST_FIGHT * own and bot.supply_used < 185:
+            self._falling_back_until = bot.time + (4 if threat else REGROUP_SECONDS)
             self.attacking = False
-        if self.attacking and self._is_lost(ours, theirs, field):
-            self.attacking, regrouping = False, True
-            self._regrouping_until = bot.time + REGROUP_SECONDS
-        rally = self._rally()
-        targets: list[Point2 | None] = [threat or (rally if out else None) for out in field]
-        if self.attacking:
-            self._advance(ours, theirs, field, threat, targets)
-        away = ~ours.near(rally, HOME_RADIUS) & field & regrouping & (threat is None)
-        fight(bot, ours, theirs, targets, away.tolist())
+        if threat is None:
+            rested = bot.time > self._falling_back_until + REGROUP_SECONDS
+            self.attacking = self.attacking or (rested and should_attack())
+        else:
+            raiders = theirs.strength[theirs.near(threat, BATTLE_RADIUS)].sum()
+            guards = ours.strength[ours.near(threat, 2 * BATTLE_RADIUS)].sum()
+            self.attacking &= bool(raiders < max(guards + 0.15 * ours.strength.sum(), enemy))
 
     def _advance(
         self,
         ours: Force,
         theirs: Force,
         field: np.ndarray,
+        core: Point2,
         threat: Point2 | None,
         targets: list[Point2 | None],
     ) -> None:
-        """Move as one body. Those who are nearer to a threat at home deal with that instead."""
-        core = self._core(ours, field)
-        objective = self._objective(core)
-        together = ours.near(core, 11)
-        gathered = ours.strength[together].sum() >= 0.65 * ours.strength[ours.near(core, 40)].sum()
+        """Move as one body. In an attack, those who are nearer to a threat deal with that."""
+        objective = self._objective(core) if self.attacking else threat
         armed = np.flatnonzero(theirs.near(core, BATTLE_RADIUS) & (theirs.strength > 0))
+        together = ours.near(core, 11)
+        ready = ours.strength[together].sum() >= 0.65 * ours.strength[ours.near(core, 40)].sum()
         if len(armed):
             objective = theirs.place(armed[theirs.distances([core])[armed, 0].argmin()])
+            leads = ours.near(core, 2 * BATTLE_RADIUS)
+        elif not self.attacking and theirs.strength.sum() < 0.4 * ours.strength.sum():
+            leads = field  # A raid needs haste more than order.
+        else:
+            leads = together & ready
         for index in np.flatnonzero(field).tolist():
             unit = ours.units[index]
-            if threat is not None and unit.distance_to(threat) < unit.distance_to(core) + 5:
+            if self.attacking and threat and unit.distance_to(threat) < unit.distance_to(core) + 5:
                 continue
             if objective is None:
                 targets[index] = self._roam(unit.tag)
             else:
-                leads = together[index] and ours.damage[index] > 0 and (gathered or len(armed))
-                targets[index] = objective if leads else core
+                targets[index] = objective if leads[index] and ours.damage[index] > 0 else core
 
     def _core(self, ours: Force, field: np.ndarray) -> Point2:
         """Where the army is thickest."""
         company = (ours.distances(ours.places) < 9) @ (ours.strength * field)
-        return ours.place(np.where(field & ~ours.flying, company, -1).argmax())
-
-    def _must_return(self, ours: Force, theirs: Force, field: np.ndarray, threat: Point2) -> bool:
-        """Whether a real army is at our door, and there is still time to get back."""
-        raiders = theirs.strength[theirs.near(threat, BATTLE_RADIUS)].sum()
-        guards = ours.strength[ours.near(threat, 2 * BATTLE_RADIUS)].sum()
-        core = self._core(ours, field)
-        busy = theirs.strength[theirs.near(core, BATTLE_RADIUS)].sum() > raiders
-        return bool(raiders > guards + 0.15 * ours.strength.sum() and not busy)
-
-    def _is_lost(self, ours: Force, theirs: Force, field: np.ndarray) -> bool:
-        core = self._core(ours, field)
-        own = ours.strength[ours.near(core, BATTLE_RADIUS)].sum()
-        enemy = theirs.strength[theirs.near(core, BATTLE_RADIUS)].sum()
-        at_home = any(base.distance_to(core) < HOME_RADIUS for base in self.bot.townhalls)
-        return bool(enemy > LOST_FIGHT * own and not at_home and self.bot.supply_used < 185)
+        return ours.place(np.where(field, company * ~ours.flying, -1).argmax())
 
     def _threat(self, theirs: Force) -> Point2 | None:
         """The enemy nearest to a base. A lone scout is not worth a chase."""
@@ -114,29 +130,6 @@ class Army:
         if not inside.any() or (inside.sum() == 1 and theirs.works[inside][0]):
             return None
         return theirs.place(np.where(inside, distance, np.inf).argmin())
-
-    def _call_militia(self, ours: Force, theirs: Force, threat: Point2 | None) -> None:
-        """Workers fight when an enemy on the ground is in their base and the army is not enough."""
-        bot, lacking = self.bot, 0.0
-        if threat is not None and bot.townhalls:
-            foes = theirs.near(threat, 12) & ~theirs.flying
-            rising = foes & theirs.stands & (theirs.strength == 0)  # A proxy or a cannon rush.
-            close = bot.townhalls.closest_distance_to(threat) < (HOME_RADIUS if rising.any() else 9)
-            enemy = (theirs.strength[foes] * np.where(theirs.works[foes], 2.5, 1)).sum()
-            lacking = (
-                1.2 * enemy + 55 * rising.sum() - ours.strength[ours.near(threat, 30)].sum()
-            ) * close
-        pool = [w for w in bot.workers if w.tag in self._militia] if self._militia else []
-        if threat is not None and lacking > 0:
-            pool += [w for w in self.census.free_workers() if w.distance_to(threat) < HOME_RADIUS]
-        called = pool[: int(np.ceil(max(lacking, 0) / 13))]
-        for worker in called:
-            if not worker.is_attacking or worker.distance_to(threat) > 4:
-                worker.attack(threat)
-        for worker in pool[len(called) :]:
-            if worker.tag in self._militia:
-                worker.stop()
-        self._militia = {worker.tag for worker in called}
 
     def _objective(self, core: Point2) -> Point2 | None:
         if self.bot.enemy_structures:

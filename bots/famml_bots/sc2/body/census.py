@@ -84,6 +84,8 @@ class Census:
         workers = common.food_workers + self._coming[kit.worker]
         bases = [base for name in kit.bases for base in self.ready.get(name, ())]
         jobs = sum(base.ideal_harvesters for base in bases)
+        eyes = self._roles.get("detector", ())
+        unarmed = sum(self.counts[name] * self.names.facts[name].food_required for name in eyes)
         return {
             "minerals": common.minerals,
             "gas": common.vespene,
@@ -91,7 +93,7 @@ class Census:
             "has": self._has(),
             "room": int(min(room, MAX_SUPPLY)),
             "workers": workers,
-            "army": max(common.food_used - workers, 0),
+            "army": max(common.food_used - workers - int(unarmed), 0),
             "bases": len(bases) + new_bases,
             "jobs": jobs + 3 * self._wells() + (WORKERS_A_BASE - 6) * new_bases,
             "wells": self._wells(),

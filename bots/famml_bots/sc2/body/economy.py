@@ -54,9 +54,10 @@ BOOSTS: dict[str, tuple[AbilityId, int, Callable[[BotAI, Unit], Unit | None]]] =
 
 
 def _mine_gas(bot: BotAI, workers: list[Unit]) -> None:
-    glut = bot.vespene > 500 + bot.minerals
+    """The more gas lies unspent beyond the minerals, the fewer workers fetch it."""
+    spared = max(bot.vespene - bot.minerals // 2 - 100, 0) // 100
     for well in bot.gas_buildings.ready:
-        surplus = well.assigned_harvesters - (0 if glut else well.ideal_harvesters)
+        surplus = well.assigned_harvesters - max(well.ideal_harvesters - spared, 0)
         if surplus < 0 and len(workers) > 8:
             _take(workers, well).gather(well)
         elif surplus > 0:

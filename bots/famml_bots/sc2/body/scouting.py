@@ -3,12 +3,16 @@
 from collections import Counter
 
 from sc2.bot_ai import BotAI
+from sc2.position import Point2
 
 from famml_bots.sc2.body.census import Census
 from famml_bots.sc2.watch import PASSING, WORKERS
 
-LOOKS = (55, 190)
+LOOKS = (45, 200)
 """The game seconds at which a worker sets out."""
+ROUND = ((9, 0), (0, 9), (-9, 0), (0, -9), (9, 0))
+SUPPLY_A_LINE = 0.055
+"""What one barracks or gateway makes in a second."""
 STALE_SECONDS = 150
 
 
@@ -32,8 +36,19 @@ class Scouting:
             homes = [each.position for each in bot.enemy_structures][
                 :1
             ] or bot.enemy_start_locations
-            for number, place in enumerate(sorted(homes, key=bot.start_location.distance_to)):
-                workers[0].move(place.towards(bot.game_info.map_center, 6), queue=number > 0)
+            nearest_first = sorted(homes, key=bot.start_location.distance_to)
+            stops = [home + Point2(offset) for home in nearest_first for offset in ROUND]
+            for number, place in enumerate(stops):
+                workers[0].move(place, queue=number > 0)
+            workers[0].move(bot.start_location, queue=True)
+
+    def early_army(self, second: float) -> float:
+        """The army supply that the buildings seen so far can have made by then."""
+        seen = Counter(map(self.census.names.of, self.bot.enemy_structures))
+        lines = seen["Barracks"] + seen["Gateway"]
+        if seen["SpawningPool"]:  # On one base, its larvae have little else to become.
+            lines = 3 if seen["Hatchery"] + seen["Lair"] < 2 else 1
+        return lines * SUPPLY_A_LINE * max(second - 75, 0)
 
     def army(self) -> Counter[str]:
         """The supply of each type of enemy fighter that was seen lately and not seen to die."""

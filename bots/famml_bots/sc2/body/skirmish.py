@@ -10,13 +10,15 @@ from sc2.ids.upgrade_id import UpgradeId
 from sc2.position import Point2
 from sc2.unit import Unit
 
-from famml_bots.sc2.body.forces import Force
+from famml_bots.sc2.body.forces import Doubles, Force
 
 STIMS = {
     "Marine": (AbilityId.EFFECT_STIM_MARINE, BuffId.STIMPACK),
     "Marauder": (AbilityId.EFFECT_STIM_MARAUDER, BuffId.STIMPACKMARAUDER),
 }
 SIEGE_RANGE = 13
+RELOAD_LOOPS = 10
+"""A unit that cannot fire for this long has time to move."""
 
 
 def fight(
@@ -35,6 +37,7 @@ def fight(
     prey = urgency.argmax(axis=1).tolist() if len(theirs) else []
     engaged = in_reach.any(axis=1).tolist()
     to_ground = np.where(theirs.flying, np.inf, gaps).min(axis=1, initial=np.inf).tolist()
+    steps = _footwork(ours, theirs, gaps, reach)
     can_stim = UpgradeId.STIMPACK in bot.state.upgrades
     for index, (unit, target) in enumerate(zip(ours.units, targets, strict=True)):
         name = unit.name
@@ -50,10 +53,27 @@ def fight(
             enemy = theirs.units[prey[index]]
             if can_stim and name in STIMS and _may_stim(unit, STIMS[name][1]):
                 unit(STIMS[name][0])
+            elif unit._proto.weapon_cooldown > RELOAD_LOOPS and steps[index].any():
+                unit.move(Point2((ours.places[index] + steps[index]).tolist()))
             elif not unit._proto.orders or unit._proto.orders[0].target_unit_tag != enemy.tag:
                 unit.attack(enemy)
         elif target is not None and not _is_heading(unit, target, None):
             unit.attack(target)
+
+
+def _footwork(ours: Force, theirs: Force, gaps: Doubles, reach: Doubles) -> Doubles:
+    """Where to step between shots: away from the nearest enemy if we outrange it, else closer,
+    which lets the ranks behind come into range."""
+    if not len(theirs):
+        return np.zeros_like(ours.places)
+    rows = np.arange(len(ours))
+    nearest = np.where((theirs.damage > 0) & (reach > 0), gaps, np.inf).argmin(axis=1)
+    gap, lead = gaps[rows, nearest], reach[rows, nearest] - theirs.ground[nearest]
+    back = (lead >= 2) & (gap < theirs.ground[nearest] + 2)
+    forward = (lead < 1) & (gap > 2)
+    toward = theirs.places[nearest] - ours.places
+    toward /= np.maximum(np.hypot(*toward.T), 0.1)[:, None]
+    return np.asarray(toward * (1.5 * forward - 2 * back)[:, None])
 
 
 def _may_stim(unit: Unit, buff: BuffId) -> bool:

@@ -1,0 +1,48 @@
+"""Workers fight when an enemy on the ground is in their base and the army is not enough."""
+
+import math
+
+import numpy as np
+from sc2.bot_ai import BotAI
+from sc2.position import Point2
+
+from famml_bots.sc2.body.census import Census
+from famml_bots.sc2.body.forces import Force
+
+HOME_RADIUS = 22
+WORKER_STRENGTH = 13
+WORKERS_A_BUILDING = 4
+"""How many go after each building that rises in our base: a proxy, or a cannon rush."""
+
+
+class Militia:
+    def __init__(self, bot: BotAI, census: Census) -> None:
+        self.bot, self.census = bot, census
+        self._called: set[int] = set()
+
+    def step(self, ours: Force, theirs: Force, threat: Point2 | None) -> None:
+        wanted = 0 if threat is None else self._wanted(ours, theirs, threat)
+        pool = (
+            [each for each in self.bot.workers if each.tag in self._called] if self._called else []
+        )
+        if wanted > len(pool):
+            pool += [w for w in self.census.free_workers() if w.distance_to(threat) < HOME_RADIUS]
+        for worker in pool[:wanted]:
+            if not worker.is_attacking or worker.distance_to(threat) > 4:
+                worker.attack(threat)
+        for worker in pool[wanted:]:
+            if worker.tag in self._called:
+                worker.stop()
+        self._called = {worker.tag for worker in pool[:wanted]}
+
+    def _wanted(self, ours: Force, theirs: Force, threat: Point2) -> int:
+        foes = theirs.near(threat, 12) & ~theirs.flying
+        rising = int((foes & theirs.stands & (theirs.strength == 0)).sum())
+        bases = self.bot.townhalls.ready
+        if not bases or bases.closest_distance_to(threat) > (HOME_RADIUS if rising else 9):
+            return 0
+        enemy = theirs.strength[foes] @ np.where(theirs.works[foes], 2.5, 1)
+        lacking = (1.2 * enemy - ours.strength[ours.near(threat, 30)].sum()) / WORKER_STRENGTH
+        # Against a whole army they would only die, unless the last base is at stake.
+        hopeless = lacking > 1.5 * len(self.bot.workers) and len(bases) > 1
+        return 0 if hopeless else max(math.ceil(lacking + WORKERS_A_BUILDING * rising), 0)
