@@ -47,12 +47,20 @@ class Imported:
     refused: list[dict[str, str]] = field(default_factory=list)
 
 
+def convert(store: Store, data: bytes, name: str) -> None:
+    """Store one replay as an episode."""
+    replay = read_replay(data)
+    store.add(header_of(replay, id_of(data), name), replay.events)
+
+
 def import_replays(
     store: Store,
     paths: Iterable[str | Path],
     progress: Callable[[int, int], object] = lambda done, total: None,
+    workers: int | None = None,
+    convert: Callable[[Store, bytes, str], object] = convert,
 ) -> Imported:
-    """Import on all cores. A file that is refused does not stop the rest.
+    """Import so many files at once, by default one a core. A refusal does not stop the rest.
 
     An episode's id is a hash of the file, so a second or resumed import skips what is there.
     """
@@ -65,17 +73,16 @@ def import_replays(
             id = id_of(data)
             if id in stored:
                 return False
-            replay = read_replay(data)
+            convert(store, data, source.name)
         except ReplayError as error:
             return ReplayError(str(error))  # Without its traceback, which would hold the bytes.
-        with claim:
+        with claim:  # Two copies may have been converted at once, into the same episode.
             if id in stored:
                 return False
             stored.add(id)
-        store.add(header_of(replay, id, source.name), replay.events)
         return True
 
-    with ExitStack() as packs, ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ExitStack() as packs, ThreadPoolExecutor(workers or os.cpu_count()) as pool:
         found = sources(paths, packs)
         try:
             for done, (source, taken) in enumerate(zip(found, pool.map(take, found), strict=True)):

@@ -1,11 +1,17 @@
-"""The connection to a Dask cluster."""
+"""Work on a Dask cluster. Only bytes and text cross, so no disk need be shared."""
 
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from famml_tools.errors import Failure
+from replay_store import Store, import_replays
+from replay_store.files import replacing
+from replay_store.importing import Imported, convert
+from replay_store.sc2replay import ReplayError
 
 PATIENCE = 10
 
@@ -32,3 +38,37 @@ def connected(address: str) -> Iterator[Any]:
             if client.status == "running" and not isinstance(error, CancelledError):
                 raise
             raise Failure(f"lost the scheduler at {address}: run this again to go on") from error
+
+
+def import_on(
+    address: str,
+    store: Store,
+    paths: Iterable[str | Path],
+    progress: Callable[[int, int], object],
+    workers: int | None = None,
+) -> Imported:
+    """As `import_replays`: this machine reads the files and keeps the episodes."""
+    with connected(address) as client:
+
+        def convert_there(store: Store, data: bytes, name: str) -> None:
+            match client.submit(_converted, data, name, pure=False).result():
+                case str(refusal):
+                    raise ReplayError(refusal)
+                case (place, episode):
+                    with store.writing(), replacing(store.home / place) as file:
+                        file.write(episode)
+
+        # Twice the threads, so that a worker's next file is on its way while it reads one.
+        workers = workers or 2 * sum(client.nthreads().values())
+        return import_replays(store, paths, progress, workers, convert_there)
+
+
+def _converted(data: bytes, name: str) -> tuple[str, bytes] | str:
+    """The episode's place in a home and its bytes, or why the replay is refused."""
+    with tempfile.TemporaryDirectory() as home:
+        try:
+            convert(store := Store(home), data, name)
+        except ReplayError as error:
+            return str(error)
+        (path,) = store.paths().values()
+        return path.relative_to(home).as_posix(), path.read_bytes()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from famml_tools.cli.options import Home, Json, Seed, open_store
+from famml_tools.cli.options import Home, Json, Mqtt, Seed, Share, open_store
 from famml_tools.cli.output import clock, counted, dump, say, tell
 from famml_tools.cli.weapons import draw_weapons
 from famml_tools.errors import Usage, named
@@ -50,6 +50,8 @@ def play(
     blank: Annotated[
         bool, Option("--blank", help="Changes nothing: deathmatch has no starter memory.")
     ] = False,
+    mqtt: Mqtt = None,
+    share: Share = False,
     seed: Seed = None,
     home: Home = None,
     json: Json = False,
@@ -64,6 +66,7 @@ def play(
     from famml_bots import gamebots
     from famml_tools import duels
     from famml_tools.arenas.ut import Limits, serve
+    from famml_tools.live.playing import broadcasting
     from replay_store import recall
 
     store = open_store(home)
@@ -77,6 +80,11 @@ def play(
         ports = nullcontext((port, _control_port(port, control_port) if add_bot else 0))
     store.prepare()
 
+    def state() -> dict[str, Any]:
+        world, outcomes = player.world, player.outcomes
+        score = {"kills": outcomes["kill"], "deaths": outcomes["death"]}
+        return {"engine": world.level.engine, "seconds": round(world.time), **score}
+
     async def play_all() -> list[dict[str, Any]]:
         played: list[dict[str, Any]] = []
         async with ports as (bots, control):
@@ -86,7 +94,7 @@ def play(
                 joining = gamebots.connect(
                     address, bots, name=player.name, password=password, retries=5
                 )
-                async with joining as client:
+                async with joining as client, broadcast.showing(state):
                     level = client.world.level
                     if not played:
                         tell(f"Playing {level.name} on {_ENGINES[level.engine]}.")
@@ -96,9 +104,11 @@ def play(
                     f"{counted(match['kills'], 'kill')} and {counted(match['deaths'], 'death')} "
                     f"in {clock(match['game_seconds'])}"
                 )
+                broadcast.after(match)
         return played
 
-    played = asyncio.run(play_all())
+    with broadcasting(mqtt, share, store, "ut", player.name, tell) as broadcast:
+        played = asyncio.run(play_all())
     engine = played[-1]["engine"]
     memory = recall(store, gamebots.DeathmatchMemory).memory
     learned = [rule for rule in memory.rules(kinds=["weapon"]) if rule.engine == engine]

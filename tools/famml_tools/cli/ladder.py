@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 from famml_tools.cli.options import Home, Json, open_store
 from famml_tools.cli.output import dump, progress, say, tell
-from famml_tools.cli.play import RACES
 from famml_tools.errors import Usage, named
+from famml_tools.games import RACES
 
 
 def ladder_zip(

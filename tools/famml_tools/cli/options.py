@@ -20,12 +20,13 @@ Mqtt = Annotated[
     str | None,
     Option(metavar="URL", help="Publish to this broker: mqtt[s]://[USER:PASSWORD@]HOST[:PORT]."),
 ]
+Share = Annotated[
+    bool, Option("--share", help="With --mqtt: send each episode, and learn from other bots'.")
+]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster, which you must trust.")
 ]
-Engine = Annotated[
-    str | None, Option(help="Only this engine: sc2, practice or replay.")
-]
+Engine = Annotated[str | None, Option(help="Only this engine: sc2, practice or replay.")]
 Version = Annotated[str | None, Option(help="Only this game version, such as 4.10.")]
 
 

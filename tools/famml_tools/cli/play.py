@@ -7,22 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option, Typer
 
 from famml_tools.cli.learning import show_rules
-from famml_tools.cli.options import Home, Json, Seed, open_store
+from famml_tools.cli.options import Home, Json, Mqtt, Seed, Share, open_store
 from famml_tools.cli.output import clock, counted, dump, progress, say, tell
 from famml_tools.errors import named
+from famml_tools.games import DIFFICULTIES, RACES, STYLES
 
 if TYPE_CHECKING:
     from famml_bots.sc2 import FammlBot
     from famml_tools.hosting import Match
+    from famml_tools.live.playing import Broadcast
 
 app = Typer(help="Play matches, and learn between them.")
-
-RACES = ("Terran", "Protoss", "Zerg", "Random")
-STYLES = ("Random", "Rush", "Timing", "Power", "Macro", "Air")
-DIFFICULTIES = (
-    *("VeryEasy", "Easy", "Medium", "MediumHard", "Hard", "Harder", "VeryHard"),
-    *("CheatVision", "CheatMoney", "CheatInsane"),
-)
 
 
 @app.command()
@@ -39,6 +34,8 @@ def sc2(
         bool, Option("--blank", help="Leave out the starter memory: in a new home, know nothing.")
     ] = False,
     realtime: Annotated[bool, Option("--realtime", help="Run at the speed people play.")] = False,
+    mqtt: Mqtt = None,
+    share: Share = False,
     seed: Seed = None,
     home: Home = None,
     json: Json = False,
@@ -57,6 +54,7 @@ def sc2(
     from famml_bots.sc2 import FammlBot, Sc2Memory
     from famml_bots.sc2.races import KITS
     from famml_tools.hosting import Match, choose_engine, find_map
+    from famml_tools.live.playing import broadcasting
     from replay_store import recall
 
     engine = choose_engine(wanted)
@@ -70,11 +68,15 @@ def sc2(
         tell(f"The bot knows this home's {counted(earlier, 'episode')}; a new --home has none.")
 
     draw, played = random.Random(seed), []
-    for number in range(1, matches + 1):
-        side = draw.choice(list(KITS)) if race == "Random" else race
-        match = Match(engine, path, side, versus, difficulty, realtime, draw.getrandbits(31), style)
-        bot = FammlBot(store, blank=blank, mode=mode, seed=match.seed)
-        played.append(_play(match, bot, f"Match {number} of {matches}", tell if json else say))
+    with broadcasting(mqtt, share, store, "sc2", "FammlBot", tell) as broadcast:
+        for number in range(1, matches + 1):
+            side = draw.choice(list(KITS)) if race == "Random" else race
+            seed = draw.getrandbits(31)
+            match = Match(engine, path, side, versus, difficulty, realtime, seed, style)
+            bot = FammlBot(store, blank=blank, mode=mode, seed=seed)
+            label = f"Match {number} of {matches}"
+            played.append(_play(match, bot, label, tell if json else say, broadcast))
+            broadcast.after(played[-1])
 
     engine = played[-1]["engine"]
     memory = recall(store, Sc2Memory).memory
@@ -88,7 +90,11 @@ def sc2(
 
 
 def _play(
-    match: "Match", bot: "FammlBot", label: str, report: Callable[[str], None]
+    match: "Match",
+    bot: "FammlBot",
+    label: str,
+    report: Callable[[str], None],
+    broadcast: "Broadcast",
 ) -> dict[str, Any]:
     import asyncio
 
@@ -100,8 +106,11 @@ def _play(
             while not playing.done():
                 note = "starting"
                 if hasattr(bot, "memory"):
-                    note = (
-                        f"{clock(bot.time)}, {bot.supply_workers} workers, army {bot.supply_army}"
+                    workers, army = bot.supply_workers, bot.supply_army
+                    note = f"{clock(bot.time)}, {workers} workers, army {army}"
+                    state = {"minerals": bot.minerals, "gas": bot.vespene, "workers": workers}
+                    broadcast.state(
+                        engine=match.engine, seconds=round(bot.time), **state, army=army
                     )
                 advance(note=note)
                 await asyncio.wait([playing], timeout=0.25)

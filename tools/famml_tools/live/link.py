@@ -4,7 +4,7 @@ import asyncio
 import logging
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import islice
 
 import aiomqtt
@@ -29,17 +29,12 @@ class Link:
     """What is posted is retained by the broker for a day, and posted again after each reconnection.
 
     So a broker that restarts with an empty memory loses nothing, and a late reader catches up.
-    Readers must expect a message twice. `hear` is called on the link's thread.
+    Readers must expect a message twice.
     """
 
-    def __init__(
-        self,
-        address: Address,
-        warn: Callable[[str], object],
-        topics: Sequence[str] = (),
-        hear: Callable[[str, bytes], object] = lambda topic, payload: None,
-    ) -> None:
-        self.address, self._warn, self._topics, self._hear = address, warn, topics, hear
+    def __init__(self, address: Address, warn: Callable[[str], object]) -> None:
+        self.address, self._warn = address, warn
+        self._listeners: dict[str, Callable[[str, bytes], object]] = {}
         self.connected = threading.Event()
         self.refusal: str | None = None
         """Why the broker will not have us, if that is the trouble."""
@@ -67,6 +62,10 @@ class Link:
         """Of passing interest: a newer one replaces it, and it may be lost."""
         with self._lock:
             self._passing[topic] = payload
+
+    def listen(self, topics: str, hear: Callable[[str, bytes], object]) -> None:
+        """`hear` is called on the link's thread, with the topic and the payload."""
+        self._listeners = self._listeners | {f"{self.address.prefix}/{topics}": hear}
 
     def close(self, patience: float = TIMEOUT) -> None:
         if self._unsent:
@@ -99,8 +98,7 @@ class Link:
                 wait = min(2 * wait, LONGEST_WAIT)
 
     async def _converse(self) -> None:
-        address, asked = self.address, Properties(PacketTypes.CONNECT)
-        asked.MaximumPacketSize = LARGEST + 4096
+        address = self.address
         client = aiomqtt.Client(
             address.host,
             address.port,
@@ -108,28 +106,31 @@ class Link:
             password=address.password,
             tls_context=address.tls,
             protocol=aiomqtt.ProtocolVersion.V5,
-            properties=asked,
+            properties=_properties(PacketTypes.CONNECT, MaximumPacketSize=LARGEST + 4096),
             timeout=TIMEOUT,
             keepalive=15,
             logger=_quiet,
         )
         async with client, asyncio.TaskGroup() as tasks:
-            for topic in self._topics:
-                # At QoS 1 a broker queues only so many retained messages, and drops the rest.
-                await client.subscribe(f"{address.prefix}/{topic}")
             with self._lock:
                 self._unsent = self._kept.copy()
             self.refusal = None
             self.connected.set()
-            listening = tasks.create_task(self._listen(client))
+            listening, subscribed = tasks.create_task(self._receive(client)), set[str]()
             while not self._closed.is_set():
+                for topics in self._listeners.keys() - subscribed:
+                    # At QoS 1 a broker queues only so many retained messages, and drops the rest.
+                    await client.subscribe(topics, qos=0)
+                    subscribed.add(topics)
                 await self._send(client)
             listening.cancel()
 
-    async def _listen(self, client: aiomqtt.Client) -> None:
+    async def _receive(self, client: aiomqtt.Client) -> None:
         async for message in client.messages:
             topic = message.topic.value.removeprefix(f"{self.address.prefix}/")
-            self._hear(topic, message.payload)
+            for topics, hear in self._listeners.items():
+                if message.topic.matches(topics):
+                    hear(topic, message.payload)
 
     async def _send(self, client: aiomqtt.Client) -> None:
         with self._lock:
@@ -144,10 +145,16 @@ class Link:
             await asyncio.sleep(BEAT)
 
     async def _deliver(self, client: aiomqtt.Client, topic: str, payload: bytes) -> None:
-        expiry = Properties(PacketTypes.PUBLISH)
-        expiry.MessageExpiryInterval = EXPIRY
+        expiry = _properties(PacketTypes.PUBLISH, MessageExpiryInterval=EXPIRY)
         whole = f"{self.address.prefix}/{topic}"
         await client.publish(whole, payload, qos=1, retain=True, properties=expiry)
         with self._lock:
             if self._unsent.get(topic) is payload:
                 del self._unsent[topic]
+
+
+def _properties(packet: int, **values: int) -> Properties:
+    properties = Properties(packet)  # type: ignore[no-untyped-call]
+    for name, value in values.items():
+        setattr(properties, name, value)
+    return properties

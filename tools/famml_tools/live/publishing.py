@@ -28,25 +28,25 @@ class Live:
     def __init__(
         self, url: str | None, source: str, warn: Callable[[str], object] = warnings.warn
     ) -> None:
-        self.source, self.on = source, url is not None
-        self._link: Link | None = None
+        self.source = source
+        self.link: Link | None = None
         self._rules: dict[str, set[str]] = {}
         if url is not None:
             from famml_tools.live import link
 
-            self._link = link.Link(Address.parse(url), warn)
+            self.link = link.Link(Address.parse(url), warn)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        if self._link:
-            self._link.close()
+        if self.link:
+            self.link.close()
 
     def state(self, bot: str, **values: Any) -> None:
         """How a bot is doing now. Call it at every step if you like: only the latest is sent."""
-        if self._link:
-            self._link.flash(topic("state", self.source, bot), self._message(values, bot=bot))
+        if self.link:
+            self.link.flash(topic("state", self.source, bot), self._message(values, bot=bot))
 
     def result(self, id: str, facts: Mapping[str, Any]) -> None:
         """A finished match. `facts` has a `text` for people to read."""
@@ -58,14 +58,14 @@ class Live:
     def rules(self, rules: Iterable["Rule"], bot: str, *, known: bool = False) -> None:
         """Publish those that are new. With `known`, only note that these are not."""
         seen = self._rules.setdefault(bot, set())
-        for rule in rules if self._link else ():
+        for rule in rules if self.link else ():
             if (id := rule.id) not in seen and not known:
                 self._post(topic("rules", self.source, bot, id), rule.to_json() | {"bot": bot})
             seen.add(id)
 
     def _post(self, topic: str, facts: Mapping[str, Any]) -> None:
-        if self._link:
-            self._link.post(topic, self._message(facts))
+        if self.link:
+            self.link.post(topic, self._message(facts))
 
     def _message(self, facts: Mapping[str, Any], **more: Any) -> bytes:
         now = datetime.now(UTC).isoformat(timespec="milliseconds")

@@ -7,16 +7,15 @@ import time
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import TypeAdapter
 
+from famml_tools.errors import Usage
 from famml_tools.games import events_of, memory_of
-from famml_tools.live.address import Address
-from famml_tools.live.link import LARGEST, Link
-from famml_tools.live.publishing import topic
+from famml_tools.live.link import LARGEST
+from famml_tools.live.publishing import Live, topic
 from replay_store import Header, Store, update
 from replay_store.columns import arrow_schema, cell
 from replay_store.episodes import read_episode
@@ -30,22 +29,17 @@ class Sharing:
     """Call `offer` after a match and `collect` before the next. What arrives waits until then."""
 
     def __init__(
-        self, url: str, store: Store, game: str, warn: Callable[[str], object] = warnings.warn
+        self, live: Live, store: Store, game: str, warn: Callable[[str], object] = warnings.warn
     ) -> None:
-        self.store, self.game, self._warn = store, game, warn
+        if live.link is None:
+            raise Usage("sharing needs a broker: give --mqtt URL")
+        self.store, self.game, self._link, self._warn = store, game, live.link, warn
         self._inbox: queue.SimpleQueue[tuple[str, bytes]] = queue.SimpleQueue()
         self._heard: set[int] = set()
         self._waiting = 0
-        self._link = Link(Address.parse(url), warn, [f"episodes/{game}/+"], self._hear)
-
-    def __enter__(self) -> Self:
-        """Gives a broker a moment to hand over what was shared before."""
-        if self._link.connected.wait(CATCH_UP_SECONDS):
+        self._link.listen(f"episodes/{game}/+", self._hear)
+        if self._link.connected.wait(CATCH_UP_SECONDS):  # A moment for what was shared before.
             time.sleep(CATCH_UP_SECONDS / 4)
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._link.close()
 
     def offer(self, id: str) -> None:
         (path,) = self.store.find(id)

@@ -23,10 +23,12 @@ def watch(
 ) -> Iterator[dict[str, Any]]:
     """Each message with its `topic`, for so many seconds or for ever. Skips malformed ones."""
     inbox: queue.Queue[tuple[str, bytes]] = queue.Queue()
-    topics = [f"{kind}/{topic(source) if source else '+'}/#" for kind in KINDS]
     address, seen, reached = Address.parse(url), dict[str, int](), False
     end = monotonic() + (float("inf") if seconds is None else seconds)
-    with closing(Link(address, warn, topics, lambda *message: inbox.put(message))) as link:
+    with closing(Link(address, warn)) as link:
+        for kind in KINDS:
+            topics = f"{kind}/{topic(source) if source else '+'}/#"
+            link.listen(topics, lambda *message: inbox.put(message))
         while monotonic() < end:
             reached |= link.connected.is_set()
             if link.refusal:

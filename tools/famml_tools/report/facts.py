@@ -75,8 +75,8 @@ def _curve(name: str, engine: str, scores: Sequence[float]) -> Facts:
     totals, points = np.cumsum([0, *scores]), []
     for end in np.unique(np.linspace(1, len(scores), CURVE_POINTS).round().astype(int)).tolist():
         size = min(window, end)
-        total = float(totals[end] - totals[end - size])
-        points.append([end, *(round(each, 3) for each in (total / size, *wilson(total, size)))])
+        score = float(totals[end] - totals[end - size]) / size
+        points.append([end, *(round(each, 3) for each in (score, *wilson(score, size)))])
     return {"name": name, "engine": engine, "window": window, "points": points}
 
 

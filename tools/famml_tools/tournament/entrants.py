@@ -61,7 +61,13 @@ class Entrants:
         if job == "play" and self.plan.test and fixture.number > self.plan.training:
             for player in plan["players"]:
                 player["memory"] = player["memory"].replace("learning", "frozen")
-        task = {"job": job, "plan": plan, "fixture": vars(fixture), "modules": None, "path": []}
+        task: dict[str, object] = {
+            "job": job,
+            "plan": plan,
+            "fixture": vars(fixture),
+            "modules": None,
+            "path": [],
+        }
         if not self.remote:
             task |= {"modules": str(self.base), "path": [str(Path(p).resolve()) for p in sys.path]}
         parcel = pack(files | {"task.json": json.dumps(task).encode()})

@@ -162,7 +162,7 @@ def _told(error: Mapping[str, Any]) -> tuple[str, str]:
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
     match error["type"]:
         case "extra_forbidden":
-            table = {"players": Player, "test": Sequential}[place[0]] if place[1:] else Plan
+            table = (Player if place[0] == "players" else Sequential) if place[1:] else Plan
             problem = f"unknown key: did you mean '{nearest(place[-1], table.model_fields)}'?"
             if table is not Plan and place[-1] in Plan.model_fields:
                 problem = "this key belongs at the top of the file, above the first [table]"

@@ -128,7 +128,7 @@ class _Run:
         for parcel in sorted(self._inbox.glob("[!.]*.zip")):
             self._take_in(parcel)
         names = [player.name for player in self.plan.players]
-        for name, rules in self.entrants.learn(names, with_rules=self.live.on):
+        for name, rules in self.entrants.learn(names, with_rules=bool(self.live.link)):
             self.live.rules(rules, name, known=True)
         if self.records:
             self.tell(f"{len(self.records):,} of {self.plan.total:,} matches were played before.")
@@ -186,7 +186,7 @@ class _Run:
         self.tell(f"{where}: {record.text}.{log}")
         self.live.result(f"match-{record.number}", vars(record) | {"text": record.text})
         names = [player.name for player in self.entrants.learners(record)]
-        for name, rules in self.entrants.learn(names, with_rules=self.live.on):
+        for name, rules in self.entrants.learn(names, with_rules=bool(self.live.link)):
             self.live.rules(rules, name)
 
     def _take_in(self, parcel: Path) -> Record:

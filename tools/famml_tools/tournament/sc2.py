@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
+from unittest.mock import patch
 
 from loguru import logger
 from sc2.bot_ai import BotAI
@@ -74,7 +75,9 @@ def play(referee: Referee) -> dict[str, Any]:
 
 
 def _class_of(player: Player) -> Any:
-    return FammlBot if player.bot == "famml" else resolve_name(player.bot)
+    """A call of `run_game` at the top of a bot's file is passed over."""
+    with patch("sc2.main.run_game"):
+        return FammlBot if player.bot == "famml" else resolve_name(player.bot)
 
 
 def _entered(referee: Referee, seat: int) -> AbstractPlayer:

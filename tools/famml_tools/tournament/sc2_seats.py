@@ -23,7 +23,7 @@ class Table:
         self.winner: int | None = None
 
     async def identify(self, seat: "Seat") -> None:
-        version = (await seat.exchange(api.Request(ping={}))).ping.game_version
+        version = (await seat.exchange(api.Request(ping=api.RequestPing()))).ping.game_version
         self.referee.facts["engine"] = "practice" if version.startswith("practice") else "sc2"
 
     def decide(self, winner: int | None) -> None:
@@ -52,12 +52,18 @@ class Seat:
             self._seat(request.join_game)
         elif kind in ("leave_game", "quit"):
             self.table.decide(1 - self.place)
-            request = api.Request(leave_game={}, id=request.id)
+            request = api.Request(leave_game=api.RequestLeaveGame(), id=request.id)
         response = await self.exchange(request)
         if kind == "join_game":
             self._joined(response)
         elif kind == "observation" and not response.error:
             self._observe(response.observation)
+        elif response.error and response.status == api.ended:
+            # The other bot ended the game in the middle of this one's step, which is no fault.
+            self._observe(
+                (await self.exchange(api.Request(observation=api.RequestObservation()))).observation
+            )
+            response = api.Response(id=request.id, status=api.ended)
         clock.start(self.place)
         return response
 
@@ -65,7 +71,7 @@ class Seat:
         """Whatever goes wrong here is the engine's fault."""
         try:
             await self.socket.send_bytes(request.SerializeToString())
-            response = api.Response.FromString(await self.socket.receive_bytes())
+            response: api.Response = api.Response.FromString(await self.socket.receive_bytes())
         except (OSError, TypeError, RuntimeError, aiohttp.ClientError) as error:
             self.table.referee.fault(f"the game broke off: {brief(error)}")
         if response.error and response.error[0].startswith("The practice server failed"):
@@ -74,9 +80,11 @@ class Seat:
 
     async def leave(self) -> None:
         """Keep the game's replay, if it gives one, and let the other bot see the end."""
-        if replay := (await self.exchange(api.Request(save_replay={}))).save_replay.data:
+        if replay := (
+            await self.exchange(api.Request(save_replay=api.RequestSaveReplay()))
+        ).save_replay.data:
             (self.table.referee.folder / "match.SC2Replay").write_bytes(replay)
-        await self.exchange(api.Request(leave_game={}))
+        await self.exchange(api.Request(leave_game=api.RequestLeaveGame()))
 
     def _seat(self, entry: api.RequestJoinGame) -> None:
         """The tournament chooses the ports, the name and the race, as a ladder does."""
@@ -103,9 +111,10 @@ class Seat:
         seconds = seen.observation.game_loop / LOOPS_A_SECOND
         if not table.over:
             self._note(seconds, seen.observation.player_common)
-            result = next((r.result for r in seen.player_result if r.player_id == self._id), None)
-            if result is not None or seconds >= 60 * table.referee.plan.game_minutes:
-                table.decide({api.Victory: place, api.Defeat: 1 - place}.get(result))
+            for ours in (each for each in seen.player_result if each.player_id == self._id):
+                table.decide({api.Victory: place, api.Defeat: 1 - place}.get(ours.result))
+            if seconds >= 60 * table.referee.plan.game_minutes:
+                table.decide(None)
         if table.over:  # Both bots learn the same result, whoever leaves first.
             del seen.player_result[:]
             seen.player_result.add(player_id=self._id, result=table.result(place))

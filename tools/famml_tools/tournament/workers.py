@@ -54,7 +54,7 @@ def local(count: int, game: str, show: Show) -> Iterator[Workers]:
         try:
             for _ in range(min(count, os.cpu_count() or 1)):
                 stewards.hire(game)
-            submit = partial(threads.submit, stewards.run, show)
+            submit = partial(threads.submit, partial(stewards.run, show))
             yield Workers(submit, lambda: count, lambda parcel: parcel, remote=False)
         finally:
             stewards.dismiss()
