@@ -102,9 +102,9 @@ def ours(lore, case, at, until, draw, spent):
         if draw.random() < SCOUTED:
             name = ROSTERS[case.player["race"]].names[place]
             seen[name].append(min(second + draw.uniform(0, 60), at))
-    lore.predict(*case.matchup, seen, at, until, False)
+    lore.predict(*case.matchup, seen, at, until, hallucinations=True)
     start = time.process_time()
-    live = lore.predict(*case.matchup, seen, at, until, False)
+    live = lore.predict(*case.matchup, seen, at, until, hallucinations=True)
     spent.append(time.process_time() - start)
     yield f"famml live, {SCOUTED:.0%} seen", live
 

@@ -1,5 +1,6 @@
 """The `famml` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import gc
 import os
 import sys
 
@@ -48,7 +49,12 @@ app.add_typer(serve.app, name="serve")
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    # Numba loads as many small objects that live to the end. Searching them for garbage, while they
+    # load and again at exit, is much of a short command's time.
+    gc.set_threshold(20_000)
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)
 
 
 def run(arguments: list[str]) -> int:

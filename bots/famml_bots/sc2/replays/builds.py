@@ -107,7 +107,7 @@ def _stats(game: Game, player: Player) -> Table:
     loop, *columns = (column.to_numpy() for column in samples.columns)
     # A player's last sample is taken on leaving, out of step with the rest.
     in_step = loop // SAMPLE_LOOPS == np.arange(len(loop))
-    return np.stack(columns, axis=1)[in_step].astype(np.int32)
+    return np.array(np.stack(columns, axis=1)[in_step], np.int32)
 
 
 def _firsts(game: Game, player: Player, places: Ints) -> Table:

@@ -19,7 +19,7 @@ SURE = 0.995
 
 # Chosen by cross-validation: see tools/benchmarks/predict.py.
 _RECENT_SECONDS = 45
-_LATE_SECONDS, _SURPRISE, _OTHER_MATCHUP, _USUAL_GAMES = 30, 0.1, 0.05, 2
+_LATE_SECONDS, _SURPRISE, _OTHER_MATCHUP, _USUAL_GAMES = 30, 0.1, 0.05, 5
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,12 @@ class Recollection:
 
 
 def from_sightings(
-    past: Recollection, versus: str, known: Mapping[str, float], at: float, until: float
+    past: Recollection,
+    versus: str,
+    known: Mapping[str, float],
+    at: float,
+    until: float,
+    hallucinations: bool = False,
 ) -> Prediction:
     """Weigh each build by whether it had each `known` type by that second. What was not seen
     counts for nothing. The fewer builds fit, the more the matchup's usual play fills in."""
@@ -76,7 +81,7 @@ def from_sightings(
     prior = past.lasting(until) * np.where(matchup, 1, _OTHER_MATCHUP)
     weights = prior * np.exp(fit - fit.max())
     weights *= weights.sum() / (weights @ weights)
-    fitting, usual = np.array([weights, prior]) @ past.made(at, until)
+    fitting, usual = np.array([weights, prior]) @ past.made(at, until, hallucinations)
     usual = (usual + 0.1) / (prior.sum() + 0.5)
     chances = (fitting + _USUAL_GAMES * usual) / (weights.sum() + _USUAL_GAMES)
     return past.answer(chances, weights * matchup)
@@ -100,8 +105,8 @@ def from_builds(
     rows = rows[np.argsort(matchup[rows], kind="stable")][-MOST_COMPARED:]
     if not len(rows):
         return Prediction({})
-    builds = [*(past.builds[row] for row in rows), build]
-    enemies = [*(past.enemies[row] for row in rows), enemy]
+    builds = [*(past.builds[row] for row in rows.tolist()), build]
+    enemies = [*(past.enemies[row] for row in rows.tolist()), enemy]
     versus = np.array([each.versus for each in builds])
     player = np.array([each.player for each in builds])
     same = versus[:, None] == versus
@@ -153,7 +158,7 @@ def _traits(builds: Sequence[Build], width: int, at: float) -> Doubles:
     np.maximum.at(age, cell, ago / max(at, 1))
     counts, recent, age = (each.reshape(-1, width) for each in (counts, recent, age))
     traits = [
-        _scaled((counts > 0) * 1.0, 0.03),
+        _scaled(np.sign(counts), 0.03),
         1.5 * _scaled(np.log1p(counts), 0.03),
         1.5 * _scaled(np.log1p(recent), 0.03),
         _scaled(age, 0.003),

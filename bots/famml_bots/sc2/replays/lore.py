@@ -76,7 +76,8 @@ class Lore:
         seen: Mapping[str, Sequence[float]],
         at: float,
         until: float,
-        complete: bool,
+        complete: bool = False,
+        hallucinations: bool = False,
     ) -> Prediction:
         if race not in ROSTERS or not 0 <= at < until:
             raise ValueError(f"cannot predict for {race!r} from second {at} to second {until}")
@@ -84,8 +85,8 @@ class Lore:
         if not past.builds:
             return Prediction({})
         if complete:
-            return from_builds(past, imagined(race, versus, seen), None, at, until)
-        return from_sightings(past, versus, self._implied(seen, at), at, until)
+            return from_builds(past, imagined(race, versus, seen), None, at, until, hallucinations)
+        return from_sightings(past, versus, self._implied(seen, at), at, until, hallucinations)
 
     def foresee(
         self, game: Game, at: float, until: float, hallucinations: bool = True
@@ -101,9 +102,10 @@ class Lore:
     def recollection(self, race: str) -> Recollection:
         if race not in self._recollections:
             # A game that the home and the starter both have counts once, as the home's.
-            builds = (build for layer in reversed(self._layers) for build in layer.builds.of(race))
-            distinct = {(build.made.tobytes(), build.stats.tobytes()): build for build in builds}
-            kept = list(distinct.values())
+            kept: list[Build] = []
+            for layer in self._layers:
+                known = {build.made.tobytes() for build in kept}
+                kept[:0] = [b for b in layer.builds.of(race) if b.made.tobytes() not in known]
             self._recollections[race] = Recollection(race, kept, list(map(self._enemy, kept)))
         return self._recollections[race]
 

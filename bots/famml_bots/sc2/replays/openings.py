@@ -101,7 +101,7 @@ class Openings:
             cluster, (games, rate) = self._clusters[node], _record(results.values())
             given: dict[str, Any] = {"race": cluster.race, "versus": cluster.versus}
             given["opening"] = cluster.name
-            low, high = (np.rint(end * SECONDS).astype(int) for end in self._art.read(node)[1])
+            low, high = np.rint(np.array(self._art.read(node)[1]) * SECONDS)
             for place, name in enumerate(cluster.landmarks):
                 nth = cluster.landmarks[: place + 1].count(name)
                 given[f"{name}{nth if nth > 1 else ''}_at"] = Range(
@@ -140,7 +140,7 @@ class Openings:
         workers = int(np.sum(owned & life.named(ROSTERS[race].worker)))
         plan = race, enemy["race"], workers, [step.name for step in marks]
         times = [step.second / SECONDS for step in marks] + [1] * (_WIDTH - len(marks))
-        node = self._art.learn(_PLAN.scale(repr(plan)), times)
+        node: int = self._art.learn(_PLAN.scale(repr(plan)), times)
         if node < len(self._clusters):
             return self._clusters[node]
         alike = {c.name for c in self._clusters if (c.race, c.versus, c.workers) == plan[:3]}

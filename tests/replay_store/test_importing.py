@@ -1,0 +1,76 @@
+import zipfile
+
+import pytest
+
+from replay_store import Store, import_replays
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "home")
+
+
+@pytest.fixture
+def games(make_replay):
+    return [make_replay(map=f"Map {number}") for number in range(12)]
+
+
+def maps(store):
+    return sorted(header.map for header in store.headers())
+
+
+def test_folders_and_packs_are_searched_in_any_letter_case(tmp_path, store, games):
+    deep = tmp_path / "in" / "Saison é" / "week 1"
+    deep.mkdir(parents=True)
+    (deep / "a.sc2replay").write_bytes(games[0])
+    (deep.parent / "b.SC2REPLAY").write_bytes(games[1])
+    (deep / "._a.sc2replay").write_bytes(b"metadata")
+    (deep / "notes.txt").write_bytes(b"gg")
+    with zipfile.ZipFile(deep / "pack.ZIP", "w", zipfile.ZIP_DEFLATED) as pack:
+        pack.writestr("finals/c.SC2Replay", games[2])
+        pack.writestr("__MACOSX/finals/._c.SC2Replay", b"metadata")
+    outcome = import_replays(store, [tmp_path / "in"])
+    assert (outcome.imported, outcome.duplicates, outcome.refused) == (3, 0, [])
+    assert maps(store) == ["Map 0", "Map 1", "Map 2"]
+
+
+def test_duplicates_are_told_by_content(tmp_path, store, games):
+    for name in "abc":
+        (tmp_path / f"{name}.SC2Replay").write_bytes(games[0])
+    first = import_replays(store, [tmp_path])
+    (tmp_path / "a.SC2Replay").write_bytes(games[1])
+    second = import_replays(store, [tmp_path])
+    assert [(each.imported, each.duplicates) for each in (first, second)] == [(1, 2), (1, 2)]
+
+
+def test_an_interrupted_import_goes_on(tmp_path, store, games):
+    for number, data in enumerate(games):
+        (tmp_path / f"{number}.SC2Replay").write_bytes(data)
+
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        import_replays(store, [tmp_path], interrupt)
+    before, steps = len(store.paths()), []
+    outcome = import_replays(store, [tmp_path], lambda *step: steps.append(step))
+    assert before and (outcome.duplicates, outcome.imported) == (before, 12 - before)
+    assert steps == [(done, 12) for done in range(1, 13)]
+    assert len(set(maps(store))) == 12
+
+
+def test_what_cannot_be_read_is_refused_by_name_and_the_rest_comes_in(tmp_path, store, games):
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "cut.SC2Replay").write_bytes(games[0][:-40])
+    (tmp_path / "good.SC2Replay").write_bytes(games[1])
+    (tmp_path / "broken.zip").write_bytes(b"PK not a pack")
+    with zipfile.ZipFile(tmp_path / "rotten.zip", "w") as pack:
+        pack.writestr("a.SC2Replay", games[2])
+    rotten = (tmp_path / "rotten.zip").read_bytes().replace(b"MPQ\x1a", b"MPQ\x00")
+    (tmp_path / "rotten.zip").write_bytes(rotten)
+    names = ["empty", "cut.SC2Replay", "missing", "broken.zip", "rotten.zip", "good.SC2Replay"]
+    outcome = import_replays(store, [tmp_path / name for name in names])
+    assert maps(store) == ["Map 1"]
+    words = ["holds no", "replay", "no such file", "zip pack", "zip pack"]
+    for refusal, name, word in zip(outcome.refused, names[:-1], words, strict=True):
+        assert name in refusal["path"] and word in refusal["reason"]
