@@ -17,16 +17,20 @@ from famml_core.schema import Events
 class Learned:
     """P(`of` | `given`), from the events' columns that are named as these variables are.
 
-    `smoothing` is a number of imagined events, spread evenly, for each value of `given`.
+    For each value of `given` it imagines some events: `smoothing` of them spread evenly, and
+    `backoff` of them spread as the real ones are when the last of `given` is disregarded.
     """
 
     of: Variable
     given: Sequence[Variable] = ()
     smoothing: float = 1.0
+    backoff: float = 0.0
 
     def __post_init__(self) -> None:
         if not 0 < self.smoothing < np.inf:
             raise ValueError(f"smoothing must be above 0, not {self.smoothing}")
+        if not 0 <= self.backoff < np.inf or (self.backoff and not self.given):
+            raise ValueError("backoff must not be negative, and needs a variable in `given`")
 
     @property
     def over(self) -> tuple[Variable, ...]:
@@ -68,6 +72,9 @@ class Tally:
     def table(self) -> Doubles:
         widths = _widths(self.axes[-1])
         counts = self.counts + self.learned.smoothing * widths / widths.sum()
+        if self.learned.backoff:
+            pooled = counts.sum(axis=-2, keepdims=True)
+            counts += self.learned.backoff * pooled / pooled.sum(axis=-1, keepdims=True)
         table: Doubles = counts / counts.sum(axis=-1, keepdims=True) / widths
         for place, axis in enumerate(self.axes):
             if isinstance(axis, Grid):

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from typing import Any, ClassVar, cast
 
 from famml_bots.sc2 import starter
+from famml_bots.sc2.fog import Fog, Inference, Swaps
 from famml_bots.sc2.knowledge import Knowledge, blank_habits, blank_requirements, layered_habits
 from famml_bots.sc2.opponents import Opponents
 from famml_bots.sc2.replays.discoveries import Orders, from_replays
@@ -32,13 +33,13 @@ class Sc2Memory:
     """
 
     game: ClassVar[str] = "sc2"
-    revision: ClassVar[int] = 2
+    revision: ClassVar[int] = 3
 
     def __init__(self) -> None:
         self._requirements: dict[Source, Requirements] = {}
         self._habits: dict[tuple[str, str], ProceduralMemory] = {}
         self.opponents = Opponents()
-        self._orders, self._studies = Orders(), Studies()
+        self._orders, self._studies, self._swaps = Orders(), Studies(), Swaps()
         self._starter: Sc2Memory | None = None
 
     def with_starter(self) -> "Sc2Memory":
@@ -55,6 +56,7 @@ class Sc2Memory:
             events = cast(Columns, episode.events).table
             game = Game(episode.id, episode.version, episode.about["players"], events)
             self._studies.absorb(game)
+            self._swaps.absorb(game)
             paid = payments(events, game.life)
             orders: dict[str, Any] = {f"took_{name}": paid[name] for name in requirements.steps}
             orders |= {"action": paid["action"], "outcome": ["paid"] * len(paid["action"])}
@@ -117,6 +119,20 @@ class Sc2Memory:
         """
         return self.lore.predict(race, versus, seen, at, until, complete)
 
+    def infer(
+        self, race: str, versus: str, seen: Mapping[str, Sequence[float]], at: float
+    ) -> Inference:
+        """What an opponent of `race` has made by second `at`, and what to get against it.
+
+        `seen` gives the second at which each unit was first seen. Either race may be "Random".
+        The first call for a matchup compiles its graph, so make it before the match starts.
+        """
+        return self._fog.infer(race, versus, seen, at)
+
+    @cached_property
+    def _fog(self) -> Fog:
+        return Fog(self.lore, [each._swaps for each in self._layers])
+
     @cached_property
     def lore(self) -> Lore:
         """What replays have taught."""
@@ -145,11 +161,13 @@ class Sc2Memory:
             "habits": [[*key, each.snapshot()] for key, each in self._habits.items()],
             "opponents": self.opponents.snapshot(),
             "orders": self._orders.snapshot(),
+            "swaps": self._swaps.snapshot(),
         }
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         self._changed()
         self._studies.restore(snapshot)
+        self._swaps.restore(snapshot.get("swaps", {}))
         self._orders.restore(snapshot.get("orders", {}))
         for engine, version, saved in snapshot["requirements"]:
             self._requirements_of(engine, version).restore(saved)
@@ -200,6 +218,7 @@ class Sc2Memory:
 
     def _changed(self) -> None:
         vars(self).pop("lore", None)
+        vars(self).pop("_fog", None)
 
 
 @cache

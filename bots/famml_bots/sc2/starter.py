@@ -15,7 +15,7 @@ PATH = Path(__file__).with_name("starter.arrow")
 
 def write_starter(path: Path, revision: int, snapshot: Mapping[str, Any]) -> None:
     """Keep what replays taught, and which order serves which goal; no episode ids or players."""
-    kept = {name: snapshot[name] for name in ("builds", "counters", "openings")}
+    kept = {name: snapshot[name] for name in ("builds", "counters", "openings", "swaps")}
     kept["requirements"] = [each for each in snapshot["requirements"] if each[0] == "replay"]
     kept["habits"] = snapshot["habits"]
     if builds := kept["builds"]:

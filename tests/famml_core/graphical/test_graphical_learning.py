@@ -83,3 +83,11 @@ def test_a_snapshot_of_other_domains_is_refused():
         GraphicalMemory([Conditional("prior", [Other(kind)], Learned(kind))]).restore(
             pets().snapshot()
         )
+
+
+def test_backoff_makes_an_unmet_kind_like_the_others():
+    learned = Learned(weight, given=[kind], smoothing=1e-9, backoff=1)
+    memory = GraphicalMemory([Conditional("weight", [Kind(kind), Weight(weight)], learned)])
+    memory.absorb(Episode.of("1", [{"kind": "cat", "weight": 4.0}]))
+    memory[Kind] = "dog"
+    assert memory[Weight].mean() == approx(4)

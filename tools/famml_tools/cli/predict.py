@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 from famml_tools.cli.learning import consolidated
 from famml_tools.cli.options import Home, Json, open_store
 from famml_tools.cli.output import clock, complain, dump, say, table, tell
+from famml_tools.cli.sightings import read_fog, read_sightings, show_fog
 from famml_tools.errors import Failure, Usage
 
 LATEST = 10 * 3600
@@ -25,8 +26,17 @@ _WORDS = re.compile(
 
 
 def predict(
-    replays: Annotated[list[Path], Argument(help="Replay files, folders of them, or zip packs.")],
-    at: Annotated[str, Option(help="Read the game up to here: 4:00, 4m30s or 240.")] = "4:00",
+    replays: Annotated[
+        list[Path] | None, Argument(help="Replay files, folders of them, or zip packs.")
+    ] = None,
+    seen: Annotated[
+        list[str] | None, Option(help="Sightings in place of a replay: Reaper@2:30,Factory@3:10.")
+    ] = None,
+    versus: Annotated[str | None, Option(help="With --seen, the race of whoever saw them.")] = None,
+    at: Annotated[
+        str | None,
+        Option(help="Read the game up to here: 4m30s or 270. By default 4:00, or the last --seen."),
+    ] = None,
     until: Annotated[
         str | None, Option(help="Predict up to here. [default: 4 minutes after --at]")
     ] = None,
@@ -37,8 +47,11 @@ def predict(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Say which units each player of a replay will make next."""
-    start = seconds("--at", at)
+    """Say which units each player of a replay will make next, or read a scouted opponent."""
+    if bool(replays) == bool(seen) or (versus and not seen) or (real and seen):
+        raise Usage("give either replays (and --real) or --seen Reaper@2:30 (and --versus)")
+    sightings = read_sightings(seen, seconds) if seen else {}
+    start = max(map(max, sightings.values()), default=240.0) if at is None else seconds("--at", at)
     end = start + SPAN if until is None else seconds("--until", until)
     if end <= start:
         raise Usage(f"--until {clock(end)} must be later than --at {clock(start)}")
@@ -52,7 +65,11 @@ def predict(
 
     store = open_store(home)
     memory = consolidated(store).memory
-    lore = (memory if blank else memory.with_starter()).lore
+    memory = memory if blank else memory.with_starter()
+    if not replays:
+        answer = read_fog(memory, sightings, versus or "Random", start, end)
+        return dump(answer) if json else show_fog(answer, UNLIKELY)
+    lore = memory.lore
 
     def answers(name: str, data: bytes) -> list[dict[str, Any]]:
         replay = read_replay(data)

@@ -1,0 +1,159 @@
+"""Scores what the blend infers about hidden buildings, and times the query.
+
+    uv run python tools/benchmarks/fog.py FOLDER [--tuning] [--seed N] [--repeats N]
+
+FOLDER holds manifest.csv and the replays that it lists under tournament/. Memory learns from WCS
+Fall and Nation Wars, and is scored on the other tournaments. Its constants were chosen on those
+two alone; `--tuning` scores each of them from the other.
+
+At each time, 70% of the structures and units that a player has made are hidden at random. Each of
+the rest is sighted at a random second between its making and then. Every structure type with no
+sighting is scored, against whether the replay's events name one of the player's by then.
+"""
+
+import argparse
+import csv
+from collections import defaultdict
+from dataclasses import asdict, replace
+from functools import cache
+from pathlib import Path
+from time import process_time
+
+import numpy as np
+import pyarrow.compute as pc
+
+from famml_bots.sc2.fog import Fog, Swaps
+from famml_bots.sc2.fog.addons import first_had
+from famml_bots.sc2.fog.matchup import Matchup
+from famml_bots.sc2.fog.tech import learn_tech
+from famml_bots.sc2.replays.builds import build_of
+from famml_bots.sc2.replays.forecast import Recollection
+from famml_bots.sc2.replays.game import Game
+from famml_bots.sc2.replays.lore import Lore, Studies
+from famml_bots.sc2.replays.roster import LOOPS_A_SECOND, ROSTERS
+from replay_store.sc2replay import read_replay
+
+TUNED_ON = ("WCS Fall", "Nation Wars")
+TIMES = (180, 300, 420, 540, 720)
+HIDDEN = 0.7
+BASELINE = "matchup frequency"
+
+
+def tournaments(folder: Path) -> dict[str, list[Game]]:
+    games = defaultdict(list)
+    with (folder / "manifest.csv").open(encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            if row["file"].startswith("tournament/"):
+                replay = read_replay((folder / row["file"]).read_bytes())
+                game = Game(
+                    row["file"], replay.version, [*map(asdict, replay.players)], replay.events
+                )
+                games[row["path"].split("/")[1]].append(game)
+    return games
+
+
+def first_named(game: Game, player: dict) -> np.ndarray:
+    """The second at which each structure type first appears in the events, as the player's."""
+    roster = ROSTERS[player["race"]]
+    kinds = pc.field("kind").isin(["born", "started", "type_changed"])
+    owned = game.events.filter(pc.field("player") == player["id"])["unit"].drop_null()
+    rows = game.events.filter(kinds & pc.field("unit").isin(owned.combine_chunks()))
+    first = np.full(len(roster.names), np.inf)
+    for name, loop in zip(rows["unit_type"].to_pylist(), rows["loop"].to_pylist(), strict=True):
+        if name in roster.places:
+            first[roster.places[name]] = min(first[roster.places[name]], loop / LOOPS_A_SECOND)
+    return first[: len(roster.structures)]
+
+
+def cases(games: list[Game], random: np.random.Generator, repeats: int):
+    """Matchup, second, sightings, and which structure types the player had."""
+    for game in games:
+        for player, enemy in game.duel:
+            build, first = build_of(game, player, enemy), first_named(game, player)
+            for at in (at for at in TIMES * repeats if at <= game.seconds):
+                made = build.made[(build.made[:, 1] <= at) & (build.made[:, 2] == 0)]
+                seen = defaultdict(list)
+                for kind, second, _ in made[random.random(len(made)) >= HIDDEN]:
+                    seen[ROSTERS[build.race].names[kind]].append(random.uniform(second, at))
+                yield (build.race, build.versus), at, dict(seen), first <= at
+
+
+def hidden(race: str, seen: dict) -> np.ndarray:
+    return np.array([name not in seen for name in ROSTERS[race].structures])
+
+
+def score(training: list[Game], test: list[Game], seed: int, repeats: int, errors: dict) -> None:
+    random = np.random.default_rng(seed)
+    studies, swaps = Studies(), Swaps()
+    for game in training:
+        studies.builds.absorb(game)
+        swaps.absorb(game)
+    lore = Lore([studies], lambda _: None)
+    fog = Fog(lore, [swaps])
+    tallies = defaultdict(lambda: 0)
+    for matchup, at, seen, had in cases(training, random, 3):
+        unseen = hidden(matchup[0], seen)
+        tallies[matchup, at] += np.array([had, np.ones(len(had)), had & unseen, unseen])
+
+    @cache
+    def alone(race: str, versus: str) -> dict[str, Matchup]:
+        past = lore.recollection(race)
+        tech = learn_tech(past.roster, first_had(past, [swaps]), lore.needs)
+        free = replace(tech, needs=tech.needs & False, follows=tech.follows * 0)
+        return {
+            "constraints alone": Matchup(Recollection(race, [], []), versus, tech),
+            "semantic alone": Matchup(past, versus, free, semantic_share=1),
+            "episodic alone": Matchup(past, versus, free, semantic_share=0),
+        }
+
+    for (race, versus), at, seen, had in cases(test, random, repeats):
+        answers = {name: each.infer(seen, at)[0] for name, each in alone(race, versus).items()}
+        fog.infer(race, versus, {}, at / 2)
+        start = process_time()
+        answers["blend"] = fog.infer(race, versus, seen, at).has
+        errors["ms"].append(1000 * (process_time() - start))
+        errors["implied"] += [answers["blend"][each] for name in seen for each in lore.needs(name)]
+
+        # A matchup that never lasted so long in training goes by the latest time that it did.
+        known = max(each for each in TIMES if each <= at and ((race, versus), each) in tallies)
+        having, games, missed, unseen = tallies[(race, versus), known]
+        chances = {BASELINE: having / games, "frequency when unseen": missed / (unseen + 0.1)}
+        for name, has in answers.items():
+            chances[name] = np.array([has.get(each, 0) for each in ROSTERS[race].structures])
+        # Constraints say nothing of most types, and there they are given the baseline.
+        chances["constraints alone"] = np.maximum(chances["constraints alone"], chances[BASELINE])
+        for name, chance in chances.items():
+            squares = np.square(chance - had)[hidden(race, seen)]
+            errors[name].append((at, squares.sum(), len(squares)))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--tuning", action="store_true")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
+    games = tournaments(options.folder)
+    one, other = (games.pop(name) for name in TUNED_ON)
+    left_out = [game for each in games.values() for game in each]
+    errors = defaultdict(list)
+    for pair in [(one, other), (other, one)] if options.tuning else [(one + other, left_out)]:
+        score(*pair, options.seed, options.repeats, errors)
+
+    times, implied = errors.pop("ms"), errors.pop("implied")
+    print(f"{'Brier score':24}" + "".join(f"{at // 60:5}:00" for at in TIMES) + "     all    gain")
+    totals = {name: np.array(rows).T for name, rows in errors.items()}
+    baseline = totals[BASELINE][1].sum()
+    for name, (ats, squares, counts) in totals.items():
+        each = "".join(f"{squares[ats == at].sum() / counts[ats == at].sum():8.4f}" for at in TIMES)
+        print(
+            f"{name:24}{each}{squares.sum() / counts.sum():8.4f}{1 - squares.sum() / baseline:8.1%}"
+        )
+    print(f"{len(times):,} queries: median {np.median(times):.2f} ms", end=", ")
+    print(f"99th percentile {np.percentile(times, 99):.2f} ms of CPU")
+    print(f"{len(implied):,} structures implied by tech rules: least probability {min(implied)}")
+
+
+if __name__ == "__main__":
+    main()

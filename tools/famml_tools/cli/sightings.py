@@ -1,0 +1,65 @@
+"""`famml predict --seen`: from what was scouted, and no replay."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from famml_tools.cli.output import clock, say, table
+from famml_tools.errors import Failure, Usage, named
+from famml_tools.games import RACES
+
+if TYPE_CHECKING:
+    from famml_bots.sc2.memory import Sc2Memory
+
+Sightings = dict[str, list[float]]
+EXAMPLE = "write Reaper@2:30,Factory@3:10"
+
+
+def read_sightings(texts: Sequence[str], seconds: Callable[[str, str], float]) -> Sightings:
+    """The seconds of each type's sightings, under the game's own names. All are of one race."""
+    from famml_bots.sc2.fog import RACE_OF
+
+    seen: Sightings = {}
+    for item in filter(str.strip, ",".join(texts).split(",")):
+        name, _, time = item.partition("@")
+        if not name.strip() or not time.strip():
+            raise Usage(f"--seen '{item.strip()}' needs a name and a time: {EXAMPLE}")
+        seen.setdefault(named("unit", name.strip(), RACE_OF), []).append(seconds("--seen", time))
+    if not seen:
+        raise Usage(f"--seen names nothing: {EXAMPLE}")
+    if len(races := {RACE_OF[name]: name for name in seen}) > 1:
+        mixed = " and ".join(f"{name} is {race}" for race, name in races.items())
+        raise Usage(f"--seen must be of one race, but {mixed}")
+    return seen
+
+
+def read_fog(
+    memory: "Sc2Memory", seen: Sightings, versus: str, at: float, until: float
+) -> dict[str, Any]:
+    from famml_bots.sc2.fog import RACE_OF
+
+    race, versus = RACE_OF[next(iter(seen))], named("race", versus, RACES)
+    for name, seconds in seen.items():
+        if max(seconds) > at:
+            raise Usage(f"{name} was seen at {clock(max(seconds))}, after --at {clock(at)}")
+    units = memory.predict(race, versus, seen, at, until).units
+    if not units:
+        raise Failure(
+            f"the home has no one-on-one game of {race} to go by: import some, or leave out --blank"
+        )
+    inference = memory.infer(race, versus, seen, at)
+    chances = {"has": inference.has, "units": units, "advice": inference.advice}
+    about = {"race": race, "versus": versus, "at": at, "until": until}
+    return about | {key: _likeliest_first(each) for key, each in chances.items()}
+
+
+def show_fog(answer: Mapping[str, Any], unlikely: float) -> None:
+    say(f"{answer['race']} against {answer['versus']}, at {clock(answer['at'])}")
+    for key, heading in ("has", "has made"), ("units", f"makes by {clock(answer['until'])}"):
+        likely = (each for each in answer[key].items() if each[1] >= unlikely)
+        table([f"  {heading}", "chance"], ([f"  {name}", f"{p:.0%}"] for name, p in likely))
+        say("")
+    table(["  advice", "need"], ([f"  get {a}", f"{p:.0%}"] for a, p in answer["advice"].items()))
+
+
+def _likeliest_first(chances: Mapping[str, float]) -> dict[str, float]:
+    return {name: round(p, 4) for name, p in sorted(chances.items(), key=lambda each: -each[1])}
