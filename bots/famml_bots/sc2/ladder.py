@@ -59,7 +59,7 @@ def main(
 
 def load(name: str) -> BotAI:
     """Make the bot `module:Class`. A call of `run_game` at the top of its file is passed over."""
-    with patch("sc2.main.run_game", lambda *args, **kwargs: None):
+    with patch("sc2.main.run_game"), patch("sc2.maps.get"):
         bot = resolve_name(name)()
     if not isinstance(bot, BotAI):
         raise TypeError(f"{name} is not a BotAI")
@@ -89,7 +89,8 @@ async def join(bot: BotAI, race: str, flags: Namespace) -> Result:
         client = Client(socket)
         try:
             try:
-                return await _play_game(Bot(Race[race], bot), client, flags.RealTime, ports)
+                player = Bot(Race[race], bot)
+                return cast(Result, await _play_game(player, client, flags.RealTime, ports))
             except ProtocolError as error:
                 if not error.is_game_over_error:
                     raise
@@ -103,7 +104,7 @@ async def join(bot: BotAI, race: str, flags: Namespace) -> Result:
         finally:
             if isinstance(bot, Remembering):
                 bot.recorder.break_off()
-        return client._game_result[client._player_id]
+        return cast(Result, client._game_result[client._player_id])
 
 
 def open_home(home: Path, prepare: Prepare | None = None) -> Store:
@@ -137,7 +138,8 @@ def _tidied(home: Path, prepare: Prepare | None) -> Store:
     store = _Forgiving(home, warn=logger.warning)
     store.prepare()
     if prepare:
-        prepare(store)
+        with logger.catch(message="Playing on with the home as it was"):
+            prepare(store)
     prune(store, Sc2Memory, MATCHES_KEPT)
     return store
 

@@ -13,13 +13,12 @@ from famml_tools.arenas.sc2 import MAPS, serve
 class Controller:
     """Does what the ladder's does: it creates a game, then stands between that and the bot.
 
-    At `last_loop` it gives the bot `result`, which keeps a test short. With `abruptly`, it does so
-    as when the other player has left, by refusing a step.
+    After a few seconds it gives the bot `result`, which keeps a test short. With `abruptly`, it
+    does so as when the other player has left, by refusing a step.
     """
 
     def __init__(self):
-        self.last_loop, self.result, self.abruptly = 200, api.Victory, False
-        self.prices, self.joins = {}, []
+        self.result, self.abruptly, self.joins = api.Victory, False, []
 
     def flags(self, opponent="rival"):
         return [
@@ -31,7 +30,7 @@ class Controller:
         bot = web.WebSocketResponse(compress=False)
         await bot.prepare(request)
         async with AsyncExitStack() as stack:
-            url = await stack.enter_async_context(serve(prices=self.prices))
+            url = await stack.enter_async_context(serve())
             session = await stack.enter_async_context(aiohttp.ClientSession())
             game = await stack.enter_async_context(session.ws_connect(url, max_msg_size=0))
 
@@ -46,23 +45,17 @@ class Controller:
             async for message in bot:
                 asked = api.Request.FromString(message.data)
                 if asked.HasField("join_game"):
-                    self.joins.append(api.RequestJoinGame.FromString(bytes_of(asked.join_game)))
-                    asked.join_game.ClearField("server_ports")
-                    asked.join_game.ClearField("client_ports")
+                    self.joins.append(asked.join_game)
                 response = await ask(asked)
-                if self.last_loop and response.step.simulation_loop >= self.last_loop:
+                if response.step.simulation_loop >= 200:
                     over = True
                     if self.abruptly:
                         response = api.Response(error=["Game has already ended"], status=api.ended)
                 elif over and response.HasField("observation"):
                     response.observation.player_result.add(player_id=1, result=self.result)
                     response.status = api.ended
-                await bot.send_bytes(bytes_of(response))
+                await bot.send_bytes(response.SerializeToString())
         return bot
-
-
-def bytes_of(message):
-    return message.SerializeToString()
 
 
 @pytest.fixture

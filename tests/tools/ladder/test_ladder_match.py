@@ -11,7 +11,7 @@ from sc2.bot_ai import BotAI
 
 from famml_bots.sc2 import Remembering, Sc2Memory, ladder
 from famml_tools.ladder import upload
-from replay_store import Journal, Store, recall
+from replay_store import Journal, Store, import_replays, recall
 
 HOME = Path("data/famml-home")
 
@@ -151,9 +151,14 @@ def test_each_upload_adds_to_what_the_ladder_has_learned_once(play, monkeypatch)
     assert meetings() == [4, 4]
 
 
-def test_a_later_upload_brings_what_replays_have_taught_since(play, shared):
-    from replay_store import import_replays
+def test_a_damaged_upload_leaves_the_ladders_home_as_it_was(play):
+    play()
+    Path(upload.FOLDER).mkdir()
+    Path(upload.FOLDER, upload.SNAPSHOT).write_bytes(b"rubbish")
+    assert play().met == 1
 
+
+def test_a_later_upload_brings_what_replays_have_taught_since(play, shared):
     play()
     import_replays(Store("mine"), [min((shared / "replays").rglob("*.SC2Replay"))])
     Path(upload.FOLDER).mkdir()

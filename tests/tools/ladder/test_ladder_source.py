@@ -10,10 +10,11 @@ from famml_tools.ladder.source import find
 
 BOT = "from sc2.bot_ai import BotAI\nclass {}(BotAI):\n    async def on_step(self, i): ...\n"
 README_STYLE = """
+from sc2 import maps
 from sc2.main import run_game
 from sc2.data import Race
 from sc2.player import Bot, Computer
-run_game("a map", [Bot(Race.Zerg, Rush()), Computer(Race.Protoss)], realtime=True)
+run_game(maps.get("a map"), [Bot(Race.Zerg, Rush()), Computer(Race.Protoss)], realtime=True)
 """
 TEMPLATE = {
     "__init__.py": "",

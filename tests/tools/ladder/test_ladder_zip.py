@@ -1,14 +1,25 @@
 """The zip, unpacked in a bare Python 3.12 that has only the ladder's packages."""
 
+import asyncio
 import os
 import platform
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
+import aiohttp
 import pytest
+from portpicker import pick_unused_port
+from sc2.bot_ai import BotAI
+from sc2.controller import Controller
+from sc2.data import Race, Result
+from sc2.maps import Map
+from sc2.player import Bot
 
+from famml_bots.sc2 import ladder
+from famml_tools.arenas.sc2 import MAPS, serve
 from famml_tools.cli import run
 from replay_store import Store
 
@@ -36,7 +47,7 @@ def python(tmp_path_factory):
     base = next(pyenv.glob("versions/3.12.*/bin/python"), "3.12")
     for command in (
         ["venv", "--no-project", "--python", base, folder],
-        ["pip", "install", "--compile-bytecode", "--python", folder, *LADDER],
+        ["pip", "install", "--python", folder, *LADDER],
     ):
         if (done := call(uv, *command)).returncode:
             unreachable(f"Python 3.12 or the package index is out of reach: {done.stderr[-300:]}")
@@ -65,20 +76,39 @@ print(codec, pc.sum(pq.read_table("n.parquet")["n"]), importlib.util.find_spec("
     assert {"LICENSE.txt", "NOTICE.txt"} <= {p.name for p in tmp_path.glob("pyarrow-*/**/*.txt")}
 
 
-def test_the_second_match_uses_what_the_first_learned(python, upload, controller, tmp_path):
-    # No shipped memory knows this price, so only the first match can have taught it.
-    controller.prices, controller.last_loop = {"SupplyDepot": (135, 0)}, None
+class Rival(BotAI):
+    async def on_step(self, iteration):
+        self.client.game_step = 8
+        if self.time > 120:
+            await self.client.leave()
+
+
+async def ladder_match(python, folder):
+    """Create a game for two bots, start the one in `folder` as the ladder does, and play it."""
+    # No shipped memory knows this price, so only an earlier match can have taught it.
+    async with serve(prices={"SupplyDepot": (135, 0)}) as url:
+        async with aiohttp.ClientSession() as session, session.ws_connect(url) as socket:
+            players = [Bot(Race.Terran, BotAI())] * 2
+            await Controller(socket, None).create_game(Map(Path(MAPS[0])), players, False, 1)
+        flags = ["--GamePort", str(urlsplit(url).port), "--LadderServer", "127.0.0.1"]
+        flags += ["--StartPort", str(pick_unused_port() - 2), "--OpponentId", "4f2e", "--Unheard"]
+        rival = asyncio.ensure_future(ladder.join(Rival(), "Zerg", ladder.read_flags(flags)))
+        done = await asyncio.to_thread(call, python, "-E", "run.py", *flags, cwd=folder)
+        assert (done.returncode, done.stderr) == (0, ""), done.stdout
+        assert "Victory against 4f2e" in done.stdout
+        assert await rival == Result.Defeat
+
+
+def test_the_second_match_uses_what_the_first_learned(python, upload, tmp_path):
     first, second = tmp_path / "first", tmp_path / "second"
     for folder in first, second:
         shutil.unpack_archive(upload, folder)  # As on the ladder, only `data` is carried over.
         if folder is second:
             shutil.move(first / "data", second)
-        done = call(python, "-E", "run.py", *controller.flags("4f2e-rival"), cwd=folder)
-        assert (done.returncode, done.stderr) == (0, ""), done.stdout
-        assert "Victory against 4f2e-rival" in done.stdout
+        asyncio.run(ladder_match(python, folder))
 
     store = Store(second / "data" / "famml-home")
-    assert [each.about["opponent"] for each in store.headers()] == ["4f2e-rival"] * 2
+    assert [each.about["opponent"] for each in store.headers()] == ["4f2e"] * 2
     before, after = (
         next(event for event in episode if event["action"] == "SupplyDepot")
         for episode in store.playback()

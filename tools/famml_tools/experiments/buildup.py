@@ -32,9 +32,9 @@ UNITS = {
 BUILDINGS = ("SupplyDepot", "Refinery", "Barracks", "EngineeringBay", "Factory", "Starport")
 ACTIONS = (WAIT, *UNITS, *BUILDINGS)
 
-GAME_LOOPS = 5376
-TURN_LOOPS = 96
-"""In one turn, the first twelve workers gather about the price of the cheapest order."""
+GAME_LOOPS = 5440
+TURN_LOOPS = 136
+"""Half the time of an SCV. That makes 40 turns, about as many orders as the income can pay for."""
 GATHER = AbilityId.HARVEST_GATHER.value
 GATHERING = AbilityId.HARVEST_GATHER_SCV.value
 

@@ -12,6 +12,7 @@ from scipy import stats
 from famml_bots.sc2.events import RETRY_STEPS
 from famml_core import Agent, Episode, Flags, Number, ProceduralMemory, Requirements, Schema
 from famml_core.agent import MODES
+from famml_core.schema import Event
 from famml_tools.experiments.buildup import ACTIONS, BUILDINGS, UNITS, BuildUp, Tally
 from famml_tools.experiments.results import Chart, Result
 from famml_tools.experiments.runs import Progress, repeat
@@ -27,16 +28,11 @@ STATE = Schema(
 )
 """Procedural memory sees all that the resource rules see, so it can learn to do without them."""
 
-LEARNING: dict[str, Any] = {
-    "vigilance": {"minerals": 0.88, "gas": 0.5, "supply": 0.3},
-    "initial": 0.3,
-    "rate": 0.3,
-    "discount": 0.7,
-}
-TRANSFER = 0.31
-REWARD_SCALE, REFUSAL = 15, -0.1
-THRIFT = 0.002
-EXPLORE, EXPLORE_FADING = 0.5, 0.88
+VIGILANCE = {"minerals": 0.88, "gas": 0.5, "supply": 0.3}
+
+UNTRIED, TRANSFER = 0.15, 0.16
+"""Waiting is worth more than an untried order, or one that is never affordable would stay first."""
+EXPLORE, EXPLORE_FADING, EXPLORE_LEAST = 0.8, 0.88, 0.02
 
 PER_DECISION = ("refused_percent", "queries_per_decision", "decision_us")
 GAME = np.dtype([(name, float) for name in ("score", *Tally._fields, *PER_DECISION)])
@@ -68,7 +64,7 @@ class Player:
     def __init__(self, method: str, seed: int) -> None:
         self.rules = Requirements(STATE, RETRY_STEPS)
         self.agent = Agent(
-            ProceduralMemory(STATE, ACTIONS, **LEARNING),
+            ProceduralMemory(STATE, ACTIONS, vigilance=VIGILANCE, initial=UNTRIED, discount=0.2),
             feasible=self.rules.allows,
             mode=method,
             transfer=TRANSFER,
@@ -86,19 +82,13 @@ class Player:
             seconds, asked = perf_counter() - start, agent.queries - asked
             gathered, outcome = game.tally().resources, game.play(action)
             self.rules.absorb(Episode.of(agent.episode, [senses | outcome | {"action": action}]))
-            paid, refused = (outcome.get("outcome") == each for each in ("paid", "refused"))
-            gathered = game.tally().resources - gathered
-            gain = Tally(gathered, paid and action in UNITS, paid and action in BUILDINGS)
-            reward = (
-                REWARD_SCALE * score(gain)
-                + REFUSAL * refused
-                - THRIFT * outcome.get("took_minerals", 0)
-            )
+            earned = reward(action, outcome, game.tally().resources - gathered)
+            refused = outcome.get("outcome") == "refused"
             senses, available = game.senses(), game.available()
-            agent.observe(senses, reward, refused=refused, available=available)
+            agent.observe(senses, earned, refused=refused, available=available)
             turns.append((100 * refused, asked, 1e6 * seconds))
         agent.finish()  # The clock cut the game off, and the state does not show the clock.
-        agent.explore *= EXPLORE_FADING
+        agent.explore = max(agent.explore * EXPLORE_FADING, EXPLORE_LEAST)
         refusals, queries, times = np.transpose(turns)
         # The slowest tenth would count the moments that other programs ran.
         time = np.sort(times)[: len(times) * 9 // 10].mean()
@@ -108,6 +98,13 @@ class Player:
 def score(tally: Tally) -> float:
     """From 0 to 1."""
     return sum(min(got / full, 1) for got, full in zip(tally, FULL_MARKS, strict=True)) / 3
+
+
+def reward(action: str, outcome: Event, gathered: float) -> float:
+    """What a turn adds to the score, less half of what its minerals could have added otherwise."""
+    paid, refused = (outcome.get("outcome") == each for each in ("paid", "refused"))
+    gain = score(Tally(gathered, paid and action in UNITS, paid and action in BUILDINGS))
+    return float(30 * gain - 0.002 * outcome.get("took_minerals", 0) - 0.1 * refused)
 
 
 def play(method: str, seed: int, games: int) -> Games:
