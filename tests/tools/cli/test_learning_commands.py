@@ -69,7 +69,7 @@ def test_the_starter_is_listed_only_when_asked_for(famml):
 
 
 def test_predict_follows_the_games_that_began_alike(tmp_path, famml, schooled):
-    asked = saved(tmp_path / "asked", [game(AIR), game(GROUND)])
+    asked = saved(tmp_path / "asked", [game(AIR, name="Cy"), game(GROUND, name="Cy")])
     air, _, ground, protoss = famml("predict", *asked, "--blank")
     assert (air["path"], air["player"], protoss["race"]) == (str(asked[0]), 1, "Protoss")
     assert air["units"]["Banshee"] > 0.8 > 0.2 > ground["units"]["Banshee"]
@@ -173,7 +173,7 @@ def test_tournament_games_give_the_prices_and_tech_tree_of_the_game(shared, famm
         for each in chain:
             chain += direct[each].difference(chain)
         beyond |= set() if needed in chain else {(name, needed)}
-    # The file asks only for a Lair here. The game asks for the Den, which in turn needs a Lair.
+    # The file asks only for a Lair here. The game's own `ResponseData` names the Den.
     assert beyond <= {("LurkerDenMP", "HydraliskDen")}
     structures = {"TechLab", *(name for each in ROSTERS.values() for name in each.structures)}
     names = (name for roster in ROSTERS.values() for name in roster.names)
