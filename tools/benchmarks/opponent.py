@@ -3,21 +3,27 @@
 uv run python tools/benchmarks/opponent.py FOLDER [--difficulty VeryHard] [--seeds 3]
 
 The opponent plays every style against a player who gives no orders. That player's units cannot be
-hurt and do no harm, so that a rush does not end the match before it is measured.
+hurt and do no harm, so that a rush does not end the match before it is measured. The last lines
+time the server while two armies of about 200 supply fight.
 """
 
 import argparse
+import random
+import time
 from collections import defaultdict
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pyarrow.compute as pc
+from s2clientprotocol import sc2api_pb2 as api
 
 from famml_tools.arenas.sc2 import MAPS, RACES
 from famml_tools.arenas.sc2.kernels.records import LOOPS_PER_SECOND
 from famml_tools.arenas.sc2.match import Match
-from famml_tools.arenas.sc2.opponent import DIFFICULTIES, STYLES, Script
+from famml_tools.arenas.sc2.opponent import DIFFICULTIES, STYLES, Opponent, Script
+from famml_tools.arenas.sc2.protocol import Game
 from famml_tools.arenas.sc2.rules import Rules
 from famml_tools.arenas.sc2.terrain import draw_map
 from replay_store.sc2replay import ReplayError, read_replay
@@ -63,6 +69,28 @@ def on_server(rules: Rules, race: str, script: Script, seed: int) -> list[float]
     return figures
 
 
+def step_times(rules: Rules, race: str) -> list[float]:
+    """Milliseconds of CPU for `step` of 8 loops, `observation` and `game_info`, serialised."""
+    game, script = Game(rules), Script("VeryHard", "Macro")
+    computer = {"type": api.Computer, "race": race, "difficulty": "VeryHard", "ai_build": "Macro"}
+    setup = {"player_setup": [{"type": api.Participant}, computer], "random_seed": 0}
+    game.respond(api.Request(create_game={"local_map": {"map_path": MAPS[0]}, **setup}))
+    game.respond(api.Request(join_game={"race": race, "options": {"raw": True, "score": True}}))
+    # A second script stands in for the bot, off the clock. No one is hurt until both are full.
+    world, times = game.match.world, []
+    bot = Opponent(world, game.player, script, random.Random(0))
+    bot.plan = replace(bot.plan, level=replace(bot.plan.level, think_loops=8))
+    while not game.match.results and len(times) < 300:
+        full = bool(times) or min(player.food_used for player in world.players.values()) >= 190
+        world.weapons["damage"] = world.rules.weapons["damage"] * full
+        bot.play()
+        start = time.process_time()
+        for request in ({"step": {"count": 8}}, {"observation": {}}, {"game_info": {}}):
+            game.respond(api.Request(**request)).SerializeToString()
+        times += [1000 * (time.process_time() - start)] * full
+    return times
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -88,6 +116,11 @@ def main() -> None:
         show(f"{race}, styles mixed", mixed)
         show(f"{race}, {len(real[race])} in replays", medians)
         show(f"{race}, share", mixed / medians, ".0%")
+    for race in RACES:
+        times = step_times(rules, race)
+        print(
+            f"{race} mirror: {np.mean(times):.2f} ms a step, {np.percentile(times, 99):.2f} at p99"
+        )
 
 
 if __name__ == "__main__":

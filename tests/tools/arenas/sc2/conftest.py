@@ -1,4 +1,5 @@
 import pytest
+from loguru import logger
 from s2clientprotocol import sc2api_pb2 as api
 
 from famml_tools.arenas.sc2 import MAPS
@@ -83,6 +84,11 @@ class Sandbox:
     def supply(self):
         common = self.see().observation.player_common
         return common.food_used, common.food_cap
+
+
+@pytest.fixture(autouse=True)
+def quiet_client():
+    logger.disable("sc2")
 
 
 @pytest.fixture(scope="session")

@@ -103,7 +103,7 @@ def test_every_real_start_is_a_legal_site_and_a_step_towards_its_minerals_is_not
     for folder in (shared / "sc2" / "captures").iterdir():
         image = capture(folder.name, "game_info", api.ResponseGameInfo).start_raw.placement_grid
         plots = 1 - np.unpackbits(np.frombuffer(image.data, np.uint8)).reshape(-1, image.size.x)
-        world = World(sc2_rules, Terrain("", plots, plots, plots, (), (), ()))
+        world = World(sc2_rules, Terrain("", plots, plots, plots, (), (), (), ()))
         units = capture(
             folder.name, "observation", api.ResponseObservation
         ).observation.raw_data.units

@@ -214,3 +214,30 @@ def test_a_medivac_heals_and_carries_over_a_cliff(box):
     box.order(A.UNLOADALLAT, medivac, (48, 20))
     box.run(100)
     assert math.dist(place(box.find(marine)), (48, 20)) < 0.5
+
+
+@pytest.mark.parametrize("ability", [A.ATTACK, A.SMART, A.MOVE])
+@pytest.mark.parametrize("ordered_first", [True, False])
+def test_orders_on_a_snapshot_do_not_tell_that_its_structure_is_gone(
+    new_sandbox, ability, ordered_first
+):
+    def story(destroyed):
+        box = new_sandbox()
+        depot, scout = (
+            box.put("SupplyDepot", 64, 45, owner=2),
+            box.put("Marine", 55, 45, armed=False),
+        )
+        box.order(A.MOVE, scout, (46, 45))
+        box.run(100)
+        [snapshot] = [unit.tag for unit in box.units() if unit.owner == 2]
+        for ordering in (ordered_first, not ordered_first):
+            if ordering:
+                box.order(ability, scout, snapshot)
+                box.order(ability, scout, snapshot, queue=True)
+            elif destroyed:  # By no one's hand, since a kill shows in the score.
+                box.world.units["lifetime"][box.world.units["tag"] == depot] = 1
+            box.run(8)
+        assert box.find(scout).orders[0].target_unit_tag == snapshot
+        return box.see()
+
+    assert story(destroyed=True) == story(destroyed=False)

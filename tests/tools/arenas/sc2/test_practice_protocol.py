@@ -1,6 +1,9 @@
 """The state machine, determinism, the opponent, and what must hold whatever a client sends."""
 
 import random
+import shutil
+import subprocess
+import sys
 from collections import Counter
 
 import numpy as np
@@ -11,7 +14,7 @@ from s2clientprotocol import error_pb2 as results
 from s2clientprotocol import raw_pb2 as raw
 from s2clientprotocol import sc2api_pb2 as api
 
-from famml_tools.arenas.sc2 import MAPS, RACES, wire
+from famml_tools.arenas.sc2 import MAPS, RACES, kernels, wire
 from famml_tools.arenas.sc2.match import Match
 from famml_tools.arenas.sc2.opponent import Script
 from famml_tools.arenas.sc2.protocol import Game
@@ -223,3 +226,31 @@ def test_columns_encode_to_what_protobuf_itself_would_build(rows):
     wire.encode(ours, columns, np.ones(len(rows), bool))
     units = [{"tag": tag, "pos": {"x": x} if has else None} for tag, x, has in rows]
     assert ours == raw.ObservationRaw(units=units)
+
+
+@pytest.mark.parametrize("race", RACES)
+def test_the_opponent_plays_the_style_that_was_asked_for(new_game, race):
+    def played(build, minutes):
+        game = new_game(2, api.VeryHard, race=race, build=build)
+        game.match.world.units["armor"] = 1000  # So that the match lasts.
+        ask(game, step={"count": int(minutes * MINUTE)})
+        units = game.match.world.units
+        return units[units["alive"] & (units["owner"] == 2)], game.player.start
+
+    rush, target = played("Rush", 4)
+    assert (np.hypot(rush["x"] - target[0], rush["y"] - target[1]) < 20).sum() >= 3
+    air, macro = played("Air", 6.5)[0], played("Macro", 6.5)[0]
+    assert (air["flying"] & air["armed"]).sum() >= 3
+    assert macro["hall"].sum() >= 3
+
+
+def test_a_kernel_is_compiled_anew_when_another_file_of_its_folder_changes(tmp_path):
+    folder = tmp_path / "copied"
+    folder.mkdir()
+    shutil.copy(kernels.__file__, folder)
+    user = "from . import kernel\nfrom .facts import N\n@kernel\ndef n():\n    return N\n"
+    (folder / "user.py").write_text(user, encoding="utf-8")
+    for value in ("1", "22"):
+        (folder / "facts.py").write_text(f"N = {value}", encoding="utf-8")
+        script = [sys.executable, "-c", "from copied.user import n; print(n())"]
+        assert subprocess.check_output(script, cwd=tmp_path, text=True).strip() == value

@@ -8,7 +8,6 @@ from types import SimpleNamespace
 
 import aiohttp
 import pytest
-from loguru import logger
 from s2clientprotocol import sc2api_pb2 as api
 from sc2.bot_ai import BotAI
 from sc2.client import Client
@@ -22,13 +21,6 @@ from sc2.protocol import ProtocolError
 
 from famml_tools.arenas.sc2 import MAPS, serve
 from famml_tools.arenas.sc2.terrain import draw_map
-
-
-@pytest.fixture(autouse=True)
-def quiet_client():
-    logger.disable("sc2")
-    yield
-    logger.enable("sc2")
 
 
 async def play_on(

@@ -1,6 +1,7 @@
 """Larvae: those that a hatchery grows by itself, and those that a queen injects."""
 
 import math
+from collections import Counter
 
 from .kernels.pathing import nearest_open
 from .world import World
@@ -12,7 +13,9 @@ INJECT = 251
 
 def tend(world: World, loops: int) -> None:
     """Let `loops` pass. A hatchery's `pause` counts towards its next larva."""
-    for slot in world.slots_where("hatchery", True):
+    halls = world.slots_where("hatchery", True)
+    broods = _broods(world) if halls else Counter()
+    for slot in halls:
         hall = world.units[slot]
         if hall["progress"] < 1:
             continue
@@ -21,15 +24,16 @@ def tend(world: World, loops: int) -> None:
             # Injections stack, and hatch one after another.
             if (left - 1) % world.rules.abilities[INJECT].loops < loops:
                 lay(world, slot, INJECTED_LARVAE)
+                broods[slot] += INJECTED_LARVAE
         if hall["pause"] > 0:
             hall["pause"] -= loops
-        elif _larvae(world, slot) < NATURAL_LARVAE:
+        elif broods[slot] < NATURAL_LARVAE:
             lay(world, slot, 1)
             hall["pause"] = LARVA_LOOPS - loops
 
 
 def lay(world: World, hall: int, count: int) -> None:
-    (x, y), first = world.position(hall), _larvae(world, hall)
+    (x, y), first = world.position(hall), _broods(world)[hall]
     for index in range(first, min(first + count, MOST_LARVAE)):
         angle = 0.25 * (index % 7 - 3)
         spot = world.terrain.clamp(x + 3.1 * math.sin(angle), y - 3.1 * math.cos(angle))
@@ -39,5 +43,6 @@ def lay(world: World, hall: int, count: int) -> None:
     world.units[hall]["pause"] = world.units[hall]["pause"] or LARVA_LOOPS
 
 
-def _larvae(world: World, hall: int) -> int:
-    return sum(slot not in world.jobs for slot in world.slots_where("source", hall))
+def _broods(world: World) -> Counter[int]:
+    larvae = world.slots_where("kind", world.rules.named["Larva"].id)
+    return Counter(world.units["source"][larvae].tolist())

@@ -85,7 +85,7 @@ def is_available(world: World, slot: int, ability: Ability) -> bool:
         case Verb.DEMOLISH:
             return False
         case Verb.HALT:
-            return bool(unit["verb"] == Verb.CONSTRUCT)
+            return int(unit["verb"]) == Verb.CONSTRUCT
         case Verb.RETURN:
             return bool(unit["load"])
         case Verb.UNLOAD:
@@ -110,7 +110,7 @@ def shortfall(bank: Price, price: Price) -> int:
 
 
 def has_energy(world: World, slot: int, ability: Ability) -> bool:
-    return bool(world.units[slot]["energy"] >= ability.energy)
+    return not ability.energy or bool(world.units[slot]["energy"] >= ability.energy)
 
 
 def _give(world: World, slot: int, order: Order, queue: bool) -> int:
@@ -122,7 +122,7 @@ def _give(world: World, slot: int, order: Order, queue: bool) -> int:
         meant = tasks.smart(world, slot, order)
         if meant is None or not is_available(world, slot, meant.ability):
             return results.NotSupported
-        if world.units[slot]["verb"] == Verb.MORPH and meant.ability.verb != Verb.RALLY:
+        if int(world.units[slot]["verb"]) == Verb.MORPH and meant.ability.verb != Verb.RALLY:
             return results.NotSupported
         order = meant
     ability = order.ability
@@ -139,7 +139,7 @@ def _give(world: World, slot: int, order: Order, queue: bool) -> int:
         return results.CouldntAllocateUnit
     if aimed == "Unit" and ability.verb == Verb.BUILD and not _may_build_on(world, slot, order):
         return results.CantTargetThatUnit
-    if (verdict := shortfall(world.bank(player), price)) != results.Success:
+    if any(price) and (verdict := shortfall(world.bank(player), price)) != results.Success:
         # The game does not tell why it refuses a larva.
         return results.NotSupported if world.units[slot]["larva"] else verdict
     if not has_energy(world, slot, ability):
@@ -149,13 +149,16 @@ def _give(world: World, slot: int, order: Order, queue: bool) -> int:
         return results.Success if ability.via else results.NotEnoughFood
     if (verdict := _objection(world, slot, order, queue)) != results.Success:
         return verdict
-    world.pay(player, price)
+    if any(price):
+        world.pay(player, price)
     _carry_out(world, slot, order, queue)
     return results.Success
 
 
 def _is_starved(world: World, slot: int, ability: Ability) -> bool:
     """An order that only joins a queue needs no supply yet."""
+    if ability.food <= 0:
+        return False
     at_once = len(world.jobs.get(slot, ())) < production.lanes(world, slot)
     return at_once and not production.has_food(world.owner(slot), ability)
 
@@ -192,7 +195,7 @@ def _objection(world: World, slot: int, order: Order, queue: bool) -> int:
             if Survey(world, player, truly=True).judge(ability.makes, site) != results.Success:
                 return results.CantFindPlacementLocation
         case Verb.MORPH:
-            if queue and unit["verb"] != Verb.STOP:
+            if queue and int(unit["verb"]) != Verb.STOP:
                 return results.CantQueueThatOrder
             x, y = world.position(slot)
             if unit["walkable"] and Survey(world, player).is_stood_on((x, y), unit["width"] / 2):

@@ -90,9 +90,9 @@ def load_capture(folder: Path) -> Terrain:
     for x, y, across, along in [*shapes, *((x, y, 5, 5) for x, y in starts)]:
         if not (3 <= x <= width - 3 and 3 <= y <= height - 3):
             raise MapError(f"({x}, {y}) is off the map")
-        walkable[
-            int(y - along / 2) : int(y + along / 2), int(x - across / 2) : int(x + across / 2)
-        ] = 1
+        left, bottom = int(x - across / 2), int(y - along / 2)
+        cells = np.s_[bottom : bottom + int(along), left : left + int(across)]
+        walkable[cells] |= buildable[cells]
     ground = np.where(walkable & inside, OPEN, CLIFF).astype(np.uint8)
     plots = np.where(buildable & walkable & inside, OPEN, CLIFF).astype(np.uint8)
     bases = _bases(plots, shapes, starts)

@@ -132,7 +132,7 @@ class Match:
         unit = world.units[slot]
         signal, unit["signal"] = int(unit["signal"]), Signal.NONE
         match signal:
-            case Signal.STUCK if unit["verb"] == Verb.BUILD:
+            case Signal.STUCK if int(unit["verb"]) == Verb.BUILD:
                 tasks.fail(world, slot, results.CouldntReachTarget)
             case Signal.DONE | Signal.STUCK:
                 tasks.finish(world, slot)

@@ -77,12 +77,15 @@ def open_warp_gates(world: World) -> None:
 def advance(world: World) -> None:
     boosted, unpowered = world.units["boosted"], world.units["unpowered"]
     for slot, jobs in list(world.jobs.items()):
-        for job in jobs[: lanes(world, slot)] if len(jobs) > 1 else jobs:
-            if (job.started or _start(world.owner(slot), job)) and not unpowered[slot]:
-                job.loops += CHRONO_RATE if boosted[slot] else 1
-                if job.loops >= job.ability.loops:
-                    _withdraw(world, slot, job)
-                    _deliver(world, slot, job)
+        for place, job in enumerate(jobs):
+            if not job.started and (
+                place >= lanes(world, slot) or not _start(world.owner(slot), job)
+            ):
+                break
+            job.loops += 0 if unpowered[slot] else CHRONO_RATE if boosted[slot] else 1
+            if job.loops >= job.ability.loops:
+                _withdraw(world, slot, job)
+                _deliver(world, slot, job)
 
 
 def cancel_last(world: World, slot: int) -> None:
@@ -113,10 +116,10 @@ def open_doors(world: World, slot: int) -> None:
     """A structure or a warp-in is finished. The builder of a refinery stays to work it."""
     world.complete(slot)
     for builder in world.slots_where("target", slot):
-        if world.units[builder]["verb"] != Verb.CONSTRUCT:
+        if int(world.units[builder]["verb"]) != Verb.CONSTRUCT:
             continue
         tasks.finish(world, builder)
-        if world.units[slot]["refinery"] and world.units[builder]["verb"] == Verb.STOP:
+        if world.units[slot]["refinery"] and int(world.units[builder]["verb"]) == Verb.STOP:
             send(world, builder, world.position(slot), slot)
     if world.units[slot]["hall"]:
         rally_to_minerals(world, slot)

@@ -47,7 +47,7 @@ class Game:
         self._seat, self._has_quit = 0, False
 
     @property
-    def status(self) -> int:
+    def status(self) -> "api.Status.ValueType":
         if self.lobby is None:
             return api.quit if self._has_quit else api.launched
         if self.lobby.match is None or not self._seat:

@@ -111,10 +111,12 @@ class _Server:
 
 def _parse(data: bytes) -> api.Request:
     """What is not a Request is taken for an empty one, which the game refuses."""
+    request = api.Request()
     try:
-        return api.Request.FromString(data)
+        request.ParseFromString(data)
     except DecodeError:
-        return api.Request()
+        request.Clear()
+    return request
 
 
 async def _relay(socket: web.WebSocketResponse, request: api.Request) -> None:

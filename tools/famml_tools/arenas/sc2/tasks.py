@@ -17,7 +17,7 @@ RALLY_UNITS, RALLY_WORKERS = 3673, 3690
 
 def assign(world: World, slot: int, order: Order, queue: bool = False) -> None:
     unit = world.units[slot]
-    if queue and unit["verb"] not in (Verb.STOP, Verb.HOLD):
+    if queue and int(unit["verb"]) not in (Verb.STOP, Verb.HOLD):
         world.waiting.setdefault(slot, []).append(order)
         unit["queued"] = True
     else:

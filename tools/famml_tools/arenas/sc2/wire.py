@@ -1,6 +1,7 @@
 """Protobuf bytes from columns of numbers, since filling messages one field at a time is slow."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,11 +22,13 @@ def encode(message: Any, columns: Columns, rows: NDArray[np.bool_]) -> None:
     A column is named after its field. It is a mapping for a nested message, else a pair: the
     values, and the rows in which the field is present.
     """
-    fields = list(_flatten(message.DESCRIPTOR, columns))
-    layout = np.array([(key, form) for key, form, _ in fields])
-    values = np.zeros((len(fields), len(rows)))
+    keys: list[int] = []
+    leaves: list[Any] = []
+    _flatten(message.DESCRIPTOR, columns, keys, leaves)
+    layout = np.array(keys).reshape(-1, 2)
+    values = np.zeros((len(leaves), len(rows)))
     present = np.empty(values.shape, np.bool_)
-    for index, (_, _, column) in enumerate(fields):
+    for index, column in enumerate(leaves):
         if column:
             values[index], present[index] = column
     out = np.empty(values.size * _LONGEST_FIELD, np.uint8)
@@ -33,16 +36,22 @@ def encode(message: Any, columns: Columns, rows: NDArray[np.bool_]) -> None:
     message.MergeFromString(out[:length].tobytes())
 
 
-def _flatten(descriptor: Any, columns: Columns) -> Iterator[tuple[int, int, Any]]:
+def _flatten(descriptor: Any, columns: Columns, keys: list[int], leaves: list[Any]) -> None:
     for name, column in columns.items():
-        field = descriptor.fields_by_name[name]
-        if isinstance(column, tuple):
-            form = FLOAT if field.type == field.TYPE_FLOAT else VARINT
-            yield field.number << 3 | _WIRE_TYPES[form], form, column
-        else:
-            yield field.number << 3 | _WIRE_TYPES[OPEN], OPEN, None
-            yield from _flatten(field.message_type, column)
-            yield 0, CLOSE, None
+        key, form, inner = _field(descriptor, name)
+        keys += key, form
+        leaves.append(None if inner else column)
+        if inner:
+            _flatten(inner, column, keys, leaves)
+            keys += 0, CLOSE
+            leaves.append(None)
+
+
+@cache
+def _field(descriptor: Any, name: str) -> tuple[int, int, Any]:
+    field = descriptor.fields_by_name[name]
+    form = OPEN if field.message_type else FLOAT if field.type == field.TYPE_FLOAT else VARINT
+    return field.number << 3 | _WIRE_TYPES[form], form, field.message_type
 
 
 @kernel

@@ -118,7 +118,7 @@ class World:
 
     def slots_where(self, column: str, slot: int) -> list[int]:
         """The living units that refer to `slot` in this column."""
-        return np.flatnonzero((self.units[column] == slot) & self.units["alive"]).tolist()
+        return ((self.units[column] == slot) & self.units["alive"]).nonzero()[0].tolist()
 
     def bank(self, player: Player) -> Price:
         minerals, vespene = (self.collected[player.id] - self.spent[player.id]).tolist()
@@ -198,15 +198,17 @@ class World:
     def erase(self, slot: int, mourned: bool = True) -> None:
         unit = self.units[slot]
         for player in self.players.values():
-            if not self.known(player)[slot]["alive"]:
+            memory = player.memory[slot : slot + 1]
+            fog.remember(self.units[slot : slot + 1], player.id, player.sight, memory)
+            if not memory[0]["alive"]:
                 continue
             if unit["seen"] & player.id:
                 player.dead += [int(unit["tag"])] * mourned
-                player.memory[slot]["alive"] = False
+                memory[0]["alive"] = False
             else:
                 self.ghosts.append((slot, player.id))
         self._feed(slot, -1)
-        if unit["progress"] >= 1 and unit["signal"] != Signal.BUILT:
+        if unit["progress"] >= 1 and int(unit["signal"]) != Signal.BUILT:
             self._count(slot, -1)
         unit["alive"], unit["signal"], unit["seen"] = False, 0, 0
         if unit["structure"]:
@@ -245,7 +247,8 @@ class World:
         if player := self.players.get(int(self.units[slot]["owner"])):
             kind = self.kind(slot)
             player.food_provided += sign * kind.number("provides")
-            player.finished.update(dict.fromkeys(kind.counts_as, sign))
+            for name in kind.counts_as:
+                player.finished[name] += sign
 
     def _free_slot(self) -> int:
         taken = self.units["alive"].copy()

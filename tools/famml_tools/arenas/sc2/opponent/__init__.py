@@ -26,7 +26,7 @@ class Opponent:
         self._view.refresh()
         if turn % 2 == 0:
             self._spending.spend(threatened=self._army.outnumbered)
-        elif turn % 4 == 1:
+        elif turn % 4 == 1 and (turn % 8 == 1 or not self._army.outnumbered):
             employ_workers(self._view)
             if self.plan.level.casts:
                 cast_for_economy(self._view)

@@ -9,6 +9,7 @@ from ..brood import INJECT
 from ..kernels.fog import VISIBLE
 from ..kernels.records import NEUTRAL, NOBODY, Verb
 from ..terrain import Point
+from ..world import SLOTS
 from .script import Plan
 from .sites import lay_out
 from .view import ATTACK, MOVE, STOP, Mask, View
@@ -31,7 +32,7 @@ class Army:
         terrain, start = view.world.terrain, view.player.start
         self._town = lay_out(terrain, start, False)
         self._unsearched = [other for other in terrain.starts if other != start]
-        self._wave: list[int] = []
+        self._wave = np.zeros(SLOTS, np.int64)  # The tag of each slot that was sent.
         self._wave_supply, self._next_wave = 0.0, plan.wave
         self.outnumbered = False
 
@@ -40,7 +41,9 @@ class Army:
         mobile = (units["food"] > 0) & ~units["worker"] & ~units["inert"]
         soldiers = view.ours & view.ready & mobile
         hostile = units["alive"] & ~view.ours & (units["owner"] != NEUTRAL)
-        in_wave = soldiers & np.isin(units["tag"], self._wave)
+        in_wave = soldiers & (units["tag"] == self._wave[: len(units)])
+        if self._wave.any() and not in_wave.any():
+            self._give_up()
         reserve = soldiers & ~in_wave
         at_home = np.zeros(len(units), bool)
         for hall in view.own(units["hall"]):
@@ -53,7 +56,7 @@ class Army:
         if raiders.any():
             raider = view.place(view.nearest(_slots(raiders), view.player.start))
             if self.outnumbered and in_wave.any() and self._is_nearer_home(in_wave):
-                self._wave = []
+                self._wave[:] = 0
             self._advance(reserve, raider)
         else:
             self._muster(reserve & ~view.able(INJECT))
@@ -64,7 +67,7 @@ class Army:
 
     def _middle(self, group: Mask) -> Point:
         units = self._view.units
-        x, y = float(np.median(units["x"][group])), float(np.median(units["y"][group]))
+        x, y = (float(np.sort(units[axis][group])[group.sum() // 2]) for axis in "xy")
         return self._view.place(self._view.nearest(_slots(group), (x, y)))
 
     def _is_nearer_home(self, wave: Mask) -> bool:
@@ -77,18 +80,16 @@ class Army:
         supply = float(units["food"][reserve].sum())
         enough = supply >= self._next_wave or view.player.food_used >= FULL_HOUSE
         # While a wave is out, smaller groups reinforce it.
-        helping = bool(self._wave) and supply >= self._next_wave / 3 and self._plan.level.casts
+        helping = self._wave.any() and supply >= self._next_wave / 3 and self._plan.level.casts
         if view.seconds >= self._plan.first_attack and supply and (enough or helping):
-            self._wave_supply = max(supply, self._wave_supply if self._wave else 0)
-            self._wave += units["tag"][reserve].tolist()
+            self._wave_supply = max(supply, self._wave_supply if self._wave.any() else 0)
+            self._wave[_slots(reserve)] = units["tag"][reserve]
             return
-        if self._wave and not (view.ours & np.isin(units["tag"], self._wave)).any():
-            self._give_up()
         away = view.distances(self._town.muster) > 6 + math.sqrt(reserve.sum())
         self._advance(reserve & away & ~view.doing(Verb.MOVE), self._town.muster)
 
     def _give_up(self) -> None:
-        self._wave = []
+        self._wave[:] = 0
         self._next_wave = min(self._next_wave * WAVE_GROWTH, self._plan.level.wave)
 
     def _press(self, wave: Mask, hostile: Mask, threats: Mask) -> None:

@@ -67,7 +67,9 @@ def draw_plan(race: str, script: Script, chance: random.Random) -> Plan:
     steps = []
     for entry in f"{build['steps']},{_BUILDS[race]['later']}".split(","):
         clock, name, *total = entry.split()
-        steps.append(Step(_seconds(clock) * pace * level.delay, name, int(*total or [1])))
+        steps.append(
+            Step(_seconds(clock) * pace * level.delay, name, int(total[0]) if total else 1)
+        )
     return Plan(
         style=style,
         level=level,

@@ -42,7 +42,8 @@ class View:
 
     def able(self, ability: int) -> Mask:
         """The finished units whose type has this ability."""
-        return self.ready & self.rules.users[ability][self.units["kind"]]
+        mask: Mask = self.ready & self.rules.users[ability][self.units["kind"]]
+        return mask
 
     def distances(self, point: Point) -> NDArray[np.float64]:
         distances: NDArray[np.float64] = np.hypot(
@@ -69,7 +70,8 @@ class View:
     def census(self) -> Counter[str]:
         """What it has or has ordered, by name."""
         world, units = self.world, self.units
-        kinds = Counter(self.rules.kinds[kind] for kind in units["kind"][self.ours].tolist())
+        owned = Counter(units["kind"][self.ours].tolist())
+        kinds = Counter({self.rules.kinds[kind]: count for kind, count in owned.items()})
         census = Counter(self.player.upgrades.keys())
         for slot, jobs in world.jobs.items():
             for job in jobs if self.ours[slot] else ():
@@ -81,5 +83,6 @@ class View:
         for slot in self.own(self.doing(Verb.BUILD)):
             kinds[self.rules.abilities[int(units[slot]["ability"])].makes] += 1
         for kind, count in kinds.items():
-            census.update(dict.fromkeys(kind.counts_as, count))
+            for name in kind.counts_as:
+                census[name] += count
         return census
