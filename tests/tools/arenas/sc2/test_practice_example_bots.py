@@ -213,6 +213,12 @@ def test_an_example_bot_plays_its_plan_until_someone_has_won(kind, race, versus,
     assert makes in bot.made
 
 
+def test_the_hardest_opponent_beats_off_a_worker_rush():
+    bot = WorkerRush()
+    play(Bot(Race.Zerg, bot), Computer(Race.Terran, Difficulty.VeryHard, AIBuild.Macro), limit=120)
+    assert not bot.workers
+
+
 def test_two_bots_play_the_same_match_from_the_same_seed():
     def duel():
         bots = ZerglingRush(), ProxyBarracks()

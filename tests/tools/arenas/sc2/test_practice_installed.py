@@ -23,6 +23,7 @@ from famml_tools.arenas.sc2 import MAPS, serve
 from famml_tools.arenas.sc2.installation import EXECUTABLES, install
 from famml_tools.arenas.sc2.kernels.pathing import route_length
 from famml_tools.arenas.sc2.maps import MapError, find_map
+from famml_tools.arenas.sc2.match import Match
 from famml_tools.arenas.sc2.versus import play_match
 from famml_tools.cli import run
 
@@ -109,11 +110,14 @@ def test_a_bot_joins_a_game_that_someone_else_created_as_on_the_ladder(rivals):
     assert asyncio.run(main()) == [Result.Defeat, Result.Victory][: len(bots)]
 
 
-def test_every_capture_loads_with_a_way_between_its_starts(shared):
+def test_every_capture_loads_with_a_way_between_its_starts_and_full_mining(shared, sc2_rules):
     for folder in (shared / "sc2" / "captures").iterdir():
         terrain = find_map(str(folder))
         assert len(terrain.starts) == (4 if folder.name == "CactusValleyLE" else 2)
         assert route_length(terrain.ground, *terrain.starts[:2]) > 80, folder.name
+        match = Match(sc2_rules, terrain, [("Protoss", None)] * 2, seed=7)
+        match.run(1344)
+        assert match.world.collected[1:, 0].min() > 620, folder.name
 
 
 @pytest.mark.parametrize("name", ["AcropolisLE", "BerlingradAIE"])

@@ -87,7 +87,9 @@ def load_capture(folder: Path) -> Terrain:
         [(x, y, *((3, 3) if "Geyser" in name else (2, 1))) for name, x, y in resources]
     )
     # The pathing grid has holes under whatever the recording player could see.
-    for x, y, across, along in [*shapes, *((x, y, 5, 5) for x, y in starts)]:
+    built = [(u.pos.x, u.pos.y, int(2 * u.radius)) for u in units if u.alliance != raw.Neutral]
+    built = [site for site in built if site[2] >= 2] + [(x, y, 5) for x, y in starts]
+    for x, y, across, along in [*shapes, *((x, y, side, side) for x, y, side in built)]:
         if not (3 <= x <= width - 3 and 3 <= y <= height - 3):
             raise MapError(f"({x}, {y}) is off the map")
         left, bottom = int(x - across / 2), int(y - along / 2)

@@ -118,7 +118,9 @@ class World:
 
     def slots_where(self, column: str, slot: int) -> list[int]:
         """The living units that refer to `slot` in this column."""
-        return ((self.units[column] == slot) & self.units["alive"]).nonzero()[0].tolist()
+        referring = (self.units[column] == slot) & self.units["alive"]
+        slots: list[int] = referring.nonzero()[0].tolist()
+        return slots
 
     def bank(self, player: Player) -> Price:
         minerals, vespene = (self.collected[player.id] - self.spent[player.id]).tolist()

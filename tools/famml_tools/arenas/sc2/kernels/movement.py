@@ -63,6 +63,13 @@ def walk(
         length = math.hypot(dx, dy)
         if length > 0:
             share = min(_pace(unit, creep) / length, 1.0)
+            direct = unit["way_x"] == unit["goal_x"] and unit["way_y"] == unit["goal_y"]
+            x, y = unit["x"], unit["y"]
+            if direct and not (
+                unit["flying"] or can_step(ground, x, y, x + dx * share, y + dy * share)
+            ):
+                # The way is clear only as far as its reach, and a whole step may overshoot that.
+                share = min(share, 1 - (unit["reach"] - 1e-3) / length)
             unit["facing"] = math.atan2(-dy, -dx) + math.pi
             _slide(unit, ground, dx * share, dy * share)
         _notice_standstill(unit)

@@ -11,6 +11,8 @@ from .view import View
 
 __all__ = ["DIFFICULTIES", "STYLES", "Opponent", "Script"]
 
+EARLY_SUPPLY = 60
+
 
 class Opponent:
     def __init__(self, world: World, player: Player, script: Script, chance: random.Random) -> None:
@@ -26,9 +28,12 @@ class Opponent:
         self._view.refresh()
         if turn % 2 == 0:
             self._spending.spend(threatened=self._army.outnumbered)
-        elif turn % 4 == 1 and (turn % 8 == 1 or not self._army.outnumbered):
+            return
+        if turn % 4 == 1:
             employ_workers(self._view)
             if self.plan.level.casts:
                 cast_for_economy(self._view)
-        else:
+        # Early on, a second's delay against a rush costs workers. Later, leading is the dear part.
+        if turn % 4 == 3 or self._view.player.food_used < EARLY_SUPPLY:
+            self._view.refresh()
             self._army.lead()

@@ -15,7 +15,7 @@ from .sites import lay_out
 from .view import ATTACK, MOVE, STOP, Mask, View
 
 STIM, STIM_MARAUDER, SIEGE, UNSIEGE = 380, 253, 388, 390
-HOME_RADIUS = 18
+HOME_RADIUS, MILITIA_RANGE = 18, 9
 SIEGE_RANGE = 13
 # A wave that has shrunk to this share of its supply, and is outnumbered, goes home.
 BEATEN = 0.35
@@ -124,9 +124,15 @@ class Army:
             view.order(STOP, militia)
             return
         raider = view.place(view.nearest(_slots(raiders), view.player.start))
-        near = view.distances(raider) < 8
-        called = [slot for slot in view.miners() if near[slot]]
-        view.order(ATTACK, called[: max(2 * int(raiders.sum()) - len(militia), 0)], raider)
+        away = view.distances(raider)
+        workers = view.own(view.units["worker"] & (view.units["inside"] == NOBODY))
+        called = [slot for slot in workers if away[slot] < 2 * MILITIA_RANGE]
+        # They go together or not at all: one at a time, they would be picked off.
+        if any(away[slot] < MILITIA_RANGE for slot in called):
+            called.sort(key=away.__getitem__)
+            group = np.zeros_like(raiders)
+            group[called[: 2 * int(raiders.sum())]] = True
+            self._advance(group, raider)
 
     def _use_abilities(self, soldiers: Mask, threats: Mask) -> None:
         view, units = self._view, self._view.units
