@@ -1,13 +1,14 @@
 """`famml import`, `consolidate` and `rules`."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from famml_tools.cli.episodes import show_headers
-from famml_tools.cli.options import Engine, Home, Json, Version, open_store
+from famml_tools.cli.options import Engine, Home, Json, Scheduler, Version, open_store
 from famml_tools.cli.output import complain, counted, dump, progress, say, table, tell
 from famml_tools.cli.weapons import draw_weapons
 from famml_tools.errors import Failure, named
@@ -23,14 +24,20 @@ KINDS = ("resource", "weapon", "counter", "tech", "opening", "discovered", "proc
 
 def import_(
     paths: Annotated[list[Path], Argument(help="Replay files, folders of them, or zip packs.")],
+    workers: Annotated[
+        int | None, Option(min=1, max=1024, help="Files at once. [default: one a core]")
+    ] = None,
+    scheduler: Scheduler = None,
     home: Home = None,
     json: Json = False,
 ) -> None:
     """Read .SC2Replay files into the home."""
+    from famml_tools.cluster import import_on
     from replay_store import import_replays
 
+    bring = partial(import_on, scheduler) if scheduler else import_replays
     with progress("Importing") as advance:
-        outcome = import_replays(open_store(home), paths, advance)
+        outcome = bring(open_store(home), paths, advance, workers)
     for each in outcome.refused:
         complain(f"{each['path']}: {each['reason']}")
     if json:

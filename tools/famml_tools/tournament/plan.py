@@ -159,6 +159,8 @@ def _read(path: Path) -> dict[str, Any]:
 
 def _told(error: Mapping[str, Any]) -> tuple[str, str]:
     place = error["loc"]
+    if isinstance(place[-1], int) and place[-2] in ("race", "maps"):
+        place = place[:-1]  # One word is read as a list of one.
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
     match error["type"]:
         case "extra_forbidden":

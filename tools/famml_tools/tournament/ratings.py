@@ -36,13 +36,14 @@ def rate(
     strength = np.zeros(players)
     for _ in range(200):
         expected = 1 / (1 + np.exp(strength[None] - strength[:, None]))
-        weight = matches * expected * expected.T
-        covariance = np.linalg.inv(np.diag(weight.sum(1) + VAGUE) - weight)
+        weight = expected * expected.T
+        covariance = _covariance(matches * weight)
         own = np.diag(covariance)
-        leverage = weight * (own[None] + own[:, None] - 2 * covariance)
-        surplus = points + leverage / 2 - (matches + leverage) * expected
-        # The penalty adds up to one match to a pair, so a full step could overshoot twofold.
-        step = covariance @ (surplus.sum(1) - VAGUE * strength) / 2
+        # The penalty amounts to this much of a tied match for each pair: one, at most.
+        added = matches * weight * (own[None] + own[:, None] - 2 * covariance)
+        surplus = points + added / 2 - (matches + added) * expected
+        covariance = _covariance((matches + added) * weight)
+        step = covariance @ (surplus.sum(1) - VAGUE * strength)
         strength += step / max(1, np.abs(step).max())
         if np.abs(step).max() < 1e-7:
             break
@@ -53,6 +54,11 @@ def rate(
     surprise = (scores - chance) * np.sign(second - first)
     spread = _spread(surprise, chance, np.asarray(couples, int), players - 1)
     return MEAN + ELO * centre @ strength, Z * ELO * np.sqrt(spread * variance)
+
+
+def _covariance(information: Doubles) -> Doubles:
+    """Of the strengths, from what each pair's matches tell of their difference."""
+    return np.asarray(np.linalg.inv(np.diag(information.sum(1) + VAGUE) - information), float)
 
 
 def _spread(surprise: Doubles, chance: Doubles, couples: NDArray[np.int_], fitted: int) -> float:

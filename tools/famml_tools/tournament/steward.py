@@ -5,6 +5,7 @@ game once and forks, so a match starts in milliseconds.
 """
 
 import faulthandler
+import gc
 import json
 import multiprocessing.connection
 import os
@@ -73,6 +74,7 @@ def _game(name: str) -> ModuleType:
 def _warm_up(game: str) -> None:
     with suppress(Exception):  # The match will meet the same fault, and report it.
         _game(game).warm_up()
+    gc.freeze()  # Or each match's first collection would copy every page that it inherits.
 
 
 def _supervise(folder: Path, answer: Callable[[dict[str, Any]], None]) -> dict[str, Any]:

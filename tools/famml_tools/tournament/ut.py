@@ -43,6 +43,7 @@ def play(referee: Referee) -> dict[str, Any]:
     first = seats[0]
     if plan.server:
         asyncio.run(_visit(plan.server, seats))
+        first = max(seats, key=lambda seat: len(seat.lead))  # A server tells only what is seen.
         lead, seconds = first.lead[: plan.trials], first.seconds
     else:
         other = seats[1] if seats[1:] else SKILLS[players[1 - first.place].difficulty]
@@ -64,7 +65,14 @@ async def _visit(server: str, seats: list["_Seat"]) -> None:
     async with AsyncExitStack() as stack:
         joining = (connect(host.strip("[]"), int(port), name=s.name, retries=2) for s in seats)
         clients = [await stack.enter_async_context(each) for each in joining]
-        await asyncio.gather(*map(_Seat.play, seats, clients))
+
+        async def play(seat: _Seat, client: Client) -> None:
+            await seat.play(client)
+            for each in seats:
+                each.called_off = True
+            await client.leave()
+
+        await asyncio.gather(*map(play, seats, clients))
 
 
 class _Seat:
@@ -74,7 +82,7 @@ class _Seat:
         player = referee.players[place]
         self.referee, self.place, self.name = referee, place, player.name
         self.lead: list[int] = []
-        self.seconds = 0.0
+        self.seconds, self.called_off = 0.0, False
         with referee.blaming(place):
             kind = _class_of(player)
             remembers = {"home": referee.home(place), "memory": player.memory}
@@ -106,7 +114,7 @@ class _Seat:
                 yield world
                 referee.clock.stop(place)
                 long = self.seconds >= 60 * MINUTES_A_TRIAL * plan.trials
-                if plan.server and (long or len(self.lead) >= plan.trials):
+                if plan.server and (self.called_off or long or len(self.lead) >= plan.trials):
                     world.events = []
                     break
         except OSError as error:
