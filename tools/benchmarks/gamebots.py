@@ -74,10 +74,8 @@ def main() -> None:
         bot, start = TimedBot(home, seed=1), time.process_time()
         played = duel(bot, AdvanceBot(seed=2), trials=trials, seed=1)
         speed = played.game_seconds / (time.process_time() - start)
-    median, p99 = 1000 * np.percentile(bot.times, [50, 99])
-    print(
-        f"decision        mean {1000 * np.mean(bot.times):.2f} ms, median {median:.2f}, p99 {p99:.2f}"
-    )
+    mean, (median, p99) = 1000 * np.mean(bot.times), 1000 * np.percentile(bot.times, [50, 99])
+    print(f"decision        mean {mean:.2f} ms, median {median:.2f}, p99 {p99:.2f}")
     print(f"duel            {speed:.0f}x real time, with both bots, TCP and the store")
 
 

@@ -121,6 +121,7 @@ class RLBotPlus(AdvanceBot):
 
     def begin(self, client: Client) -> None:
         super().begin(client)
+        self._rivals: dict[str, str] = {}
         level, known, self.journal = self.world.level, DeathmatchMemory(), None
         if self.memory != "blank":
             self.store = self.home if isinstance(self.home, Store) else Store(self.home)
@@ -145,6 +146,7 @@ class RLBotPlus(AdvanceBot):
 
     def review(self) -> list[str]:
         outcomes = super().review()
+        self._rivals |= {player.id: player.name for player in self.world.players}
         pickups = sum(event.type == "IPK" for event in self.world.events)
         self.mind.note(self.body.fire.read(self.world), outcomes, pickups)
         return outcomes
@@ -157,6 +159,7 @@ class RLBotPlus(AdvanceBot):
             result=result["result"] if finished else None,
             status="finished" if finished else "interrupted",
             seconds=result["game_seconds"],
+            players=[{"name": name} for name in [self.name, *dict.fromkeys(self._rivals.values())]],
             about={"kills": result["kills"], "deaths": result["deaths"]},
         )
         update(self.store, DeathmatchMemory)

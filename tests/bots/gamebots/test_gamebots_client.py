@@ -67,7 +67,8 @@ def batch(time):
         f"SLF {{Id SELF_{ME}}} {{BotId {ME}}} {{Vehicle False}} {{Location 0.00,0.00,-78.15}} "
         "{Rotation 0,16384,0} {Velocity 0.00,0.00,0.00} {Name famml} {Team 255} {Health 87} "
         "{Weapon DM-Yard.AssaultRifle} {Shooting False} {Armor 0} {Combo None} {PrimaryAmmo 93}\n"
-        f"PLR {{Id {RIVAL}}} {{Spectator False}} {{Rotation 0,0,0}} {{Location 0.00,700.00,-78.15}} "
+        f"PLR {{Id {RIVAL}}} {{Spectator False}} {{Rotation 0,0,0}} "
+        "{Location 0.00,700.00,-78.15} "
         "{Velocity 0.00,0.00,0.00} {Name {clan}Rex} {Team 255} {Weapon XWeapons.Minigun} "
         "{Firing 0}\nNAV {Id DM-Yard.InventorySpot2} {Visible True} {ItemSpawned True}\n"
         f"HRN {{Source None}} {{Distance 40.00}}\nEND {{Time {time:.2f}}}\n"
@@ -97,7 +98,7 @@ def joined(*texts):
 
 @asynccontextmanager
 async def scripted(*scripts):
-    """One script a connection: text is sent, bytes are awaited, a number sleeps. Then it hangs up."""
+    """One script a connection: text is sent, bytes are awaited, a number sleeps. Then it ends."""
     heard, waiting = [], list(scripts)
 
     async def talk(reader, writer):

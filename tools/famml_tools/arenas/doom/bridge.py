@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from famml_tools.arenas.doom import engine
+from famml_tools.arenas.doom.engine import SLOTS, guarded, read, start
 from famml_tools.arenas.doom.wad import SCALE, THINGS, Thing
 from famml_tools.arenas.ut.floor import CELL, cell_of
 from famml_tools.arenas.ut.match import Item, Limits, Match, Pawn
@@ -44,12 +44,13 @@ class Doom(Match):
         self._ours: set[int] = set()
         self._last_missile = ""
 
+    @guarded()
     def advance(self) -> None:
         me = next(pawn for pawn in self.pawns if pawn.skill is None)
         rival = next((pawn for pawn in self.pawns if pawn.skill is not None), None)
         if self._game is None:
             self._folder = TemporaryDirectory(ignore_cleanup_errors=True)
-            self._game = engine.start(self.floor, Path(self._folder.name), self._seed)
+            self._game = start(self.floor, Path(self._folder.name), self._seed)
         if rival and not self._added:
             self._game.send_game_command(f"addbot Skill{round(rival.skill or 0)}")
             self._added = True
@@ -87,7 +88,7 @@ class Doom(Match):
             forward, right = STRIDE * math.cos(bearing), -STRIDE * math.sin(bearing)
         wanted = GUNS[me.wanted].slot if me.wanted != me.weapon else 0
         fire = me.firing and not wanted
-        return [forward, right, -math.degrees(turn), fire, *(s == wanted for s in engine.SLOTS)]
+        return [forward, right, -math.degrees(turn), fire, *(s == wanted for s in SLOTS)]
 
     def _observe(self, me: Pawn, rival: Pawn) -> None:
         objects = self._game.get_state().objects
@@ -172,7 +173,7 @@ class Doom(Match):
             item.back_at = 0 if there else math.inf
 
     def _read(self, name: str) -> float:
-        return engine.read(self._game, name)
+        return read(self._game, name)
 
 
 def _place(thing: Any) -> tuple[float, float]:

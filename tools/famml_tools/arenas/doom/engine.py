@@ -1,6 +1,7 @@
 """Starts ViZDoom as a single-player deathmatch, which opens no socket."""
 
-from contextlib import chdir
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import vizdoom
 
 from famml_tools.arenas.doom.wad import THINGS, wad
 from famml_tools.arenas.ut.floor import Floor
+from famml_tools.errors import Failure
 
 SLOTS = [each.slot for each in THINGS if each.slot]
 BUTTONS = [
@@ -18,6 +20,17 @@ ARGUMENTS = (
     "-deathmatch +sv_forcerespawn 1 +sv_weaponstay 1 +sv_itemrespawn 1 +sv_spawnfarthest 1 "
     "+neverswitchonpickup 1 +viz_bots_path bots.cfg"
 )
+
+
+@contextmanager
+def guarded() -> Iterator[None]:
+    """Report the engine's failures as one line. They share no base class, only a module."""
+    try:
+        yield
+    except Exception as error:
+        if type(error).__module__.startswith("vizdoom"):
+            raise Failure(f"Doom stopped: {error}") from error
+        raise
 
 
 def start(floor: Floor, folder: Path, seed: int | None) -> Any:
