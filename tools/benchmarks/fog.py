@@ -66,7 +66,7 @@ def first_named(game: Game, player: dict) -> np.ndarray:
 
 
 def cases(games: list[Game], random: np.random.Generator, repeats: int):
-    """Matchup, second, sightings, and which structure types the player had."""
+    """Game, matchup, second, sightings, and which structure types the player had."""
     for game in games:
         for player, enemy in game.duel:
             build, first = build_of(game, player, enemy), first_named(game, player)
@@ -75,7 +75,7 @@ def cases(games: list[Game], random: np.random.Generator, repeats: int):
                 seen = defaultdict(list)
                 for kind, second, _ in made[random.random(len(made)) >= HIDDEN]:
                     seen[ROSTERS[build.race].names[kind]].append(random.uniform(second, at))
-                yield (build.race, build.versus), at, dict(seen), first <= at
+                yield game.id, (build.race, build.versus), at, dict(seen), first <= at
 
 
 def hidden(race: str, seen: dict) -> np.ndarray:
@@ -91,7 +91,7 @@ def score(training: list[Game], test: list[Game], seed: int, repeats: int, error
     lore = Lore([studies], lambda _: None)
     fog = Fog(lore, [swaps])
     tallies = defaultdict(lambda: 0)
-    for matchup, at, seen, had in cases(training, random, 3):
+    for _, matchup, at, seen, had in cases(training, random, 3):
         unseen = hidden(matchup[0], seen)
         tallies[matchup, at] += np.array([had, np.ones(len(had)), had & unseen, unseen])
 
@@ -106,7 +106,7 @@ def score(training: list[Game], test: list[Game], seed: int, repeats: int, error
             "episodic alone": Matchup(past, versus, free, semantic_share=0),
         }
 
-    for (race, versus), at, seen, had in cases(test, random, repeats):
+    for id, (race, versus), at, seen, had in cases(test, random, repeats):
         answers = {name: each.infer(seen, at)[0] for name, each in alone(race, versus).items()}
         fog.infer(race, versus, {}, at / 2)
         start = process_time()
@@ -125,6 +125,7 @@ def score(training: list[Game], test: list[Game], seed: int, repeats: int, error
         for name, chance in chances.items():
             squares = np.square(chance - had)[hidden(race, seen)]
             errors[name].append((at, squares.sum(), len(squares)))
+        errors["games"].append(id)
 
 
 def main() -> None:
@@ -142,6 +143,7 @@ def main() -> None:
         score(*pair, options.seed, options.repeats, errors)
 
     times, implied = errors.pop("ms"), errors.pop("implied")
+    ids, game = np.unique(errors.pop("games"), return_inverse=True)
     print(f"{'Brier score':24}" + "".join(f"{at // 60:5}:00" for at in TIMES) + "     all    gain")
     totals = {name: np.array(rows).T for name, rows in errors.items()}
     baseline = totals[BASELINE][1].sum()
@@ -150,6 +152,10 @@ def main() -> None:
         print(
             f"{name:24}{each}{squares.sum() / counts.sum():8.4f}{1 - squares.sum() / baseline:8.1%}"
         )
+    drawn = np.random.default_rng(options.seed).integers(len(ids), size=(2000, len(ids)))
+    ours, theirs = (np.bincount(game, totals[n][1])[drawn].sum(axis=1) for n in ("blend", BASELINE))
+    low, high = np.percentile(1 - ours / theirs, [2.5, 97.5])
+    print(f"95% interval of the blend's gain, over {len(ids)} games: {low:.1%} to {high:.1%}")
     print(f"{len(times):,} queries: median {np.median(times):.2f} ms", end=", ")
     print(f"99th percentile {np.percentile(times, 99):.2f} ms of CPU")
     print(f"{len(implied):,} structures implied by tech rules: least probability {min(implied)}")

@@ -1,13 +1,13 @@
-"""One matchup's graph, and how sightings become its evidence."""
+"""One matchup's graph."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from famml_bots.sc2.fog import memories
+from famml_bots.sc2.fog.sight import TIMES, Sight
 from famml_bots.sc2.fog.tech import Tech
-from famml_bots.sc2.fog.terms import AMOUNTS, MOMENTS, SECONDS, THREATS, Terms
+from famml_bots.sc2.fog.terms import MOMENTS, THREATS, Terms
 from famml_bots.sc2.replays.builds import Build
 from famml_bots.sc2.replays.columns import Ints
 from famml_bots.sc2.replays.forecast import Recollection
@@ -17,20 +17,8 @@ from famml_core.kernels import Doubles
 
 GAMES = 200
 """The most past games in episodic memory: the matchup's first, and of those the newest."""
-OTHER_MATCHUP = 0.1
+OTHER_MATCHUP = 0.3
 SEMANTIC_SHARE = 0.5
-MOST_COVERED = 0.6
-"""However much has been seen, no more than this share of the opponent's things is taken as seen."""
-DOUBT = 0.02
-"""What is left to a timing or an amount that the sightings speak against."""
-
-_TIMES = SECONDS.grid()
-_COUNTS = np.arange(60)
-_WAYS = np.array([[math.comb(made, seen) for made in _COUNTS] for seen in _COUNTS], np.float64)
-_AMOUNT_OF = np.eye(len(AMOUNTS))[np.searchsorted(AMOUNTS, _COUNTS, "right") - 1]
-_SPREAD = _AMOUNT_OF / np.maximum(_COUNTS, 1)[:, None]
-_SPREAD /= _SPREAD.sum(axis=0)
-"""[count, amount]: how an amount is spread over its counts, the smaller being likelier."""
 
 
 class Matchup:
@@ -54,10 +42,7 @@ class Matchup:
         counts = _counts([past.builds[game] for game in games], tech.first[games])
         prior = (lasting * np.where(same, 1, OTHER_MATCHUP))[:, games] + 1e-6
         typical = (lasting * same)[:, games] + 1e-6
-        on_pace = counts[len(counts) // 2]
-        things, owners = (np.einsum("mtg,mg->mt", c, typical) for c in (on_pace, on_pace > 0))
-        self._usual = (things + 1) / (owners + 1)
-        self._expected = things / typical.sum(axis=1, keepdims=True)
+        self._sight = Sight(counts[len(counts) // 2], typical, prior, tech)
 
         self.graph = GraphicalMemory(
             [
@@ -91,24 +76,13 @@ class Matchup:
         return known, dict(zip(THREATS, advice, strict=True))
 
     def _weigh(self, sightings: Ints, earliest: Doubles, at: float) -> None:
-        """The more has been seen, beside what players usually have, the more an absence says."""
         terms, moment = self._terms, int(np.abs(MOMENTS - at).argmin())
-        usual = self._usual[moment]
-        # A swarm of one type at our gate shows little of the rest, so numerous types count less.
-        met, all_of = np.array([sightings.clip(max=usual), self._expected[moment]]) @ usual**-0.5
-        covered = min(met / (all_of + 1), MOST_COVERED)
-        passed = _TIMES.mark((0, at))
+        passed = TIMES.mark((0, at))
         self.graph[terms.moment] = moment
         self.graph[terms.passed] = np.stack([1 - passed, passed], axis=1)
-
-        began = 1 - np.outer(1 - (1 - covered) ** usual, passed)
-        seen = sightings > 0
-        began[seen] = (_TIMES.points <= earliest[seen, None] + 5) + DOUBT
-        self.graph[terms.began] = began
-
-        # Binomial in the count, up to a factor that is the same for all counts.
-        amounts = _WAYS[sightings.clip(max=_COUNTS[-1])] * (1 - covered) ** _COUNTS @ _SPREAD
-        self.graph[terms.amount] = amounts / amounts.max(axis=1, keepdims=True) + DOUBT
+        self.graph[terms.began], self.graph[terms.amount] = self._sight.likelihoods(
+            sightings, earliest, at, moment
+        )
 
 
 def _counts(builds: Sequence[Build], first: Doubles) -> Ints:
@@ -119,5 +93,5 @@ def _counts(builds: Sequence[Build], first: Doubles) -> Ints:
     for game, build in enumerate(builds):
         kind, second, _ = build.made[build.made[:, 2] == 0].T
         np.add.at(made, (steps.searchsorted(second), kind, game), 1)
-    counts: Ints = np.maximum(made.cumsum(0, np.int16)[:-1], first.T <= steps[:, None, None])
+    counts: Ints = np.maximum(made.cumsum(0, np.int16)[:-1], steps[:, None, None] >= first.T)
     return counts[places.reshape(seconds.shape)]

@@ -84,7 +84,7 @@ def advise(terms: Terms, tech: Tech) -> Conditional:
 
 
 def styles_of(first: Doubles) -> Ints:
-    """A style for each build: the most varied group is halved along its main axis, again and again."""
+    """A style for each build: the most varied group is halved along its main axis, repeatedly."""
     # Under a square root, a minute early in the game counts for more than a minute late.
     traits = np.sqrt(np.minimum(first, 720))
     styles = np.zeros(len(first), np.int64)
