@@ -133,7 +133,8 @@ def run(runs: int, games: int, seed: int, progress: Progress | None = None) -> R
             notes.append(f"{method} minus pr, {words} {part.shape[1]} games: {mean:+.3f}{interval}")
 
     def chart(title: str, y: str, curve: Callable[[Games], Any]) -> Chart:
-        return Chart(title, "game", y, {name: curve(r).tolist() for name, r in records.items()})
+        order = ("pr", "ps", "sp")  # The dashes of sp go on top of ps, whose score it shares.
+        return Chart(title, "game", y, {name: curve(records[name]).tolist() for name in order})
 
     return Result(
         "StarCraft build-up",
