@@ -40,10 +40,11 @@ class Run:
     choices: list[str]
     """The weapon that its rules rate best in each band."""
 
-    def measures(self) -> dict[str, float]:
+    def measures(self, trials: int) -> dict[str, float]:
         early = [0, *self.lead[:PAPER_TRIALS]]
+        final = self.lead[-1] if trials > PAPER_TRIALS else None
         after = self.rebalanced[-1] if self.rebalanced else None
-        values = [early[-1], early[-1] - early[-11:][0], self.lead[-1], after, self.damage_rate]
+        values = [early[-1], early[-1] - early[-11:][0], final, after, self.damage_rate]
         return {name: each for name, each in zip(MEASURES, values, strict=True) if each is not None}
 
 
@@ -55,7 +56,10 @@ def run(
     names = ["rlbot", "rlbot_plus", "membot"] if practice else ["rlbot", "membot"]
     played = repeat(partial(play, trials=trials, engine=engine), names, runs, seed, progress)
     samples = {
-        name: {key: np.array([r.measures()[key] for r in each]) for key in each[0].measures()}
+        name: {
+            key: np.array([r.measures(trials)[key] for r in each])
+            for key in each[0].measures(trials)
+        }
         for name, each in played.items()
     }
     methods: dict[str, dict[str, float | None]] = {name: {} for name in names}
