@@ -128,6 +128,7 @@ def simulate(store, name, strengths, matches, seed=0):
             winner=int(draw.random() > 1 / (1 + 10 ** ((other - one) / 400))),
             engine="practice",
             game_seconds=720,
+            learned=fixture.players,
             timeline=[sorted(draw.sample(range(12, 200), 25)) for _ in range(2)],
             episodes=[f"20270101-000000-{fixture.number:08}{side}" for side in range(2)],
         )

@@ -1,6 +1,8 @@
 """Work on a Dask cluster. Only bytes and text cross, so no disk need be shared."""
 
+import logging
 import tempfile
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -27,6 +29,9 @@ def connected(address: str) -> Iterator[Any]:
         client = Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise Failure(f"there is no Dask scheduler at {address}: {error}") from error
+    # Dask logs a traceback for a lost scheduler, which is told below in one line.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+    warnings.filterwarnings("ignore", "Sending large graph")  # A ladder bot's folder, once.
     with client:
         try:
             client.wait_for_workers(1, timeout=6 * PATIENCE)

@@ -75,7 +75,7 @@ def _show(results: "Results") -> None:
         parts = [scores[start : start + size] for start in range(0, len(scores), size)]
         curve = ", ".join(f"{sum(part) / len(part):.0%}" for part in parts)
         caveat = "then it was frozen" if results.test else "its rating is an average over them"
-        say(f"{name} learned, scoring {curve} by {size} matches at a time; {caveat}.")
+        say(f"{name} learned, scoring {curve} in runs of {size}; {caveat}.")
     if results.test:
         say(f"{results.test['text']}, with memories frozen.")
 

@@ -11,7 +11,7 @@ from famml_bots.sc2.replays.rates import wilson
 from famml_tools.cli.timelines import timeline
 from famml_tools.games import GAMES, memory_of
 from famml_tools.tournament.folder import Folder
-from famml_tools.tournament.results import Record, Results
+from famml_tools.tournament.results import Record
 from replay_store import Header, Store, recall
 
 Facts = dict[str, Any]
@@ -29,7 +29,6 @@ def of_tournament(folder: Folder) -> Facts:
     stores = {player.name: Store(folder.home(player.name)) for player in plan.players}
     episodes = [id for each in results.records for id in each.episodes if id]
     return results.to_json() | {
-        "cross": _cross(results),
         "learners": [_curve(name, results.engine, s) for name, s in results.learners.items()],
         "rules": [r for name, store in stores.items() for r in _rules(store, plan.game, name)],
         "matches": [_record(each, each.number in counted) for each in results.records],
@@ -59,16 +58,6 @@ def of_home(store: Store) -> Iterator[Facts]:
             }
 
 
-def _cross(results: Results) -> list[list[list[int]]]:
-    """Wins, ties and losses of each player against each, in the order of the standings."""
-    places = {each.name: place for place, each in enumerate(results.standings)}
-    cells = [[[0, 0, 0] for _ in places] for _ in places]
-    for match in results.matches:
-        for one, other in (match.players, match.players[::-1]):
-            cells[places[one]][places[other]][int(2 - 2 * match.score(one))] += 1
-    return cells
-
-
 def _curve(name: str, engine: str, scores: Sequence[float]) -> Facts:
     """The score over a moving window, with its 95% interval."""
     window = max(min(len(scores), 5), len(scores) // 8)
@@ -94,6 +83,8 @@ def _record(record: Record, counted: bool) -> Facts:
         "number": record.number,
         "players": record.players,
         "races": record.races,
+        "winner": record.winner,
+        "counted": counted,
         "text": record.text + ("" if counted or record.status == "void" else " (not counted)"),
         "map": record.map,
         "seconds": record.game_seconds,
@@ -131,5 +122,6 @@ def _events(stores: Sequence[Store], game: str, ids: Sequence[str]) -> Mapping[s
             paths[id] for id in ids[-EPISODES_IN_FULL:] if id in paths
         ):
             headings, rows = timeline(header, events)
-            found[header.id] = {"headings": headings, "rows": list(islice(rows, EVENTS_SHOWN))}
+            shown = list(islice(rows, EVENTS_SHOWN))
+            found[header.id] = {"headings": headings, "rows": shown, "whole": not any(rows)}
     return found

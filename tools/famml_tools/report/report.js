@@ -67,15 +67,35 @@ function standings(part) {
     table(["Player", "Rating", "95% interval", "", "Won-tied-lost"], rows, "standings"), rows.length > 6);
 }
 
-function crossTable(part, matchList) {
+// What each match is filed under, for the player on one side of it.
+const SPLITS = [
+  ["cross", "Cross table", "against", (match, side) => match.players[1 - side]],
+  ["by-map", "By map", "on", (match) => match.map],
+  ["by-race", "By the opponent's race", "against", (match, side) => match.races[1 - side]],
+];
+
+function split(part, matchList, [id, title, preposition, keyOf]) {
   const names = part.standings.map((each) => each.name);
-  const rows = part.cross.map((cells, row) => [el("b", {}, names[row]), ...cells.map(([won, tied, lost], column) => {
-    const played = won + tied + lost, score = (won + tied / 2) / played, pair = [names[row], names[column]];
-    const narrow = () => matchList.narrow((m) => pair.every((name) => m.players.includes(name)), pair.join(" against "));
-    return played > 0 && tinted(2 * score - 1, link(percent(score), narrow), el("small", {}, `${won}-${tied}-${lost}`));
+  const filed = new Map(names.map((name) => [name, new Map()]));
+  for (const match of part.matches.filter((each) => each.counted)) {
+    match.players.forEach((name, side) => {
+      const cells = filed.get(name), key = keyOf(match, side);
+      if (!cells.has(key)) cells.set(key, { tally: [0, 0, 0], matches: new Set() });
+      cells.get(key).tally[match.winner === null ? 1 : match.winner === side ? 0 : 2]++;
+      cells.get(key).matches.add(match);
+    });
+  }
+  const all = [...filed.values()];
+  if (id !== "cross" && all.every((cells) => cells.size < 2)) return null;
+  const keys = id === "cross" ? names : [...new Set(all.flatMap((cells) => [...cells.keys()]))].filter(Boolean).sort();
+  const rows = names.map((name) => [el("b", {}, name), ...keys.map((key) => {
+    const { tally, matches } = filed.get(name).get(key) ?? {};
+    const score = tally && (tally[0] + tally[1] / 2) / matches.size;
+    const narrow = () => matchList.narrow((match) => matches.has(match), `${name} ${preposition} ${key}`);
+    return tally && tinted(2 * score - 1, link(percent(score), narrow), el("small", {}, tally.join("-")));
   })]);
-  return card("cross", "Cross table", part.engine, "The row's score against the column. Click one for its matches.",
-    table(["", ...names], rows, "heat"), rows.length > 6);
+  return card(id, title, part.engine, `The row's score ${preposition} the column. Click one for its matches.`,
+    table(["", ...keys], rows, "heat"), keys.length > 6);
 }
 
 function curves(part) {
@@ -103,7 +123,7 @@ function weapons(part) {
     })]);
     const { owner, engine } = rules[0];
     return card(`weapons-${place}`, `Weapon against distance${owner && `: ${owner}`}`, engine,
-      "The chance of a kill in a second of fire, from each distance on.", table(["", ...bands], rows, "heat"));
+      "The chance of a kill in a second of fire, from each distance on.", table(["", ...bands], rows, "heat dense"));
   });
 }
 
@@ -130,7 +150,8 @@ function showRule(part, rule) {
     rows.length ? table(["Latest episodes behind it", ""], rows) : el("p", {}, "It names no single episode."));
 }
 
-const races = (match) => match.races.filter(Boolean).join(" v ");
+// The winner's first, as in the match's text.
+const races = (match) => (match.winner ? [...match.races].reverse() : match.races).map((race) => race || "?").join(" v ");
 
 function matchList(part) {
   const placed = part.matches.some((match) => match.map), raced = part.game === "sc2";
@@ -150,10 +171,11 @@ function showMatch(part, match) {
   const events = match.episodes.flatMap((id, side) => {
     const shown = id && Object.hasOwn(part.events, id) && part.events[id];
     return id ? [el("h3", {}, `${match.players[side]}: episode ${id}`),
-      shown ? table(shown.headings, shown.rows) : el("p", {}, "Its events are not in this page: see famml episodes show.")] : [];
+      shown && table(shown.headings, shown.rows),
+      !shown?.whole && el("p", {}, "For all of its events, run famml episodes show in the player's home.")] : [];
   });
   popUp(el("h2", {}, `Match ${match.number}: ${match.text}`, badge(match.engine)),
-    el("p", {}, [races(match), match.map, clock(match.seconds), match.log && `log: ${match.log}`].filter(Boolean).join(" · ")),
+    el("p", {}, [part.game === "sc2" && races(match), match.map, clock(match.seconds), match.log && `log: ${match.log}`].filter(Boolean).join(" · ")),
     lines.length > 0 && lineChart(lines, xTitle, yTitle), events);
 }
 
@@ -167,7 +189,7 @@ function showPart(part) {
       el("p", {}, `${game}, ${count(part.matches.length)} matches, as of ${FACTS.written}.${caveat}`),
       part.test && el("p", { class: "verdict" }, part.test.text, badge(part.engine))),
     part.standings && standings(part),
-    part.standings && crossTable(part, matches),
+    ...(part.standings ? SPLITS.map((each) => split(part, matches, each)) : []),
     part.learners.length > 0 && curves(part),
     ...weapons(part),
     part.rules.length > 0 && ruleList(part),

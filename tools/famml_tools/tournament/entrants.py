@@ -4,14 +4,16 @@ import hashlib
 import json
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from famml_core import Rule
 from famml_tools.games import memory_of
 from famml_tools.tournament.folder import Folder, write
 from famml_tools.tournament.mistakes import Mistake, player_key
-from famml_tools.tournament.parcels import opened, pack, under
+from famml_tools.tournament.parcels import code_in, data_of, opened, pack
 from famml_tools.tournament.plan import Plan, Player
+from famml_tools.tournament.results import Record
 from famml_tools.tournament.schedule import Fixture
 from famml_tools.tournament.workers import Workers
 from replay_store import Store, update
@@ -31,22 +33,19 @@ class Entrants:
         self._bots = {
             p.name: workers.share(own[p.name]) for p in plan.players if p.kind == "ladder"
         }
-        for place, player in enumerate(plan.players):
-            if player.home and not self._source(player).paths(plan.game):
-                self._expect_snapshot(place, player)
 
     def enter(self) -> None:
-        """Give each player its own copy of the memory that it starts from."""
-        game = self.plan.game
+        """Start over: give each player its own copy of the memory that it starts from."""
+        game, players = self.plan.game, enumerate(self.plan.players)
+        snapshots = {each.name: self._snapshot(place, each) for place, each in players if each.home}
+        self.folder.clear()
         for player in self.plan.players:
             store = self.stores[player.name]
             if player.home:
-                update(source := self._source(player), memory_of(game))
                 with store.writing():
-                    write(store.snapshot_path(game), source.snapshot_path(game).read_bytes())
+                    write(store.snapshot_path(game), snapshots[player.name])
             if player.kind == "ladder" and player.memory != "blank":
-                root = self.base / player.bot
-                write(store.home / "data.zip", pack(under(root, [root / "data"])))
+                write(store.home / "data.zip", pack(data_of(self.base / player.bot)))
 
     def task(self, job: str, fixture: Fixture) -> list[object]:
         """The parcels of a job for a steward."""
@@ -80,18 +79,22 @@ class Entrants:
         players = map(self.plan.player, fixture.players)
         return [each for each in players if each.memory == "learning" and each.kind != "builtin"]
 
-    def keep(self, fixture: Fixture, left: Path) -> list[str | None]:
-        """Store what a match left, and give each side's episode. Doing it twice does no harm."""
+    def keep(self, record: Record, left: Path) -> Record:
+        """Store what a match left, and note that in its record. Doing it twice does no harm."""
         ids: list[str | None] = [None, None]
-        for seat, name in enumerate(fixture.players):
-            store, learning = self.stores[name], self.plan.player(name) in self.learners(fixture)
-            if learning and (data := left / f"{seat}/data.zip").exists():
+        learned = []
+        for seat, name in enumerate(record.players):
+            store, learning = self.stores[name], self.plan.player(name) in self.learners(record)
+            data, episode = left / f"{seat}/data.zip", left / f"{seat}/episode.parquet"
+            if learning and data.exists():
                 write(store.home / "data.zip", data.read_bytes())
-            if (episode := left / f"{seat}/episode.parquet").exists():
+            if episode.exists():
                 # What is not to be learned from is kept apart, where no consolidation finds it.
                 store = store if learning else self.folder.unlearned()
                 ids[seat] = store.add(*read_episode(episode)).id
-        return ids
+            if learning and (data.exists() or episode.exists()):
+                learned.append(name)
+        return replace(record, episodes=ids, learned=learned)
 
     def learn(self, names: list[str], with_rules: bool) -> Iterator[tuple[str, list[Rule]]]:
         """Consolidate these players' new episodes. Gives each one's rules, if wanted."""
@@ -100,23 +103,24 @@ class Entrants:
                 memory = update(self.stores[name], memory_of(self.plan.game)).memory
                 yield name, memory.rules() if with_rules else []
 
-    def _source(self, player: Player) -> Store:
-        return Store(self.base / Path(player.home or "").expanduser())
-
-    def _expect_snapshot(self, place: int, player: Player) -> None:
-        source = self._source(player)
-        if not source.snapshot_path(self.plan.game).exists():
-            problem = f"{source.home} holds no memory of {self.plan.game}"
-            raise Mistake(player_key(place, "home"), problem)
+    def _snapshot(self, place: int, player: Player) -> bytes:
+        game, key = self.plan.game, player_key(place, "home")
+        source = Store(self.base / Path(player.home or "").expanduser())
+        if source.home.resolve().is_relative_to(self.folder.path.resolve()):
+            raise Mistake(key, "starting over would delete it: give this tournament a new `name`")
+        update(source, memory_of(game))
+        if not source.snapshot_path(game).exists():
+            raise Mistake(key, f"{source.home} holds no memory of {game}")
+        return source.snapshot_path(game).read_bytes()
 
     def _code(self, player: Player) -> dict[str, Path]:
         if player.kind == "ladder":
             root = self.base / player.bot
-            return under(root, [each for each in root.iterdir() if each.name != "data"])
+            return code_in(root, [each for each in root.iterdir() if each.name != "data"])
         if ":" not in player.bot:
             return {}
         top = player.bot.partition(":")[0].partition(".")[0]
-        return under(self.base, [self.base / top, self.base / f"{top}.py"])
+        return code_in(self.base, [self.base / top, self.base / f"{top}.py"])
 
     def _beside(self) -> dict[str, Path]:
         """For a cluster: the bots' modules, and others beside the file that they may import."""
@@ -125,5 +129,5 @@ class Entrants:
             files |= self._code(player) if player.kind == "python" else {}
         if files:
             packages = [each.parent for each in self.base.glob("*/__init__.py")]
-            files |= under(self.base, [*self.base.glob("*.py"), *packages])
+            files |= code_in(self.base, [*self.base.glob("*.py"), *packages])
         return files

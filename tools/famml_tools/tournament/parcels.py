@@ -39,15 +39,22 @@ def unpack(parcel: bytes, folder: Path) -> None:
                 path.chmod(0o700)
 
 
-def under(root: Path, paths: Iterable[Path]) -> dict[str, Path]:
-    """The files at or below some paths, by their names from `root`."""
-    return {file.relative_to(root).as_posix(): file for path in paths for file in _files(path)}
+def data_of(bot: Path) -> dict[str, Path]:
+    """What a ladder bot keeps between matches."""
+    files = (each for each in (bot / "data").rglob("*") if each.is_file())
+    return {file.relative_to(bot).as_posix(): file for file in files}
 
 
-def _files(path: Path) -> Iterator[Path]:
+def code_in(root: Path, paths: Iterable[Path]) -> dict[str, Path]:
+    """The files at or below some paths, by their names from `root`: no homes, no environments."""
+    return {file.relative_to(root).as_posix(): file for path in paths for file in _code(path)}
+
+
+def _code(path: Path) -> Iterator[Path]:
     if path.is_file():
         yield path
-    elif path.is_dir() and not (path / "pyvenv.cfg").exists():
-        for each in path.iterdir():
-            if each.name not in (".git", "__pycache__", "famml-home"):
-                yield from _files(each)
+    elif path.is_dir() and path.name not in (".git", "__pycache__"):
+        entries = list(path.iterdir())
+        if not {"pyvenv.cfg", "famml.json"} & {each.name for each in entries}:
+            for each in entries:
+                yield from _code(each)

@@ -1,6 +1,7 @@
 """What a tournament's TOML file says."""
 
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Mapping
 from itertools import combinations
 from pathlib import Path
@@ -43,7 +44,7 @@ def _one_of(choices: Iterable[str]) -> AfterValidator:
 
 
 def _printable(name: str) -> str:
-    if not name.isprintable() or not name.strip():
+    if not name.strip() or {"Cc", "Cs", "Zl", "Zp"} & set(map(unicodedata.category, name)):
         raise ValueError("a name is one line of text that can be seen")
     return name
 

@@ -25,6 +25,8 @@ class Record(Fixture):
     timeline: list[list[float]] = field(default_factory=list)
     """For each side: its supply every 30 seconds, or its lead after each death."""
     episodes: list[str | None] = field(default_factory=list)
+    learned: list[str] = field(default_factory=list)
+    """The players whose memory it changed."""
     log: str | None = None
     """A path within the tournament's folder."""
 
@@ -143,14 +145,12 @@ class Results:
     @cached_property
     def learners(self) -> dict[str, list[float]]:
         """Each learner's score in the matches that it learned from, in order."""
+        learners = {name for each in self.records for name in each.learned}
         played = [each for each in self.records if each.status != "void"]
         taught = [each for each in played if not self.test or each.number <= self.plan.training]
-        recorded = {n for m in taught for n, id in zip(m.players, m.episodes, strict=False) if id}
         return {
-            player.name: [each.score(player.name) for each in taught if player.name in each.players]
-            for player in self.plan.players
-            if player.memory == "learning"
-            and (player.name in recorded or (taught and player.kind == "ladder"))
+            name: [each.score(name) for each in taught if name in each.players]
+            for name in sorted(learners)
         }
 
     def to_json(self) -> dict[str, Any]:

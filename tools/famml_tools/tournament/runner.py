@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -52,12 +52,11 @@ def run_tournament(
         store.prepare()
         folder = Folder.of(store, plan.name)
         stack.enter_context(folder.held())
-        pool = (
-            cluster(scheduler, live.state)
-            if scheduler
-            else local(limit or 1, plan.game, live.state)
-        )
-        run = _Run(plan, base, folder, stack.enter_context(pool), live, tell)
+        if scheduler:
+            pool = stack.enter_context(cluster(scheduler, live.state))
+        else:
+            pool = stack.enter_context(local(limit or 1, plan.game, live.state))
+        run = _Run(plan, folder, Entrants(plan, base, folder, pool), pool, live, tell)
         run.check()
         run.open(fresh)
         try:
@@ -77,26 +76,18 @@ def _naming(source: str | Path | Mapping[str, Any]) -> Iterator[None]:
         raise mistake if isinstance(source, Mapping) else Usage(f"{source}: {mistake}") from None
 
 
+@dataclass
 class _Run:
-    def __init__(
-        self,
-        plan: Plan,
-        base: Path,
-        folder: Folder,
-        workers: Workers,
-        live: Live,
-        tell: Callable[[str], object],
-    ) -> None:
-        self.plan, self.folder, self.workers, self.live, self.tell = (
-            plan,
-            folder,
-            workers,
-            live,
-            tell,
-        )
-        self.entrants = Entrants(plan, base, folder, workers)
+    plan: Plan
+    folder: Folder
+    entrants: Entrants
+    workers: Workers
+    live: Live
+    tell: Callable[[str], object]
+
+    def __post_init__(self) -> None:
         self.records: dict[int, Record] = {}
-        self._inbox = folder.path / "inbox"
+        self._inbox = self.folder.path / "inbox"
 
     def check(self) -> None:
         """A worker knows best what is installed where the matches will run."""
@@ -119,12 +110,14 @@ class _Run:
                 if self.entrants.versions[name] != version:
                     self.tell(f"The code of {name} has changed since the start: see --fresh.")
         else:
-            folder.clear()
             self.entrants.enter()
             write(versions, json.dumps(self.entrants.versions).encode())
         folder.save_plan(self.plan)
         folder.mend()
-        self.records = {r.number: r for r in folder.records() if r.status != "void"}
+        # A void match is played again, but no training once the test has begun.
+        records, training = folder.records(), self.plan.training
+        settled = training if any(each.number > training for each in records) else 0
+        self.records = {r.number: r for r in records if r.status != "void" or r.number <= settled}
         for parcel in sorted(self._inbox.glob("[!.]*.zip")):
             self._take_in(parcel)
         names = [player.name for player in self.plan.players]
@@ -185,8 +178,7 @@ class _Run:
         where = f"Match {record.number} of {self.plan.total} ({record.engine or self.plan.engine})"
         self.tell(f"{where}: {record.text}.{log}")
         self.live.result(f"match-{record.number}", vars(record) | {"text": record.text})
-        names = [player.name for player in self.entrants.learners(record)]
-        for name, rules in self.entrants.learn(names, with_rules=bool(self.live.link)):
+        for name, rules in self.entrants.learn(record.learned, with_rules=bool(self.live.link)):
             self.live.rules(rules, name)
 
     def _take_in(self, parcel: Path) -> Record:
@@ -194,7 +186,7 @@ class _Run:
             unpack(parcel.read_bytes(), left := Path(scratch))
             record = Record(**json.loads((left / "record.json").read_bytes()))
             if record.status != "void":
-                record = replace(record, episodes=self.entrants.keep(record, left))
+                record = self.entrants.keep(record, left)
             self.folder.keep(left / "match.SC2Replay", f"replays/{record.number}.SC2Replay")
             record = replace(
                 record, log=self.folder.keep(left / "log.txt", f"logs/{record.number}.txt")

@@ -3,7 +3,6 @@
 import asyncio
 import sys
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -118,8 +117,7 @@ async def _take(seat: Seat, player: Bot) -> None:
             await _play_game(player, _Client(seat), False)
     if not seat.table.over:  # burnysc2 logs an error in `on_start`, and goes no further.
         referee.forfeit(seat.place, "crashed at the start")
-    with suppress(OSError):
-        await seat.leave()
+    await seat.leave()
 
 
 class _Client(Client):

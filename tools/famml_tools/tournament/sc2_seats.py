@@ -50,15 +50,17 @@ class Seat:
         clock.stop(self.place)
         if kind == "join_game":
             self._seat(request.join_game)
-        elif kind in ("leave_game", "quit"):
+        if kind in ("leave_game", "quit"):
             self.table.decide(1 - self.place)
-            request = api.Request(leave_game=api.RequestLeaveGame(), id=request.id)
-        response = await self.exchange(request)
+            response = await self.leave()
+            response.id = request.id
+        else:
+            response = await self.exchange(request)
         if kind == "join_game":
             self._joined(response)
         elif kind == "observation" and not response.error:
             self._observe(response.observation)
-        elif response.error and response.status == api.ended:
+        elif response.error and response.status == api.ended and kind in ("step", "action"):
             # The other bot ended the game in the middle of this one's step, which is no fault.
             self._observe(
                 (await self.exchange(api.Request(observation=api.RequestObservation()))).observation
@@ -78,13 +80,15 @@ class Seat:
             self.table.referee.fault(response.error[0])
         return response
 
-    async def leave(self) -> None:
-        """Keep the game's replay, if it gives one, and let the other bot see the end."""
-        if replay := (
-            await self.exchange(api.Request(save_replay=api.RequestSaveReplay()))
-        ).save_replay.data:
-            (self.table.referee.folder / "match.SC2Replay").write_bytes(replay)
-        await self.exchange(api.Request(leave_game=api.RequestLeaveGame()))
+    async def leave(self) -> api.Response:
+        """Keep the real game's replay, and let the other bot see the end."""
+        referee = self.table.referee
+        path = referee.folder / "match.SC2Replay"
+        if referee.facts["engine"] == "sc2" and not path.exists():
+            saved = await self.exchange(api.Request(save_replay=api.RequestSaveReplay()))
+            if saved.save_replay.data:
+                path.write_bytes(saved.save_replay.data)
+        return await self.exchange(api.Request(leave_game=api.RequestLeaveGame()))
 
     def _seat(self, entry: api.RequestJoinGame) -> None:
         """The tournament chooses the ports, the name and the race, as a ladder does."""

@@ -13,6 +13,7 @@ import random
 import shutil
 import signal
 import sys
+import tempfile
 import threading
 import time
 import traceback
@@ -156,6 +157,7 @@ def _match(folder: Path, task: dict[str, Any], times: Any, steward: Any) -> None
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
     faulthandler.enable()
+    tempfile.tempdir = str(folder)  # So that a match that is stopped leaves nothing behind.
     threading.Thread(target=_stop_when_told, args=[steward], daemon=True).start()
 
     plan, fixture = Plan.model_validate(task["plan"]), Fixture(**task["fixture"])

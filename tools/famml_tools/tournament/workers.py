@@ -19,7 +19,7 @@ from typing import Any
 import psutil
 
 from famml_tools.cluster import connected
-from famml_tools.tournament.parcels import opened, pack, under, unpack
+from famml_tools.tournament.parcels import data_of, opened, pack, unpack
 from famml_tools.tournament.referee import brief, voided
 
 Show = Callable[..., object]
@@ -170,9 +170,9 @@ def _left_in(folder: Path) -> dict[str, bytes | Path]:
     for seat in "01":
         for episode in folder.glob(f"{seat}/home/episodes/*/play/*.parquet"):
             files[f"{seat}/episode.parquet"] = episode
-        if data := under(folder / seat / "bot", [folder / seat / "bot" / "data"]):
+        if data := data_of(folder / seat / "bot"):
             files[f"{seat}/data.zip"] = pack(data)
-    return files | under(folder, [folder / "match.SC2Replay"])
+    return files | {each.name: each for each in folder.glob("match.SC2Replay")}
 
 
 def stop_tree(pid: int) -> None:

@@ -1,0 +1,196 @@
+"""Tournaments: how true their statistics are, what scheduling costs, and how quick a report is.
+
+    uv run python tools/benchmarks/tournament.py [statistics|speed|report] [--game ut] [--matches N]
+
+`speed` needs two idle cores. `report` needs Chromium on the PATH.
+"""
+
+import argparse
+import asyncio
+import math
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from scipy.stats import norm
+
+from famml_tools.tournament.folder import Folder
+from famml_tools.tournament.plan import read_plan
+from famml_tools.tournament.ratings import rate
+from famml_tools.tournament.schedule import fixtures
+from famml_tools.tournament.sequential import SequentialTest
+from famml_tools.tournament.workers import ENVIRONMENT
+from replay_store import Store
+
+FAMML = [sys.executable, "-m", "famml_tools"]
+PLAYERS = {
+    "sc2": '{name = "a", bot = "famml", memory = "frozen"}, '
+    '{name = "b", bot = "builtin", race = "zerg"}',
+    "ut": '{name = "a", bot = "membot", memory = "blank"}, {name = "b", bot = "advancebot"}',
+}
+
+
+def chance(elo):
+    return 1 / (1 + 10 ** (-elo / 400))
+
+
+def coverage(draw, players, matches, spread, ties=0.0, same=0.0, side=0):
+    """`same` is how often one seed decides both matches of a couple; `side` is the first's edge."""
+    first, second = (np.repeat(each, matches) for each in np.triu_indices(players, 1))
+    held, edge = [], np.resize([side, -side], len(first))
+    while len(held) < 10_000:
+        truth = draw.normal(0, spread, players)
+        score, luck = chance(truth[first] - truth[second] + edge), draw.random(len(first))
+        luck[1::2] = np.where(draw.random(len(luck) // 2) < same, luck[::2], luck[1::2])
+        tied = 2 * ties * np.minimum(score, 1 - score)
+        scores = np.where(luck < tied, 0.5, luck < score + tied / 2)
+        ratings, margins = rate(players, first, second, scores, np.arange(len(first)) // 2)
+        held += list(abs(ratings - 1500 - (truth - truth.mean())) <= margins)
+    return np.mean(held)
+
+
+def decide(draw, elo, truth, same):
+    test = SequentialTest(elo)
+    while test.verdict == "undecided":
+        one, other = draw.random(2) < chance(truth)
+        test.add(int(one) + int(one if draw.random() < same else other))
+    return test.verdict == "stronger", 2 * sum(test.counts)
+
+
+def statistics(_):
+    draw = np.random.default_rng(0)
+    print("Simulated players: how often a 95% interval holds the true rating")
+    for players, matches, spread, twist in [
+        *(
+            (p, m, s, {})
+            for p, m in [(2, 10), (2, 100), (4, 10), (8, 10), (5, 100)]
+            for s in (100, 250)
+        ),
+        (5, 40, 150, {"ties": 0.3}),
+        (5, 40, 150, {"same": 0.7}),
+        (5, 40, 100, {"side": 50}),
+    ]:
+        held = coverage(draw, players, matches, spread, **twist)
+        print(f"  {players} players, {matches} a pair, spread {spread} {twist or ''}: {held:.1%}")
+    print("Sequential test, alpha = beta = 5%, 4,000 runs each")
+    for elo, same in (50, 0), (100, 0), (100, 0.7), (200, 0):
+        equal, better, twice = (
+            np.mean([decide(draw, elo, n * elo, same) for _ in range(4000)], axis=0)
+            for n in range(3)
+        )
+        p = chance(elo)
+        fixed = (1 + same) * (norm.isf(0.05) * (0.5 + math.sqrt(p * (1 - p))) / (p - 0.5)) ** 2
+        print(
+            f"  {elo} Elo, correlation {same}: errors {equal[0]:.1%} and {1 - better[0]:.1%}; "
+            f"{equal[1]:.0f}, {better[1]:.0f} and {twice[1]:.0f} matches at 0, 1 and 2 times the "
+            f"difference; a fixed test needs {fixed:.0f} ({twice[1] / fixed:.0%})"
+        )
+
+
+def timed(command, **options):
+    """Wall and CPU seconds, with those of its children."""
+    wall, cpu = time.perf_counter(), sum(os.times()[2:4])
+    subprocess.run(command, check=True, capture_output=True, **options)
+    return time.perf_counter() - wall, sum(os.times()[2:4]) - cpu
+
+
+def bare(options):
+    """The same matches in a plain loop: one process, no clock, nothing kept."""
+    from famml_tools.duels import duel, load_bot
+
+    plan, _ = read_plan(options.file)
+    for fixture in fixtures(plan):
+        seed, place = fixture.seed, fixture.players.index("a")
+        if plan.game == "ut":
+            bots = [plan.player(name).bot for name in fixture.players]
+            duel(*(load_bot(bot, None, "blank", seed + n) for n, bot in enumerate(bots)), seed=seed)
+        else:
+            with tempfile.TemporaryDirectory() as home:
+                asyncio.run(bare_sc2(home, seed, place))
+
+
+async def bare_sc2(home, seed, place):
+    from sc2.client import Client
+    from sc2.data import Difficulty, Race
+    from sc2.main import _play_game
+    from sc2.player import Bot, Computer
+
+    from famml_bots.sc2 import FammlBot
+    from famml_tools.hosting import Match, created, find_map
+
+    bot = Bot(Race.Terran, FammlBot(home, seed=seed + place))
+    players = [bot, Computer(Race.Zerg, Difficulty.Easy)][:: -1 if place else 1]
+    async with created(
+        Match("practice", find_map("practice", None), seed=seed), players
+    ) as sockets:
+        await _play_game(bot, Client(sockets[0]), False)
+
+
+def speed(options):
+    matches = options.matches or {"sc2": 24, "ut": 200}[options.game]
+    with tempfile.TemporaryDirectory() as folder:
+        file, store, took, stories = Path(folder, "speed.toml"), Store(folder), {}, []
+        keys = (
+            f'game = "{options.game}"\nengine = "practice"\nplayers = [{PLAYERS[options.game]}]\n'
+        )
+        command = [*FAMML, "tournament", file, "--home", folder, "--fresh", "--workers"]
+        file.write_text(f"{keys}matches = 1", "utf-8")
+        timed([*command, "1"])  # Compiles the kernels, if they are not yet.
+        file.write_text(f"{keys}matches = {matches}", "utf-8")
+        plain = [sys.executable, __file__, "bare", "--file", file]
+        took["plain loop"] = timed(plain, env=os.environ | ENVIRONMENT)
+        for workers in "12":
+            took[f"--workers {workers}"] = timed([*command, workers])
+            records = Folder.of(store, "speed").results().matches
+            stories.append([(each.winner, each.game_seconds, each.timeline) for each in records])
+            inside = sum(each.wall_seconds for each in records) / int(workers)
+            print(f"--workers {workers}: {inside:.1f} s inside matches on each")
+    print(f"{matches} {options.game} matches on the practice server, start-up included")
+    for name, (wall, cpu) in took.items():
+        print(f"  {name}: {wall:.1f} s, {cpu:.1f} s of CPU")
+    loop, one, two = np.array([*took.values()])
+    print("  cost over the plain loop: {:.1%} of wall time, {:.1%} of CPU".format(*one / loop - 1))
+    print(
+        f"  two workers against one: {one[0] / two[0]:.2f}x; "
+        f"same results: {stories[0] == stories[1]}"
+    )
+
+
+def report(_):
+    from playwright.sync_api import sync_playwright
+
+    sys.path.insert(0, str(Path(__file__).parents[2]))
+    from tests.tournament_fixtures import simulate
+
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        simulate(Store(folder), "large", {f"bot{n}": 50 * n for n in range(5)}, 1000)
+        path = Path(folder, "report.html")
+        wall, cpu = timed([*FAMML, "report", "--home", folder, "--output", path])
+        quiet = ["--disable-background-networking", "--disable-component-update"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+        page = browser.new_page(offline=True)
+        page.goto(path.as_uri())
+        painted = page.evaluate(
+            "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+            ".then(() => performance.now())"
+        )
+        size = path.stat().st_size / 1e6
+    print(f"10,000 simulated matches: {size:.1f} MB, written in {wall:.1f} s ({cpu:.1f} s of CPU),")
+    print(f"  drawn by Chromium in {painted / 1000:.2f} s")
+
+
+if __name__ == "__main__":
+    parts = {each.__name__: each for each in (statistics, speed, report, bare)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=parts)
+    parser.add_argument("--game", choices=PLAYERS, default="sc2")
+    parser.add_argument("--matches", type=int)
+    parser.add_argument("--file", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    for name in [options.part] if options.part else ["statistics", "speed", "report"]:
+        parts[name](options)
