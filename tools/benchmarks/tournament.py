@@ -149,7 +149,9 @@ def speed(options):
             records = Folder.of(store, "speed").results().matches
             stories.append([(each.winner, each.game_seconds, each.timeline) for each in records])
             inside = sum(each.wall_seconds for each in records) / int(workers)
-            print(f"--workers {workers}: {inside:.1f} s inside matches on each")
+            # A ratio within one run, which a drift in the machine's speed does not move.
+            outside = 1 - inside / took[f"--workers {workers}"][0]
+            print(f"--workers {workers}: {outside:.1%} of each worker's time is outside matches")
     print(f"{matches} {options.game} matches on the practice server, start-up included")
     for name, (wall, cpu) in took.items():
         print(f"  {name}: {wall:.1f} s, {cpu:.1f} s of CPU")

@@ -62,7 +62,7 @@ function standings(part) {
     `${Math.round(each.low)} to ${Math.round(each.high)}`, range(each, least, most),
     [`${each.wins}-${each.ties}-${each.losses}`, each.forfeits > 0 && ` (${each.forfeits} forfeited)`]]);
   const learned = part.standings.some((each) => each.learning);
-  const note = `Elo, around a mean of 1500.${learned ? " * Learned on the way: an average over its curve." : ""}`;
+  const note = `Elo, around a mean of 1500.${learned ? " * A learner: the average of its curve." : ""}`;
   return card("standings", "Standings", part.engine, note,
     table(["Player", "Rating", "95% interval", "", "Won-tied-lost"], rows, "standings"), rows.length > 6);
 }
