@@ -2,9 +2,10 @@
 
 import json
 import os
+import time
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -14,6 +15,7 @@ FORMAT = 1
 """The version of the home's layout and of every file in it."""
 
 _KEY = b"famml"
+_WAITS = (0.01, 0.05, 0.2, 0.5, 1.0)
 
 
 class StoreError(Exception):
@@ -34,9 +36,27 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(path)
+        _rename(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _rename(source: Path, target: Path) -> None:
+    """Windows refuses while another process, or a virus scanner, has either file open."""
+    for wait in _WAITS:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(wait)
+    source.replace(target)
+
+
+def expanded(path: str | Path) -> Path:
+    """With `~` spelt out. One that names no user is a file's name, as in a shell."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        return Path(path)
 
 
 def stamp(fields: Mapping[str, Any]) -> dict[bytes, bytes]:

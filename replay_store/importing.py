@@ -1,5 +1,6 @@
 """Brings `.SC2Replay` files into a store, from files, folders and zip packs."""
 
+import glob
 import hashlib
 import os
 import threading
@@ -14,12 +15,13 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from replay_store.files import expanded
 from replay_store.header import Header
+from replay_store.sc2replay import LOOPS_A_SECOND as LOOPS_A_SECOND
 from replay_store.sc2replay import MAX_FILE_BYTES, Replay, ReplayError, read_replay
 from replay_store.store import Store
 
 SUFFIX = ".sc2replay"
-LOOPS_A_SECOND = 22.4
 
 # What `zipfile` raises for a pack that is cut off, corrupt, encrypted or packed in an unknown way.
 _UNREADABLE = (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
@@ -36,7 +38,7 @@ class Source:
         try:
             with self.open() as file:
                 return file.read(MAX_FILE_BYTES + 1)
-        except _UNREADABLE as error:
+        except Exception as error:  # Each way of packing has errors of its own.
             raise ReplayError(_reason(error)) from error
 
 
@@ -99,8 +101,8 @@ def import_replays(
 def sources(paths: Iterable[str | Path], packs: ExitStack) -> list[Source]:
     """Every replay under some paths. A path that holds none is a source that fails when read."""
     found = []
-    for path in map(Path, paths):
-        within = list(_sources(path.expanduser(), packs))
+    for path in map(expanded, paths):
+        within = [source for each in _matches(path) for source in _sources(each, packs)]
         found += within or [_failing(path, "it holds no .SC2Replay file")]
     return found
 
@@ -125,6 +127,13 @@ def header_of(replay: Replay, id: str, name: str) -> Header:
         players=[asdict(player) for player in replay.players],
         about={"file": Path(name).name.encode(errors="replace").decode()},
     )
+
+
+def _matches(path: Path) -> list[Path]:
+    """The shells of Windows leave `*.SC2Replay` to the program."""
+    if os.path.lexists(path):
+        return [path]
+    return sorted(map(Path, glob.glob(str(path)))) or [path]  # noqa: PTH207
 
 
 def _sources(path: Path, packs: ExitStack) -> Iterator[Source]:

@@ -3,6 +3,14 @@
 from replay_store.sc2replay.columns import EVENT_SCHEMA
 from replay_store.sc2replay.limits import MAX_FILE_BYTES, ReplayError
 from replay_store.sc2replay.players import Player
-from replay_store.sc2replay.replay import Replay, read_replay
+from replay_store.sc2replay.replay import LOOPS_A_SECOND, Replay, read_replay
 
-__all__ = ["EVENT_SCHEMA", "MAX_FILE_BYTES", "Player", "Replay", "ReplayError", "read_replay"]
+__all__ = [
+    "EVENT_SCHEMA",
+    "LOOPS_A_SECOND",
+    "MAX_FILE_BYTES",
+    "Player",
+    "Replay",
+    "ReplayError",
+    "read_replay",
+]

@@ -24,8 +24,8 @@ from threadpoolctl import threadpool_limits
 from famml_bots.sc2.replays.builds import build_of
 from famml_bots.sc2.replays.game import Game
 from famml_bots.sc2.replays.lore import Lore, Studies
-from famml_bots.sc2.replays.roster import LOOPS_A_SECOND, ROSTERS
-from replay_store.sc2replay import read_replay
+from famml_bots.sc2.replays.roster import ROSTERS
+from replay_store.sc2replay import LOOPS_A_SECOND, read_replay
 
 TUNED_ON = ("WCS Fall", "Nation Wars")
 SCORED = {

@@ -59,9 +59,8 @@ def predict(
     from dataclasses import asdict
 
     from famml_bots.sc2.replays.game import Game
-    from famml_bots.sc2.replays.roster import LOOPS_A_SECOND
     from replay_store.importing import id_of, sources
-    from replay_store.sc2replay import ReplayError, read_replay
+    from replay_store.sc2replay import LOOPS_A_SECOND, ReplayError, read_replay
 
     store = open_store(home)
     memory = consolidated(store).memory

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from famml_tools.cli.output import clock
 from replay_store import Header
-from replay_store.importing import LOOPS_A_SECOND
+from replay_store.sc2replay import LOOPS_A_SECOND
 
 
 def timeline(header: Header, events: pa.Table) -> tuple[list[str], Iterator[list[Any]]]:

@@ -10,8 +10,9 @@ from famml_bots.sc2.replays.builds import Build, build_of
 from famml_bots.sc2.replays.columns import integers, texts
 from famml_bots.sc2.replays.forecast import Recollection
 from famml_bots.sc2.replays.game import Game
-from famml_bots.sc2.replays.roster import LOOPS_A_SECOND, ROSTERS
+from famml_bots.sc2.replays.roster import ROSTERS
 from famml_core.kernels import Doubles
+from replay_store.sc2replay import LOOPS_A_SECOND
 
 ADDONS = [name for name in ROSTERS["Terran"].structures if name.endswith(("TechLab", "Reactor"))]
 

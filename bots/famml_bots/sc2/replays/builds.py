@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from famml_bots.sc2.replays.columns import Ints, integers
 from famml_bots.sc2.replays.game import Game, Player, release
 from famml_bots.sc2.replays.lives import NEVER
-from famml_bots.sc2.replays.roster import LOOPS_A_SECOND, MORPH_LOOPS, ROSTERS
+from famml_bots.sc2.replays.roster import MORPH_LOOPS, ROSTERS
+from replay_store.sc2replay import LOOPS_A_SECOND
 from replay_store.selection import is_release
 
 Table = NDArray[np.int32]

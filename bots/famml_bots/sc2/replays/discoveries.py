@@ -10,8 +10,9 @@ import numpy as np
 
 from famml_bots.sc2.replays.builds import MEASURES, SAMPLE_LOOPS, Build
 from famml_bots.sc2.replays.game import release
-from famml_bots.sc2.replays.roster import LOOPS_A_SECOND, ROSTERS
+from famml_bots.sc2.replays.roster import ROSTERS
 from famml_core import Discovery, Episode, Flags, Name, Number, Rule, Schema, Symbol
+from replay_store.sc2replay import LOOPS_A_SECOND
 from replay_store.selection import is_release
 
 SECOND = 360

@@ -7,8 +7,9 @@ import numpy as np
 
 from famml_bots.sc2.replays.builds import MEASURES, SAMPLE_LOOPS, UNNAMED, Build
 from famml_bots.sc2.replays.columns import Bools, Ints
-from famml_bots.sc2.replays.roster import LOOPS_A_SECOND, ROSTERS
+from famml_bots.sc2.replays.roster import ROSTERS
 from famml_core.kernels import Doubles
+from replay_store.sc2replay import LOOPS_A_SECOND
 
 RESEMBLED = 3
 FEWEST_LASTING = 20

@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from famml_bots.sc2.replays.columns import Ints, integers
 from famml_bots.sc2.replays.lives import Lives, lives
-from famml_bots.sc2.replays.roster import LOOPS_A_SECOND, ROSTERS
+from famml_bots.sc2.replays.roster import ROSTERS
+from replay_store.sc2replay import LOOPS_A_SECOND
 
 Player = Mapping[str, Any]
 """As in an episode's header: id, name, race, team and result."""

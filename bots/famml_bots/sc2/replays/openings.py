@@ -9,9 +9,10 @@ import numpy as np
 
 from famml_bots.sc2.replays.game import Game, Player, release
 from famml_bots.sc2.replays.rates import wilson
-from famml_bots.sc2.replays.roster import LOOPS_A_SECOND, MORPH_LOOPS, ROSTERS
+from famml_bots.sc2.replays.roster import MORPH_LOOPS, ROSTERS
 from famml_core import FusionART, Name, Number, ProceduralMemory, Range, Rule, Schema
 from famml_core.rules import EVIDENCE_KEPT, remember
+from replay_store.sc2replay import LOOPS_A_SECOND
 from replay_store.selection import is_release
 
 SECONDS = 240

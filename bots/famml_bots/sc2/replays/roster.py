@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-LOOPS_A_SECOND = 22.4
-
 
 @dataclass(frozen=True)
 class Roster:

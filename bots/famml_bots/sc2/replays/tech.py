@@ -15,10 +15,11 @@ from famml_bots.sc2.replays.builds import CYCLE, FINISHED, MAKER, STARTED, Build
 from famml_bots.sc2.replays.columns import Bools
 from famml_bots.sc2.replays.game import release
 from famml_bots.sc2.replays.rates import wilson
-from famml_bots.sc2.replays.roster import LOOPS_A_SECOND, ROSTERS
+from famml_bots.sc2.replays.roster import ROSTERS
 from famml_core import Rule
 from famml_core.kernels import Doubles
 from famml_core.rules import EVIDENCE_KEPT
+from replay_store.sc2replay import LOOPS_A_SECOND
 
 AT_ONCE = 6.0
 """Seconds within which an order counts as having waited for a building."""
