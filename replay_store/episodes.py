@@ -8,15 +8,18 @@ import pyarrow.parquet as pq
 
 from replay_store.files import reading, replacing, stamp, stamped
 from replay_store.header import Header
+from replay_store.sc2replay.columns import TEXT
 
 
 def write_episode(path: Path, header: Header, events: pa.Table) -> Header:
     header = replace(header, events=events.num_rows)
     packed = pa.BufferOutputStream()
+    text = [each.name for each in events.schema if each.type in (pa.string(), TEXT)]
     pq.write_table(
         events.replace_schema_metadata(stamp(vars(header))),
         packed,
         compression="zstd",
+        use_dictionary=text,  # On numbers it is slower, and the file no smaller.
         write_statistics=False,
         write_page_checksum=True,
     )
@@ -27,7 +30,18 @@ def write_episode(path: Path, header: Header, events: pa.Table) -> Header:
 
 def read_header(path: Path) -> Header:
     with reading(path):
-        return Header(**stamped(pq.read_metadata(path).metadata, path))
+        return Header(**stamped(_footer(path).metadata, path))
+
+
+def read_schema(path: Path) -> pa.Schema:
+    with reading(path):
+        return _footer(path).schema.to_arrow_schema()
+
+
+def _footer(path: Path) -> pq.FileMetaData:
+    # Python opens the file: Arrow refuses a path that is not UTF-8, which would look like damage.
+    with path.open("rb") as file:
+        return pq.read_metadata(file)
 
 
 def read_episode(path: Path) -> tuple[Header, pa.Table]:

@@ -42,7 +42,7 @@ class Selection:
         for view in views:
             rivals = [player["name"] for player in sides(view)[1]]
             if (
-                _same(self.matchup, matchup(view))
+                _same(self.matchup and _in_order(self.matchup), matchup(view))
                 and _same(self.result, view.result or "")
                 and (not self.opponent or any(_within(self.opponent, name) for name in rivals))
             ):
@@ -64,8 +64,13 @@ def sides(header: Header) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
 
 
 def matchup(header: Header) -> str:
-    """Such as "TvZ", or "PTvZZ" for teams."""
-    return "v".join("".join(sorted(p.get("race", "")[:1] for p in side)) for side in sides(header))
+    """Such as "TvZ", or "PTvZZ" for teams; empty in a game without races."""
+    races = ["".join(sorted(p.get("race", "")[:1] for p in side)) for side in sides(header)]
+    return "v".join(races) if any(races) else ""
+
+
+def _in_order(wanted: str) -> str:
+    return "v".join("".join(sorted(side)) for side in wanted.upper().split("V"))
 
 
 def _seen_by(header: Header, player: dict[str, Any]) -> Header:

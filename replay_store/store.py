@@ -15,7 +15,15 @@ from filelock import FileLock, Timeout
 from famml_core import Episode, Schema
 from replay_store.columns import Columns
 from replay_store.episodes import read_episode, read_header, write_episode
-from replay_store.files import FORMAT, Damaged, StoreError, check_format, reading, replacing
+from replay_store.files import (
+    FORMAT,
+    Damaged,
+    StoreError,
+    check_format,
+    expanded,
+    reading,
+    replacing,
+)
 from replay_store.header import Header
 from replay_store.journal import Journal, lock_of, read_journal, release
 
@@ -32,7 +40,7 @@ class Store:
     def __init__(
         self, home: str | Path | None = None, warn: Callable[[str], object] = warnings.warn
     ) -> None:
-        self.home = Path(home or os.environ.get("FAMML_HOME") or "famml-home").expanduser()
+        self.home = expanded(home or os.environ.get("FAMML_HOME") or "famml-home")
         self.warn = warn
         self._marker = self.home / "famml.json"
         if self.home.exists() and not self.home.is_dir():

@@ -74,3 +74,12 @@ def test_what_cannot_be_read_is_refused_by_name_and_the_rest_comes_in(tmp_path, 
     words = ["holds no", "replay", "no such file", "zip pack", "zip pack"]
     for refusal, name, word in zip(outcome.refused, names[:-1], words, strict=True):
         assert name in refusal["path"] and word in refusal["reason"]
+
+
+def test_a_pattern_that_the_shell_left_is_expanded(tmp_path, store, games):
+    for name, data in zip(["a1", "a2", "[b]", "b"], games, strict=False):
+        (tmp_path / f"{name}.SC2Replay").write_bytes(data)
+    given = [tmp_path / "a*.SC2Replay", tmp_path / "[b].SC2Replay", "~no-such-user/*.SC2Replay"]
+    outcome = import_replays(store, given)
+    assert maps(store) == ["Map 0", "Map 1", "Map 2"]
+    assert len(outcome.refused) == 1

@@ -2,6 +2,7 @@ import csv
 import json
 import subprocess
 import sys
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -15,7 +16,7 @@ from famml_core import Flags, Name, Number, Schema, Symbol
 from replay_store import Header, Store, StoreError, recall, update
 from replay_store.export import export
 from replay_store.journal import read_journal
-from replay_store.selection import Selection
+from replay_store.selection import Selection, matchup
 from replay_store.snapshots import read_snapshot, write_snapshot
 
 SCHEMA = Schema(
@@ -242,3 +243,49 @@ def test_a_replay_is_selected_from_the_side_that_fits():
     ]
     assert results(opponent="bo") == ["defeat"]
     assert results(matchup="TvZ", opponent="bo") == results(version="4.1") == []
+
+
+def test_an_export_holds_columns_whose_types_or_names_clash(tmp_path):
+    store = Store(tmp_path)
+    spots = [[{"unit_index": 7, "x": 1, "y": 2}, {"unit_index": 8, "x": 3, "y": 4}], None]
+    store.add(header(id="a"), pa.table({"enemy": [True, None], "positions": spots, "n": [1, 2]}))
+    store.add(
+        header(id="b", map="Acropolis"), pa.table({"enemy": ["Roach"], "map": [3], "n": [0.5]})
+    )
+    paths = list(store.paths().values())
+    export(store, paths, tmp_path / "all.parquet")
+    found = pq.read_table(tmp_path / "all.parquet").to_pydict()
+    assert (found["enemy"], found["n"]) == (["true", None, "Roach"], [1, 2, 0.5])
+    assert (found["map"], found["event_map"]) == (["", "", "Acropolis"], [None, None, 3])
+    assert found["positions"] == [*spots, None]
+    export(store, paths, tmp_path / "all.csv")
+    with (tmp_path / "all.csv").open(encoding="utf-8", newline="") as file:
+        assert [row["positions"] for row in csv.DictReader(file)] == ["7:1:2 8:3:4", "", ""]
+
+
+def test_a_write_waits_for_a_file_that_windows_holds_open(tmp_path, monkeypatch):
+    rename, refusals = Path.replace, [PermissionError(13, "Access is denied")] * 2
+
+    def replace(source, target):
+        if refusals:
+            raise refusals.pop()
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    played(Store(tmp_path), 3)
+    assert [each.events for each in Store(tmp_path).headers()] == [1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_episodes_in_a_folder_whose_name_is_not_utf_8_are_not_taken_for_damaged(tmp_path):
+    store = Store(tmp_path / "caf\udce9", warn=pytest.fail)
+    played(store, 3)
+    assert [each.events for each in store.headers()] == [1]
+    assert export(store, list(store.paths().values()), tmp_path / "all.csv") == 1
+
+
+def test_a_team_matchup_fits_in_any_order_and_a_game_without_races_has_none():
+    races = [("Zerg", 1), ("Terran", 1), ("Protoss", 2)]
+    teams = header(players=[{"name": "", "race": race, "team": team} for race, team in races])
+    assert Selection(matchup="ztvp").of([teams]) == [teams]
+    assert matchup(header(players=[{"name": "MemBot"}, {"name": "Opponent"}])) == ""
