@@ -234,27 +234,36 @@ class Flags(_Listed):
 class Name(Channel):
     """Any text, for when the values cannot be listed in advance. It matches exactly or not at all.
 
-    The code is a 48-bit hash, so it is the same in every process and does not grow with use.
+    The code is a 48-bit hash, so it is the same in every process. The text behind it is kept only
+    for what is learned or stated, through `code` and `box`; a query leaves nothing behind.
     """
 
     LEVELS = 4096
 
     def __init__(self, name: str) -> None:
         super().__init__(name, 4)
-        self._spelled: dict[tuple[int, ...], str] = {}
+        self._spelled: dict[bytes, str] = {}
 
     def scale(self, value: Any) -> Any:
         if not isinstance(value, str):
             self.refuse(f"expected text, not {value!r}")
         digest = hashlib.blake2b(value.encode(errors="replace"), digest_size=8).digest()
-        levels = np.frombuffer(digest, "<u2") % self.LEVELS
-        self._spelled[tuple(levels.tolist())] = str(value)
-        return levels / self.LEVELS
+        return np.frombuffer(digest, "<u2") % self.LEVELS / self.LEVELS
+
+    def code(self, column: Any) -> Floats:
+        cues = super().code(column)
+        for text in set(column.tolist() if isinstance(column, np.ndarray) else column) - {None}:
+            self._spelled[self.cue(text)[: self.size].tobytes()] = str(text)
+        return cues
+
+    def box(self, term: Any) -> Floats:
+        self.code([term])
+        return super().box(term)
 
     def term(self, low: Floats, high: Floats) -> str | None:
         if (low != high).any():
             return None
-        return self._spelled[tuple(int(level) for level in low * self.LEVELS)]
+        return self._spelled[np.asarray(low, np.float32).tobytes()]
 
     def value(self, low: Floats, high: Floats) -> str | None:
         return self.term(low, high)

@@ -38,8 +38,8 @@ class Discovery:
         for name in self.outcomes:
             if not isinstance(schema[name], Symbol | Number):
                 schema[name].refuse("an outcome must be a Symbol or a Number")
-        self._layout = Layout(schema)
-        self._sample = Sample(len(self._layout.features))
+        self._layout = Layout(schema, lambda: self._sample.read()[0])
+        self._sample: Sample = Sample(len(self._layout.features))
 
     def absorb(self, episode: Episode) -> None:
         """Take in an episode's events. Those without any outcome are passed over."""

@@ -71,14 +71,15 @@ class EpisodicMemory(Mapping[int, Episode]):
         if not capacity >= 1:
             raise ValueError(f"capacity must be 1 event or more, not {capacity}")
         self.schema, self.vigilance, self.capacity, self.decay = schema, vigilance, capacity, decay
-        self._layout, self._event_vigilance = Layout(schema), event_vigilance
+        self._layout = Layout(schema, lambda: self._events.values)
+        self._event_vigilance = event_vigilance
         self._clear()
 
     def _clear(self) -> None:
         self.size = 0
         """How many events the remembered episodes have in all."""
         self._made = 0
-        self._events = EventNodes(self._layout, self._event_vigilance)
+        self._events: EventNodes = EventNodes(self._layout, self._event_vigilance)
         self._traces: dict[int, _Trace] = {}
         self._by_content: dict[tuple[str, str, bytes], _Trace] = {}
         # Arrays in the order of `_traces`, so that decay is one multiplication.

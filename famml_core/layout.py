@@ -1,11 +1,11 @@
 """Events as one table of plain numbers, for the memories that keep them as they were."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from famml_core.channels import Channel, Flags, Name, Number, Symbol
+from famml_core.channels import CUES_KEPT, Channel, Flags, Name, Number, Symbol
 from famml_core.kernels import Doubles
 from famml_core.schema import Events, Schema
 
@@ -24,10 +24,13 @@ class Layout:
     """One row a feature and one column an event; NaN is unknown.
 
     A number stays in its own units, a symbol is its place, a flag 0 or 1, and a name its hash.
+    `held` gives the table that the memory still holds; the text of other names is let go.
     """
 
-    def __init__(self, schema: Schema) -> None:
-        self.schema = schema
+    def __init__(self, schema: Schema, held: Callable[[], Doubles]) -> None:
+        self.schema, self._held = schema, held
+        self._texts: dict[float, str] = {}
+        self._room = CUES_KEPT
         self.features: list[Feature] = []
         self.rows: dict[str, slice] = {}
         for name, channel in schema.items():
@@ -50,10 +53,12 @@ class Layout:
             if name != first and len(column) != count:
                 self.schema[name].refuse(f"{len(column)} values, but {first} has {count}")
             count = len(column)
+        if len(self._texts) > self._room:
+            self._drop_texts()
         table = np.full((len(self.features), count), np.nan)
         for name, column in given.items() if count else ():
             channel = self.schema[name]
-            packer = _numbers if isinstance(channel, Number) else _codes
+            packer = _numbers if isinstance(channel, Number) else self._codes
             table[self.rows[name]] = packer(channel, column)
         return table
 
@@ -75,8 +80,7 @@ class Layout:
             return frozenset(flag for flag, on in zip(channel.values, codes, strict=True) if on)
         if isinstance(channel, Number):
             return int(code) if channel.whole and code.is_integer() else code
-        parts = (np.floor(code / PLACES * Name.LEVELS) % Name.LEVELS / Name.LEVELS).astype("f4")
-        return channel.value(parts, parts)
+        return self._texts[code]
 
     def describe(self, table: Doubles) -> dict[str, Any]:
         """What another process needs to read a table: its features and the text of its names."""
@@ -92,7 +96,30 @@ class Layout:
         if description["channels"] != self._outline():
             raise ValueError(f"the snapshot is not of these channels: {', '.join(self.schema)}")
         for name, texts in description["names"].items():
-            self.schema[name].code(texts)
+            if texts:
+                self._codes(self.schema[name], texts)
+
+    def _codes(self, channel: Channel, column: Any) -> Doubles:
+        distinct: dict[Any, int] = {}
+        listed = column.tolist() if isinstance(column, np.ndarray) else column
+        index = [distinct.setdefault(channel.plain(value), len(distinct)) for value in listed]
+        points = np.array([channel.cue(value)[: channel.size] for value in distinct], np.float64)
+        if isinstance(channel, Flags):
+            codes = points.T
+        elif isinstance(channel, Name):
+            codes = np.array([points @ PLACES])
+            spelled = zip(codes[0].tolist(), distinct, strict=True)
+            self._texts |= {code: str(text) for code, text in spelled if text is not None}
+        else:
+            codes = np.array([points.argmax(axis=1)])
+        packed: Doubles = np.where(points[:, 0] < 0, np.nan, codes)[:, index]
+        return packed
+
+    def _drop_texts(self) -> None:
+        rows = [self.rows[name].start for name in self.schema.texts]
+        used = set(np.unique(self._held()[rows]).tolist())
+        self._texts = {code: text for code, text in self._texts.items() if code in used}
+        self._room = 2 * len(self._texts) + CUES_KEPT
 
     def _outline(self) -> list[list[str]]:
         return [
@@ -117,16 +144,3 @@ def _numbers(channel: Channel, column: Any) -> Doubles:
     numbers = np.full(len(known), np.nan)
     numbers[known] = values
     return numbers
-
-
-def _codes(channel: Channel, column: Any) -> Doubles:
-    distinct: dict[Any, int] = {}
-    listed = column.tolist() if isinstance(column, np.ndarray) else column
-    index = [distinct.setdefault(channel.plain(value), len(distinct)) for value in listed]
-    points = np.array([channel.cue(value)[: channel.size] for value in distinct], np.float64)
-    if isinstance(channel, Flags):
-        codes = points.T
-    else:
-        codes = np.array([points @ PLACES if isinstance(channel, Name) else points.argmax(axis=1)])
-    packed: Doubles = np.where(points[:, 0] < 0, np.nan, codes)[:, index]
-    return packed

@@ -104,6 +104,7 @@ class ProceduralMemory:
         if fresh:
             value = self.revised(self.initial if start is None else start, reward, following)
             node, cue[-2:] = len(self), (value, 1 - value)
+            self.state.spell({name: [state.get(name)] for name in self.state.texts})
             self._support.append(0)
             self._episodes.append([])
         else:

@@ -34,6 +34,8 @@ class Schema(Mapping[str, Channel]):
         if not channels:
             raise ValueError("a schema needs at least one channel")
         self.sizes = [channel.size for channel in channels]
+        self.texts = [channel.name for channel in channels if isinstance(channel, Name)]
+        """The channels that hold any text."""
         self._cues: dict[tuple[Any, ...], Floats] = {}
 
     def __getitem__(self, name: str) -> Channel:
@@ -114,11 +116,10 @@ class Schema(Mapping[str, Channel]):
 
     def spellings(self, nodes: Iterable[Any]) -> dict[str, list[str]]:
         """The text behind the hashes in some nodes' boxes, for `spell` in another process."""
-        names = [name for name, channel in self.items() if isinstance(channel, Name)]
-        events = [self.event(boxes) for boxes in nodes] if names else []
-        return {name: list(dict.fromkeys(event[name] for event in events)) for name in names}
+        events = [self.event(boxes) for boxes in nodes] if self.texts else []
+        return {name: list(dict.fromkeys(event[name] for event in events)) for name in self.texts}
 
-    def spell(self, spellings: Mapping[str, list[str]]) -> None:
+    def spell(self, spellings: Mapping[str, list[Any]]) -> None:
         for name, texts in spellings.items():
             self[name].code(texts)
 

@@ -22,6 +22,7 @@ from famml_core import (
     Symbol,
     consolidate,
 )
+from famml_core.consolidation import eventwise
 
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
@@ -77,10 +78,14 @@ def test_playback_is_exact_through_forgetting_and_a_snapshot(played, capacity):
 
 
 def test_playback_feeds_consolidation():
-    network = Network("seen", Schema(Symbol("letter", LETTERS)), then="letter")
+    def follows(previous, event):
+        return previous and {"before": previous["letter"], "letter": event["letter"]}
+
+    schema = Schema(Symbol("before", LETTERS), Symbol("letter", LETTERS))
+    network = Network("follows", schema, then="letter", notice=eventwise(follows))
     assert consolidate(knowing("banana", "cab").values(), network) == 2
-    counts = {rule.then["letter"]: rule.support for rule in network.rules()}
-    assert counts == {"a": 4, "b": 2, "c": 1, "n": 2}
+    counts = {rule.given["before"] + rule.then["letter"]: rule.support for rule in network.rules()}
+    assert counts == {"ba": 1, "an": 2, "na": 2, "ca": 1, "ab": 1}
 
 
 @pytest.mark.parametrize(
@@ -265,3 +270,16 @@ for word in ("listen", "silent"):
 assert memory.recall([{"letter": "s"}, {"letter": "l"}]).episode.id == "silent"
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_text_of_names_is_kept_only_while_a_memory_holds_them():
+    schema = Schema(Name("word"))
+    memory, habits = EpisodicMemory(schema, capacity=1000), ProceduralMemory(schema, ["wave"])
+    habits.reinforce({"word": "hello"}, "wave", 1)
+    for number in range(60):
+        words = [f"{number}-{place}" for place in range(500)]
+        memory.absorb(Episode(str(number), {"word": words}))
+        habits.best({"word": words[0]})
+    assert [event["word"] for event in memory.recall([{"word": words[7]}]).episode] == words
+    assert habits.rules()[0].given == {"word": "hello"}
+    assert len(schema["word"]._spelled) == 1 and len(memory._layout._texts) < 10_000
