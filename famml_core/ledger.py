@@ -84,10 +84,17 @@ class Ledger:
         sets = [each for each in (self.always, prior.always) if each is not None]
         # Another engine may refuse an order just because it lacks that unit.
         inherited = [r for r in prior.refusals if r.had is not None and prior.always is not None]
+        # A shortage disproves the prior's price only if that price could have been paid.
+        price = Ledger(paid).price
+        own = [
+            each
+            for each in self.refusals
+            if each.had is not None or all(price.get(n, 0) <= top for n, top in each.bank.items())
+        ]
         return Ledger(
             paid,
             frozenset.intersection(*sets) if sets else None,
-            self.refusals + inherited,
+            own + inherited,
             (prior.episodes if agrees else []) + self.episodes,
             self.version if self.paid else prior.version,
         )

@@ -105,3 +105,12 @@ def test_a_snapshot_keeps_prices_prerequisites_and_shortages():
     restored = memory()
     restored.restore(saved.snapshot())
     assert restored.ledgers == saved.ledgers
+
+
+def test_a_shortage_disproves_a_prior_price_only_if_that_price_was_in_the_bank():
+    prior = memory([paid(150, 100)])
+    poor = memory([refused(140, 500, short="minerals")]).over(prior)
+    assert poor.rule("Starport").text == "IF minerals >= 150 AND gas >= 100 THEN Starport"
+    assert poor.allows(cue(150, 100))
+    rich = memory([refused(150, 500, short="minerals")]).over(prior)
+    assert rich.rule("Starport") is None and not rich.allows(cue(150, 100))
