@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
-from scipy import stats
 
 from famml_bots.gamebots import DeathmatchMemory
 from famml_bots.gamebots.events import BAND, BANDS
 from famml_tools.arenas.ut import WEAPONS, Practice
 from famml_tools.arenas.ut.sweep import sweep
 from famml_tools.duels import duel, engine_named, load_bot
-from famml_tools.experiments.results import Chart, Result
+from famml_tools.experiments.results import Chart, Result, with_interval
 from famml_tools.experiments.runs import Progress, repeat
 from replay_store import Store, recall
 
@@ -69,9 +67,9 @@ def run(
     notes = []
     for key, ours in samples["membot"].items():
         for name in names:
-            methods[name] |= _with_interval(key, samples[name][key])
+            methods[name] |= with_interval(key, samples[name][key])
         for name in names[:-1]:  # Runs of the same seed are paired.
-            gap = _with_interval(f"{key}_over_{name}", ours - samples[name][key])
+            gap = with_interval(f"{key}_over_{name}", ours - samples[name][key])
             methods["membot"] |= gap
             mean, low, high = gap.values()
             interval = "" if low is None else f" (95%: {low:+.1f} to {high:+.1f})"
@@ -118,16 +116,6 @@ def _damage_rate(store: Store) -> float:
     (events,) = (episode.events for episode in store.playback())
     damage, harm, firing = (np.ma.filled(events[k], 0).sum() for k in ("damage", "harm", "firing"))
     return float((damage - harm) / (firing or 1))
-
-
-def _with_interval(name: str, values: Any) -> dict[str, Any]:
-    """The mean and its 95% interval by Student's t, which one run cannot give."""
-    mean = float(values.mean())
-    ends: list[float | None] = [None, None]
-    if len(values) > 1:
-        margin = stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
-        ends = [round(float(mean + sign * margin), 2) for sign in (-1, 1)]
-    return {name: round(mean, 2), f"{name}_low": ends[0], f"{name}_high": ends[1]}
 
 
 def _chart(title: str, leads: dict[str, list[list[int]]]) -> Chart:

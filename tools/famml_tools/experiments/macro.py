@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
 
 from famml_bots.sc2.events import RETRY_STEPS
 from famml_core import Agent, Episode, Flags, Number, ProceduralMemory, Requirements, Schema
 from famml_core.agent import MODES
 from famml_core.schema import Event
 from famml_tools.experiments.buildup import ACTIONS, BUILDINGS, UNITS, BuildUp, Tally
-from famml_tools.experiments.results import Chart, Result
+from famml_tools.experiments.results import Chart, Result, with_interval
 from famml_tools.experiments.runs import Progress, repeat
 
 FULL_MARKS = Tally(resources=5000, units=50, buildings=25)
@@ -126,7 +125,7 @@ def run(runs: int, games: int, seed: int, progress: Progress | None = None) -> R
             ("score", lead, "all"),
             ("late_score", lead[:, -WINDOW:], "last"),
         ):
-            gap = _with_interval(f"{name}_over_pr", part.mean(axis=1))
+            gap = with_interval(f"{name}_over_pr", part.mean(axis=1), digits=4)
             methods[method] |= gap
             mean, low, high = gap.values()
             interval = "" if low is None else f" (95%: {low:+.3f} to {high:+.3f})"
@@ -162,18 +161,11 @@ def figures(games: Games) -> dict[str, float | None]:
         "late_queries_per_decision": queries[:, -WINDOW:],
     }
     return {
-        **_with_interval("score", games["score"].mean(axis=1)),
-        **_with_interval("late_score", games["score"][:, -WINDOW:].mean(axis=1)),
+        **with_interval("score", games["score"].mean(axis=1), digits=4),
+        **with_interval("late_score", games["score"][:, -WINDOW:].mean(axis=1), digits=4),
         **{name: round(float(values.mean()), 2) for name, values in means.items()},
     }
 
 
 def _decision_us(games: Games) -> Any:
     return np.median(games["decision_us"], axis=0)
-
-
-def _with_interval(name: str, runs: Any) -> dict[str, Any]:
-    """The mean and its 95% interval by Student's t, which one run cannot give."""
-    ends = stats.ttest_1samp(runs, 0).confidence_interval() if len(runs) > 1 else (None, None)
-    found = zip((name, f"{name}_low", f"{name}_high"), (runs.mean(), *ends), strict=True)
-    return {key: None if value is None else round(float(value), 4) for key, value in found}

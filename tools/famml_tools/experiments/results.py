@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from scipy import stats
+
 Figures = Mapping[str, float | None]
 """One method's figures by their JSON names. `None` could not be measured."""
 
@@ -54,3 +56,13 @@ class Result:
 
 def _cell(figure: float | None) -> str:
     return "-" if figure is None else f"{round(figure, 2):g}"
+
+
+def with_interval(name: str, runs: Any, digits: int = 2) -> dict[str, Any]:
+    """The mean and its 95% interval by Student's t, which one run cannot give."""
+    mean = float(runs.mean())
+    ends: list[float | None] = [None, None]
+    if len(runs) > 1:
+        margin = float(stats.t.ppf(0.975, len(runs) - 1) * stats.sem(runs))
+        ends = [round(mean + sign * margin, digits) for sign in (-1, 1)]
+    return {name: round(mean, digits), f"{name}_low": ends[0], f"{name}_high": ends[1]}
