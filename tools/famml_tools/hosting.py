@@ -60,18 +60,30 @@ class Played:
 
 
 def is_installed() -> bool:
-    """Whether burnysc2 finds the game. Where it does not, it calls `sys.exit`."""
+    """Whether burnysc2 finds the real game, and not what `serve sc2 --install` made."""
+    return _found() and not _is_stand_in()
+
+
+def _found() -> bool:
     try:
         return Path(Paths.EXECUTABLE).exists()
-    except (SystemExit, OSError, ValueError):
+    except (SystemExit, OSError, ValueError, AttributeError):  # burnysc2's ways to say no.
         return False
+
+
+def _is_stand_in() -> bool:
+    from famml_tools.arenas.sc2.installation import MARKER
+
+    return Path(Paths.BASE, MARKER).exists()
 
 
 def choose_engine(wanted: str) -> str:
     if wanted == "practice" or (wanted == "auto" and not is_installed()):
         return "practice"
-    if not is_installed():
+    if not _found():
         raise Failure(NO_GAME)
+    if _is_stand_in():
+        raise Failure(f"{Paths.BASE} is the practice server: set SC2PATH to StarCraft II's folder")
     return "sc2"
 
 
