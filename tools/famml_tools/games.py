@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from famml_core import Schema
 
 RACES = ("Terran", "Protoss", "Zerg", "Random")
+ENGINES = ("sc2", "practice", "replay", "ut2004", "doom")
 STYLES = ("Random", "Rush", "Timing", "Power", "Macro", "Air")
 DIFFICULTIES = (
     *("VeryEasy", "Easy", "Medium", "MediumHard", "Hard", "Harder", "VeryHard"),

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from famml_bots.gamebots.events import BEHAVIOURS, STATE
 from famml_bots.gamebots.weapons import WeaponRules
 from famml_core import Episode, ProceduralMemory, Rule
+from replay_store.selection import is_release
 
 
 def _blank_habits() -> ProceduralMemory:
@@ -59,7 +60,8 @@ class DeathmatchMemory:
             replace(rule, engine=engine, version=release)
             for (engine, release), known in sorted(self._known.items())
             for rule in [*known.weapons.rules(), *known.habits.rules()]
-            if version in ("", release) and (kinds is None or rule.kind in kinds)
+            if (not version or is_release(release, version))
+            and (kinds is None or rule.kind in kinds)
         ]
 
     def snapshot(self) -> dict[str, Any]:

@@ -189,7 +189,10 @@ class Sc2Memory:
         yield from self._orders.rules(version)
 
     def _habit_rules(self, version: str) -> Iterator[Rule]:
+        """Habits are kept by engine, so they belong to every version that it was played in."""
         for (engine, _), habits in sorted(self._habits.items()):
+            if version and next(self._by_age(engine, version), None) is None:
+                continue
             useful = (rule for rule in habits.rules() if rule.then["value"] > habits.initial)
             yield from (replace(rule, engine=engine) for rule in useful)
 

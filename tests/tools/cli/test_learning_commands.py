@@ -5,11 +5,12 @@ from collections import defaultdict
 
 import pytest
 
+from famml_bots.gamebots.events import FIGHT
 from famml_bots.sc2 import Sc2Memory, starter
 from famml_bots.sc2.replays.roster import ROSTERS
 from famml_tools.cli import run
 from famml_tools.cli.predict import seconds
-from replay_store import Store
+from replay_store import Header, Store
 from replay_store.snapshots import read_snapshot
 from tests.replay_fixtures import born
 from tests.scripted_games import game, saved
@@ -185,3 +186,41 @@ def test_tournament_games_give_the_prices_and_tech_tree_of_the_game(shared, famm
     assert answers == famml("predict", folder / "00184b6ff200.SC2Replay", "--blank")
     with capsys.disabled():
         print(f" tech rules hold {len(found & listed)} of {len(listed)} prerequisites ", end="")
+
+
+def test_a_replay_is_exported_as_csv(tmp_path, famml, make_replay):
+    famml("import", *saved(tmp_path / "in", [make_replay()]))
+    events = famml("episodes", "export", "-o", tmp_path / "all.csv")["events"]
+    text = (tmp_path / "all.csv").read_text(encoding="utf-8")
+    assert len(text.splitlines()) == events + 1 and '"Starport"' in text
+
+
+def test_a_wrong_filter_or_output_is_bad_usage(tmp_path, famml):
+    assert famml("episodes", "--engine", "UT2004") == famml("rules", "--engine", "doom") == []
+    for *arguments, cause in [
+        ("list", "--engine", "quake", "sc2, practice, replay, ut2004, doom"),
+        ("list", "--matchup", "terran", "such as TvZ"),
+        ("export", "-o", tmp_path / "all.xls", ".parquet, .csv"),
+        ("export", "-o", tmp_path / "none" / "all.csv", "there is no folder"),
+    ]:
+        famml("episodes", *arguments, code=2)
+        assert cause in famml.errors
+
+
+def test_rules_name_the_command_that_unlearns_a_lost_episode(tmp_path, famml, make_replay):
+    famml("import", *saved(tmp_path / "in", [make_replay()]))
+    famml("consolidate")
+    next(tmp_path.glob("home/episodes/*/*/*")).unlink()
+    assert famml("rules") and "consolidate --rebuild" in famml.errors
+    famml("consolidate", "--rebuild")
+    assert (famml("rules"), famml.errors) == ([], "")
+
+
+def test_a_release_takes_in_its_patches_in_every_game(tmp_path, famml):
+    store = Store(tmp_path / "home")
+    with store.record(Header(game="ut", kind="play", engine="doom", version="1.3.3"), FIGHT) as log:
+        hit = {"firing": 1, "damage": 10, "harm": 0, "kills": 0}
+        log.append({"second": 1, "weapon": "Pistol", "distance": 100, **hit})
+    famml("consolidate")
+    assert [rule["if"]["weapon"] for rule in famml("rules", "--version", "1.3")] == ["Pistol"]
+    assert famml("rules", "--version", "1.30") == []

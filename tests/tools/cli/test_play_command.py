@@ -135,3 +135,23 @@ def test_help_loads_no_heavy_library():
     program = "import sys, famml_tools.cli as c; c.run(['--help']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"numpy", "pyarrow", "sc2", "numba"} & set(loaded)
+
+
+def test_an_installed_practice_server_is_not_taken_for_the_game(tmp_path):
+    from famml_tools.arenas.sc2.installation import install
+
+    install(tmp_path / "game", {})
+    program = (
+        "from famml_tools.hosting import *; print(choose_engine('auto')); choose_engine('sc2')"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stdout.split() == ["practice"]
+    assert "is the practice server: set SC2PATH" in done.stderr
+
+
+def test_a_closed_pipe_is_no_failure():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*FAMML, "episodes", "--json"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")

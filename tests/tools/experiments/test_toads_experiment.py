@@ -60,4 +60,4 @@ def test_the_command_reports_six_methods_and_draws_into_the_home(tmp_path, capsy
 @pytest.mark.parametrize("name", ["curves.txt", "missing/curves.png"])
 def test_a_picture_that_cannot_be_written_is_refused_before_the_run(name, tmp_path, capsys):
     assert run(["experiment", "toads", "--output", str(tmp_path / name)]) == 2
-    assert "cannot draw to" in capsys.readouterr().err
+    assert "cannot write" in capsys.readouterr().err

@@ -1,7 +1,6 @@
 """The `famml` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
 import gc
-import os
 import sys
 
 import typer
@@ -18,7 +17,7 @@ from famml_tools.cli import (
     starter,
     tournament,
 )
-from famml_tools.cli.output import complain
+from famml_tools.cli.output import complain, say
 from famml_tools.errors import Failure, Usage
 
 INTERRUPTED = 130
@@ -60,21 +59,29 @@ def main() -> None:
 def run(arguments: list[str]) -> int:
     """Run one command line; gives its exit code."""
     try:
-        return int(
-            app(episodes.with_default(arguments) or ["--help"], "famml", standalone_mode=False) or 0
-        )
+        if arguments == ["--version"]:
+            from importlib.metadata import version
+
+            say(f"famml {version('famml')}")
+            return 0
+        code = app(episodes.with_default(arguments) or ["--help"], "famml", standalone_mode=False)
+        return int(code or 0)
     except typer.TyperException as error:
-        complain(f"{getattr(error, 'format_message', error.__str__)()} See --help.")
+        mistake = getattr(error, "format_message", error.__str__)()
+        complain(f"{mistake}{'' if mistake.endswith(('.', '?', ')')) else '.'} See --help.")
         return 2
     except (typer.Abort, KeyboardInterrupt):
         return INTERRUPTED
-    except BrokenPipeError:  # As in `famml rules | head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except Exception as error:
         from replay_store import StoreError
 
         if not isinstance(error, Failure | StoreError | OSError):
             raise
-        complain(str(error))
+        complain(_in_words(error) if isinstance(error, OSError) else str(error))
         return 2 if isinstance(error, Usage) else 1
+
+
+def _in_words(error: OSError) -> str:
+    """Without Python's `[Errno 13]`. Of a rename's two files, the user named the second."""
+    file = error.filename2 or error.filename
+    return f"{file}: {error.strerror}" if file else error.strerror or str(error)

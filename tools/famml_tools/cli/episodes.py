@@ -1,15 +1,16 @@
 """`famml episodes`: list, show, export and forget."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from famml_tools.cli.options import Engine, Home, Json, Version, open_store
+from famml_tools.cli.options import Engine, Home, Json, Version, check_output, open_store
 from famml_tools.cli.output import clock, counted, dump, say, table, tell
 from famml_tools.errors import Failure, Usage, named
-from famml_tools.games import GAMES, memory_of
+from famml_tools.games import ENGINES, GAMES, memory_of
 
 if TYPE_CHECKING:
     from replay_store import Header, Store
@@ -88,8 +89,9 @@ def export(
     json: Json = False,
 ) -> None:
     """Write the events of some episodes, by default all, to one file."""
-    from replay_store.export import export
+    from replay_store.export import FORMATS, export
 
+    check_output(output, FORMATS)
     store = open_store(home)
     headers = _select(store, ids, engine, version, map, matchup, opponent, result)
     if not headers:
@@ -134,7 +136,7 @@ def show_headers(headers: Sequence["Header"]) -> None:
                 header.events,
                 matchup(header),
                 header.map,
-                " v ".join(", ".join(p["name"] for p in side) for side in sides(header)),
+                " v ".join(", ".join(p["name"] for p in side) for side in sides(header) if side),
             ]
             for header in headers
         ),
@@ -148,5 +150,8 @@ def _select(store: "Store", ids: list[str] | None, *wanted: str | None) -> list[
 
     selection = Selection(*wanted)
     result = selection.result and named("result", selection.result, ("victory", "defeat", "tie"))
+    engine = selection.engine and named("engine", selection.engine, ENGINES)
+    if selection.matchup and not re.fullmatch(r"(?i)[tpzr]+v[tpzr]+", selection.matchup):
+        raise Usage(f"--matchup takes each side's initials, such as TvZ, not '{selection.matchup}'")
     headers = store.headers([path.stem for path in store.find(*ids)] if ids else None)
-    return replace(selection, result=result).of(headers)
+    return replace(selection, result=result, engine=engine).of(headers)

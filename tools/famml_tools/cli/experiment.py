@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
-from famml_tools.cli.options import Home, Json, Seed, open_store
+from famml_tools.cli.options import Home, Json, Seed, check_output, open_store
 from famml_tools.cli.output import dump, progress, say, table, tell
-from famml_tools.errors import Usage, named
+from famml_tools.errors import named
 
 if TYPE_CHECKING:
     from famml_tools.experiments.results import Result
@@ -97,10 +97,7 @@ def picture_path(name: str, output: Path | None, home: Path | None) -> Path:
         folder = open_store(home).home / "experiments"
         folder.mkdir(parents=True, exist_ok=True)
         return folder / f"{name}.png"
-    if output.suffix.lower() not in FORMATS or output.is_dir():
-        raise Usage(f"cannot draw to {output}: name a file that ends in {', '.join(FORMATS)}")
-    if not output.parent.is_dir():
-        raise Usage(f"cannot draw to {output}: there is no folder {output.parent}")
+    check_output(output, FORMATS)
     return output
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from famml_tools.cli.options import Home, Json, open_store
+from famml_tools.cli.options import Home, Json, check_output, open_store
 from famml_tools.cli.output import dump, progress, say, tell
 from famml_tools.errors import Usage, named
 from famml_tools.games import RACES
@@ -35,10 +35,7 @@ def ladder_zip(
 ) -> None:
     """Build an upload for the AI Arena ladder, whose bot learns between matches."""
     race = named("race", race, RACES) if race is not None else None
-    if output.suffix.lower() != ".zip" or output.is_dir():
-        raise Usage(f"cannot write {output}: name a file that ends in .zip")
-    if not output.parent.is_dir():
-        raise Usage(f"cannot write {output}: there is no folder {output.parent}")
+    check_output(output, [".zip"])
 
     from famml_tools.ladder.archive import MB, build
     from famml_tools.ladder.source import find

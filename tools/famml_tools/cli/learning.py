@@ -12,7 +12,7 @@ from famml_tools.cli.options import Engine, Home, Json, Scheduler, Version, open
 from famml_tools.cli.output import complain, counted, dump, progress, say, table, tell
 from famml_tools.cli.weapons import draw_weapons
 from famml_tools.errors import Failure, named
-from famml_tools.games import GAMES, memory_of
+from famml_tools.games import ENGINES, GAMES, memory_of
 
 if TYPE_CHECKING:
     from famml_core import Rule
@@ -92,14 +92,19 @@ def rules(
 ) -> None:
     """List what the home has learned."""
     kinds = [named("kind of rule", kind, KINDS)] if kind else KINDS
-    engine = engine and named("engine", engine, ("sc2", "practice", "replay", "ut2004", "doom"))
+    engine = engine and named("engine", engine, ENGINES)
 
     from replay_store import recall
 
     store = open_store(home)
     known = [recall(store, memory_of(game)) for game in GAMES]
-    if behind := len(store.paths().keys() ^ {id for each in known for id in each.episodes}):
+    stored = {id for game in GAMES for id in store.paths(game)}
+    learned = {id for each in known for id in each.episodes}
+    if behind := len(stored - learned):
         tell(f"The rules are {counted(behind, 'episode')} behind the home: run famml consolidate")
+    if gone := len(learned - stored):
+        lost = f"The home has lost {counted(gone, 'episode')} behind these rules"
+        tell(f"{lost}: famml consolidate --rebuild learns from the rest")
     memories = [each.memory for each in known]
     if starter:
         memories = [m.with_starter() if hasattr(m, "with_starter") else m for m in memories]

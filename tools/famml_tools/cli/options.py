@@ -1,11 +1,14 @@
 """The options that commands share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from famml_tools.cli.output import tell
+from famml_tools.errors import Usage
+from famml_tools.games import ENGINES
 
 if TYPE_CHECKING:
     from replay_store import Store
@@ -26,7 +29,7 @@ Share = Annotated[
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster, which you must trust.")
 ]
-Engine = Annotated[str | None, Option(help="Only this engine: sc2, practice or replay.")]
+Engine = Annotated[str | None, Option(help=f"Only this engine: {', '.join(ENGINES)}.")]
 Version = Annotated[str | None, Option(help="Only this game version, such as 4.10.")]
 
 
@@ -34,3 +37,11 @@ def open_store(home: Path | None) -> "Store":
     from replay_store import Store
 
     return Store(home, warn=tell)
+
+
+def check_output(output: Path, formats: Sequence[str]) -> None:
+    """Refuse a file that cannot be written, before the work that would fill it."""
+    if output.suffix.lower() not in formats or output.is_dir():
+        raise Usage(f"cannot write {output}: name a file that ends in {', '.join(formats)}")
+    if not output.parent.is_dir():
+        raise Usage(f"cannot write {output}: there is no folder {output.parent}")

@@ -1,6 +1,8 @@
 """Results go to stdout, and everything else to stderr. Names from games and files stay text."""
 
+import errno
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,7 +16,14 @@ def say(line: str, stream: TextIO | None = None) -> None:
     """One line, with nothing in it that a terminal would obey or could not encode."""
     stream = stream or sys.stdout
     encoding = stream.encoding or "utf-8"
-    print(_CONTROL.sub("?", line).encode(encoding, "replace").decode(encoding), file=stream)
+    try:
+        stream.write(_CONTROL.sub("?", line).encode(encoding, "replace").decode(encoding) + "\n")
+        stream.flush()
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows has the second for a pipe.
+            raise
+        # The reader has left, as in `famml rules | head`. The command still ends with its own code.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def tell(line: str) -> None:
@@ -26,7 +35,7 @@ def complain(line: str) -> None:
 
 
 def dump(document: Any) -> None:
-    print(json.dumps(document))
+    say(json.dumps(document))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -26,7 +26,9 @@ def sc2(
     race: Annotated[str, Option(help="The bot's race.")] = "terran",
     versus: Annotated[str, Option(help="The opponent's race.")] = "random",
     difficulty: Annotated[str, Option(help="From veryeasy to veryhard.")] = "easy",
-    style: Annotated[str, Option(help="The opponent's: rush, timing, macro, air.")] = "random",
+    style: Annotated[
+        str, Option(help="The opponent's: rush, timing, power, macro, air.")
+    ] = "random",
     map: Annotated[str | None, Option(help="A map's name. [default: the first found]")] = None,
     engine: Annotated[str, Option(help="sc2, practice, or auto: sc2 if it is installed.")] = "auto",
     mode: Annotated[str, Option(help="How the memories interact: pr, sp or ps.")] = "ps",

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from famml_tools.cli.learning import consolidated
-from famml_tools.cli.options import Home, Json, open_store
+from famml_tools.cli.options import Home, Json, check_output, open_store
 from famml_tools.cli.output import counted, dump, say
 from famml_tools.errors import Failure
 
@@ -21,6 +21,7 @@ def starter(
     """Write what the home learned from replays as a starter memory, with no names or ids."""
     from famml_bots.sc2.starter import write_starter
 
+    check_output(output, [".arrow"])
     store = open_store(home)
     replays = sum(header.kind == "replay" for header in store.headers())
     if not replays:
