@@ -43,8 +43,8 @@ class Want:
     """For how many seconds of income the bot will save up."""
     picky: bool = False
     """Whether only the best order for the goal will do, rather than any that helps."""
-    urgent: bool = False
-    """Whether only orders marked urgent will do."""
+    urgency: int = 0
+    """Only orders that are marked at least this urgent will do."""
 
 
 def _always(now: Event) -> bool:
@@ -61,7 +61,7 @@ def _outmatched(now: Event) -> bool:
 
 
 def _short_of_workers(now: Event) -> bool:
-    return bool(now["workers"] < min(now["jobs"] + 10, MAX_WORKERS))
+    return bool(now["workers"] < min(now["jobs"] + 8, MAX_WORKERS))
 
 
 def _short_of_gas(now: Event) -> bool:
@@ -75,7 +75,7 @@ def _short_of_gas(now: Event) -> bool:
 
 def _short_of_bases(now: Event) -> bool:
     crowded = (
-        now["workers"] > max(now["jobs"] - 2 - 2 * now["bases"], 16)
+        now["workers"] > max(now["jobs"] - 2, 17)
         and now["jobs"] < MAX_WORKERS - 6
     )
     crowded |= now["minerals"] > 1200 and now["jobs"] < MAX_WORKERS + WORKERS_A_BASE
@@ -89,16 +89,20 @@ def _short_of_lines(now: Event) -> bool:
 WANTS = (
     Want("supply", _short_of_room, 30, picky=True),
     Want("production", lambda now: now["lines"] == 0 and now["workers"] > 14, 10),
-    Want("tech", _always, 5, urgent=True),
+    Want("tech", _always, 5, urgency=2),
     Want("army", _outmatched, 3),
     Want("production", lambda now: _outmatched(now) and _short_of_lines(now)),
     Want("detection", lambda now: now["detectors"] < now["detectors_wanted"], 10),
-    Want("army", lambda now: now["army"] < now["guard"]),
-    Want("workers", _short_of_workers, 3, picky=True),
+    Want("workers", lambda n: _short_of_workers(n) and n["workers"] < n["core"], 3, picky=True),
     Want("gas", _short_of_gas, 10, picky=True),
-    Want("expansion", _short_of_bases, 45, picky=True),
+    Want("expansion", lambda now: _short_of_bases(now) and now["bases"] < 2, 45, picky=True),
+    Want("tech", _always, 5, urgency=1),
     Want("production", lambda now: now["lines"] < now["lines_wanted"] - 1, 5),
+    Want("army", lambda now: now["army"] < now["guard"], 6),
+    Want("workers", _short_of_workers, 3, picky=True),
+    Want("production", lambda now: now["army"] < now["guard"] and _short_of_lines(now), 5),
+    Want("expansion", lambda n: _short_of_bases(n) and n["army"] >= 0.85 * n["guard"], 45, True),
     Want("tech", _always, 5),
-    Want("army", _always),
+    Want("army", _always, 6),
     Want("production", _short_of_lines),
 )

@@ -69,13 +69,13 @@ class Mind:
             useful = [
                 name
                 for name, each in available.items()
-                if values[name] >= self.agent.floor and each.urgent >= want.urgent
+                if values[name] >= self.agent.floor and each.urgency >= want.urgency
             ]
             self.agent.goals.pursue(want.goal)
             action = self.agent.act(soon(want.patience), useful) if useful else None
             if action is not None and pays(action):
                 return Choice(want.goal, action, self.knowledge.explain(want.goal, action))
-            if not want.urgent:
+            if not want.urgency:
                 hopeless.add(want.goal)
         return None
 

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 
 @dataclass(frozen=True)
 class Plan:
     name: str
-    army_a_worker: float
-    """The army supply to keep for each worker past `unguarded`."""
-    unguarded: int
+    army: Sequence[int]
+    """The army supply to have at 0:00, 1:00, 2:00 and so on."""
+    workers: int
+    """This many workers come before that army."""
     army_to_expand: int
     """The army supply to have before the second base."""
     first_attack: int
@@ -17,10 +20,13 @@ class Plan:
     steps: Sequence[tuple[str, float]] = ()
     """Buildings to start with, each with its game second."""
 
+    def army_at(self, second: float) -> float:
+        return float(np.interp(second / 60, range(len(self.army)), self.army))
+
 
 PLANS = (
-    Plan("standard", 0.8, 28, 0, 110),
-    Plan("safe", 1.0, 14, 10, 100),
-    Plan("greedy", 0.7, 45, 0, 120),
-    Plan("push", 2.5, 18, 34, 24),
+    Plan("standard", (0, 0, 2, 8, 20, 40, 56, 68, 90), 44, 0, 110),
+    Plan("safe", (0, 0, 8, 20, 32, 46, 60, 72, 90), 22, 14, 100),
+    Plan("greedy", (0, 0, 0, 4, 8, 14, 30, 60, 90), 64, 0, 120),
+    Plan("push", (0, 0, 8, 20, 36, 50, 60, 72, 90), 22, 34, 24),
 )

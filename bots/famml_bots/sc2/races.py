@@ -30,8 +30,8 @@ class Product:
     """Its part of the army's supply, before memory adjusts that to the opponent."""
     follows: str = ""
     """The level of an upgrade that comes before it."""
-    urgent: bool = False
-    """Tech that comes before workers and bases."""
+    urgency: int = 0
+    """Tech of urgency 1 comes before the army, and of urgency 2 before workers too."""
 
 
 @dataclass(frozen=True)
@@ -57,12 +57,12 @@ class Kit:
         return tuple(name for name, product in self.products.items() if product.share)
 
 
-def _tech(by: tuple[str, ...], site: Site, after: int, urgent: bool = False) -> Product:
-    return Product(by, site, "tech", after, limit=1, urgent=urgent)
+def _tech(by: tuple[str, ...], site: Site, after: int, urgency: int = 0) -> Product:
+    return Product(by, site, "tech", after, limit=1, urgency=urgency)
 
 
-def _upgrade(at: str, after: int) -> Product:
-    return Product((at,), role="upgrade", after=after, limit=1)
+def _upgrade(at: str, after: int, urgency: int = 0) -> Product:
+    return Product((at,), role="upgrade", after=after, limit=1, urgency=urgency)
 
 
 def _levels(name: str, at: str, *afters: int) -> dict[str, Product]:
@@ -80,14 +80,14 @@ _TERRAN = {
     "SupplyDepot": Product(_SCV, "depot"),
     "Refinery": Product(_SCV, "geyser"),
     "CommandCenter": Product(_SCV, "base"),
-    "OrbitalCommand": Product(("CommandCenter",), role="tech", after=17, urgent=True),
+    "OrbitalCommand": Product(("CommandCenter",), role="tech", after=17, urgency=2),
     "Barracks": Product(_SCV, "barracks", "production"),
     "BarracksReactor": Product(("Barracks",), "add-on", "production", after=24),
-    "BarracksTechLab": Product(("Barracks",), "add-on", "tech", after=26, a_base=0.75),
-    "Factory": Product(_SCV, "factory", "tech", after=23, a_base=0.33),
-    "FactoryTechLab": Product(("Factory",), "add-on", "tech"),
-    "Starport": _tech(_SCV, "barracks", 36),
-    "EngineeringBay": _tech(_SCV, "plain", 40),
+    "BarracksTechLab": Product(("Barracks",), "add-on", "tech", after=24, a_base=0.5, urgency=1),
+    "Factory": Product(_SCV, "factory", "tech", after=23, a_base=0.5, limit=2, urgency=1),
+    "FactoryTechLab": Product(("Factory",), "add-on", "tech", urgency=1),
+    "Starport": _tech(_SCV, "barracks", 40),
+    "EngineeringBay": _tech(_SCV, "plain", 44),
     "Armory": _tech(_SCV, "plain", 58),
     "MissileTurret": Product(_SCV, "guard", "detector", after=20, a_base=1),
     "Marine": Product(("Barracks",), share=0.45),
@@ -95,8 +95,8 @@ _TERRAN = {
     "SiegeTank": Product(("Factory",), share=0.25),
     "Medivac": Product(("Starport",), share=0.1, limit=6),
     "VikingFighter": Product(("Starport",), share=0.02),
-    "Stimpack": _upgrade("BarracksTechLab", 30),
-    "ShieldWall": _upgrade("BarracksTechLab", 34),
+    "Stimpack": _upgrade("BarracksTechLab", 28, urgency=1),
+    "ShieldWall": _upgrade("BarracksTechLab", 34, urgency=1),
     **_levels("TerranInfantryWeapons", "EngineeringBay", 40, 58, 62),
     **_levels("TerranInfantryArmors", "EngineeringBay", 44, 58, 62),
 }
@@ -108,11 +108,11 @@ _PROTOSS = {
     "Assimilator": Product(_PROBE, "geyser"),
     "Nexus": Product(_PROBE, "base"),
     "Gateway": Product(_PROBE, "plain", "production"),
-    "CyberneticsCore": _tech(_PROBE, "plain", 19, urgent=True),
-    "RoboticsFacility": Product(_PROBE, "plain", "tech", after=30, a_base=0.5, limit=2),
-    "Forge": _tech(_PROBE, "plain", 38),
-    "TwilightCouncil": _tech(_PROBE, "plain", 46),
-    "RoboticsBay": _tech(_PROBE, "plain", 42),
+    "CyberneticsCore": _tech(_PROBE, "plain", 20, urgency=1),
+    "RoboticsFacility": Product(_PROBE, "plain", "tech", after=27, a_base=0.5, limit=2, urgency=1),
+    "Forge": _tech(_PROBE, "plain", 45),
+    "TwilightCouncil": _tech(_PROBE, "plain", 52),
+    "RoboticsBay": _tech(_PROBE, "plain", 46),
     "Zealot": Product(("Gateway",), share=0.25),
     "Stalker": Product(("Gateway",), share=0.35),
     "Immortal": Product(("RoboticsFacility",), share=0.18),
@@ -129,13 +129,13 @@ _ZERG = {
     "Overlord": Product(_LARVA),
     "Extractor": Product(_DRONE, "geyser", after=22),
     "Hatchery": Product(_DRONE, "base", "production"),
-    "Lair": _tech(("Hatchery",), "", 38, urgent=True),
-    "SpawningPool": _tech(_DRONE, "plain", 17, urgent=True),
-    "RoachWarren": _tech(_DRONE, "plain", 26, urgent=True),
+    "Lair": _tech(("Hatchery",), "", 40, urgency=1),
+    "SpawningPool": _tech(_DRONE, "plain", 17, urgency=2),
+    "RoachWarren": _tech(_DRONE, "plain", 26, urgency=2),
     "EvolutionChamber": _tech(_DRONE, "plain", 44),
     "HydraliskDen": _tech(_DRONE, "plain", 42),
     "SporeCrawler": Product(_DRONE, "guard", "detector", after=20, a_base=1),
-    "Queen": Product(("Hatchery", "Lair"), role="tech", a_base=1.25, limit=6, urgent=True),
+    "Queen": Product(("Hatchery", "Lair"), role="tech", a_base=1, limit=5, urgency=2),
     "Zergling": Product(_LARVA, share=0.05),
     "Roach": Product(_LARVA, share=0.55),
     "Hydralisk": Product(_LARVA, share=0.4),
@@ -149,5 +149,5 @@ _ZERG = {
 KITS = {
     "Terran": Kit("SCV", _CENTRES, "Refinery", "dry", 4.5, 13, _TERRAN),
     "Protoss": Kit("Probe", ("Nexus",), "Assimilator", "power", 6.5, 10, _PROTOSS),
-    "Zerg": Kit("Drone", ("Hatchery", "Lair"), "Extractor", "creep", 12, 10, _ZERG),
+    "Zerg": Kit("Drone", ("Hatchery", "Lair"), "Extractor", "creep", 9, 10, _ZERG),
 }

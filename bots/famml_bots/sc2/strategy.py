@@ -33,7 +33,7 @@ class Strategy:
         self._attack: tuple[int, float, float] | None = None
         self._recent = deque([(0.0, 0.0)], maxlen=60 // REVIEW_SECONDS)
         self._enemy = 0.0
-        self._threat = 0.0
+        self._threat = self._guard = 0.0
         self._detection = False
         self._expected: Counter[str] = Counter()
         self._due = self._forecast_due = 0.0
@@ -55,7 +55,8 @@ class Strategy:
         plan = self.plan
         return {
             "threat": self._threat,
-            "guard": min(plan.army_a_worker * (now["workers"] - plan.unguarded), 50),
+            "guard": self._guard,
+            "core": plan.workers,
             "army_to_expand": plan.army_to_expand,
             "detectors_wanted": now["bases"] if self._detection else int(now["workers"] > 55),
         }
@@ -101,7 +102,7 @@ class Strategy:
             rule = f"IF opponent = {self.memory.opponent} AND army = {army} THEN attack {value:.2f}"
         else:
             return False
-        self._attack = army, *self._losses()
+        self._attack = army, *self.scouting.losses
         self.memory.note(event="attack", action="attack", army=army, rule=rule)
         return True
 
@@ -109,29 +110,23 @@ class Strategy:
         """Learn what the attack was worth: the share of the losses that were the enemy's."""
         if self._attack is not None:
             (army, *before), self._attack = self._attack, None
-            killed, lost = (a - b for a, b in zip(self._losses(), before, strict=True))
+            killed, lost = (a - b for a, b in zip(self.scouting.losses, before, strict=True))
             # Falling back without a fight is a poor result too.
-            reward = 1.0 if won else min(max((killed + 100) / (killed + lost + 400), 0), 1)
+            reward = 1.0 if won else min(max((killed + 2) / (killed + lost + 8), 0), 1)
             self._attacks.reinforce({"army": army}, "attack", reward)
-            rule = "victory" if won else f"killed {killed:.0f}, lost {lost:.0f}"
+            rule = "victory" if won else f"killed {killed:.0f} supply, lost {lost:.0f}"
             self.memory.note(event="attack", action="end", army=army, reward=reward, rule=rule)
 
     def _has_won_a_fight(self) -> bool:
         """Whether the enemy has lately lost much more than we have."""
-        killed, lost = (a - b for a, b in zip(self._losses(), self._recent[0], strict=True))
-        return killed > 1.5 * lost + 1000
-
-    def _losses(self) -> tuple[float, float]:
-        score = self.bot.state.score
-        killed = (
-            score.killed_minerals_army + score.killed_vespene_army + score.killed_minerals_economy
-        )
-        return killed, score.lost_minerals_army + score.lost_vespene_army
+        killed, lost = (a - b for a, b in zip(self.scouting.losses, self._recent[0], strict=True))
+        return killed > 1.3 * lost + 20
 
     def _review(self) -> None:
         time, enemy = self.bot.time, self.scouting.army()
         self._enemy = enemy.total()
-        self._recent.append(self._losses())
+        self._guard = self.plan.army_at(time + 25)
+        self._recent.append(self.scouting.losses)
         # Early on, what this opponent did before says more than the little that has been seen.
         early = max(
             self.memory.dossier.army(time + 45), self.scouting.early_army(min(time + 25, 210))

@@ -8,11 +8,11 @@ from sc2.position import Point2
 from famml_bots.sc2.body.census import Census
 from famml_bots.sc2.watch import PASSING, WORKERS
 
-LOOKS = (45, 200)
+LOOKS = (40,)
 """The game seconds at which a worker sets out."""
 ROUND = ((9, 0), (0, 9), (-9, 0), (0, -9), (9, 0))
-SUPPLY_A_LINE = 0.055
-"""What one barracks or gateway makes in a second."""
+SUPPLY_A_LINE = 0.08
+"""The army to expect each second for every barracks or gateway past the usual one."""
 STALE_SECONDS = 150
 
 
@@ -20,6 +20,9 @@ class Scouting:
     def __init__(self, bot: BotAI, census: Census) -> None:
         self.bot, self.census = bot, census
         self.flying: set[str] = set()
+        self.losses = 0.0, 0.0
+        """The army supply that the enemy has lost, and that we have."""
+        self._ours: dict[int, str] = {}
         self._looks = list(LOOKS)
         self._alive: dict[int, tuple[str, float]] = {}
 
@@ -29,8 +32,7 @@ class Scouting:
             if (name := names.of(unit)) not in (*PASSING, *WORKERS):
                 self._alive[unit.tag] = name, bot.time
                 self.flying.update([name] * unit.is_flying)
-        for tag in bot.state.dead_units:
-            self._alive.pop(tag, None)
+        self._count_losses()
         if self._looks and bot.time >= self._looks[0] and (workers := self.census.free_workers()):
             del self._looks[0]
             homes = [each.position for each in bot.enemy_structures][
@@ -42,13 +44,24 @@ class Scouting:
                 workers[0].move(place, queue=number > 0)
             workers[0].move(bot.start_location, queue=True)
 
+    def _count_losses(self) -> None:
+        census, (killed, lost) = self.census, self.losses
+        for tag in self.bot.state.dead_units:
+            if theirs := self._alive.pop(tag, None):
+                killed += census.names.facts[theirs[0]].food_required
+            elif ours := self._ours.get(tag):
+                lost += census.names.facts[ours].food_required
+        self.losses = killed, lost
+        fighters = census.kit.fighters
+        self._ours = {unit.tag: name for name in fighters for unit in census.ready.get(name, ())}
+
     def early_army(self, second: float) -> float:
         """The army supply that the buildings seen so far can have made by then."""
         seen = Counter(map(self.census.names.of, self.bot.enemy_structures))
         lines = seen["Barracks"] + seen["Gateway"]
         if seen["SpawningPool"]:  # On one base, its larvae have little else to become.
             lines = 3 if seen["Hatchery"] + seen["Lair"] < 2 else 1
-        return lines * SUPPLY_A_LINE * max(second - 75, 0)
+        return max(lines - 1, 0) * SUPPLY_A_LINE * max(second - 75, 0)
 
     def army(self) -> Counter[str]:
         """The supply of each type of enemy fighter that was seen lately and not seen to die."""
