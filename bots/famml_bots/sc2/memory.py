@@ -116,6 +116,7 @@ class Sc2Memory:
 
         `seen` gives the second at which each unit was first seen, and what it lacks is unknown.
         With `complete`, it gives when each was made, and what it lacks was not made.
+        Either race may be "Random".
         """
         return self.lore.predict(race, versus, seen, at, until, complete)
 

@@ -79,10 +79,17 @@ class Lore:
         complete: bool = False,
         hallucinations: bool = False,
     ) -> Prediction:
-        if race not in ROSTERS or not 0 <= at < until:
+        if race not in (*ROSTERS, "Random") or not 0 <= at <= until:
             raise ValueError(f"cannot predict for {race!r} from second {at} to second {until}")
+        if race == "Random":  # Each race is as likely, until a sighting gives it away.
+            shown = [r for r, each in ROSTERS.items() if seen.keys() & {each.worker, *each.places}]
+            races = shown or [*ROSTERS]
+            found = (
+                self.predict(r, versus, seen, at, until, complete, hallucinations) for r in races
+            )
+            return Prediction({n: p / len(races) for each in found for n, p in each.units.items()})
         past = self.recollection(race)
-        if not past.builds:
+        if not past.builds or at == until:
             return Prediction({})
         if complete:
             return from_builds(past, imagined(race, versus, seen), None, at, until, hallucinations)

@@ -201,3 +201,14 @@ def test_a_live_prediction_follows_what_was_seen_and_ignores_what_was_not(tmp_pa
     assert memory.predict("Zerg", "Terran", {}, 240, 480).units == {}
     with pytest.raises(ValueError, match="cannot predict"):
         memory.predict("Terran", "Zerg", {}, loop(10), 10)
+
+
+def test_a_random_opponent_is_each_race_alike_until_it_shows_itself():
+    memory = Sc2Memory().with_starter()
+    unknown, zerg = (
+        memory.predict(race, "Terran", {}, 1, 240).units for race in ("Random", "Zerg")
+    )
+    assert unknown["Queen"] == pytest.approx(zerg["Queen"] / 3) and unknown["Marine"] > 0.1
+    shown = memory.predict("Random", "Terran", {"Drone": [50]}, 60, 240).units
+    assert shown["Queen"] > 0.9 and "Marine" not in shown
+    assert memory.predict("Zerg", "Terran", {}, 60, 60).units == {}
