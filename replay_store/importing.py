@@ -62,11 +62,12 @@ def import_replays(
     workers: int | None = None,
     convert: Callable[[Store, bytes, str], object] = convert,
 ) -> Imported:
-    """Import so many files at once, by default one a core. A refusal does not stop the rest.
+    """Import so many files at once, by default on all cores. A refusal does not stop the rest.
 
     An episode's id is a hash of the file, so a second or resumed import skips what is there.
     """
     store.prepare()
+    workers = workers or (os.cpu_count() or 1) + 1  # The spare one works while another syncs.
     outcome, stored, claim = Imported(), set(store.paths()), threading.Lock()
 
     def take(source: Source) -> bool | ReplayError:
@@ -84,7 +85,7 @@ def import_replays(
             stored.add(id)
         return True
 
-    with ExitStack() as packs, ThreadPoolExecutor(workers or os.cpu_count()) as pool:
+    with ExitStack() as packs, ThreadPoolExecutor(workers) as pool:
         found = sources(paths, packs)
         try:
             for done, (source, taken) in enumerate(zip(found, pool.map(take, found), strict=True)):

@@ -51,6 +51,9 @@ def main() -> None:
     # Numba loads as many small objects that live to the end. Searching them for garbage, while they
     # load and again at exit, is much of a short command's time.
     gc.set_threshold(20_000)
+    if sys.argv[1:2] == ["import"]:
+        # Numba loads SciPy's linear algebra if it can, which is a tenth of a large import's time.
+        sys.modules["scipy.linalg.cython_blas"] = None  # type: ignore[assignment]
     code = run(sys.argv[1:])
     gc.freeze()
     sys.exit(code)

@@ -25,7 +25,7 @@ KINDS = ("resource", "weapon", "counter", "tech", "opening", "discovered", "proc
 def import_(
     paths: Annotated[list[Path], Argument(help="Replay files, folders of them, or zip packs.")],
     workers: Annotated[
-        int | None, Option(min=1, max=1024, help="Files at once. [default: one a core]")
+        int | None, Option(min=1, max=1024, help="Files at once. [default: the cores + 1]")
     ] = None,
     scheduler: Scheduler = None,
     home: Home = None,
