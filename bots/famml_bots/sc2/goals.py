@@ -74,10 +74,7 @@ def _short_of_gas(now: Event) -> bool:
 
 
 def _short_of_bases(now: Event) -> bool:
-    crowded = (
-        now["workers"] > max(now["jobs"] - 2, 17)
-        and now["jobs"] < MAX_WORKERS - 6
-    )
+    crowded = now["workers"] > max(now["jobs"] - 2, 17) and now["jobs"] < MAX_WORKERS - 6
     crowded |= now["minerals"] > 1200 and now["jobs"] < MAX_WORKERS + WORKERS_A_BASE
     return bool(crowded and now["army"] >= max(now["army_to_expand"], now["threat"]))
 
@@ -101,7 +98,12 @@ WANTS = (
     Want("army", lambda now: now["army"] < now["guard"], 6),
     Want("workers", _short_of_workers, 3, picky=True),
     Want("production", lambda now: now["army"] < now["guard"] and _short_of_lines(now), 5),
-    Want("expansion", lambda n: _short_of_bases(n) and n["army"] >= 0.85 * n["guard"], 45, True),
+    Want(
+        "expansion",
+        lambda n: _short_of_bases(n) and n["army"] >= min(0.85 * n["guard"], 40),
+        45,
+        True,
+    ),
     Want("tech", _always, 5),
     Want("army", _always, 6),
     Want("production", _short_of_lines),

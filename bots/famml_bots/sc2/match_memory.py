@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 from sc2.bot_ai import BotAI
 from sc2.data import Race
 
+from famml_bots.sc2.fog import Inference
 from famml_bots.sc2.memory import Sc2Memory
 from famml_bots.sc2.names import Named, Names
+from famml_bots.sc2.races import KITS
 from famml_core import Episode
 from replay_store import Journal
 
@@ -70,17 +72,30 @@ class MatchMemory:
             self.note(event="opening", action=self._opening, rule=rule)
         return self._opening
 
+    def hidden(self) -> Inference:
+        """What the opponent probably has, seen or not, and the advice that follows from it."""
+        return self.learned.infer(self._enemy_race, self._bot.race.name, self.seen, self._bot.time)
+
     def predicted(self, within: float) -> dict[str, float]:
         """What players in replays made within that time, after showing what has been seen."""
-        bot = self._bot
-        key = (within, bot.time // FRESH_SECONDS, len(self.seen))
+        at, race = self._bot.time, self._enemy_race
+        key = (within, at // FRESH_SECONDS, len(self.seen))
         if key not in self._predictions:
             self._predictions = {k: v for k, v in self._predictions.items() if k[1:] == key[1:]}
-            races = bot.enemy_race or Race.Random, bot.race
-            at = bot.time
-            found = self.learned.predict(races[0].name, races[1].name, self.seen, at, at + within)
-            self._predictions[key] = found.units
+            races = list(KITS) if race == "Random" else [race]
+            self._predictions[key] = {
+                name: chance / len(races)
+                for each in races
+                for name, chance in self.learned.predict(
+                    each, self._bot.race.name, self.seen, at, at + max(within, 1)
+                ).units.items()
+            }
         return self._predictions[key]
+
+    @property
+    def _enemy_race(self) -> str:
+        """Random until the opponent has shown a unit."""
+        return str((self._bot.enemy_race or Race.Random).name)
 
     def note(self, **event: Any) -> None:
         """Record an event, and if it is an order, learn from it for the rest of the match."""

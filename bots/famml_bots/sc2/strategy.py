@@ -2,10 +2,12 @@
 
 import math
 from collections import Counter, deque
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from sc2.bot_ai import BotAI
+from sc2.data import Race
 
 from famml_bots.sc2.body.census import Census
 from famml_bots.sc2.body.scouting import Scouting
@@ -16,8 +18,15 @@ from famml_core.schema import Event
 
 LEARNED_OPENINGS = 2
 REVIEW_SECONDS = 4
-FORECAST_SECONDS = 60
+FORECAST_SECONDS = 90
 FULL_SUPPLY = 188
+LIKELY = 0.6
+THREATS = {
+    "detection": ("DarkTemplar", "Banshee", "WidowMine", "LurkerMP"),
+    "anti-air": ("Mutalisk", "VoidRay", "Banshee", "Battlecruiser", "Oracle"),
+}
+GROUND, AIR = 1, 2
+"""What a weapon can hit, in the game's data; any other value is both."""
 COUNTER_SUPPLY = 50
 """The army that will do for an attack just after a fight won."""
 LATE_SECONDS = 30
@@ -36,7 +45,15 @@ class Strategy:
         self._threat = self._guard = 0.0
         self._detection = False
         self._expected: Counter[str] = Counter()
+        self._advised: set[str] = set()
         self._due = self._forecast_due = 0.0
+        self._inference_due = FORECAST_SECONDS / 2  # Never in the same step as a forecast.
+        # Each of these builds its tables at the first call, which no step should wait for.
+        (
+            memory.predicted(FORECAST_SECONDS),
+            memory.hidden(),
+            memory.learned.trade("Marine", "Marine"),
+        )
         self._said = ""
 
     def plans(self) -> dict[str, Plan]:
@@ -132,17 +149,38 @@ class Strategy:
             self.memory.dossier.army(time + 45), self.scouting.early_army(min(time + 25, 210))
         )
         self._threat = min(0.9 * max(self._enemy, early if time < 270 else 0), 90)
-        self._detection |= any(each.is_cloaked for each in self.bot.enemy_units)
+        self._detection |= any(
+            each.is_cloaked and not each.is_flying for each in self.bot.enemy_units
+        )
+        if time >= self._inference_due and self.bot.enemy_race != Race.Random:
+            self._inference_due = time + FORECAST_SECONDS
+            self._heed(self.memory.hidden().advice)
         if time >= self._forecast_due:
             self._forecast_due = time + FORECAST_SECONDS
-            facts, forecast = self.census.names.facts, self.memory.predicted(2 * FORECAST_SECONDS)
+            facts, forecast = self.census.names.facts, self.memory.predicted(1.5 * FORECAST_SECONDS)
             fighters = (n for n in forecast if n in facts and facts[n].weapons and n not in WORKERS)
             self._expected = Counter({name: round(4 * forecast[name]) for name in fighters})
         weights = enemy + self._expected
         for name in self.mix:
             share = self.census.kit.products[name].share
+            weapons = self.census.names.facts[name].weapons if name in self.census.products else ()
+            if "anti-air" in self._advised and any(each.type != GROUND for each in weapons):
+                share *= 1.3
             self.mix[name] = share * math.exp(5 * (self._trade(name, weights) - 0.5))
         self._say_mix(weights)
+
+    def _heed(self, advice: Mapping[str, float]) -> None:
+        """Act on what the opponent probably has, by the blended query and by their own past."""
+        soon = self.bot.time + FORECAST_SECONDS
+        for need, units in THREATS.items():
+            past = (self.memory.dossier.shown(unit, soon) for unit in units)
+            chance = max(advice.get(need, 0), *(hits / (matches + 0.5) for hits, matches in past))
+            if chance > LIKELY and need not in self._advised:
+                self._advised.add(need)
+                self.memory.note(
+                    event="mix", action=f"get {need}", rule=f"needed with chance {chance:.2f}"
+                )
+        self._detection |= "detection" in self._advised
 
     def _trade(self, name: str, enemies: Counter[str]) -> float:
         """How a fighter trades against the expected army, by counter rules. Even is 0.5."""
@@ -152,7 +190,7 @@ class Strategy:
         total = 0.0
         for enemy, weight in enemies.items():
             flies = enemy in self.scouting.flying
-            hits = any(each.type == 3 or (each.type == 2) == flies for each in facts.weapons)
+            hits = any(each.type != (GROUND if flies else AIR) for each in facts.weapons)
             trade = self.memory.learned.trade(name, enemy) if hits else 0.1
             total += weight * (0.5 + 0.2 * flies if trade is None else trade)
         return total / enemies.total()

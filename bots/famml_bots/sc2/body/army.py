@@ -16,6 +16,9 @@ from famml_bots.sc2.watch import PASSING
 BATTLE_RADIUS = 17
 LOST_FIGHT = 1.25
 """The army falls back from an enemy this much stronger."""
+ROUT = 1.9
+"""Once it is under fire, only from one that is this much stronger."""
+WAIT_SECONDS = 15
 REGROUP_SECONDS = 12
 
 
@@ -28,6 +31,7 @@ class Army:
         self._unsearched = [*bot.enemy_start_locations, *reversed(sites.expansions)]
         self.in_contact = False
         self._falling_back_until = -float(REGROUP_SECONDS)
+        self._last_ready = 0.0
         self._last_stand = bot.start_location.towards(bot.game_info.map_center, 6)
         self._militia = Militia(bot, census)
         self._roaming: dict[int, Point2] = {}
@@ -51,12 +55,12 @@ class Army:
             core = self._core(ours, field)
             self._judge(ours, theirs, core, threat, should_attack)
             if bot.time < self._falling_back_until:
-                refuge = self._rally() if threat is None else self._last_stand
+                refuge = self.sites.guard_post() if threat is None else self._last_stand
                 targets, fleeing = [refuge] * len(ours), ~ours.near(refuge, 10)
             elif self.attacking or threat is not None:
                 self._advance(ours, theirs, field, core, threat, targets)
             else:
-                rally = self._rally()
+                rally = self.sites.guard_post()
                 targets = [rally if out else None for out in field]
         fight(bot, ours, theirs, targets, fleeing.tolist())
 
@@ -70,11 +74,14 @@ class Army:
     ) -> None:
         """Start an attack, call it off, or fall back from a fight that would be lost."""
         bot = self.bot
-        own = ours.strength[ours.near(core, BATTLE_RADIUS + 3)].sum()
+        own = ours.strength[ours.near(core, BATTLE_RADIUS + 7)].sum()
         enemy = theirs.strength[theirs.near(core, BATTLE_RADIUS)].sum()
-        if threat is not None and threat.distance_to(self._last_stand) < BATTLE_RADIUS:
+        if threat is not None and threat.distance_to(self._last_stand) < HOME_RADIUS + 4:
             self._falling_back_until = 0
-        elif enemy > LOST_FIGHT * own and bot.supply_used < 185:
+        elif (
+            enemy > (ROUT if self._is_engaged(ours, theirs) else LOST_FIGHT) * own
+            and bot.supply_used < 185
+        ):
             self._falling_back_until = bot.time + (4 if threat else REGROUP_SECONDS)
             self.attacking = False
         if threat is None:
@@ -84,6 +91,11 @@ class Army:
             raiders = theirs.strength[theirs.near(threat, BATTLE_RADIUS)].sum()
             guards = ours.strength[ours.near(threat, 2 * BATTLE_RADIUS)].sum()
             self.attacking &= bool(raiders < max(guards + 0.15 * ours.strength.sum(), enemy))
+
+    def _is_engaged(self, ours: Force, theirs: Force) -> bool:
+        """Whether much of the army is under fire, so that turning its back would cost dearly."""
+        close = ours.distances(theirs.places[theirs.strength > 0]).min(axis=1, initial=np.inf) < 8
+        return bool(ours.strength[close].sum() > 0.2 * ours.strength.sum())
 
     def _advance(
         self,
@@ -97,12 +109,16 @@ class Army:
         """Move as one body. In an attack, those who are nearer to a threat deal with that."""
         objective = self._objective(core) if self.attacking else threat
         armed = np.flatnonzero(theirs.near(core, BATTLE_RADIUS) & (theirs.strength > 0))
-        together = ours.near(core, 11)
-        ready = ours.strength[together].sum() >= 0.65 * ours.strength[ours.near(core, 40)].sum()
+        together = ours.near(core, 12)
+        coming = ours.near(core, 60 if self.attacking else 30) & field
+        ready = ours.strength[together].sum() >= 0.72 * ours.strength[coming].sum()
+        if ready or self.bot.time > self._last_ready + 2 * WAIT_SECONDS:
+            self._last_ready = self.bot.time
+        ready |= self.bot.time > self._last_ready + WAIT_SECONDS  # Some may be stuck.
         if len(armed):
             objective = theirs.place(armed[theirs.distances([core])[armed, 0].argmin()])
             leads = ours.near(core, 2 * BATTLE_RADIUS)
-        elif not self.attacking and theirs.strength.sum() < 0.4 * ours.strength.sum():
+        elif not self.attacking and theirs.strength.sum() < 0.6 * ours.strength.sum():
             leads = field  # A raid needs haste more than order.
         else:
             leads = together & ready
@@ -136,16 +152,6 @@ class Army:
             known = self.bot.enemy_structures
             return (known.not_flying or known).closest_to(core).position
         return self._unsearched[0] if self._unsearched else None
-
-    def _rally(self) -> Point2:
-        bot = self.bot
-        bases = [base.position for base in bot.townhalls] or [bot.start_location]
-        enemy = (
-            bot.enemy_start_locations[0]
-            if len(bot.enemy_start_locations) == 1
-            else bot.game_info.map_center
-        )
-        return self.sites.standing_place(min(bases, key=enemy.distance_to).towards(enemy, 6))
 
     def _roam(self, tag: int) -> Point2 | None:
         """Some ground that is out of sight, for one unit to search."""

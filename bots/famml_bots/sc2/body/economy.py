@@ -68,6 +68,7 @@ def _mine_gas(bot: BotAI, workers: list[Unit]) -> None:
 
 def _mine_minerals(bot: BotAI, workers: list[Unit]) -> None:
     bases = [base for base in bot.townhalls.ready if base.ideal_harvesters]
+    bases = [base for base in bases if len(bot.enemy_units.closer_than(14, base)) < 3] or bases
     moving = [worker for worker in workers if worker.is_idle]
     emptiest = min(bases, key=lambda base: base.surplus_harvesters, default=None)
     for base in bases:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from sc2.bot_ai import BotAI
+from sc2.ids.unit_typeid import UnitTypeId
 from sc2.position import Point2
 
 from famml_bots.sc2.body.census import Census
@@ -13,6 +14,8 @@ LOOKS = (40,)
 ROUND = ((9, 0), (0, 9), (-9, 0), (0, -9), (9, 0))
 SUPPLY_A_LINE = 0.08
 """The army to expect each second for every barracks or gateway past the usual one."""
+EARLY_POOL = 100
+"""A pool that is ready before this second was built ahead of any expansion."""
 STALE_SECONDS = 150
 
 
@@ -23,6 +26,7 @@ class Scouting:
         self.losses = 0.0, 0.0
         """The army supply that the enemy has lost, and that we have."""
         self._ours: dict[int, str] = {}
+        self._early_pool = False
         self._looks = list(LOOKS)
         self._alive: dict[int, tuple[str, float]] = {}
 
@@ -33,6 +37,9 @@ class Scouting:
                 self._alive[unit.tag] = name, bot.time
                 self.flying.update([name] * unit.is_flying)
         self._count_losses()
+        if bot.time < EARLY_POOL:
+            pools = bot.enemy_structures(UnitTypeId.SPAWNINGPOOL)
+            self._early_pool |= any(pool.is_visible and pool.is_ready for pool in pools)
         if self._looks and bot.time >= self._looks[0] and (workers := self.census.free_workers()):
             del self._looks[0]
             homes = [each.position for each in bot.enemy_structures][
@@ -59,8 +66,7 @@ class Scouting:
         """The army supply that the buildings seen so far can have made by then."""
         seen = Counter(map(self.census.names.of, self.bot.enemy_structures))
         lines = seen["Barracks"] + seen["Gateway"]
-        if seen["SpawningPool"]:  # On one base, its larvae have little else to become.
-            lines = 3 if seen["Hatchery"] + seen["Lair"] < 2 else 1
+        lines += 3 * self._early_pool
         return max(lines - 1, 0) * SUPPLY_A_LINE * max(second - 75, 0)
 
     def army(self) -> Counter[str]:

@@ -48,12 +48,18 @@ class Sites:
     def survey(self) -> None:
         """Find the ways and the expansions. Call it again after loop 0, whose grid lacks rocks."""
         bot, info = self.bot, self.bot.game_info
-        walkable = self._open() | self._around(bot.start_location, 3)
-        self._walk = _walking_distance(walkable, bot.start_location)
+        self._walkable = self._open() | self._around(bot.start_location, 3)
+        self._ways: dict[Point2, NDArray[np.float64]] = {}
+        self._post: tuple[list[Point2], Point2] | None = None
+        self._walk = self._way(bot.start_location)
+        self._enemy = np.min(
+            [self._way(each) for each in bot.enemy_start_locations or [info.map_center]], axis=0
+        )
+        self._enemy[np.isinf(self._enemy)] = 0
         self.reachable = np.isfinite(self._walk)
         self.expansions: list[Point2] = sorted(
             (site for site in bot.expansion_locations_list if np.isfinite(self.walk(site))),
-            key=self.walk,
+            key=lambda site: self.walk(site) - 0.3 * self._enemy[int(site.y), int(site.x)],
         )
         self._reserved = np.zeros(self._x.shape, bool)
         for site, resources in bot.expansion_locations_dict.items():
@@ -67,13 +73,21 @@ class Sites:
         """The distance on foot from the start; infinite if there is no way."""
         return float(self._walk[int(point.y), int(point.x)])
 
-    def standing_place(self, point: Point2) -> Point2:
-        """The nearest ground that can be walked to."""
-        if np.isfinite(self.walk(point)):
-            return point
-        y, x = np.nonzero(self.reachable)
-        nearest = np.hypot(x - point.x, y - point.y).argmin()
-        return Point2((float(x[nearest]) + 0.5, float(y[nearest]) + 0.5))
+    def guard_post(self) -> Point2:
+        """Where the army is nearest to its farthest base, on the side that the enemy comes from."""
+        bases = [each.position for each in self.bot.townhalls] or [self.bot.start_location]
+        if self._post is None or set(self._post[0]) != set(bases):
+            farthest = np.max([self._way(base) for base in bases], axis=0)
+            cost = np.maximum(farthest, 9) + 0.3 * self._walk + 0.45 * self._enemy
+            y, x = np.unravel_index(cost.argmin(), cost.shape)
+            found = np.isfinite(cost[y, x])
+            self._post = bases, Point2((float(x) + 0.5, float(y) + 0.5)) if found else bases[0]
+        return self._post[1]
+
+    def _way(self, start: Point2) -> NDArray[np.float64]:
+        if start not in self._ways:
+            self._ways[start] = _walking_distance(self._walkable | self._around(start, 3), start)
+        return self._ways[start]
 
     def find(self, kind: str, planned: Mapping[Point2, str]) -> Point2 | Unit | None:
         """The best free site of a kind; for a gas building, its geyser."""
@@ -194,12 +208,13 @@ def _fits(grid: Grid, width: int, height: int) -> Grid:
 
 def _walking_distance(walkable: Grid, start: Point2) -> NDArray[np.float64]:
     """Steps from the start to each cell, a diagonal counting as one."""
-    distance = np.full(walkable.shape, np.inf)
-    wave = np.zeros_like(walkable)
-    wave[int(start.y), int(start.x)] = True
-    steps = 0
-    while wave.any():
-        distance[wave] = steps
-        steps += 1
-        wave = ndimage.maximum_filter(wave, 3) & walkable & np.isinf(distance)
-    return distance
+    padded = np.pad(walkable, 1)
+    width, unseen = padded.shape[1], padded.ravel()
+    around = (np.arange(-1, 2)[:, None] * width + np.arange(-1, 2)).ravel()
+    distance = np.full(padded.size, np.inf)
+    wave, steps = np.array([(int(start.y) + 1) * width + int(start.x) + 1]), 0
+    while len(wave):
+        distance[wave], unseen[wave] = steps, False
+        reached = (wave[:, None] + around).ravel()
+        wave, steps = np.unique(reached[unseen[reached]]), steps + 1
+    return distance.reshape(padded.shape)[1:-1, 1:-1]

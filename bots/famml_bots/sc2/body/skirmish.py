@@ -44,7 +44,11 @@ def fight(
         if name == "SiegeTankSieged":
             if to_ground[index] > SIEGE_RANGE + 1:
                 unit(AbilityId.UNSIEGE_UNSIEGE)
-        elif target is not None and fleeing[index]:
+        elif (
+            target is not None
+            and fleeing[index]
+            and not (engaged[index] and unit._proto.weapon_cooldown < 4)
+        ):
             if not _is_heading(unit, target, AbilityId.MOVE_MOVE):
                 unit.move(target)
         elif name == "SiegeTank" and 3 < to_ground[index] < SIEGE_RANGE - 0.5:
