@@ -17,8 +17,7 @@ from typing import IO
 
 from replay_store.files import expanded
 from replay_store.header import Header
-from replay_store.sc2replay import LOOPS_A_SECOND as LOOPS_A_SECOND
-from replay_store.sc2replay import MAX_FILE_BYTES, Replay, ReplayError, read_replay
+from replay_store.sc2replay import LOOPS_A_SECOND, MAX_FILE_BYTES, Replay, ReplayError, read_replay
 from replay_store.store import Store
 
 SUFFIX = ".sc2replay"

@@ -8,7 +8,7 @@ from s2clientprotocol import sc2api_pb2 as api
 from sc2.portconfig import Portconfig
 
 from famml_tools.tournament.referee import Referee, brief
-from replay_store.importing import LOOPS_A_SECOND
+from replay_store.sc2replay import LOOPS_A_SECOND
 
 TIMELINE_SECONDS = 30
 
