@@ -127,6 +127,12 @@ def score(training: list[Game], test: list[Game], seed: int, repeats: int, error
             errors[name].append((at, squares.sum(), len(squares)))
         errors["games"].append(id)
 
+    fog.infer("Random", "Terran", {}, 0)
+    for at in range(0, max(TIMES), 5):
+        start = process_time()
+        fog.infer("Random", "Terran", {}, at)
+        errors["random ms"].append(1000 * (process_time() - start))
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -142,7 +148,7 @@ def main() -> None:
     for pair in [(one, other), (other, one)] if options.tuning else [(one + other, left_out)]:
         score(*pair, options.seed, options.repeats, errors)
 
-    times, implied = errors.pop("ms"), errors.pop("implied")
+    times, blind, implied = map(errors.pop, ("ms", "random ms", "implied"))
     ids, game = np.unique(errors.pop("games"), return_inverse=True)
     print(f"{'Brier score':24}" + "".join(f"{at // 60:5}:00" for at in TIMES) + "     all    gain")
     totals = {name: np.array(rows).T for name, rows in errors.items()}
@@ -158,6 +164,7 @@ def main() -> None:
     print(f"95% interval of the blend's gain, over {len(ids)} games: {low:.1%} to {high:.1%}")
     print(f"{len(times):,} queries: median {np.median(times):.2f} ms", end=", ")
     print(f"99th percentile {np.percentile(times, 99):.2f} ms of CPU")
+    print(f"While the race is Random: at most {max(blind):.2f} ms")
     print(f"{len(implied):,} structures implied by tech rules: least probability {min(implied)}")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from famml_bots.sc2.fog import memories
 from famml_bots.sc2.fog.sight import TIMES, Sight
 from famml_bots.sc2.fog.tech import Tech
-from famml_bots.sc2.fog.terms import MOMENTS, THREATS, Terms
+from famml_bots.sc2.fog.terms import MOMENTS, THREATS, Terms, moment_at
 from famml_bots.sc2.replays.builds import Build
 from famml_bots.sc2.replays.columns import Ints
 from famml_bots.sc2.replays.forecast import Recollection
@@ -76,7 +76,7 @@ class Matchup:
         return known, dict(zip(THREATS, advice, strict=True))
 
     def _weigh(self, sightings: Ints, earliest: Doubles, at: float) -> None:
-        terms, moment = self._terms, int(np.abs(MOMENTS - at).argmin())
+        terms, moment = self._terms, moment_at(at)
         passed = TIMES.mark((0, at))
         self.graph[terms.moment] = moment
         self.graph[terms.passed] = np.stack([1 - passed, passed], axis=1)

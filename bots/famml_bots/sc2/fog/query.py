@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from famml_bots.sc2.fog.addons import Swaps, first_had
 from famml_bots.sc2.fog.matchup import Matchup
 from famml_bots.sc2.fog.tech import learn_tech
-from famml_bots.sc2.fog.terms import THREATS
+from famml_bots.sc2.fog.terms import MOMENTS, THREATS, moment_at
 from famml_bots.sc2.replays.lore import Lore
 from famml_bots.sc2.replays.roster import ROSTERS
 
@@ -15,9 +15,6 @@ RACE_OF = {
     name: race for race, roster in ROSTERS.items() for name in (*roster.places, roster.worker)
 } | dict.fromkeys(("Overlord", "Larva", "CreepTumor"), "Zerg")
 """The names that give a race away."""
-
-BLIND_SECONDS = 15
-"""While the race is unknown nothing has been seen, and one answer stands for this long."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,7 @@ class Fog:
     def __init__(self, lore: Lore, swaps: Sequence[Swaps]) -> None:
         self._lore, self._swaps = lore, swaps
         self._matchups: dict[tuple[str, str], Matchup] = {}
-        self._blind: dict[tuple[str, float], Inference] = {}
+        self._blind: dict[str, list[Inference]] = {}
 
     def infer(
         self, race: str, versus: str, seen: Mapping[str, Sequence[float]], at: float
@@ -45,9 +42,12 @@ class Fog:
         if race == "Random":
             shown = (n for n, times in seen.items() if min(times, default=math.inf) <= at)
             race = next((RACE_OF[name] for name in shown if name in RACE_OF), race)
-        if race == "Random":
-            return self._any_race(versus, at - at % BLIND_SECONDS)
-        return Inference(*self._matchup(race, versus).infer(seen, float(at)))
+        if race != "Random":
+            return Inference(*self._matchup(race, versus).infer(seen, float(at)))
+        # Nothing has been seen, so every answer can be ready before the match needs it.
+        if versus not in self._blind:
+            self._blind[versus] = [self._any_race(versus, second) for second in MOMENTS]
+        return self._blind[versus][moment_at(at)]
 
     def _matchup(self, race: str, versus: str) -> Matchup:
         if (race, versus) not in self._matchups:
@@ -57,9 +57,7 @@ class Fog:
         return self._matchups[race, versus]
 
     def _any_race(self, versus: str, at: float) -> Inference:
-        if (versus, at) not in self._blind:
-            each = [self.infer(race, versus, {}, at) for race in ROSTERS]
-            has = {name: p / len(each) for one in each for name, p in one.has.items()}
-            advice = {name: sum(one.advice[name] for one in each) / len(each) for name in THREATS}
-            self._blind = {(versus, at): Inference(has, advice)}
-        return self._blind[versus, at]
+        each = [self.infer(race, versus, {}, at) for race in ROSTERS]
+        has = {name: p / len(each) for one in each for name, p in one.has.items()}
+        advice = {name: sum(one.advice[name] for one in each) / len(each) for name in THREATS}
+        return Inference(has, advice)

@@ -20,6 +20,11 @@ THREATS = {
 """Each piece of advice, and the units that call for it: those that fight hidden, or in the air."""
 
 
+def moment_at(second: float) -> int:
+    """The place of the nearest of `MOMENTS`."""
+    return int(np.abs(MOMENTS - second).argmin())
+
+
 class Terms:
     def __init__(self, roster: Roster) -> None:
         types, truth = Multiple(roster.names), [False, True]
