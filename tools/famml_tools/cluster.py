@@ -24,7 +24,7 @@ def connected(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise Failure("--scheduler needs Dask: install famml with its extra `cluster`") from error
+        raise Failure('--scheduler needs Dask: pip install "dask[distributed]"') from error
     try:
         client = Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -67,7 +67,7 @@ def engine_named(engine: str, rebalanced: bool = False) -> Callable[[Limits, int
     try:
         from famml_tools.arenas.doom import Doom
     except ImportError as error:
-        raise Failure(f"Doom needs ViZDoom ({error}): pip install 'famml[doom]'") from error
+        raise Failure(f"Doom needs ViZDoom ({error}): pip install vizdoom") from error
     return Doom
 
 
