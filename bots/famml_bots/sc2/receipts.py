@@ -8,7 +8,7 @@ from typing import Any
 
 from sc2.bot_ai import BotAI
 from sc2.data import ActionResult
-from sc2.unit import Unit, UnitOrder
+from sc2.unit import Unit
 from sc2.unit_command import UnitCommand
 
 from famml_core.schema import Event
@@ -16,8 +16,17 @@ from famml_core.schema import Event
 PATIENCE = 24
 """Game loops to wait for any sign of an accepted order; in real time, it takes effect late."""
 
-SHORTAGES = {"NotEnoughMinerals": "minerals", "NotEnoughVespene": "gas", "NotEnoughFood": "supply"}
-MISHAPS = ("CantBuild", "CantFind", "CantSee", "CantTarget", "CouldntReach", "Queue", "CantQueue")
+SHORTAGES = {
+    "NotEnoughMinerals": "minerals",
+    "NotEnoughVespene": "gas",
+    "NotEnoughFood": "supply",
+    "FoodUsageImpossible": "supply",
+}
+MISHAPS = (
+    *("CantBuild", "CantFind", "CantSee", "CantTarget", "CantLand", "CantTrainTooFar", "AddOn"),
+    *("CouldntReach", "MustTarget", "Target", "AlreadyTargeted", "UnitCantMove", "YouCant"),
+    *("Queue", "CantQueue", "OrderQueue", "NotWhileOccupied", "BuildingIsUnder", "Cooldown"),
+)
 """Codes about the site or the maker, which say nothing of price or prerequisites."""
 
 
@@ -84,7 +93,7 @@ class OpenOrder:
         books = Books.of(bot)
         took = round(books.minerals - self.books.minerals), round(books.gas - self.books.gas)
         scored = tuple(round(a - b) for a, b in zip(books.scored, self.books.scored, strict=True))
-        if max(took) <= 0 and bot.state.game_loop - self.event["loop"] < PATIENCE:
+        if max(map(min, took, scored)) <= 0 and bot.state.game_loop - self.event["loop"] < PATIENCE:
             return None
         if max(scored) <= 0 and not self.is_shown(bot):
             # The game took the order and did nothing, as it does for some that it cannot afford.
@@ -101,10 +110,11 @@ class OpenOrder:
             return outcome
         return outcome | {"took_supply": supply}
 
-    def _orders(self, bot: BotAI) -> list[UnitOrder]:
+    def _orders(self, bot: BotAI) -> list[Any]:
         maker = bot.all_own_units.find_by_tag(self.command.unit.tag)
         return _like(self.command, maker) if maker else []
 
 
-def _like(command: UnitCommand, maker: Unit) -> list[UnitOrder]:
-    return [order for order in maker.orders if order.ability.exact_id == command.ability]
+def _like(command: UnitCommand, maker: Unit) -> list[Any]:
+    """From the raw orders: burnysc2 raises on any whose ability is newer than it is."""
+    return [order for order in maker._proto.orders if order.ability_id == command.ability.value]

@@ -3,8 +3,10 @@
 import re
 
 from sc2.bot_ai import BotAI
+from sc2.constants import IS_SNAPSHOT
 from sc2.data import Attribute
 from sc2.ids.ability_id import AbilityId
+from sc2.unit import Unit
 from sc2.unit_command import UnitCommand
 
 from famml_bots.sc2.match_memory import MatchMemory
@@ -51,13 +53,21 @@ class Watch:
         names, second = self.memory.names, round(self.bot.time, 1)
         for unit in self.bot.all_enemy_units:
             name = names.of(unit)
-            # A building gets a new tag each time that it slips into the fog.
-            key = (unit.position_tuple if unit.is_structure else unit.tag, name)
-            if key not in self._met and name not in PASSING and not unit.is_hallucination:
-                self._met.add(key)
+            if name not in PASSING and self._is_new(unit, name):
                 self.memory.seen.setdefault(name, []).append(second)
                 supply = 0 if name in WORKERS else names.facts[name].food_required
                 self.memory.note(event="seen", enemy=name, enemy_supply=supply)
+
+    def _is_new(self, unit: Unit, name: str) -> bool:
+        # In the fog, a thing has a new tag each time. A building is then known by its place.
+        if unit.is_hallucination or (
+            unit._proto.display_type == IS_SNAPSHOT and not unit.is_structure
+        ):
+            return False
+        marks = {(unit.tag, name), (unit.position_tuple if unit.is_structure else unit.tag, name)}
+        is_new = self._met.isdisjoint(marks)
+        self._met |= marks
+        return is_new
 
     def _follow(self, command: UnitCommand) -> OpenOrder:
         names = self.memory.names
