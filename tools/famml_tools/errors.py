@@ -23,3 +23,10 @@ def named(what: str, word: str, choices: Iterable[str]) -> str:
         return known[bare(word)]
     near = difflib.get_close_matches(bare(word), known, n=8, cutoff=0) if len(known) > 12 else known
     raise Usage(f"unknown {what} '{word}': choose from {', '.join(known[each] for each in near)}")
+
+
+def host_and_port(what: str, address: str) -> tuple[str, int]:
+    host, _, port = address.rpartition(":")
+    if not (host and port.isdecimal() and len(port) < 6 and 0 < int(port) < 65536):
+        raise Usage(f"{what} takes HOST:PORT, such as 127.0.0.1:3000, not '{address}'")
+    return host.strip("[]"), int(port)

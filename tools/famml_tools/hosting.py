@@ -1,10 +1,8 @@
 """Hosts one StarCraft II match, on the real game or the practice server."""
 
-import os
 import re
-import signal
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,13 +14,13 @@ from sc2.controller import Controller
 from sc2.data import AIBuild, Difficulty, Race, Result
 from sc2.main import _play_game, _setup_host_game
 from sc2.maps import Map
-from sc2.paths import Paths
+from sc2.paths import PF, Paths
 from sc2.player import AbstractPlayer, Bot, Computer
 from sc2.protocol import ProtocolError
-from sc2.sc2process import SC2Process
 
 from famml_bots.sc2 import Remembering
 from famml_tools.errors import Failure, named
+from famml_tools.launching import launched
 from replay_store import Header
 
 logger.disable("sc2")  # burnysc2 logs to stdout, where results go.
@@ -30,11 +28,7 @@ logger.disable("sc2")  # burnysc2 logs to stdout, where results go.
 LONGEST_MATCH = 3600
 """Game seconds until a match is a tie, as on the AI Arena ladder."""
 
-NO_GAME = (
-    "StarCraft II was not found. Install it from Battle.net (on Linux, from "
-    "github.com/Blizzard/s2client-proto#downloads), and set SC2PATH to its folder if that is not "
-    "the usual one"
-)
+DOWNLOADS = "github.com/Blizzard/s2client-proto#downloads"
 
 
 @dataclass(frozen=True)
@@ -61,14 +55,22 @@ class Played:
 
 def is_installed() -> bool:
     """Whether burnysc2 finds the real game, and not what `serve sc2 --install` made."""
-    return _found() and not _is_stand_in()
+    return is_found() and not _is_stand_in()
 
 
-def _found() -> bool:
+def is_found() -> bool:
     try:
         return Path(Paths.EXECUTABLE).exists()
     except (SystemExit, OSError, ValueError, AttributeError):  # burnysc2's ways to say no.
         return False
+
+
+def no_game() -> str:
+    where = vars(Paths).get("BASE", "its usual folder")  # Asking `Paths` would search again.
+    return (
+        f"StarCraft II was not found in {where}. Install it from Battle.net (on Linux, from "
+        f"{DOWNLOADS}), or set SC2PATH to the folder that holds its Versions"
+    )
 
 
 def _is_stand_in() -> bool:
@@ -80,8 +82,8 @@ def _is_stand_in() -> bool:
 def choose_engine(wanted: str) -> str:
     if wanted == "practice" or (wanted == "auto" and not is_installed()):
         return "practice"
-    if not _found():
-        raise Failure(NO_GAME)
+    if not is_found():
+        raise Failure(no_game())
     if _is_stand_in():
         raise Failure(f"{Paths.BASE} is the practice server: set SC2PATH to StarCraft II's folder")
     return "sc2"
@@ -102,7 +104,10 @@ def find_map(engine: str, name: str | None) -> Path:
     if engine != "practice" and name and Path(name).is_file():
         return Path(name).resolve()
     if not (maps := known_maps(engine)):
-        raise Failure(f"there is no .SC2Map file in {Paths.MAPS}: put a ladder map there")
+        raise Failure(
+            f"there is no .SC2Map file in {Paths.MAPS}: make that folder, and unpack into it the "
+            f"maps of aiarena.net or a ladder pack from {DOWNLOADS}"
+        )
     if name is None:
         return next(iter(maps.values()))
     what = "practice map" if engine == "practice" else "map"
@@ -155,50 +160,25 @@ async def created(
     bots = range(sum(not isinstance(player, Computer) for player in players))
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
+        session = await enter(aiohttp.ClientSession())
         if match.engine == "practice":
             from famml_tools.arenas.sc2 import serve
 
-            url, session = await enter(serve(prices=match.prices)), aiohttp.ClientSession()
-            await enter(session)
+            url = await enter(serve(prices=match.prices))
             sockets = [await enter(session.ws_connect(url, max_msg_size=0)) for _ in bots]
         else:
-            sockets = [(await enter(_real_game()))._ws for _ in bots]
-        try:
-            first = Controller(sockets[0], None)
-            await _setup_host_game(first, Map(match.map), players, match.realtime, match.seed)
-        except (RuntimeError, ProtocolError) as error:
-            raise Failure(f"the game would not start the match: {error}") from error
+            sockets = [await enter(launched(session)) for _ in bots]
+        await create(sockets[0], match, players)
         yield sockets
 
 
-@asynccontextmanager
-async def _real_game() -> AsyncIterator[Controller]:
-    # burnysc2 takes over Ctrl-C, which would then look like a game that broke off.
-    on_interrupt = signal.getsignal(signal.SIGINT)
-    process = SC2Process()
+async def create(
+    socket: aiohttp.ClientWebSocketResponse, match: Match, players: Sequence[AbstractPlayer]
+) -> None:
+    place = Map(match.map if match.engine == "practice" else match.map.absolute())
+    if match.engine == "sc2" and PF == "Linux" and Paths.MAPS.name != "maps":
+        place.relative_path = place.path  # The Linux build ships `Maps`, but looks in `maps`.
     try:
-        with _stdout_to_stderr():
-            server = await process.__aenter__()
-    except SystemExit:
-        raise KeyboardInterrupt from None
-    except OSError as error:
-        raise Failure(f"{Paths.EXECUTABLE} did not start or did not answer: {error}") from error
-    finally:
-        signal.signal(signal.SIGINT, on_interrupt)
-    try:
-        yield server
-    finally:
-        await process.__aexit__()
-        signal.signal(signal.SIGINT, on_interrupt)
-
-
-@contextmanager
-def _stdout_to_stderr() -> Iterator[None]:
-    """The game inherits our stdout, and must not print into a JSON document."""
-    saved = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        yield
-    finally:
-        os.dup2(saved, 1)
-        os.close(saved)
+        await _setup_host_game(Controller(socket, None), place, players, match.realtime, match.seed)
+    except (RuntimeError, ProtocolError) as error:
+        raise Failure(f"the game would not start the match: {error}") from error

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
 from famml_bots.gamebots.codec import Vector
@@ -61,7 +61,7 @@ class Client:
         """Change to one of `world.weapons`."""
         self.send("CHANGEWEAPON", Id=self.world.weapons[weapon].id)
 
-    async def __aiter__(self) -> AsyncIterator[World]:
+    async def __aiter__(self) -> AsyncGenerator[World, None]:
         world, seen = self.world, 0
         while True:
             try:
@@ -175,4 +175,7 @@ async def add_bot(
 def _why(error: OSError) -> str:
     if isinstance(error, TimeoutError):
         return "the server does not answer"
-    return os.strerror(error.errno) if (error.errno or 0) > 0 and error.errno else str(error)
+    # asyncio replaces the system's words on POSIX. On Windows, it is the number that misleads.
+    if error.errno and error.errno > 0 and os.name == "posix":
+        return os.strerror(error.errno)
+    return error.strerror or str(error)

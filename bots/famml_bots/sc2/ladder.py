@@ -57,10 +57,15 @@ def main(
     return 0
 
 
-def load(name: str) -> BotAI:
-    """Make the bot `module:Class`. A call of `run_game` at the top of its file is passed over."""
+def bot_class(name: str) -> Any:
+    """Import `module:Class`. A call of `run_game` at the top of its file is passed over."""
     with patch("sc2.main.run_game"), patch("sc2.maps.get"):
-        bot = resolve_name(name)()
+        return resolve_name(name)
+
+
+def load(name: str) -> BotAI:
+    """Make the bot `module:Class`."""
+    bot = bot_class(name)()
     if not isinstance(bot, BotAI):
         raise TypeError(f"{name} is not a BotAI")
     return bot

@@ -17,6 +17,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and s
 # The practice server, posing as an installed game that burnysc2 starts by itself.
 INSTALLED_GAME = """#!{python}
 import asyncio, sys
+from pathlib import Path
 from aiohttp import ClientSession, web
 from s2clientprotocol import sc2api_pb2 as api
 from famml_tools.arenas.sc2 import serve
@@ -26,6 +27,9 @@ async def relay(request):
     await bot.prepare(request)
     async with serve() as url, ClientSession() as session, session.ws_connect(url) as game:
         async for message in bot:
+            # The Linux build looks for a relative path in `maps`, which it does not ship.
+            path = api.Request.FromString(message.data).create_game.local_map.map_path
+            assert sys.platform != "linux" or not path or Path(path).is_absolute()
             await game.send_bytes(message.data)
             response = api.Response.FromString(await game.receive_bytes())
             if response.HasField("ping"):
@@ -72,19 +76,21 @@ def test_play_says_that_it_practises_stores_its_match_and_prints_rules(tmp_path,
     assert json.loads(capsys.readouterr().out) == []
 
 
-@posix
-def test_an_installed_game_is_played_and_its_replay_is_kept(tmp_path):
-    from famml_tools.arenas.sc2 import MAPS
-
-    executable = tmp_path / "game" / "Versions" / "Base93333" / "SC2_x64"
-    ladder = tmp_path / "game" / "Maps" / "Ladder"
+def install_game(folder, program=INSTALLED_GAME, maps=("PracticeCanyon",)):
+    executable = folder / "game" / "Versions" / "Base93333" / "SC2_x64"
+    ladder = folder / "game" / "Maps" / "Ladder"
     executable.parent.mkdir(parents=True)
     ladder.mkdir(parents=True)
-    (ladder / f"{MAPS[1]}.SC2Map").touch()
-    executable.write_text(INSTALLED_GAME.format(python=sys.executable), encoding="utf-8")
+    for name in maps:
+        (ladder / f"{name}.SC2Map").touch()
+    executable.write_text(program.format(python=sys.executable), encoding="utf-8")
     executable.chmod(0o755)
 
-    done = famml(*QUICK, "--matches", "1", "--map", MAPS[1].upper(), "--json")
+
+@posix
+def test_an_installed_game_is_played_and_its_replay_is_kept(tmp_path):
+    install_game(tmp_path)
+    done = famml(*QUICK, "--matches", "1", "--map", "PRACTICECANYON", "--json")
     document = json.loads(done.stdout)
     assert (document["engine"], document["matches"][0]["result"]) == ("sc2", "victory")
     assert {rule["version"] for rule in document["rules"]} == {"5.0.14.93333"}
@@ -118,6 +124,7 @@ def test_a_broken_off_run_keeps_the_finished_match_and_marks_the_other(tmp_path,
         (["--race", "elf"], 2, "unknown race 'elf'"),
         (["--versus", "orc"], 2, "unknown race 'orc'"),
         (["--difficulty", "brutal"], 2, "unknown difficulty"),
+        (["--bot", "absent.py"], 2, "there is no bot 'absent.py'"),
         (["--matches", "0"], 2, "--matches"),
         (["--engine", "sc2"], 1, "Install it"),
         (["--home", f"{__file__}/home"], 1, "cannot write to the home"),
@@ -129,6 +136,24 @@ def test_a_mistake_gets_one_line_that_names_it(capsys, arguments, code, cause):
     out, err = capsys.readouterr()
     assert (out, err.count("\n")) == ("", 1)
     assert cause in err
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "cause"),
+    [
+        ("plain", "class A(BotAI): ...", "write class A(Remembering, BotAI)"),
+        ("needy", "class A(BotAI):\n def __init__(self, plan): ...", "argument: 'plan'"),
+        ("lacking", "import a_lost_module\nclass A(BotAI): ...", "No module named 'a_lost_module'"),
+    ],
+)
+def test_an_own_bot_that_cannot_play_gets_one_line(
+    tmp_path, monkeypatch, capsys, name, code, cause
+):
+    monkeypatch.syspath_prepend(tmp_path)
+    (path := tmp_path / f"{name}.py").write_text(f"from sc2.bot_ai import BotAI\n{code}", "utf-8")
+    assert run(["play", "sc2", "--bot", str(path)]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
 
 
 def test_help_loads_no_heavy_library():

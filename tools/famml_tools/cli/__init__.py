@@ -7,6 +7,7 @@ import typer
 
 from famml_tools.cli import (
     deathmatch,
+    doctor,
     episodes,
     experiment,
     ladder,
@@ -33,6 +34,7 @@ play.app.command("ut")(deathmatch.play)
 serve.app.command("ut")(deathmatch.serve_ut)
 serve.app.command("doom")(deathmatch.serve_doom)
 app.add_typer(play.app, name="play")
+app.command()(doctor.doctor)
 app.command("import")(learning.import_)
 app.command()(learning.consolidate)
 app.command()(learning.rules)

@@ -8,7 +8,7 @@ from typer import Option
 from famml_tools.cli.options import Home, Json, Mqtt, Seed, Share, open_store
 from famml_tools.cli.output import clock, counted, dump, say, tell
 from famml_tools.cli.weapons import draw_weapons
-from famml_tools.errors import Usage, named
+from famml_tools.errors import Usage, host_and_port, named
 
 if TYPE_CHECKING:
     from famml_tools.arenas.ut import Host, Limits
@@ -59,7 +59,7 @@ def play(
     """Play deathmatch on a UT2004 server, or else on the practice server or in Doom."""
     if server is not None and (engine or rebalanced or realtime):
         raise Usage("--engine, --rebalanced and --realtime are for a server that famml starts")
-    address, port = ("127.0.0.1", 0) if server is None else _address(server)
+    address, port = ("127.0.0.1", 0) if server is None else host_and_port("--server", server)
 
     import asyncio
 
@@ -199,10 +199,3 @@ def _control_port(port: int, given: int | None) -> int:
     if given is None and port == 65535:
         raise Usage("no port comes after 65535: give --control-port")
     return (port and port + 1) if given is None else given
-
-
-def _address(server: str) -> tuple[str, int]:
-    host, _, port = server.rpartition(":")
-    if not (host and port.isdecimal() and len(port) < 6 and 0 < int(port) < 65536):
-        raise Usage(f"--server takes HOST:PORT, such as 127.0.0.1:3000, not '{server}'")
-    return host.strip("[]"), int(port)

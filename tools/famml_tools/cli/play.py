@@ -1,7 +1,10 @@
 """`famml play`."""
 
+import sys
 import time
 from collections.abc import Callable
+from contextlib import redirect_stdout
+from inspect import signature
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, Typer
@@ -9,12 +12,12 @@ from typer import Option, Typer
 from famml_tools.cli.learning import show_rules
 from famml_tools.cli.options import Home, Json, Mqtt, Seed, Share, open_store
 from famml_tools.cli.output import clock, counted, dump, progress, say, tell
-from famml_tools.errors import named
+from famml_tools.errors import Usage, named
 from famml_tools.games import DIFFICULTIES, RACES, STYLES
 
 if TYPE_CHECKING:
-    from famml_bots.sc2 import FammlBot
     from famml_tools.hosting import Match
+    from famml_tools.ladder.source import Source
     from famml_tools.live.playing import Broadcast
 
 app = Typer(help="Play matches, and learn between them.")
@@ -23,7 +26,13 @@ app = Typer(help="Play matches, and learn between them.")
 @app.command()
 def sc2(
     matches: Annotated[int, Option(min=1, help="How many matches to play.")] = 3,
-    race: Annotated[str, Option(help="The bot's race.")] = "terran",
+    bot: Annotated[
+        str | None,
+        Option(metavar="FILE.py", help="Your own bot, which derives from Remembering."),
+    ] = None,
+    race: Annotated[
+        str | None, Option(help="The bot's race. [default: the one its code names, else terran]")
+    ] = None,
     versus: Annotated[str, Option(help="The opponent's race.")] = "random",
     difficulty: Annotated[str, Option(help="From veryeasy to veryhard.")] = "easy",
     style: Annotated[
@@ -43,7 +52,8 @@ def sc2(
     json: Json = False,
 ) -> None:
     """Play StarCraft II against the built-in AI, or the practice server if it is not installed."""
-    race, versus = named("race", race, RACES), named("race", versus, RACES)
+    race = None if race is None else named("race", race, RACES)
+    versus = named("race", versus, RACES)
     difficulty, mode = (
         named("difficulty", difficulty, DIFFICULTIES),
         named("mode", mode, ("pr", "sp", "ps")),
@@ -56,9 +66,12 @@ def sc2(
     from famml_bots.sc2 import FammlBot, Sc2Memory
     from famml_bots.sc2.races import KITS
     from famml_tools.hosting import Match, choose_engine, find_map
+    from famml_tools.ladder.source import find
     from famml_tools.live.playing import broadcasting
     from replay_store import recall
 
+    source = find(bot)
+    kind, race = _class_of(source), race or named("race", source.race or "Terran", RACES)
     engine = choose_engine(wanted)
     path, store = find_map(engine, map), open_store(home)
     store.prepare()
@@ -70,14 +83,15 @@ def sc2(
         tell(f"The bot knows this home's {counted(earlier, 'episode')}; a new --home has none.")
 
     draw, played = random.Random(seed), []
-    with broadcasting(mqtt, share, store, "sc2", "FammlBot", tell) as broadcast:
+    with broadcasting(mqtt, share, store, "sc2", kind.__name__, tell) as broadcast:
         for number in range(1, matches + 1):
             side = draw.choice(list(KITS)) if race == "Random" else race
             seed = draw.getrandbits(31)
             match = Match(engine, path, side, versus, difficulty, realtime, seed, style)
-            bot = FammlBot(store, blank=blank, mode=mode, seed=seed)
+            player = FammlBot(mode=mode, seed=seed) if kind is FammlBot else kind()
+            player.memory_home, player.memory_blank = store, player.memory_blank or blank
             label = f"Match {number} of {matches}"
-            played.append(_play(match, bot, label, tell if json else say, broadcast))
+            played.append(_play(match, player, label, tell if json else say, broadcast))
             broadcast.after(played[-1])
 
     engine = played[-1]["engine"]
@@ -91,9 +105,27 @@ def sc2(
         show_rules(learned)
 
 
+def _class_of(source: "Source") -> Any:
+    from famml_bots.sc2 import Remembering
+    from famml_bots.sc2.ladder import bot_class
+    from famml_tools.tournament.referee import brief
+
+    if source.root:
+        sys.path.insert(0, str(source.root))
+    try:
+        with redirect_stdout(sys.stderr):
+            kind = bot_class(source.name)
+        signature(kind.__init__).bind("self")
+    except (Exception, SystemExit) as error:
+        raise Usage(f"cannot make {source.name}(): {brief(error)}") from error
+    if not issubclass(kind, Remembering):
+        raise Usage(f"{source.name} has no memory: write class {kind.__name__}(Remembering, BotAI)")
+    return kind
+
+
 def _play(
     match: "Match",
-    bot: "FammlBot",
+    bot: Any,
     label: str,
     report: Callable[[str], None],
     broadcast: "Broadcast",
@@ -123,7 +155,7 @@ def _play(
 
     start = time.perf_counter()
     try:
-        with progress(label) as advance:
+        with progress(label) as advance, redirect_stdout(sys.stderr):
             header = asyncio.run(watched(advance))
     except KeyboardInterrupt:
         broken = bot.recorder.header
@@ -131,9 +163,9 @@ def _play(
         tell(f"Interrupted.{kept}")
         raise
     wall, about = time.perf_counter() - start, header.about
-    report(
-        f"{label} ({header.engine}): {header.result} at {clock(header.seconds)}, "
-        f"{counted(about['orders'], 'order')}, {about['refused']} refused, in {wall:.0f} s"
-    )
+    outcome = f"{header.result} at {clock(header.seconds)}"
+    if "orders" in about:
+        outcome += f", {counted(about['orders'], 'order')}, {about['refused']} refused"
+    report(f"{label} ({header.engine}): {outcome}, in {wall:.0f} s")
     known = {"id": header.id, "engine": header.engine, "result": header.result}
     return {**known, "game_seconds": header.seconds, "wall_seconds": round(wall, 2), **about}

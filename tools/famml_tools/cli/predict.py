@@ -49,7 +49,8 @@ def predict(
 ) -> None:
     """Say which units each player of a replay will make next, or read a scouted opponent."""
     if bool(replays) == bool(seen) or (versus and not seen) or (real and seen):
-        raise Usage("give either replays (and --real) or --seen Reaper@2:30 (and --versus)")
+        scouted = "--seen Reaper@2:30,Factory@3:10 (no spaces; and --versus)"
+        raise Usage(f"give either replays (and --real) or {scouted}")
     sightings = read_sightings(seen, seconds) if seen else {}
     start = max(map(max, sightings.values()), default=240.0) if at is None else seconds("--at", at)
     end = start + SPAN if until is None else seconds("--until", until)

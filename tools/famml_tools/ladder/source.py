@@ -10,12 +10,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from famml_tools.errors import Usage
+from replay_store.files import expanded
 
 FRAMEWORKS = {"BotAI", "FammlBot", "AresBot", "KnowledgeBot", "SkeletonBot"}
 """The classes that bots are made from: burnysc2's, ours, ares-sc2's and sharpy-sc2's."""
 NOT_SENT = (".zip", ".sc2replay", ".sc2map", ".pyc", ".log")
-MARKS = ("pyvenv.cfg", "conda-meta", "famml.json")
-"""A folder that holds one of these is an environment or a home."""
+MARKS = ("pyvenv.cfg", "conda-meta", "famml.json", "famml-practice.txt")
+"""A folder that holds one of these is an environment, a home or an installed practice server."""
 OURS = ("famml_core", "replay_store", "famml_bots")
 
 
@@ -30,13 +31,18 @@ class Source:
     imports: frozenset[str] = frozenset()
     """The packages that it imports from elsewhere."""
 
+    @property
+    def root(self) -> Path | None:
+        """The folder from which it is imported; none for a bot of famml's."""
+        return next((path.parents[name.count("/")] for name, path in self.files.items()), None)
+
 
 def find(bot: str | None) -> Source:
     """`bot` is a module, a .py file or a folder, with `:Class` if it holds several bots."""
     if bot is None:
         return Source("famml_bots.sc2:FammlBot", "Terran")
     where, _, kind = bot.rpartition(":") if re.search(r":\w+$", bot) else (bot, "", "")
-    path = Path(where).expanduser().resolve()
+    path = expanded(where).resolve()
     if where and path.is_dir():
         # A package is imported from the folder above it. A project has its own `run.py`.
         if (path / "__init__.py").exists() and not (path / "run.py").exists():

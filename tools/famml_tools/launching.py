@@ -1,0 +1,63 @@
+"""Starts and stops the real StarCraft II."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+
+import aiohttp
+from sc2.paths import Paths
+from sc2.sc2process import SC2Process
+
+from famml_tools.errors import Failure
+
+STARTING_SECONDS = 180
+
+
+@asynccontextmanager
+async def launched(
+    session: aiohttp.ClientSession,
+) -> AsyncIterator[aiohttp.ClientWebSocketResponse]:
+    """A socket to a new copy of the game.
+
+    burnysc2's own `async with` takes over Ctrl-C, waits minutes for a game that has crashed, and
+    cannot receive a replay of more than 4 MB.
+    """
+    game = SC2Process()
+    try:
+        async with await _start(game, session) as socket:
+            yield socket
+    finally:
+        with suppress(OSError):  # Windows may still hold the files in the game's scratch folder.
+            game._clean()
+
+
+async def _start(
+    game: SC2Process, session: aiohttp.ClientSession
+) -> aiohttp.ClientWebSocketResponse:
+    try:
+        with _stdout_to_stderr():
+            game._process = game._launch()
+        async with asyncio.timeout(STARTING_SECONDS):
+            while not (code := game._process.poll()):  # Under Wine, a starter exits with 0.
+                with suppress(aiohttp.ClientError):
+                    return await session.ws_connect(game.ws_url, max_msg_size=0)
+                await asyncio.sleep(0.25)
+        problem = f"exited with code {code}: see that the game starts by itself"
+    except TimeoutError:
+        problem = f"did not answer at {game.ws_url} within {STARTING_SECONDS} s"
+    except OSError as error:
+        problem = f"cannot be started: {error.strerror}"
+    raise Failure(f"{Paths.EXECUTABLE} {problem}")
+
+
+@contextmanager
+def _stdout_to_stderr() -> Iterator[None]:
+    """The game inherits our stdout, and must not print into a JSON document."""
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 1)
+        os.close(saved)
