@@ -46,6 +46,7 @@ def test_a_file_saved_by_notepad_is_read(tmp_path):
         ('"zerg"', '"zreg"', "players[2].race: 'zreg' is not known: did you mean 'zerg'?"),
         ('"easy"', '"veryhrad"', "difficulty: 'veryhrad' is not known: did you mean 'veryhard'?"),
         ('"famml" ', '"faml"', "players[1].bot: 'faml' is not known: did you mean 'famml'?"),
+        ('"famml" ', '"mine.py"', "players[1].bot: there is no bot"),
         ('"sc2" ', '"sc"', "game: 'sc' is not known: did you mean 'sc2'?"),
         ('"sc2" ', '"ut"', "players[1].race: it means nothing in ut"),
         ("= 10", "= 0", "matches: it should be greater than or equal to 1, not 0"),
@@ -67,6 +68,14 @@ def test_a_mistake_is_told_by_its_key_before_anything_starts(tmp_path, capsys, r
     assert told in line
     assert "night.toml" in line
     assert not (tmp_path / "home").exists()
+
+
+def test_a_bot_named_by_its_file_plays_the_race_that_its_code_names(tmp_path):
+    (tmp_path / "rush.py").write_text("class Rush(BotAI): ...\nBot(Race.Zerg, Rush())", "utf-8")
+    text = FILE.replace('"famml" ', '"rush.py"').replace('race = "terran"', "")
+    (path := tmp_path / "night.toml").write_text(text, "utf-8")
+    player = read_plan(path)[0].players[0]
+    assert (player.bot, player.race) == ("rush:Rush", ["zerg"])
 
 
 def test_the_matches_of_a_couple_differ_only_in_their_sides():

@@ -9,7 +9,11 @@ from famml_tools.tournament.parcels import opened
 from replay_store import Store
 
 BOTS = """
+from sc2 import maps
 from sc2.bot_ai import BotAI
+from sc2.main import run_game
+
+run_game(maps.get("a map that only its author has"), [], realtime=False)
 
 class Resigns(BotAI):
     async def on_step(self, iteration):
@@ -55,7 +59,7 @@ players = [
     {name = "ladder", bot = "ladder"},
     {name = "learner", bot = "famml", race = "protoss"},
     {name = "computer", bot = "builtin", race = "zerg", style = "rush"},
-    {name = "quitter", bot = "sc2_bots:Resigns"},
+    {name = "quitter", bot = "sc2_bots.py:Resigns"},
     {name = "broken", bot = "sc2_bots:FailsToStart"},
     {name = "absent", bot = "ladder", command = ["python", "-c", "exit(3)"]},
 ]

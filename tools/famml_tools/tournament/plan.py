@@ -1,5 +1,6 @@
 """What a tournament's TOML file says."""
 
+import re
 import tomllib
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -17,8 +18,9 @@ from pydantic import (
     ValidationError,
 )
 
-from famml_tools.errors import Usage
+from famml_tools.errors import Usage, host_and_port
 from famml_tools.games import DIFFICULTIES, GAMES, RACES, STYLES
+from famml_tools.ladder.source import find
 from famml_tools.tournament.mistakes import Mistake, meant, meant_at, nearest, player_key
 
 MOST_PLAYERS, MOST_MATCHES = 100, 1_000_000
@@ -198,6 +200,11 @@ def _check_players(plan: Plan, folder: Path) -> None:
     for place, player in enumerate(plan.players):
         if plan.player(player.name) is not player:
             raise Mistake(player_key(place, "name"), f"two players are named '{player.name}'")
+        if re.search(r"\.py(:\w+)?$", player.bot):
+            try:
+                _read_source(player, folder, with_race=plan.game == "sc2")
+            except Usage as error:
+                raise Mistake(player_key(place, "bot"), str(error)) from None
         is_folder = plan.game == "sc2" and (folder / player.bot).is_dir()
         if player.kind == "ladder" and is_folder:
             if not player.command and not (folder / player.bot / "run.py").is_file():
@@ -207,12 +214,24 @@ def _check_players(plan: Plan, folder: Path) -> None:
             try:
                 player.bot = meant(player.bot, ["builtin", *OWN_BOTS[plan.game]])
             except ValueError as error:
-                others = "module:Class" + ", or a ladder bot's folder" * (plan.game == "sc2")
+                others = "a .py file or module:Class" + ", or a ladder bot's folder" * (
+                    plan.game == "sc2"
+                )
                 raise Mistake(player_key(place, "bot"), f"{error} Or give {others}.") from None
         for key in sorted(player.model_fields_set - {"name", "bot"} - KEYS_OF_KIND[player.kind]):
             raise Mistake(player_key(place, key), f"it means nothing for the bot '{player.bot}'")
         if player.home and player.memory == "blank":
             raise Mistake(player_key(place, "home"), "a blank memory starts from nothing")
+
+
+def _read_source(player: Player, folder: Path, with_race: bool) -> None:
+    """Name the bot of a .py file as `module:Class`, and take the race that its code names."""
+    source = find(str(folder / player.bot))
+    if source.root != folder:
+        raise Usage(f"it is imported from {source.root}: put the tournament's file there")
+    player.bot = source.name
+    if with_race and source.race and not player.race:
+        player.race = [source.race.lower()]
 
 
 def _check_whole(plan: Plan) -> None:
@@ -229,9 +248,10 @@ def _check_whole(plan: Plan) -> None:
     if plan.engine == "doom" and any("builtin" not in (a.kind, b.kind) for a, b in plan.pairs):
         raise Mistake("engine", "Doom seats one bot: put a builtin player first in a gauntlet")
     if plan.server is not None:
-        host, _, port = plan.server.rpartition(":")
-        if not (host and port.isdecimal() and 0 < int(port) < 65536):
-            raise Mistake("server", f"write it as HOST:PORT, not '{plan.server}'")
+        try:
+            host_and_port("it", plan.server)
+        except Usage as error:
+            raise Mistake("server", str(error)) from None
         if plan.engine != "auto":
             raise Mistake("engine", "leave it out when a server is given")
         if len(builtin) > 2 and any(builtin):

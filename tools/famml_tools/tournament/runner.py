@@ -63,7 +63,10 @@ def run_tournament(
             run.play(limit)
         finally:
             results = Results(plan, run.records.values())
-            folder.write_tables(results)
+            try:
+                folder.write_tables(results)
+            except PermissionError:  # As on Windows, while a spreadsheet has one open.
+                tell(f"The CSV files in {folder.path} are locked: close them and run this again.")
         live.standings(results.to_json())
         return results
 

@@ -4,9 +4,7 @@ import asyncio
 import sys
 import tempfile
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
-from unittest.mock import patch
 
 from loguru import logger
 from sc2.bot_ai import BotAI
@@ -16,6 +14,7 @@ from sc2.main import _play_game
 from sc2.player import AbstractPlayer, Bot, Computer
 
 from famml_bots.sc2 import FammlBot, Remembering
+from famml_bots.sc2.ladder import bot_class
 from famml_tools import hosting
 from famml_tools.errors import Failure, named
 from famml_tools.games import DIFFICULTIES
@@ -74,9 +73,7 @@ def play(referee: Referee) -> dict[str, Any]:
 
 
 def _class_of(player: Player) -> Any:
-    """A call of `run_game` at the top of a bot's file is passed over."""
-    with patch("sc2.main.run_game"):
-        return FammlBot if player.bot == "famml" else resolve_name(player.bot)
+    return FammlBot if player.bot == "famml" else bot_class(player.bot)
 
 
 def _entered(referee: Referee, seat: int) -> AbstractPlayer:

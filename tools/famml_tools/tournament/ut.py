@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from famml_bots.gamebots import BOTS, AdvanceBot, Client, World, connect
 from famml_tools.duels import MINUTES_A_TRIAL, duel, engine_named, load_bot
-from famml_tools.errors import Failure
+from famml_tools.errors import Failure, host_and_port
 from famml_tools.games import DIFFICULTIES
 from famml_tools.tournament.loading import build, checked
 from famml_tools.tournament.mistakes import Mistake, player_key
@@ -61,9 +61,9 @@ def _class_of(player: Player) -> Any:
 
 
 async def _visit(server: str, seats: list["_Seat"]) -> None:
-    host, _, port = server.rpartition(":")
+    host, port = host_and_port("server", server)
     async with AsyncExitStack() as stack:
-        joining = (connect(host.strip("[]"), int(port), name=s.name, retries=2) for s in seats)
+        joining = (connect(host, port, name=s.name, retries=2) for s in seats)
         clients = [await stack.enter_async_context(each) for each in joining]
 
         async def play(seat: _Seat, client: Client) -> None:

@@ -32,6 +32,7 @@ ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # Or sets would come out in another order in each process.
     "PYTHONUNBUFFERED": "1",
     "PYTHONIOENCODING": "utf-8:replace",
+    "PYTHONLEGACYWINDOWSSTDIO": "1",  # Or printing would fail once the console gives way to a log.
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
 }
@@ -114,7 +115,9 @@ class Stewards:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | ENVIRONMENT,
+            # Ctrl-C must reach only the tournament, or a bot would forfeit for it.
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._all.append(steward)
         self._idle.put(steward)
