@@ -1,30 +1,34 @@
 """A finished episode: one Parquet file, with its header in the footer."""
 
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from replay_store.files import reading, replacing, stamp, stamped
+from replay_store.footers import UNSEALED, checked_footer, seal
 from replay_store.header import Header
 from replay_store.sc2replay.columns import TEXT
 
 
 def write_episode(path: Path, header: Header, events: pa.Table) -> Header:
-    header = replace(header, events=events.num_rows)
-    packed = pa.BufferOutputStream()
+    header, packed = replace(header, events=events.num_rows), pa.BufferOutputStream()
     text = [each.name for each in events.schema if each.type in (pa.string(), TEXT)]
-    pq.write_table(
-        events.replace_schema_metadata(stamp(vars(header))),
+    with pq.ParquetWriter(
         packed,
+        events.schema.with_metadata(stamp(vars(header))),
         compression="zstd",
         use_dictionary=text,  # On numbers it is slower, and the file no smaller.
         write_statistics=False,
         write_page_checksum=True,
-    )
+    ) as writer:
+        writer.write_table(events)
+        writer.add_key_value_metadata(UNSEALED)
+    seal(whole := BytesIO(packed.getvalue()))
     with replacing(path) as file:
-        file.write(packed.getvalue())
+        file.write(whole.getvalue())
     return header
 
 
@@ -41,11 +45,12 @@ def read_schema(path: Path) -> pa.Schema:
 def _footer(path: Path) -> pq.FileMetaData:
     # Python opens the file: Arrow refuses a path that is not UTF-8, which would look like damage.
     with path.open("rb") as file:
-        return pq.read_metadata(file)
+        return pq.read_metadata(pa.BufferReader(checked_footer(file)))
 
 
 def read_episode(path: Path) -> tuple[Header, pa.Table]:
     with reading(path):
-        file = pq.ParquetFile(pa.BufferReader(path.read_bytes()), page_checksum_verification=True)
+        checked_footer(BytesIO(data := path.read_bytes()))
+        file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
         header = Header(**stamped(file.metadata.metadata, path))
         return header, file.read(use_threads=False).replace_schema_metadata()

@@ -16,6 +16,7 @@ FORMAT = 1
 
 _KEY = b"famml"
 _WAITS = (0.01, 0.05, 0.2, 0.5, 1.0)
+_LONGEST_WRITE = 3600
 
 
 class StoreError(Exception):
@@ -24,6 +25,10 @@ class StoreError(Exception):
 
 class Damaged(StoreError):
     """A stored file cannot be read."""
+
+
+class DiskFault(StoreError):
+    """The home cannot be written, as when the disk is full. What it holds is sound."""
 
 
 @contextmanager
@@ -39,6 +44,14 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         _rename(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def sweep(folder: Path) -> None:
+    """Delete the temporary files that killed processes left."""
+    for path in folder.glob(".*.????????.tmp"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _LONGEST_WRITE:
+                path.unlink()
 
 
 def _rename(source: Path, target: Path) -> None:

@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 import pyarrow as pa
 from filelock import FileLock
@@ -23,24 +24,30 @@ FLUSH_EVENTS = 64
 class Journal:
     """Records one match. Leaving the `with` block without `finish` keeps it as interrupted.
 
+    The file is a copy of the events, against the death of this process. It is written through
+    `attempt`, which bears a fault of the disk: then the copy stops, and the match goes on.
+
     It holds a lock while it lives. The system frees that when the process dies, which is how
     another process knows that the journal is abandoned.
     """
 
     def __init__(
-        self, path: Path, header: Header, schema: Schema, add: Callable[[Header, pa.Table], Header]
+        self,
+        path: Path,
+        header: Header,
+        schema: Schema,
+        add: Callable[[Header, pa.Table], Header],
+        attempt: Callable[[Callable[[], None]], None],
     ) -> None:
-        self.header, self._path, self._schema, self._add = header, path, schema, add
+        self.header, self._path, self._schema = header, path, schema
+        self._add, self._attempt = add, attempt
         self._columns = arrow_schema(schema).with_metadata(stamp(vars(header)))
         self._row = pa.struct(self._columns)
-        self._waiting: list[Event] = []
-        self._flushed = time.monotonic()
-        path.parent.mkdir(parents=True, exist_ok=True)
+        self._events: list[Event] = []
+        self._copied, self._flushed, self._finished = 0, time.monotonic(), False
         self._lock = lock_of(path)
-        self._lock.acquire()
-        with replacing(path) as file:
-            file.write(self._columns.serialize())
-        self._file = path.open("ab")
+        self._file: BinaryIO | None = None
+        attempt(self._start_copying)
 
     def __enter__(self) -> Self:
         return self
@@ -50,48 +57,80 @@ class Journal:
 
     def close(self) -> None:
         """Keep the match as interrupted, unless it is finished."""
-        if not self._file.closed:
+        if not self._finished:
             self.finish(status="interrupted")
 
     def append(self, event: Event) -> None:
         """Add an event. One that does not fit the schema is refused, and the journal goes on."""
         self._schema.expect(event)
         known = ((name, value) for name, value in event.items() if value is not None)
-        self._waiting.append({name: cell(self._schema[name], value) for name, value in known})
-        if len(self._waiting) >= FLUSH_EVENTS or time.monotonic() - self._flushed >= FLUSH_SECONDS:
+        self._events.append({name: cell(self._schema[name], value) for name, value in known})
+        waiting = len(self._events) - self._copied
+        if waiting >= FLUSH_EVENTS or time.monotonic() - self._flushed >= FLUSH_SECONDS:
             self.flush()
 
     def flush(self) -> None:
         """Hand the waiting events to the system, where they outlive this process."""
-        if self._waiting:
-            rows, self._waiting = pa.array(self._waiting, self._row), []
-            self._file.write(pa.RecordBatch.from_struct_array(rows).serialize())
-            self._file.flush()
-        self._flushed = time.monotonic()
+        if self._file and len(self._events) > self._copied:
+            self._attempt(partial(self._copy, self._file))
+        self._copied, self._flushed = len(self._events), time.monotonic()
 
     def finish(self, **known: Any) -> Header:
-        """Turn the journal into an episode, with what is now known of its header: the `result`."""
+        """Turn the journal into an episode, with what is now known of its header: the `result`.
+
+        If that fails, the copy stays, and becomes an interrupted episode when there is room.
+        """
+        if self._finished:
+            raise ValueError(f"the match {self.header.id} is finished already")
+        self.header, self._finished = replace(self.header, **known), True
         try:
-            with self._file:
-                self.flush()
-            self.header = self._add(replace(self.header, **known), read_journal(self._path)[1])
-            self._path.unlink()
+            self.flush()
+            self._stop_copying()
+            self.header = self._add(self.header, pa.table(self._batch(0)))
+            with suppress(OSError):  # One that stays is removed when the home is next opened.
+                self._path.unlink()
         finally:
+            self._events.clear()
             release(self._lock)
         return self.header
 
+    def _batch(self, first: int) -> pa.RecordBatch:
+        return pa.RecordBatch.from_struct_array(pa.array(self._events[first:], self._row))
 
-def read_journal(path: Path) -> tuple[Header, pa.Table]:
-    """Every whole batch of a journal."""
+    def _start_copying(self) -> None:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._lock.acquire()
+        with replacing(self._path) as file:
+            file.write(self._columns.serialize())
+        self._file = self._path.open("ab")
+
+    def _copy(self, file: BinaryIO) -> None:
+        try:
+            file.write(self._batch(self._copied).serialize())
+            file.flush()
+        except OSError:
+            self._stop_copying()
+            raise
+
+    def _stop_copying(self) -> None:
+        if self._file:
+            with suppress(OSError):  # Closing tries a failed write again.
+                self._file.close()
+        self._file = None
+
+
+def read_journal(path: Path) -> tuple[Header, pa.Table, bool]:
+    """A journal's batches up to the first that is not whole, and whether that one was its last."""
     with reading(path):
-        stream = pa.ipc.open_stream(path.read_bytes())
+        stream = pa.ipc.open_stream(data := pa.BufferReader(path.read_bytes()))
         header = Header(**stamped(stream.schema.metadata, path))
     batches = []
-    with suppress(OSError, pa.ArrowException):  # The last batch may have been cut off.
+    with suppress(OSError, pa.ArrowException):
         for batch in stream:
             batch.validate(full=True)
             batches.append(batch)
-    return header, pa.Table.from_batches(batches, stream.schema).combine_chunks()
+    events = pa.Table.from_batches(batches, stream.schema).combine_chunks()
+    return header, events, not any(data.read())  # A power cut may leave zeros.
 
 
 def lock_of(journal: Path) -> FileLock:

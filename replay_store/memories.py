@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from famml_core import Episode
+from replay_store.files import StoreError
 from replay_store.snapshots import read_snapshot, write_snapshot
 from replay_store.store import Store
 
@@ -57,13 +58,21 @@ def update(
     if not store.paths(kind.game) and not path.exists():
         return Remembered(kind(), [])
     with store.consolidating(kind.game):
-        known, paths = recall(store, kind), store.paths(kind.game)
         if rebuild:
-            known = Remembered(kind(), [])
+            with store.guarding(path):
+                read_snapshot(path)  # Only to name it, if it is damaged.
+        known = Remembered(kind(), []) if rebuild else recall(store, kind)
+        paths = store.paths(kind.game)
         for id in known.episodes:
             paths.pop(id, None)
         for episode in store.playback(paths.values()):
-            known.memory.absorb(episode)
+            try:
+                known.memory.absorb(episode)
+            except (ValueError, LookupError, TypeError) as error:
+                raise StoreError(
+                    f"cannot learn from {paths[episode.id]} ({error!r}): "
+                    f"`famml episodes forget {episode.id}` deletes it"
+                ) from error
             known.episodes.append(episode.id)
             known.new += 1
             progress(known.new, len(paths))

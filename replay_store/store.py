@@ -1,5 +1,6 @@
 """The home folder: every episode, and the memories made from them."""
 
+import errno
 import json
 import os
 import re
@@ -8,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import pyarrow as pa
 from filelock import FileLock, Timeout
@@ -18,11 +20,13 @@ from replay_store.episodes import read_episode, read_header, write_episode
 from replay_store.files import (
     FORMAT,
     Damaged,
+    DiskFault,
     StoreError,
     check_format,
     expanded,
     reading,
     replacing,
+    sweep,
 )
 from replay_store.header import Header
 from replay_store.journal import Journal, lock_of, read_journal, release
@@ -49,20 +53,20 @@ class Store:
             with self.guarding(self._marker), reading(self._marker):
                 check_format(json.loads(self._marker.read_bytes())["format"], self._marker)
         for journal in sorted(self.home.glob("journal/*.arrows")):
-            self._recover(journal)
+            with self.risking(f"The interrupted match {journal.stem} is not stored yet"):
+                self._recover(journal)
 
     def prepare(self) -> None:
         """Make the home, and fail now rather than after a match if it cannot be written."""
-        with self.writing():
-            probe = self.home / f".{os.getpid()}.tmp"
-            probe.touch()
-            probe.unlink(missing_ok=True)
+        with self.writing(), TemporaryFile(dir=self.home) as probe:
+            probe.write(b"famml")
+        self._sweep()
 
     def record(self, header: Header, schema: Schema) -> Journal:
-        """Start the journal of a match."""
+        """Start the journal of a match. Only its `finish` fails if the disk does."""
         self._path(header)
-        with self.writing():
-            return Journal(self.home / "journal" / f"{header.id}.arrows", header, schema, self.add)
+        path = self.home / "journal" / f"{header.id}.arrows"
+        return Journal(path, header, schema, self.add, self._journaling)
 
     def add(self, header: Header, events: pa.Table) -> Header:
         """Store a whole episode."""
@@ -80,7 +84,7 @@ class Store:
         paths, headers = self.paths(), []
         for path in paths.values() if ids is None else filter(None, map(paths.get, ids)):
             with self.guarding(path):
-                headers.append(read_header(path))
+                headers.append(_named(read_header(path), path))
         return sorted(headers, key=lambda header: header.played or "")
 
     def find(self, *ids: str) -> list[Path]:
@@ -97,13 +101,15 @@ class Store:
 
     def read(self, id: str) -> tuple[Header, pa.Table]:
         """One episode's header and events."""
-        return read_episode(*self.find(id))
+        for episode in self.tables(self.find(id)):
+            return episode
+        raise StoreError(f"the episode '{id}' in {self.home} cannot be read")
 
     def tables(self, paths: Iterable[Path]) -> Iterator[tuple[Header, pa.Table]]:
         for path in paths:
             with self.guarding(path):
-                episode = read_episode(path)
-                yield episode
+                header, events = read_episode(path)
+                yield _named(header, path), events
 
     def playback(self, paths: Iterable[Path] | None = None) -> Iterator[Episode]:
         """Episodes as the memories take them; by default, all."""
@@ -149,10 +155,19 @@ class Store:
                     file.write(json.dumps({"format": FORMAT}).encode())
             yield
         except OSError as error:
-            raise StoreError(
+            full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+            raise DiskFault(
                 f"cannot write to the home {self.home}: {error.strerror or error}; "
-                "choose another with --home"
+                f"{'make room, or ' if full else ''}choose another with --home or FAMML_HOME"
             ) from error
+
+    @contextmanager
+    def risking(self, loss: str) -> Iterator[None]:
+        """Go on after a fault of the disk, and tell `warn` what it has cost."""
+        try:
+            yield
+        except (DiskFault, OSError) as fault:
+            self.warn(f"{loss}: {fault}")
 
     @contextmanager
     def guarding(self, path: Path) -> Iterator[None]:
@@ -163,10 +178,20 @@ class Store:
             pass
         except Damaged as error:
             aside = self.home / "damaged" / path.name
-            with self.writing(), suppress(FileNotFoundError):
-                aside.parent.mkdir(exist_ok=True)
-                path.replace(aside)
-            self.warn(f"{error}: moved it to {aside}")
+            with self.risking(f"{error}, and is passed over"):
+                with self.writing(), suppress(FileNotFoundError):
+                    aside.parent.mkdir(exist_ok=True)
+                    path.replace(aside)
+                self.warn(f"{error}: moved it to {aside}")
+
+    def _journaling(self, write: Callable[[], None]) -> None:
+        with self.risking("This match is held in memory until it ends"), self.writing():
+            write()
+
+    def _sweep(self) -> None:
+        for pattern in ("episodes/*/*/", "journal/", "memory/", "replays/"):
+            for folder in self.home.glob(pattern):
+                sweep(folder)
 
     def _path(self, header: Header) -> Path:
         for name in (header.game, header.kind, header.id):
@@ -182,9 +207,19 @@ class Store:
             return
         try:
             with self.guarding(journal):
-                header, events = read_journal(journal)
+                header, events, whole = read_journal(journal)
                 if not self._path(header).exists():
                     self.add(replace(header, status="interrupted"), events)
+                    if not whole:
+                        raise Damaged(f"{journal} is damaged after {len(events)} events")
                 journal.unlink()
         finally:
             release(lock)
+        self._sweep()
+
+
+def _named(header: Header, path: Path) -> Header:
+    """A copy under another name, as syncing programs make, would be learned again and again."""
+    if header.id != path.stem:
+        raise Damaged(f"{path} is a misnamed copy of the episode {header.id}")
+    return header

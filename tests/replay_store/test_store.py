@@ -3,7 +3,6 @@ import json
 import subprocess
 import sys
 from pathlib import Path
-from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,20 +11,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from famml_core import Flags, Name, Number, Schema, Symbol
-from replay_store import Header, Store, StoreError, recall, update
+from replay_store import Store, StoreError, recall, update
 from replay_store.export import export
 from replay_store.journal import read_journal
 from replay_store.selection import Selection, matchup
 from replay_store.snapshots import read_snapshot, write_snapshot
+from tests.store_fixtures import SCHEMA, Total, header, played
 
-SCHEMA = Schema(
-    Number("health", 0, 100, whole=True),
-    Number("distance", 0, 3000),
-    Symbol("hit", [False, True]),
-    Name("enemy"),
-    Flags("carries", ["rocket", "shock"]),
-)
 EVENTS = st.fixed_dictionaries(
     {
         "health": st.none() | st.integers(0, 100),
@@ -35,34 +27,6 @@ EVENTS = st.fixed_dictionaries(
         "carries": st.none() | st.sets(st.sampled_from(["rocket", "shock"])).map(sorted),
     }
 )
-
-
-def header(**fields):
-    return Header(**{"game": "duel", "kind": "play", "engine": "practice", "version": "1"} | fields)
-
-
-def played(store, *healths, **fields):
-    with store.record(header(**fields), SCHEMA) as journal:
-        for health in healths:
-            journal.append({"health": health})
-        return journal.finish(result="victory").id
-
-
-class Total:
-    game: ClassVar = "duel"
-    revision: ClassVar = 1
-
-    def __init__(self):
-        self.health = 0
-
-    def absorb(self, episode):
-        self.health += int(episode.events["health"].sum())
-
-    def snapshot(self):
-        return {"health": self.health}
-
-    def restore(self, snapshot):
-        self.health = snapshot["health"]
 
 
 @settings(max_examples=30)

@@ -12,7 +12,7 @@ from famml_bots.sc2.events import ORDER
 from famml_bots.sc2.match_memory import MatchMemory
 from famml_bots.sc2.memory import Sc2Memory
 from famml_bots.sc2.watch import Watch
-from replay_store import Header, Store, update
+from replay_store import Header, Journal, Store, recall, update
 
 RESULTS = {Result.Victory: "victory", Result.Defeat: "defeat"}
 OPPOSITE = {"victory": "defeat", "defeat": "victory", "tie": "tie"}
@@ -50,13 +50,18 @@ class Remembering:
 
 
 class Recorder:
-    """Keeps one bot's matches, from the first hook to consolidation."""
+    """Keeps one bot's matches, from the first hook to consolidation.
+
+    A fault of the disk costs at most the recording: the store warns, and the match goes on.
+    """
 
     def __init__(self, bot: BotAI) -> None:
         self.bot = bot
         self.store: Store | None = None
         self.header: Header | None = None
         """Of the latest match."""
+        self.kept = False
+        """Whether that match is stored."""
         self.error: Exception | None = None
         """What ended it early. burnysc2 only logs an error at the start, and calls it a defeat."""
         self.figures: dict[str, Any] = {}
@@ -101,13 +106,13 @@ class Recorder:
         """Keep what has been recorded of a match that will not end."""
         watch, self._watch = self._watch, None
         if watch is not None:
-            self.header = watch.memory.journal.finish(status="interrupted")
+            self._keep(watch.memory.journal, status="interrupted")
 
     async def _open(self) -> None:
-        bot, self.error = self.bot, None
+        bot, self.error, self.kept = self.bot, None, False
         home = bot.memory_home
         self.store = home if isinstance(home, Store) else Store(home)
-        learned = update(self.store, Sc2Memory).memory
+        learned = _learned(self.store)
         version = (await bot.client.ping()).ping.game_version
         players = _players(bot)
         rivals = ", ".join(f"{each['name']} {each['race']}" for each in players[1:])
@@ -134,13 +139,31 @@ class Recorder:
         us, *others = journal.header.players
         if len(others) == 1 and self.bot.enemy_race is not None:  # Random has shown itself by now.
             others = [others[0] | {"race": self.bot.enemy_race.name}]
-        self.header = journal.finish(
+        self._keep(
+            journal,
             result=result,
             seconds=round(self.bot.time, 1),
             players=[us | {"result": result}, *(o | {"result": OPPOSITE[result]} for o in others)],
             about=journal.header.about | self.figures,
         )
-        update(self.store, Sc2Memory)
+        if self.kept:
+            with self.store.risking("This match is stored, but not learned from yet"):
+                update(self.store, Sc2Memory)
+
+    def _keep(self, journal: Journal, **known: Any) -> None:
+        assert self.store is not None
+        with self.store.risking("This match is not stored"):
+            journal.finish(**known)
+            self.kept = True
+        self.header = journal.header
+
+
+def _learned(store: Store) -> Sc2Memory:
+    with store.risking("Playing with the memory as it was last saved"):
+        return update(store, Sc2Memory).memory
+    with store.risking("Playing without the home's memory"):
+        return recall(store, Sc2Memory).memory
+    return Sc2Memory()
 
 
 def _players(bot: BotAI) -> list[dict[str, Any]]:

@@ -1,4 +1,5 @@
 import asyncio
+import os
 from dataclasses import replace
 
 import pytest
@@ -11,6 +12,7 @@ from famml_core import Episode
 from famml_tools.errors import Failure
 from famml_tools.hosting import Match, find_map, play
 from replay_store import Store
+from tests.store_fixtures import full_disk
 
 MATCH = Match("practice", find_map("practice", None), "Terran", "Terran", "VeryHard", seed=0)
 
@@ -77,6 +79,17 @@ def test_a_match_that_ends_in_an_exception_is_kept(tmp_path, hook):
     assert [(each.status, each.result) for each in Store(tmp_path).headers()] == [
         ("interrupted", None)
     ]
+
+
+def test_a_full_disk_costs_the_recording_and_not_the_match(tmp_path, monkeypatch):
+    store = Store(tmp_path, warn=(warnings := []).append)
+    played(Author(store, 1, opponent="rival"))
+    store.add(replace(store.headers()[0], id="unlearned"), store.read(*store.paths())[1])
+    monkeypatch.setattr(os, "fsync", full_disk)
+    bot = played(Author(store, 2, opponent="rival"))
+    assert (bot.time > 2, bot.ended.name, bot.opening) == (True, "Defeat", "macro")
+    assert (bot.recorder.kept, len(store.headers())) == (False, 2)
+    assert "This match is not stored" in warnings[-1] and "No space left" in warnings[-1]
 
 
 def test_the_order_of_the_base_classes_does_not_matter_and_a_bot_can_play_twice(tmp_path):
