@@ -1,0 +1,68 @@
+"""Homes as earlier releases wrote them. Never edit one: for a new format, add a folder."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from famml_bots.gamebots import DeathmatchMemory
+from famml_bots.sc2 import Sc2Memory
+from famml_tools.cli import run
+from replay_store.snapshots import read_snapshot
+
+
+@pytest.fixture
+def home(tmp_path):
+    return shutil.copytree(Path(__file__).parent / "homes" / "format-1", tmp_path / "home")
+
+
+@pytest.fixture
+def famml(home, capsys):
+    def call(*arguments):
+        assert run([*map(str, arguments), "--home", str(home), "--json"]) == 0
+        out, errors = capsys.readouterr()
+        assert errors.strip() == ""
+        return json.loads(out)
+
+    return call
+
+
+def test_every_episode_of_format_1_is_read(famml, tmp_path):
+    listed = famml("episodes", "list")
+    assert [each["game"] for each in listed] == ["sc2"] * 4 + ["ut"] * 3
+    lengths = [len(famml("episodes", "show", each["id"])["timeline"]) for each in listed]
+    assert lengths == [362, 261, 281, 267, 657, 780, 655]
+    assert famml("episodes", "export", "-o", tmp_path / "all.csv")["events"] == sum(lengths)
+
+
+@pytest.mark.parametrize("flags", [[], ["--rebuild"]])
+def test_the_memory_of_format_1_is_restored_or_else_rebuilt(home, famml, flags):
+    saved = {path.stem: read_snapshot(path) for path in home.glob("memory/*.arrow")}
+    stale = [
+        id
+        for kind in (Sc2Memory, DeathmatchMemory)
+        for id in saved[kind.game]["episodes"]
+        if flags or saved[kind.game]["revision"] != kind.revision
+    ]
+    outcome = famml("consolidate", *flags)
+    assert (outcome["episodes"], outcome["total_episodes"]) == (len(stale), 7)
+    rules = famml("rules")
+    assert "IF minerals >= 400 THEN CommandCenter" in [rule["text"] for rule in rules]
+    assert "ShockRifle" in [rule["if"].get("weapon") for rule in rules]
+
+
+@pytest.mark.parametrize(
+    "line", ["consolidate --rebuild", "episodes forget 20270102-045103", "import x", "play ut"]
+)
+def test_a_home_of_a_newer_format_is_refused_untouched(home, capsys, line):
+    def contents():
+        return {path: path.is_file() and path.read_bytes() for path in home.rglob("*")}
+
+    (home / "famml.json").write_text('{"format": 99}', encoding="utf-8")
+    (home / "journal").mkdir()
+    (home / "journal" / "later.arrows").write_bytes(b"of a later layout")
+    before = contents()
+    assert run([*line.split(), "--home", str(home)]) == 1
+    assert "upgrade famml" in capsys.readouterr().err
+    assert contents() == before

@@ -1,0 +1,120 @@
+"""Time the commands and the store's calls in a small home and a large one.
+
+uv run python tools/benchmarks/home.py [--matches 10 10000]
+
+A home is made of the test fixture's practice matches under new ids: nine in ten are StarCraft II,
+and the rest deathmatch. Times are seconds of CPU, which for a command include starting Python.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import count, cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+from famml_bots.sc2 import Sc2Memory
+from famml_bots.sc2.events import ORDER
+from replay_store import Store, recall, update
+from replay_store.episodes import read_episode
+
+FIXTURE = Path(__file__).parents[2] / "tests" / "homes" / "format-1"
+
+
+def originals(game: str) -> list[Path]:
+    return sorted(FIXTURE.glob(f"episodes/{game}/play/*.parquet"))
+
+
+def fill(store: Store, matches: int) -> None:
+    """Add copies of the fixture's matches, against fifty opponents."""
+    sc2, ut = (cycle(map(read_episode, originals(game))) for game in ("sc2", "ut"))
+    with patch("os.fsync"):
+        for number in islice(count(len(store.paths())), matches):
+            header, events = next(ut if number % 10 == 9 else sc2)
+            about = header.about | {"opponent": f"bot {number % 50}"}
+            store.add(replace(header, id=f"copy-{number:06}", about=about), events)
+
+
+def command(home: Path, line: str) -> float:
+    before = os.times()
+    subprocess.run(
+        [sys.executable, "-m", "famml_tools", *line.split()],
+        cwd=home,
+        env=os.environ | {"FAMML_HOME": str(home)},
+        stdout=subprocess.DEVNULL,
+        check=True,
+    )
+    after = os.times()
+    # Windows does not count a child's CPU time, so there the clock has to do.
+    return sum(after[2:4]) - sum(before[2:4]) or after.elapsed - before.elapsed
+
+
+def call(work: Callable[[], object]) -> float:
+    """The best of three, which leaves out the loading of kernels."""
+    times = []
+    for _ in range(3):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def timings(home: Path, matches: int) -> Iterator[tuple[str, float]]:
+    fill(store := Store(home), matches)
+    for line in (
+        "--help",
+        "consolidate --rebuild",
+        "consolidate",
+        "episodes list",
+        "episodes list --json --result defeat",
+        "episodes show copy-000001",
+        "episodes export copy-000001 -o one.csv",
+        "episodes export -o all.parquet",
+        "rules",
+        "predict --seen Reaper@2:30,Factory@3:10",
+        "report",
+    ):
+        yield line, command(home, line)
+    fill(store, 1)
+    yield "consolidate, one new match", command(home, "consolidate")
+    yield "episodes forget, a deathmatch", command(home, "episodes forget copy-000009")
+
+    header, events = read_episode(originals("sc2")[0])
+    rows, numbers = events.to_pylist(), count()
+
+    def start() -> None:
+        memory = update(Store(home), Sc2Memory).memory.with_starter()
+        memory.knowledge(header.engine, header.version, header.players[0]["race"])
+
+    def record_and_end() -> None:
+        with store.record(replace(header, id=f"new-{next(numbers)}"), ORDER) as journal:
+            for row in rows:
+                journal.append(row)
+            journal.finish()
+        update(store, Sc2Memory)
+
+    yield "Store(home)", call(lambda: Store(home))
+    yield "store.paths()", call(store.paths)
+    yield "store.read(id)", call(lambda: store.read("copy-000001"))
+    yield "recall(store, Sc2Memory)", call(lambda: recall(store, Sc2Memory))
+    yield "a match's start", call(start)
+    yield "a match's recording and end", call(record_and_end)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--matches", type=int, nargs="+", default=[10, 10_000])
+    for matches in parser.parse_args().matches:
+        print(f"{matches:,} matches")
+        with TemporaryDirectory() as home:
+            for name, seconds in timings(Path(home), matches):
+                print(f"  {name:<42}{seconds:8.3f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

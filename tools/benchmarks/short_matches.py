@@ -1,0 +1,34 @@
+"""Matches on the practice servers that last a game minute or so, for drivers that need many."""
+
+import asyncio
+
+from famml_bots.gamebots import MemBot
+from famml_bots.sc2 import FammlBot
+from famml_tools.duels import duel
+from famml_tools.hosting import Match, find_map, play
+from replay_store import Header, Store
+
+RACES = ("Terran", "Protoss", "Zerg")
+
+
+class Leaver(FammlBot):
+    seconds = 60
+
+    async def on_step(self, iteration: int) -> None:
+        await super().on_step(iteration)
+        if self.time > self.seconds:
+            await self.client.leave()
+
+
+def sc2(store: Store, seed: int, kind: type[Leaver] = Leaver) -> Header:
+    race, versus = RACES[seed % 3], RACES[seed // 3 % 3]
+    match = Match("practice", find_map("practice", None), race, versus, seed=seed)
+    return asyncio.run(play(match, kind(store, seed=seed)))
+
+
+def ut(store: Store, seed: int, kind: type[MemBot] = MemBot) -> Header:
+    duel(bot := kind(store, seed=seed), trials=3, seed=seed)
+    return bot.journal.header
+
+
+GAMES = {"sc2": sc2, "ut": ut}
