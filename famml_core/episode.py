@@ -1,5 +1,6 @@
 """An episode: the events of one match or trial, in order."""
 
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,6 +8,13 @@ from typing import Any
 import numpy as np
 
 from famml_core.schema import Event, Events
+
+
+class Table(Mapping[str, Any]):
+    """Columns that have a quicker way to their rows than to convert each column."""
+
+    @abstractmethod
+    def rows(self) -> Iterator[dict[str, Any]]: ...
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,8 @@ class Episode:
         return next((len(column) for column in self.events.values()), 0)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
+        if isinstance(self.events, Table):
+            return self.events.rows()
         names = list(self.events)
         columns = (c.tolist() if isinstance(c, np.ndarray) else c for c in self.events.values())
         return (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))

@@ -1,12 +1,14 @@
 """Between a core `Schema` and Arrow."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from famml_core import Channel, Flags, Number, Schema, Symbol
+from famml_core import Channel, Episode, Flags, Number, Schema, Symbol
+from famml_core.episode import Table
 
 
 def arrow_schema(schema: Schema) -> pa.Schema:
@@ -40,11 +42,19 @@ def cell(channel: Channel, value: Any) -> Any:
     return value.encode(errors="replace")
 
 
-class Columns(Mapping[str, Any]):
+class Columns(Table):
     """An Arrow table as the events of an `Episode`. A column is converted when it is asked for."""
 
     def __init__(self, table: pa.Table) -> None:
         self.table = table
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        return map(dict.copy, self._rows)
+
+    @cached_property
+    def _rows(self) -> list[dict[str, Any]]:
+        """Kept, since each part of a memory plays the episode back for itself."""
+        return list(Episode("", self.table.to_pydict()))
 
     def __getitem__(self, name: str) -> Any:
         column = self.table[name]

@@ -7,8 +7,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from replay_store.files import reading, replacing, stamp, stamped
-from replay_store.footers import UNSEALED, checked_footer, seal
+from replay_store.files import KEY, reading, replacing, stamp, stamped
+from replay_store.footers import UNSEALED, checked_footer, json_metadata, seal
 from replay_store.header import Header
 from replay_store.sc2replay.columns import TEXT
 
@@ -32,25 +32,24 @@ def write_episode(path: Path, header: Header, events: pa.Table) -> Header:
     return header
 
 
+# Python opens the files: Arrow refuses a path that is not UTF-8, which would look like damage.
+
+
 def read_header(path: Path) -> Header:
-    with reading(path):
-        return Header(**stamped(_footer(path).metadata, path))
+    with reading(path), path.open("rb") as file:
+        return Header(**stamped(json_metadata(checked_footer(file), KEY), path))
 
 
 def read_schema(path: Path) -> pa.Schema:
-    with reading(path):
-        return _footer(path).schema.to_arrow_schema()
-
-
-def _footer(path: Path) -> pq.FileMetaData:
-    # Python opens the file: Arrow refuses a path that is not UTF-8, which would look like damage.
-    with path.open("rb") as file:
-        return pq.read_metadata(pa.BufferReader(checked_footer(file)))
+    with reading(path), path.open("rb") as file:
+        return pq.read_metadata(pa.BufferReader(checked_footer(file))).schema.to_arrow_schema()
 
 
 def read_episode(path: Path) -> tuple[Header, pa.Table]:
     with reading(path):
         checked_footer(BytesIO(data := path.read_bytes()))
-        file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
+        file = pq.ParquetFile(
+            pa.BufferReader(data), pre_buffer=False, page_checksum_verification=True
+        )
         header = Header(**stamped(file.metadata.metadata, path))
         return header, file.read(use_threads=False).replace_schema_metadata()

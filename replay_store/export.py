@@ -1,6 +1,6 @@
 """Many episodes as one Parquet or CSV file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -11,43 +11,74 @@ import pyarrow.parquet as pq
 
 from replay_store.episodes import read_schema
 from replay_store.files import StoreError, replacing, stamp
+from replay_store.header import Header
 from replay_store.store import Store
 
 ORIGIN = ("engine", "version", "map", "result")
 """The header's fields that are repeated on each row, after the episode's id."""
 FORMATS = (".parquet", ".csv")
+GROUP_ROWS = 50_000
 
 
 def export(store: Store, paths: Sequence[Path], output: Path) -> int:
-    """Write the episodes' events, one episode in memory at a time; gives the number of rows."""
+    """Write the episodes' events, a few at a time; gives the number of rows."""
     suffix = output.suffix.lower()
     if suffix not in FORMATS:
         raise StoreError(f"cannot tell the format of {output}: end its name in .parquet or .csv")
-    shapes = [pa.schema((name, pa.string()) for name in ("episode", *ORIGIN))]
+    shapes: list[pa.Schema] = []
     for path in paths:
         with store.guarding(path):
-            shapes.append(_plain(read_schema(path)))
-    joined = _joined(shapes)
+            if (shape := read_schema(path)) not in shapes:
+                shapes.append(shape)
+    origin = pa.schema((name, pa.string()) for name in ("episode", *ORIGIN))
+    joined = _joined([origin, *map(_plain, shapes)])
     dress = _for_spreadsheets if suffix == ".csv" else lambda table: table
     shape, rows = dress(joined.empty_table()).schema.with_metadata(stamp({})), 0
     writer = pyarrow.csv.CSVWriter if suffix == ".csv" else pq.ParquetWriter
     with replacing(output) as file, writer(file, shape) as sink:
-        for header, events in store.tables(paths):
-            origin = {"episode": header.id} | {name: getattr(header, name) for name in ORIGIN}
-            columns = {name: pa.repeat(value, len(events)) for name, value in origin.items()}
-            columns |= zip(_plain(events.schema).names, events.columns, strict=True)
-            nothing = pa.nulls(len(events))
-            fitted = [_as(columns.get(each.name, nothing), each.type) for each in joined]
-            sink.write_table(dress(pa.table(fitted, schema=joined)))
-            rows += len(events)
+        for group in _groups(_fitted(*episode, joined) for episode in store.tables(paths)):
+            sink.write_table(dress(group))
+            rows += len(group)
     return rows
+
+
+def _fitted(header: Header, events: pa.Table, shape: pa.Schema) -> pa.Table:
+    """An episode's events with the columns of the export."""
+    origin = {"episode": header.id} | {name: getattr(header, name) for name in ORIGIN}
+    columns = {
+        name: pa.repeat(pa.scalar(value, pa.string()), len(events))
+        for name, value in origin.items()
+    }
+    columns |= zip(map(_renamed, events.column_names), events.columns, strict=True)
+    fitted = [
+        _as(columns[name], kind) if name in columns else pa.nulls(len(events), kind)
+        for name, kind in zip(shape.names, shape.types, strict=True)
+    ]
+    return pa.Table.from_arrays(fitted, schema=shape)
+
+
+def _groups(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """A row group for each episode would make a footer of most of the file."""
+    waiting, rows = [], 0
+    for table in tables:
+        waiting.append(table)
+        rows += len(table)
+        if rows >= GROUP_ROWS:
+            yield pa.concat_tables(waiting).combine_chunks()
+            waiting, rows = [], 0
+    if waiting:
+        yield pa.concat_tables(waiting).combine_chunks()
+
+
+def _renamed(name: str) -> str:
+    return f"event_{name}" if name in ("episode", *ORIGIN) else name
 
 
 def _plain(schema: pa.Schema) -> pa.Schema:
     """Without dictionaries, which differ from file to file, or the names that an export adds."""
     return pa.schema(
         (
-            f"event_{each.name}" if each.name in ("episode", *ORIGIN) else each.name,
+            _renamed(each.name),
             each.type.value_type if pa.types.is_dictionary(each.type) else each.type,
         )
         for each in schema
@@ -71,6 +102,8 @@ def _joined(shapes: Sequence[pa.Schema]) -> pa.Schema:
 
 
 def _as(column: pa.Array | pa.ChunkedArray, kind: pa.DataType) -> pa.Array | pa.ChunkedArray:
+    if column.type == kind:
+        return column
     if pa.types.is_null(column.type):
         return pa.nulls(len(column), kind)
     return _text(column) if kind == pa.string() else column.cast(kind, safe=False)

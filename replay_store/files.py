@@ -14,7 +14,9 @@ from pyarrow import ArrowException
 FORMAT = 1
 """The version of the home's layout and of every file in it."""
 
-_KEY = b"famml"
+KEY = b"famml"
+"""Of the metadata that `stamp` writes."""
+
 _WAITS = (0.01, 0.05, 0.2, 0.5, 1.0)
 _LONGEST_WRITE = 3600
 
@@ -74,12 +76,12 @@ def expanded(path: str | Path) -> Path:
 
 def stamp(fields: Mapping[str, Any]) -> dict[bytes, bytes]:
     """Arrow metadata that holds these JSON fields and the format version."""
-    return {_KEY: json.dumps({"format": FORMAT, **fields}).encode()}
+    return {KEY: json.dumps({"format": FORMAT, **fields}).encode()}
 
 
 def stamped(metadata: Mapping[bytes, bytes] | None, path: Path) -> dict[str, Any]:
     """The fields that `stamp` wrote."""
-    fields: dict[str, Any] = json.loads((metadata or {})[_KEY])
+    fields: dict[str, Any] = json.loads((metadata or {})[KEY])
     check_format(fields.pop("format"), path)
     return fields
 

@@ -55,16 +55,15 @@ def update(
 ) -> Remembered[Memory]:
     """Play the new episodes back to the memory and save it; with `rebuild`, start from nothing."""
     path = store.snapshot_path(kind.game)
-    if not store.paths(kind.game) and not path.exists():
+    if not path.exists() and not store.paths(kind.game):
         return Remembered(kind(), [])
     with store.consolidating(kind.game):
         if rebuild:
             with store.guarding(path):
                 read_snapshot(path)  # Only to name it, if it is damaged.
         known = Remembered(kind(), []) if rebuild else recall(store, kind)
-        paths = store.paths(kind.game)
-        for id in known.episodes:
-            paths.pop(id, None)
+        stored, learned = store.paths(kind.game), set(known.episodes)
+        paths = {id: stored[id] for id in stored if id not in learned}
         for episode in store.playback(paths.values()):
             try:
                 known.memory.absorb(episode)

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -30,6 +30,7 @@ from replay_store.files import (
 )
 from replay_store.header import Header
 from replay_store.journal import Journal, lock_of, read_journal, release
+from replay_store.listing import Listing
 
 _PLAIN_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
 
@@ -74,10 +75,9 @@ class Store:
         with self.writing():
             return write_episode(path, header, events)
 
-    def paths(self, game: str | None = None) -> dict[str, Path]:
+    def paths(self, game: str | None = None) -> Mapping[str, Path]:
         """The file of each episode by id, in order of id, which for matches played is by time."""
-        found = self.home.glob(f"episodes/{game or '*'}/*/[!.]*.parquet")
-        return dict(sorted((path.stem, path) for path in found))
+        return Listing(self.home.glob(f"episodes/{game or '*'}/*/"))
 
     def headers(self, ids: Iterable[str] | None = None) -> list[Header]:
         """Those of the episodes that the home has, by default all; the oldest first."""

@@ -7,10 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from famml_tools.cli.options import Engine, Home, Json, Version, check_output, open_store
+from famml_tools.cli.options import (
+    Engine,
+    Home,
+    Json,
+    Version,
+    check_output,
+    consolidated,
+    open_store,
+)
 from famml_tools.cli.output import clock, counted, dump, say, table, tell
 from famml_tools.errors import Failure, Usage, named
-from famml_tools.games import ENGINES, GAMES, memory_of
+from famml_tools.games import ENGINES, GAMES
 
 if TYPE_CHECKING:
     from replay_store import Header, Store
@@ -109,12 +117,10 @@ def forget(ids: Ids = None, home: Home = None, json: Json = False) -> None:
     if not ids:
         raise Usage("name the episodes to forget: see famml episodes list")
 
-    from replay_store import update
-
     store = open_store(home)
     forgotten = store.forget(*ids)
     for game in GAMES:
-        update(store, memory_of(game))
+        consolidated(store, game=game)
     if json:
         dump({"forgotten": forgotten})
     else:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from famml_tools.cli.episodes import show_headers
-from famml_tools.cli.options import Engine, Home, Json, Scheduler, Version, open_store
+from famml_tools.cli.options import Engine, Home, Json, Scheduler, Version, consolidated, open_store
 from famml_tools.cli.output import complain, counted, dump, progress, say, table, tell
 from famml_tools.cli.weapons import draw_weapons
 from famml_tools.errors import Failure, named
@@ -17,7 +17,6 @@ from famml_tools.games import ENGINES, GAMES, memory_of
 if TYPE_CHECKING:
     from famml_core import Rule
     from replay_store import Store
-    from replay_store.memories import Remembered
 
 KINDS = ("resource", "weapon", "counter", "tech", "opening", "discovered", "procedure")
 
@@ -68,13 +67,6 @@ def consolidate(
             f"Consolidated {counted(new, 'new episode')} of {total:,}. "
             f"The home has {counted(count, 'rule')}" + (": see famml rules" if count else ".")
         )
-
-
-def consolidated(store: "Store", rebuild: bool = False, game: str = "sc2") -> "Remembered[Any]":
-    from replay_store import update
-
-    with progress("Consolidating") as advance:
-        return update(store, memory_of(game), rebuild=rebuild, progress=advance)
 
 
 def rules(

@@ -1,17 +1,18 @@
-"""The options that commands share."""
+"""The options that commands share, and the home that `--home` names."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from famml_tools.cli.output import tell
+from famml_tools.cli.output import progress, tell
 from famml_tools.errors import Usage
-from famml_tools.games import ENGINES
+from famml_tools.games import ENGINES, memory_of
 
 if TYPE_CHECKING:
     from replay_store import Store
+    from replay_store.memories import Remembered
 
 Home = Annotated[
     Path | None,
@@ -37,6 +38,13 @@ def open_store(home: Path | None) -> "Store":
     from replay_store import Store
 
     return Store(home, warn=tell)
+
+
+def consolidated(store: "Store", rebuild: bool = False, game: str = "sc2") -> "Remembered[Any]":
+    from replay_store import update
+
+    with progress("Consolidating") as advance:
+        return update(store, memory_of(game), rebuild=rebuild, progress=advance)
 
 
 def check_output(output: Path, formats: Sequence[str]) -> None:

@@ -7,8 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from famml_tools.cli.learning import consolidated
-from famml_tools.cli.options import Home, Json, open_store
+from famml_tools.cli.options import Home, Json, consolidated, open_store
 from famml_tools.cli.output import clock, complain, dump, say, table, tell
 from famml_tools.cli.sightings import read_fog, read_sightings, show_fog
 from famml_tools.errors import Failure, Usage

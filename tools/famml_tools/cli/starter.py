@@ -5,8 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from famml_tools.cli.learning import consolidated
-from famml_tools.cli.options import Home, Json, check_output, open_store
+from famml_tools.cli.options import Home, Json, check_output, consolidated, open_store
 from famml_tools.cli.output import counted, dump, say
 from famml_tools.errors import Failure
 
