@@ -124,7 +124,8 @@ async def play(match: Match, bot: Remembering) -> Header:
     if recorder.error or recorder.header is None or recorder.store is None:
         raise Failure(f"the bot could not start: {recorder.error or 'the match was over already'}")
     if replay:
-        recorder.store.keep_replay(recorder.header.id, replay)
+        with recorder.store.risking("The replay is not kept"):
+            recorder.store.keep_replay(recorder.header.id, replay)
     return recorder.header
 
 

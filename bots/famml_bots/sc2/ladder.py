@@ -2,13 +2,10 @@
 
 import asyncio
 import gc
-import os
 import shutil
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, cast
@@ -26,8 +23,7 @@ from sc2.protocol import ProtocolError
 
 from famml_bots.sc2.memory import Sc2Memory
 from famml_bots.sc2.remembering import Remembering
-from famml_core.schema import Event, Schema
-from replay_store import Header, Journal, Store, StoreError, prune, recall
+from replay_store import Store, StoreError, prune
 
 HOME = Path("data", "famml-home")
 MATCHES_KEPT = 200
@@ -118,93 +114,32 @@ def open_home(home: Path, prepare: Prepare | None = None) -> Store:
     This is the time to prune: once a match has ended, the ladder may stop the process.
     """
     try:
-        try:
-            return _tidied(home, prepare)
-        except Exception as error:
-            if isinstance(error, OSError) or isinstance(error.__cause__, OSError):
-                raise  # The disk is at fault, and the home may be sound.
-            aside = home.with_name(f"{home.name}.damaged")
-            logger.exception(f"{home} cannot be used: moving it to {aside} and starting anew")
-            shutil.rmtree(aside, ignore_errors=True)
-            home.replace(aside)
-            return _tidied(home, prepare)
+        return _tidied(home, prepare)
     except Exception:
-        logger.exception(f"{home} cannot be written: this match will not be remembered")
-    with suppress(Exception):
-        recall(store := _ReadOnly(home), Sc2Memory)
-        return store
-    return _ReadOnly(None)
+        aside = home.with_name(f"{home.name}.damaged")
+        logger.exception(f"{home} cannot be used: moving it to {aside} and starting anew")
+    try:
+        shutil.rmtree(aside, ignore_errors=True)
+        home.replace(aside)
+    except OSError:
+        home = home.with_name(f"{home.name}.spare")
+    return _tidied(home, prepare)
 
 
 def _tidied(home: Path, prepare: Prepare | None) -> Store:
-    damaged = sorted(home.glob("damaged/*"))[:-DAMAGED_KEPT]
-    for path in (*damaged, *home.glob("**/.*.tmp")):  # The latter are writes that were cut off.
-        path.unlink(missing_ok=True)
-    store = _Forgiving(home, warn=logger.warning)
-    store.prepare()
-    if prepare:
-        with logger.catch(message="Playing on with the home as it was"):
-            prepare(store)
-    prune(store, Sc2Memory, MATCHES_KEPT)
+    store = Store(home, warn=logger.warning)
+    with store.risking("Playing on with the home as it was"):
+        damaged = sorted(home.glob("damaged/*"))[:-DAMAGED_KEPT]
+        for path in (*damaged, *home.glob("**/.*.tmp")):  # The latter are writes that were cut off.
+            path.unlink(missing_ok=True)
+        store.prepare()
+        if prepare:
+            with logger.catch(message="Playing on without the uploaded memory"):
+                prepare(store)
+        prune(store, Sc2Memory, MATCHES_KEPT)
     return store
 
 
 def _url(flags: Namespace) -> str:
     host = flags.LadderServer or "127.0.0.1"
     return f"ws://{f'[{host}]' if ':' in host else host}:{flags.GamePort}/sc2api"
-
-
-class _Draft:
-    """Stands in for a journal, and lets the match go on when the disk fails."""
-
-    def __init__(self, header: Header, start: Callable[[], Journal] | None) -> None:
-        self.header, self._journal, self._failed = header, None, False
-        with self._forgiving():
-            self._journal = start and start()
-
-    def append(self, event: Event) -> None:
-        if self._journal and not self._failed:
-            with self._forgiving():
-                self._journal.append(event)
-
-    def finish(self, **known: Any) -> Header:
-        self.header = replace(self.header, **known)
-        if self._journal:
-            with self._forgiving():
-                self.header = self._journal.finish(**known)
-        return self.header
-
-    @contextmanager
-    def _forgiving(self) -> Iterator[None]:
-        try:
-            yield
-        except (OSError, StoreError) as error:
-            self._failed = True
-            logger.warning(f"The rest of this match is not recorded: {error}")
-
-
-class _Forgiving(Store):
-    def record(self, header: Header, schema: Schema) -> Journal:
-        return cast(Journal, _Draft(header, lambda: Store.record(self, header, schema)))
-
-
-class _ReadOnly(Store):
-    """Offers the memory as it was last saved, or an empty one, and writes nothing."""
-
-    def __init__(self, home: Path | None) -> None:
-        self.home, self.warn = home or Path(os.devnull), logger.warning
-
-    def paths(self, game: str | None = None) -> dict[str, Path]:
-        return {}
-
-    def record(self, header: Header, schema: Schema) -> Journal:
-        return cast(Journal, _Draft(header, None))
-
-    @contextmanager
-    def consolidating(self, game: str) -> Iterator[None]:
-        yield
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        raise StoreError(f"the home {self.home} is only read")
-        yield

@@ -101,14 +101,14 @@ def test_a_full_disk_costs_only_this_matchs_lessons(play, monkeypatch):
     with monkeypatch.context() as broken:
         broken.setattr(os, "fsync", full_disk)
         assert play().met == 1
-        broken.setattr(Path, "touch", full_disk)
+        broken.setattr(Store, "prepare", full_disk)
         assert play().met == 1
     assert [play().met, play().met] == [1, 2]
 
 
 def test_a_disk_that_fills_during_the_match_does_not_end_it(play, monkeypatch):
     monkeypatch.setattr("replay_store.journal.FLUSH_EVENTS", 1)
-    monkeypatch.setattr(Journal, "flush", full_disk)
+    monkeypatch.setattr(Journal, "_copy", full_disk)
     assert play().time > 4
 
 
@@ -117,7 +117,7 @@ def test_a_disk_that_fills_at_the_very_end_leaves_the_match_for_next_time(play, 
         broken.setattr("replay_store.memories.write_snapshot", full_disk)
         play()
         assert play().met == 0
-    assert play().met == 1
+    assert play().met == 2
 
 
 def test_it_plays_where_no_home_can_be_made(play):
