@@ -47,6 +47,7 @@ def test_a_file_saved_by_notepad_is_read(tmp_path):
         ('"easy"', '"veryhrad"', "difficulty: 'veryhrad' is not known: did you mean 'veryhard'?"),
         ('"famml" ', '"faml"', "players[1].bot: 'faml' is not known: did you mean 'famml'?"),
         ('"famml" ', '"mine.py"', "players[1].bot: there is no bot"),
+        ('"famml" ', r'"bots\rush"', "players[1].bot: TOML reads \\ in double quotes as an escape"),
         ('"sc2" ', '"sc"', "game: 'sc' is not known: did you mean 'sc2'?"),
         ('"sc2" ', '"ut"', "players[1].race: it means nothing in ut"),
         ("= 10", "= 0", "matches: it should be greater than or equal to 1, not 0"),

@@ -106,11 +106,16 @@ def sc2(
 
 
 def _class_of(source: "Source") -> Any:
+    from loguru import logger
+
     from famml_bots.sc2 import Remembering
     from famml_bots.sc2.ladder import bot_class
     from famml_tools.tournament.referee import brief
 
     if source.root:
+        # Bots log as burnysc2 does: to stdout, where results go.
+        logger.remove()
+        logger.add(lambda line: print(line, end="", file=sys.stderr), level="INFO")
         sys.path.insert(0, str(source.root))
     try:
         with redirect_stdout(sys.stderr):

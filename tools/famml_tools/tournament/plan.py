@@ -51,8 +51,15 @@ def _printable(name: str) -> str:
     return name
 
 
+def _unescaped(path: str) -> str:
+    if "Cc" in map(unicodedata.category, path):
+        raise ValueError("TOML reads \\ in double quotes as an escape: use single quotes, or /")
+    return path
+
+
 _ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 Name = Annotated[str, Field(max_length=64), AfterValidator(_printable)]
+Place = Annotated[str, AfterValidator(_unescaped)]
 Race = Annotated[str, _one_of(RACES)]
 
 
@@ -62,12 +69,12 @@ class _Table(BaseModel):
 
 class Player(_Table):
     name: Name
-    bot: str = Field(min_length=1)
+    bot: Place = Field(min_length=1)
     race: Annotated[list[Race], _ONE_OR_MORE] = []
     difficulty: Annotated[str, _one_of(DIFFICULTIES)] = "easy"
     style: Annotated[str, _one_of(STYLES)] = "random"
     memory: Annotated[str, _one_of(["learning", "frozen", "blank"])] = "learning"
-    home: str | None = None
+    home: Place | None = None
     starter: bool = True
     options: dict[str, JsonValue] = {}
     command: list[str] = []
@@ -98,7 +105,7 @@ class Plan(_Table):
     matches: int = Field(10, ge=1)
     format: Annotated[str, _one_of(["round-robin", "gauntlet"])] = "round-robin"
     engine: str = "auto"
-    maps: Annotated[list[str], _ONE_OR_MORE] = []
+    maps: Annotated[list[Place], _ONE_OR_MORE] = []
     seed: int = Field(0, ge=0)
     game_minutes: float = Field(60, gt=0, le=600)
     trials: int = Field(25, ge=1, le=10_000)
