@@ -15,4 +15,7 @@ def kernel(function: Function) -> Function:
         return function
     from numba import njit
 
-    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
+    try:
+        return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
+    except RuntimeError:  # Neither the installation nor the user's cache can be written.
+        return cast(Function, njit(nogil=True, error_model="numpy")(function))
