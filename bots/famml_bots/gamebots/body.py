@@ -23,6 +23,8 @@ HOLD_SECONDS = 1.5
 """A weapon is kept at least this long, or a bot on the edge of two bands would only switch."""
 CIRCLING = math.radians(70)
 """The angle to the enemy at which a fighting bot runs: mostly sideways, and slowly closer."""
+AIMED = math.radians(40)
+"""A bot sees players far to its side, but a shot before it has turned this near would be wasted."""
 SWERVE = 0.3
 """The chance at each batch that a strafing bot turns back."""
 
@@ -194,7 +196,10 @@ class Body:
             if self._weapon != world.me.weapon:
                 self.client.wield(self._weapon)
                 self._changed_at = world.time if self.enemy else world.time - HOLD_SECONDS / 2
-        shooting = bool(enemy and loaded and self._weapon == world.me.weapon)
+        aimed = enemy is not None and abs(world.bearing(enemy.location)) < AIMED
+        shooting = bool(aimed and loaded and self._weapon == world.me.weapon)
+        if enemy and not aimed:
+            self.client.send("TURNTO", Target=enemy.id)
         if enemy and shooting:
             self.client.shoot(enemy)
             self.fire.fired(self._weapon, self._range, world.time)

@@ -66,10 +66,13 @@ class Watch:
         self._shot: tuple[str, float, float, int] | None = None
 
     def read(self, world: World) -> list[dict[str, Any]]:
-        """A row if an enemy in view was firing at the last look."""
+        """A row if an enemy that was in view at the last look has been firing since.
+
+        Its first shot comes before it is seen to fire, and for a slow weapon that is most of them.
+        """
         shot, enemy = self._shot, world.enemy
         self._shot = None
-        if enemy and enemy.firing:
+        if enemy:
             self._shot = enemy.weapon, world.distance(enemy.location), world.time, world.me.health
         if shot is None:
             return []
@@ -80,6 +83,8 @@ class Watch:
             if event.type in ("DAM", "DIE")
             and world.level.damage_types.get(short(event.text("DamageType"))) == weapon
         ]
+        if not (blows or (enemy and enemy.firing and enemy.weapon == weapon)):
+            return []
         killed = any(event.type == "DIE" for event in blows)
         damage = health if killed else sum(event.number("Damage") for event in blows)
         firing = HALF_BATCH if killed else min(max(world.time - since, 0), 1)

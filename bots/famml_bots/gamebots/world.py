@@ -95,6 +95,11 @@ class World:
     def distance(self, location: Vector) -> float:
         return math.dist(self.me.location, location)
 
+    def bearing(self, location: Vector) -> float:
+        """The turn that would face a place, in radians from -pi to pi."""
+        x, y, _ = self.me.location
+        return math.remainder(math.atan2(location[1] - y, location[0] - x) - self.me.yaw, math.tau)
+
     def enter(self, level: Level) -> None:
         """Start anew on a map, with the events that were not yet looked at."""
         old = self.level

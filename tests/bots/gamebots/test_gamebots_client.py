@@ -8,9 +8,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from famml_bots.gamebots import DeathmatchMemory, MemBot, Refused, World, add_bot, client, connect
+from famml_bots.gamebots import (
+    AdvanceBot,
+    DeathmatchMemory,
+    MemBot,
+    Refused,
+    World,
+    add_bot,
+    client,
+    connect,
+)
 from famml_bots.gamebots.codec import Decoder
-from famml_bots.gamebots.fire import FireLog
+from famml_bots.gamebots.fire import FireLog, Watch
 from famml_bots.gamebots.session import Session
 from replay_store import Store, recall
 
@@ -175,6 +184,27 @@ def test_a_rocket_that_lands_after_a_switch_is_credited_to_the_launcher():
         ["RocketLauncher", 900, 0, 60, 15, 0],
         ["AssaultRifle", 700, 0.25, 7 + 33, 0, 1],  # The killing blow took the 33 that were left.
     ]
+
+
+def test_an_enemys_first_shot_counts_though_it_was_not_yet_seen_to_fire():
+    session, watch = joined(ROCKETS, batch(1).replace("Minigun", "RocketLauncher")), Watch()
+    assert watch.read(session.world) == watch.read(session.world) == []
+    session.receive(wire("DAM {Damage 60} {DamageType XWeapons.DamTypeRocket}\n" + batch(1.25)))
+    assert [list(row.values()) for row in watch.read(session.world)] == [
+        ["RocketLauncher", 700, 0.25, 60, 0, 0]
+    ]
+
+
+class Fighter(AdvanceBot):
+    def choose_behaviour(self, state, possible):
+        return "fight"
+
+
+@pytest.mark.parametrize(("yaw", "fires"), [(16384, True), (0, False)])
+def test_a_bot_turns_to_an_enemy_at_its_side_before_it_fires(yaw, fires):
+    view = batch(1).replace("0,16384,0", f"0,{yaw},0")
+    _, heard = play([*JOIN, view, b"PING", "FIN\n"], bot=Fighter(seed=1))
+    assert (b"SHOOT" in heard, b"TURNTO" in heard) == (fires, not fires)
 
 
 def test_a_slow_bot_acts_on_the_newest_batch_and_loses_no_event():

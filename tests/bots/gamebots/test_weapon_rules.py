@@ -43,6 +43,20 @@ def test_a_rule_gives_the_chance_of_a_kill_in_a_second_and_names_its_episodes():
     )
 
 
+def test_how_weapons_fall_off_tells_which_is_best_where_neither_was_fired():
+    short = [("Flak", 750, 70, 0), ("Flak", 1050, 40, 0), ("Flak", 1350, 25, 0)]
+    long = [("Zap", 750, 75, 0), ("Zap", 1050, 70, 0), ("Zap", 1350, 65, 0)]
+    weapons = memory_of(fights(*short, *long)).knowledge("practice", "1").weapons
+    assert [weapons.choose(d, ["Flak", "Zap"]) for d in (100, 750, 2800)] == ["Flak", "Zap", "Zap"]
+
+
+def test_a_band_that_defies_the_usual_falling_off_keeps_its_own_rule():
+    rockets = [("Rocket", 100, 80, 70), ("Rocket", 1050, 80, 0)]
+    memory = memory_of(fights(*rockets, ("Zap", 100, 50, 0), ("Zap", 1050, 50, 0), count=60))
+    weapons = memory.knowledge("practice", "1").weapons
+    assert [weapons.choose(d, ["Rocket", "Zap"]) for d in (100, 1050)] == ["Zap", "Rocket"]
+
+
 def test_harm_to_oneself_counts_against_a_weapon():
     memory = memory_of(fights(("Rocket", 100, 80, 60), ("Zap", 100, 40, 0)))
     assert memory.knowledge("practice", "1").weapons.choose(100, ["Rocket", "Zap"]) == "Zap"
