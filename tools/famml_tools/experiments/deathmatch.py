@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import contains
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from famml_bots.gamebots import DeathmatchMemory
 from famml_bots.gamebots.events import BAND, BANDS
+from famml_core.kernels import Doubles
 from famml_tools.arenas.ut import WEAPONS, Practice
 from famml_tools.arenas.ut.sweep import sweep
 from famml_tools.duels import duel, engine_named, load_bot
@@ -71,14 +73,13 @@ def run(
         for name in names[:-1]:  # Runs of the same seed are paired.
             gap = with_interval(f"{key}_over_{name}", ours - samples[name][key])
             methods["membot"] |= gap
-            mean, low, high = gap.values()
-            interval = "" if low is None else f" (95%: {low:+.1f} to {high:+.1f})"
-            notes.append(f"membot minus {name}, {words[key]}: {mean:+.1f}{interval}")
+            notes.append(f"membot minus {name}, {words[key]}: {_spelled(gap, '+.1f')}")
     charts = [_chart("Learning", {name: [r.lead for r in played[name]] for name in names})]
     if practice:
-        share = near_best([each.choices for each in played["membot"]])
-        methods["membot"]["bands_near_best_percent"] = round(100 * share, 1)
-        notes.append(f"membot's weapon is within 10% of the best in {share:.0%} of distance bands.")
+        percents = near_best([each.choices for each in played["membot"]])
+        bands = with_interval("bands_near_best_percent", percents, digits=1)
+        methods["membot"] |= bands
+        notes.append(f"membot, % of bands within 10% of the best weapon: {_spelled(bands, '.0f')}")
         notes.append("The paper gives only an order: RLBot last, MemBot level with RLBot++.")
         leads = {name: [r.rebalanced for r in played[name]] for name in names}
         charts.append(_chart("After the weapons are rebalanced", leads))
@@ -105,11 +106,16 @@ def play(method: str, seed: int, trials: int, engine: str) -> Run:
         return Run(lead, after, rate, [rules.choose(each, list(WEAPONS)) for each in DISTANCES])
 
 
-def near_best(choices: Sequence[Sequence[str]]) -> float:
-    """The share of choices that the firing range finds to be within 10% of the best."""
+def near_best(choices: Sequence[Sequence[str]]) -> Doubles:
+    """For each run, the percentage of choices that the firing range puts within 10% of the best."""
     rates = sweep(DISTANCES, rounds=200)
-    pairs = (pair for each in choices for pair in zip(each, rates, strict=True))
-    return float(np.mean([rate[weapon] >= 0.9 * max(rate.values()) for weapon, rate in pairs]))
+    good = [{name for name in rate if rate[name] >= 0.9 * max(rate.values())} for rate in rates]
+    return np.array([100 * np.mean([*map(contains, good, each)]) for each in choices])
+
+
+def _spelled(figure: dict[str, float | None], form: str) -> str:
+    mean, low, high = figure.values()
+    return f"{mean:{form}}" + ("" if low is None else f" (95%: {low:{form}} to {high:{form}})")
 
 
 def _damage_rate(store: Store) -> float:
