@@ -22,9 +22,9 @@ SURE_HITS = 8
 """The hits' worth of fire at which a rule's confidence is one half."""
 LOYALTY = 1.2
 """A change of weapon takes time, so the one in hand is worth this much more."""
-RECENT, SURPRISE = 10.0, 400
+RECENT, SURPRISE, SURPRISING_HITS = 10.0, 400, 9
 """A weapon has changed if its last `RECENT` seconds gave over twice or under half of what its
-rules promised, and the greater of the two is `SURPRISE` points or more."""
+rules promised, and the greater of the two is at least `SURPRISE` points and so many hits."""
 
 _SCHEMA = Schema(*FIGHT.only("weapon", "distance").channels, Number("effectiveness", 0, 1))
 
@@ -70,7 +70,7 @@ class WeaponRules:
                 remember(seen.episodes[place], episode.id)
             self._renew(weapon)
             low, high = sorted(seen.recent[1:].sum(axis=1))
-            if high >= max(SURPRISE, 2 * low):
+            if high >= max(SURPRISE, SURPRISING_HITS * seen.hit, 2 * low):
                 self._doubt_all_but_recent(seen)
 
     def knows(self, weapon: str, distance: float) -> bool:
