@@ -169,7 +169,8 @@ async def add_bot(
 ) -> None:
     """Add one of the game's own bots, of skill 0 to 7, through the control port."""
     async with connect(host, port, name=None, password=password, retries=2) as control:
-        control.send("ADDBOT", Name=name, Skill=skill)
+        # The real server takes 0 for no skill given, and would use its own default.
+        control.send("ADDBOT", Name=name, Skill=skill or 0.01)
 
 
 def _why(error: OSError) -> str:

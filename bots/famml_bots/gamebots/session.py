@@ -58,7 +58,7 @@ class Session:
                 if self.name is not None:
                     # Tells a lock-step server, before the first batch, that this bot answers each.
                     self.send("PING")
-                    self.send("INIT", Name=self.name, ShouldLeadTarget=True)
+                    self.send("INIT", Name=self.name, ShouldLeadTarget=True, ManualSpawn=False)
             case _ if len(handshake) == HANDSHAKE_LIMIT:
                 raise ProtocolError(f"the handshake has no end within {HANDSHAKE_LIMIT:,} lines")
             case _:

@@ -243,10 +243,10 @@ def test_the_control_port_adds_one_of_the_games_own_bots():
     async def main():
         script = ["HELLO_CONTROL_SERVER\n", b"READY", HANDSHAKE, b"ADDBOT"]
         async with scripted(script) as (port, heard):
-            await add_bot(port=port, name="R{e}x", skill=5)
+            await add_bot(port=port, name="R{e}x", skill=0)
         return heard[-1]
 
-    assert asyncio.run(main()) == b"ADDBOT {Name R_e_x} {Skill 5}\r\n"
+    assert asyncio.run(main()) == b"ADDBOT {Name R_e_x} {Skill 0.01}\r\n"
 
 
 FIGHT = [*JOIN, batch(1), b"PING", hit(14) + batch(1.25), b"PING", hit(7) + KILL]
