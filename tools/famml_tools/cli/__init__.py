@@ -1,6 +1,7 @@
 """The `famml` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
 import gc
+import os
 import sys
 
 import typer
@@ -56,6 +57,8 @@ def main() -> None:
     if sys.argv[1:2] == ["import"]:
         # Numba loads SciPy's linear algebra if it can, which is a tenth of a large import's time.
         sys.modules["scipy.linalg.cython_blas"] = None  # type: ignore[assignment]
+    if game := os.environ.get("SC2PATH"):  # The game and a tournament's matches run elsewhere.
+        os.environ["SC2PATH"] = os.path.abspath(os.path.expanduser(game))  # noqa: PTH100, PTH111
     code = run(sys.argv[1:])
     gc.freeze()
     sys.exit(code)
