@@ -1,5 +1,6 @@
 """`famml play`."""
 
+import gc
 import sys
 import time
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from typer import Option, Typer
 from famml_tools.cli.learning import show_rules
 from famml_tools.cli.options import Home, Json, Mqtt, Seed, Share, open_store
 from famml_tools.cli.output import clock, counted, dump, progress, say, tell
-from famml_tools.errors import Usage, named
+from famml_tools.errors import Failure, Usage, named
 from famml_tools.games import DIFFICULTIES, RACES, STYLES
 
 if TYPE_CHECKING:
@@ -92,7 +93,10 @@ def sc2(
             player.memory_home, player.memory_blank = store, player.memory_blank or blank
             label = f"Match {number} of {matches}"
             played.append(_play(match, player, label, tell if json else say, broadcast))
+            if not player.recorder.kept:
+                raise Failure(f"stopped, since {store.home} could not store that match")
             broadcast.after(played[-1])
+            gc.collect()  # A bot is a few objects that hold tens of MB, so it would be left long.
 
     engine = played[-1]["engine"]
     memory = recall(store, Sc2Memory).memory
