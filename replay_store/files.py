@@ -44,6 +44,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         _rename(temporary, path)
+    except OSError as error:
+        if error.errno and not error.filename:  # A failed write does not say to which file.
+            error.filename = str(path)
+        raise
     finally:
         temporary.unlink(missing_ok=True)
 

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import pyarrow as pa
 from filelock import FileLock, Timeout
@@ -59,8 +58,12 @@ class Store:
 
     def prepare(self) -> None:
         """Make the home, and fail now rather than after a match if it cannot be written."""
-        with self.writing(), TemporaryFile(dir=self.home) as probe:
-            probe.write(b"famml")
+        probe = self.home / f".{os.getpid()}.tmp"
+        with self.writing():
+            try:
+                probe.write_bytes(b"famml")
+            finally:
+                probe.unlink(missing_ok=True)
         self._sweep()
 
     def record(self, header: Header, schema: Schema) -> Journal:

@@ -227,6 +227,26 @@ def test_an_export_holds_columns_whose_types_or_names_clash(tmp_path):
         assert [row["positions"] for row in csv.DictReader(file)] == ["7:1:2 8:3:4", "", ""]
 
 
+def test_an_export_keeps_every_event_in_order_across_row_groups(tmp_path, monkeypatch):
+    monkeypatch.setattr("replay_store.export.GROUP_ROWS", 3)
+    store = Store(tmp_path)
+    for id, healths in {"a": [1, 2], "b": [], "c": [3, 4], "d": [5]}.items():
+        played(store, *healths, id=id)
+    export(store, list(store.paths().values()), tmp_path / "all.parquet")
+    file = pq.ParquetFile(tmp_path / "all.parquet")
+    found = file.read().to_pydict()
+    assert (found["episode"], found["health"]) == (list("aaccd"), [1, 2, 3, 4, 5])
+    assert file.num_row_groups == 2
+
+
+@settings(max_examples=30)
+@given(st.text(), st.sampled_from([0, 200, 20_000]))
+def test_a_header_is_read_back_whatever_its_text(tmp_path_factory, text, padding):
+    store = Store(tmp_path_factory.mktemp("home"), warn=pytest.fail)
+    odd = header(map=text + "famml_crc32\x18\x08}\x00" + " " * padding)
+    assert [store.add(odd, pa.table({"famml": ["{}"]}))] == store.headers()
+
+
 def test_a_write_waits_for_a_file_that_windows_holds_open(tmp_path, monkeypatch):
     rename, refusals = Path.replace, [PermissionError(13, "Access is denied")] * 2
 

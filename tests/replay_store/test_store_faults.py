@@ -12,6 +12,7 @@ import pytest
 
 from replay_store import Store, StoreError, update
 from replay_store.episodes import read_episode, read_header
+from replay_store.export import export
 from replay_store.files import Damaged, DiskFault
 from tests.store_fixtures import SCHEMA, Total, full_disk, header, played
 
@@ -81,6 +82,14 @@ def test_a_match_is_kept_whole_if_there_is_room_again_at_its_end(tmp_path, monke
     played(store := Store(tmp_path, warn=warnings.append), *range(100), *range(100))
     assert [(each.result, each.events) for each in store.headers()] == [("victory", 200)]
     assert len(warnings) == 1 and "No space left" in warnings[0]
+
+
+def test_an_export_to_a_full_disk_names_its_file_and_leaves_none(tmp_path, monkeypatch):
+    played(store := Store(tmp_path / "home"), 1, id="a")
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(OSError, match=r"No space left.*all\.csv"):
+        export(store, store.find("a"), tmp_path / "all.csv")
+    assert list(tmp_path.iterdir()) == [store.home]
 
 
 def test_no_flipped_bit_of_an_episode_changes_what_is_read(tmp_path):

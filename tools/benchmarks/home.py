@@ -16,12 +16,12 @@ from dataclasses import replace
 from itertools import count, cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 from famml_bots.sc2 import Sc2Memory
 from famml_bots.sc2.events import ORDER
 from replay_store import Store, recall, update
 from replay_store.episodes import read_episode
+from replay_store.footers import seal
 
 FIXTURE = Path(__file__).parents[2] / "tests" / "homes" / "format-1"
 
@@ -31,13 +31,22 @@ def originals(game: str) -> list[Path]:
 
 
 def fill(store: Store, matches: int) -> None:
-    """Add copies of the fixture's matches, against fifty opponents."""
-    sc2, ut = (cycle(map(read_episode, originals(game))) for game in ("sc2", "ut"))
-    with patch("os.fsync"):
-        for number in islice(count(len(store.paths())), matches):
-            header, events = next(ut if number % 10 == 9 else sc2)
+    """Add copies of the fixture's matches, against fifty opponents.
+
+    After the first hundred, it changes the id in a copy's bytes, which is ten times as quick.
+    """
+    episodes = {game: cycle(map(read_episode, originals(game))) for game in ("sc2", "ut")}
+    for number in islice(count(len(store.paths())), matches):
+        id, game = f"copy-{number:06}", "ut" if number % 10 == 9 else "sc2"
+        if number < 100:
+            header, events = next(episodes[game])
             about = header.about | {"opponent": f"bot {number % 50}"}
-            store.add(replace(header, id=f"copy-{number:06}", about=about), events)
+            store.add(replace(header, id=id, about=about), events)
+            continue
+        model = store.home / "episodes" / game / "play" / f"copy-{number % 100:06}.parquet"
+        with model.with_stem(id).open("w+b") as file:
+            file.write(model.read_bytes().replace(model.stem.encode(), id.encode()))
+            seal(file)
 
 
 def command(home: Path, line: str) -> float:
