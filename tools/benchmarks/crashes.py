@@ -201,7 +201,7 @@ def crowd(players: int, games: Sequence[str]) -> int:
 
 
 def squeeze(job: Job, disk: Path, draw: random.Random, times: int = 12) -> int:
-    """Run with less and less room on the disk; gives how often that was too little."""
+    """Run with more and more room on the disk; gives how often that was too little."""
     faults, ballast = 0, disk / "ballast"
     with TemporaryDirectory(dir=disk) as folder:
         fresh = trials(job, Path(folder))
