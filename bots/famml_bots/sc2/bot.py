@@ -1,6 +1,7 @@
 """The bot: memory decides what to make, and plain code places buildings and moves units."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,12 +9,14 @@ from pathlib import Path
 import numpy as np
 from sc2.bot_ai import BotAI
 from sc2.data import Result
+from sc2.ids.ability_id import AbilityId
 
 from famml_bots.sc2.body.army import Army
 from famml_bots.sc2.body.census import Census
 from famml_bots.sc2.body.economy import run_economy
 from famml_bots.sc2.body.scouting import Scouting
 from famml_bots.sc2.body.sites import Sites
+from famml_bots.sc2.body.skirmish import FIRE_STEP
 from famml_bots.sc2.macro import Macro
 from famml_bots.sc2.mind import Mind
 from famml_bots.sc2.races import KITS
@@ -23,7 +26,7 @@ from famml_core.schema import Event
 from replay_store import Store
 
 BUSY_STEP, QUIET_STEP = 8, 20
-"""Game loops from one step to the next: few in a fight or while orders flow, else more."""
+"""Game loops from one step to the next: few near the enemy or while orders flow, else more."""
 CHORE_LOOPS = 32
 FLOATING = 350
 """With this many minerals unspent, any fighter is better than keeping to the mix."""
@@ -49,6 +52,9 @@ class FammlBot(Remembering, BotAI):
         self.mode, self.opening, self.seed = mode, opening, seed
 
     async def on_start(self) -> None:
+        # burnysc2 cannot read the orders of a unit that uses an ability from a newer patch.
+        known = self.game_data.abilities
+        self.game_data.abilities = defaultdict(lambda: known[AbilityId.SMART.value], known)
         kit = KITS[self.race.name]
         self.census = Census(self, kit, self.memory.names)
         self.sites = Sites(self, kit)
@@ -82,7 +88,8 @@ class FammlBot(Remembering, BotAI):
         if self.state.game_loop >= self._chores_due:
             self._chores_due = self.state.game_loop + CHORE_LOOPS
             run_economy(self, self.census)
-        self.client.game_step = BUSY_STEP if self.macro.open or self.army.in_contact else QUIET_STEP
+        pace = BUSY_STEP if self.macro.open or self.army.in_contact else QUIET_STEP
+        self.client.game_step = FIRE_STEP if self.army.under_fire else pace
 
     async def on_end(self, game_result: Result) -> None:
         if self.recorder.error is None and hasattr(self, "strategy"):
@@ -102,7 +109,7 @@ class FammlBot(Remembering, BotAI):
         with self._in_memory():
             now |= self.strategy.needs(now)
             if now["minerals"] < FLOATING and (now["army"] >= now["threat"] or now["gas"] > 100):
-                surplus = self.strategy.surplus()
+                surplus = self.strategy.surplus(now)
                 available = {name: each for name, each in available.items() if name not in surplus}
             choice = self.mind.choose(now, income, available, self.strategy.next_step())
         if choice:

@@ -36,7 +36,7 @@ class Macro:
         self._own |= bot.all_own_units.tags
         for error in bot.state.action_errors:  # A paid order can fail when its builder arrives.
             if site := self._sent.pop(error.unit_tag, None):
-                self.sites.barred.add(site)
+                self.sites.bar(site)
         lost_any = not self._own.isdisjoint(bot.state.dead_units)
         outcome = self.open and self.open.settle(bot, lost_any)
         if not self.open or not outcome:
@@ -113,5 +113,5 @@ class Macro:
             self._resting[order.event["action"]] = self.bot.state.game_loop + REST
             site = self._sent.pop(order.command.unit.tag, None)
             if outcome["outcome"] == "failed" and site is not None:
-                self.sites.barred.add(site)
+                self.sites.bar(site)
         return order.event | outcome

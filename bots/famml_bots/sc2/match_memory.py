@@ -9,7 +9,6 @@ from sc2.data import Race
 from famml_bots.sc2.fog import Inference
 from famml_bots.sc2.memory import Sc2Memory
 from famml_bots.sc2.names import Named, Names
-from famml_bots.sc2.races import KITS
 from famml_core import Episode
 from replay_store import Journal
 
@@ -82,14 +81,8 @@ class MatchMemory:
         key = (within, at // FRESH_SECONDS, len(self.seen))
         if key not in self._predictions:
             self._predictions = {k: v for k, v in self._predictions.items() if k[1:] == key[1:]}
-            races = list(KITS) if race == "Random" else [race]
-            self._predictions[key] = {
-                name: chance / len(races)
-                for each in races
-                for name, chance in self.learned.predict(
-                    each, self._bot.race.name, self.seen, at, at + max(within, 1)
-                ).units.items()
-            }
+            ours, until = self._bot.race.name, at + max(within, 1)
+            self._predictions[key] = self.learned.predict(race, ours, self.seen, at, until).units
         return self._predictions[key]
 
     @property

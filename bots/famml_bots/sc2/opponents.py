@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from famml_core import Episode, Number, ProceduralMemory, Schema, Symbol
+from replay_store.sc2replay import LOOPS_A_SECOND
 
-LOOPS_A_SECOND = 22.4
 MATCHES_KEPT = 40
 OPPONENTS_KEPT = 500
 

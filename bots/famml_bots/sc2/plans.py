@@ -24,9 +24,10 @@ class Plan:
         return float(np.interp(second / 60, range(len(self.army)), self.army))
 
 
+STANDARD = Plan("standard", (0, 0, 2, 10, 24, 44, 56, 64, 80), 38, 0, 135)
 PLANS = (
-    Plan("standard", (0, 0, 2, 8, 20, 40, 52, 58, 80), 44, 0, 135),
+    Plan("push", (0, 0, 8, 20, 36, 50, 60, 72, 90), 22, 34, 24),
+    STANDARD,
     Plan("safe", (0, 0, 8, 20, 32, 46, 60, 72, 90), 22, 14, 135),
     Plan("greedy", (0, 0, 0, 4, 8, 14, 30, 60, 90), 64, 0, 135),
-    Plan("push", (0, 0, 8, 20, 36, 50, 60, 72, 90), 22, 34, 24),
 )

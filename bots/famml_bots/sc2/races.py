@@ -109,7 +109,7 @@ _PROTOSS = {
     "Nexus": Product(_PROBE, "base"),
     "Gateway": Product(_PROBE, "plain", "production"),
     "CyberneticsCore": _tech(_PROBE, "plain", 20, urgency=1),
-    "RoboticsFacility": Product(_PROBE, "plain", "tech", after=27, a_base=0.5, limit=2, urgency=1),
+    "RoboticsFacility": Product(_PROBE, "plain", "tech", after=32, a_base=0.5, limit=2, urgency=1),
     "Forge": _tech(_PROBE, "plain", 45),
     "TwilightCouncil": _tech(_PROBE, "plain", 52),
     "RoboticsBay": _tech(_PROBE, "plain", 46),
@@ -127,11 +127,11 @@ _DRONE, _LARVA = ("Drone",), ("Larva",)
 _ZERG = {
     "Drone": Product(_LARVA),
     "Overlord": Product(_LARVA),
-    "Extractor": Product(_DRONE, "geyser", after=22),
+    "Extractor": Product(_DRONE, "geyser", after=18),
     "Hatchery": Product(_DRONE, "base", "production"),
     "Lair": _tech(("Hatchery",), "", 40, urgency=1),
     "SpawningPool": _tech(_DRONE, "plain", 17, urgency=2),
-    "RoachWarren": _tech(_DRONE, "plain", 26, urgency=2),
+    "RoachWarren": _tech(_DRONE, "plain", 19, urgency=2),
     "EvolutionChamber": _tech(_DRONE, "plain", 44),
     "HydraliskDen": _tech(_DRONE, "plain", 42),
     "SporeCrawler": Product(_DRONE, "guard", "detector", after=20, a_base=1),
@@ -148,6 +148,6 @@ _ZERG = {
 
 KITS = {
     "Terran": Kit("SCV", _CENTRES, "Refinery", "dry", 4.5, 13, _TERRAN),
-    "Protoss": Kit("Probe", ("Nexus",), "Assimilator", "power", 6.5, 10, _PROTOSS),
-    "Zerg": Kit("Drone", ("Hatchery", "Lair"), "Extractor", "creep", 9, 10, _ZERG),
+    "Protoss": Kit("Probe", ("Nexus",), "Assimilator", "power", 4.5, 11, _PROTOSS),
+    "Zerg": Kit("Drone", ("Hatchery", "Lair"), "Extractor", "creep", 9, 8.5, _ZERG),
 }

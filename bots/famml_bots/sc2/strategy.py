@@ -10,24 +10,24 @@ from sc2.bot_ai import BotAI
 from sc2.data import Race
 
 from famml_bots.sc2.body.census import Census
+from famml_bots.sc2.body.forces import AIR, GROUND
 from famml_bots.sc2.body.scouting import Scouting
 from famml_bots.sc2.match_memory import MatchMemory
-from famml_bots.sc2.plans import PLANS, Plan
+from famml_bots.sc2.plans import PLANS, STANDARD, Plan
 from famml_bots.sc2.watch import WORKERS
 from famml_core.schema import Event
 
 LEARNED_OPENINGS = 2
 REVIEW_SECONDS = 4
 FORECAST_SECONDS = 90
+OPENING_SECONDS = 390
 FULL_SUPPLY = 188
 LIKELY = 0.6
 THREATS = {
     "detection": ("DarkTemplar", "Banshee", "WidowMine", "LurkerMP"),
     "anti-air": ("Mutalisk", "VoidRay", "Banshee", "Battlecruiser", "Oracle"),
 }
-GROUND, AIR = 1, 2
-"""What a weapon can hit, in the game's data; any other value is both."""
-COUNTER_SUPPLY = 50
+COUNTER_SUPPLY = 36
 """The army that will do for an attack just after a fight won."""
 LATE_SECONDS = 30
 """A step of an opening that is this late is dropped."""
@@ -36,7 +36,7 @@ LATE_SECONDS = 30
 class Strategy:
     def __init__(self, bot: BotAI, memory: MatchMemory, census: Census, scouting: Scouting) -> None:
         self.bot, self.memory, self.census, self.scouting = bot, memory, census, scouting
-        self.plan = PLANS[0]
+        self.plan = STANDARD
         self.mix = {name: census.kit.products[name].share for name in census.kit.fighters}
         self._attacks = memory.dossier.attacks()
         self._attack: tuple[int, float, float] | None = None
@@ -48,18 +48,17 @@ class Strategy:
         self._advised: set[str] = set()
         self._due = self._forecast_due = 0.0
         self._inference_due = FORECAST_SECONDS / 2  # Never in the same step as a forecast.
-        # Each of these builds its tables at the first call, which no step should wait for.
-        (
-            memory.predicted(FORECAST_SECONDS),
-            memory.hidden(),
-            memory.learned.trade("Marine", "Marine"),
-        )
         self._said = ""
+        self._has_attacked = False
+        # Each of these builds its tables at the first call, which no step should wait for.
+        memory.predicted(FORECAST_SECONDS)
+        memory.hidden()
+        memory.learned.trade("Marine", "Marine")
 
     def plans(self) -> dict[str, Plan]:
         learned = self.memory.learned.openings(self.bot.race.name, self.bot.enemy_race.name)
         scripted = [
-            replace(PLANS[0], name=each.name, steps=each.steps)
+            replace(STANDARD, name=each.name, steps=each.steps)
             for each in learned[:LEARNED_OPENINGS]
         ]
         return {plan.name: plan for plan in (*PLANS, *scripted)}
@@ -69,7 +68,7 @@ class Strategy:
         if self.bot.time >= self._due:
             self._due = self.bot.time + REVIEW_SECONDS
             self._review()
-        plan = self.plan
+        plan = self._plan_in_force
         return {
             "threat": self._threat,
             "guard": self._guard,
@@ -90,30 +89,34 @@ class Strategy:
                 return name
         return None
 
-    def surplus(self) -> set[str]:
+    def surplus(self, now: Event) -> set[str]:
         """The fighters of which there are more than the mix asks, among those that can be made."""
         census = self.census
-        facts, requirements = census.names.facts, self.memory.knowledge.requirements
         sizes = {
-            name: census.counts[name] * facts[name].food_required
+            name: census.counts[name] * census.names.facts[name].food_required
             for name in self.mix
             if name in census.products
             and any(maker in census.ready for maker in census.products[name].by)
-            and all(need in census.ready for need in requirements.needs(name))
+            and self._lacks_only_money(name, now)
         }
         total, shares = sum(sizes.values()), sum(self.mix[name] for name in sizes)
         return {
             name for name, size in sizes.items() if size * shares > self.mix[name] * (total + 4)
         }
 
+    def _lacks_only_money(self, name: str, now: Event) -> bool:
+        requirements = self.memory.knowledge.requirements
+        price = requirements.price(name) or {}
+        bank = {each: max(now[each], price.get(each, 0)) for each in requirements.steps}
+        return requirements.allows({**bank, "action": name, "has": now["has"]})
+
     def should_attack(self) -> bool:
         bot = self.bot
-        army = int(bot.supply_army)
+        army, enough = int(bot.supply_army), self._plan_in_force.first_attack
+        enough = min(enough, COUNTER_SUPPLY) if self._has_won_a_fight() else enough
         if bot.supply_used >= FULL_SUPPLY or (not bot.townhalls or bot.time > 1200):
             rule = "the army cannot grow"
-        elif army < max(
-            COUNTER_SUPPLY if self._has_won_a_fight() else self.plan.first_attack, 1.2 * self._enemy
-        ):
+        elif army < max(enough, 1.2 * self._enemy):
             return False
         elif (value := self._attacks.values({"army": army})[0]) >= 0.5:
             rule = f"IF opponent = {self.memory.opponent} AND army = {army} THEN attack {value:.2f}"
@@ -127,6 +130,7 @@ class Strategy:
         """Learn what the attack was worth: the share of the losses that were the enemy's."""
         if self._attack is not None:
             (army, *before), self._attack = self._attack, None
+            self._has_attacked = True
             killed, lost = (a - b for a, b in zip(self.scouting.losses, before, strict=True))
             # Falling back without a fight is a poor result too.
             reward = 1.0 if won else min(max((killed + 2) / (killed + lost + 8), 0), 1)
@@ -134,15 +138,20 @@ class Strategy:
             rule = "victory" if won else f"killed {killed:.0f} supply, lost {lost:.0f}"
             self.memory.note(event="attack", action="end", army=army, reward=reward, rule=rule)
 
+    @property
+    def _plan_in_force(self) -> Plan:
+        """An opening lasts only until its first attack is over."""
+        return STANDARD if self._has_attacked or self.bot.time > OPENING_SECONDS else self.plan
+
     def _has_won_a_fight(self) -> bool:
         """Whether the enemy has lately lost much more than we have."""
         killed, lost = (a - b for a, b in zip(self.scouting.losses, self._recent[0], strict=True))
-        return killed > 1.3 * lost + 20
+        return killed > 1.3 * lost + 12
 
     def _review(self) -> None:
         time, enemy = self.bot.time, self.scouting.army()
         self._enemy = enemy.total()
-        self._guard = self.plan.army_at(time + 25)
+        self._guard = self._plan_in_force.army_at(time + 25)
         self._recent.append(self.scouting.losses)
         # Early on, what this opponent did before says more than the little that has been seen.
         early = max(
@@ -158,8 +167,14 @@ class Strategy:
         if time >= self._forecast_due:
             self._forecast_due = time + FORECAST_SECONDS
             facts, forecast = self.census.names.facts, self.memory.predicted(1.5 * FORECAST_SECONDS)
-            fighters = (n for n in forecast if n in facts and facts[n].weapons and n not in WORKERS)
-            self._expected = Counter({name: round(4 * forecast[name]) for name in fighters})
+            fighters = (n for n in forecast.keys() & facts.keys() if facts[n].food_required)
+            self._expected = Counter(
+                {
+                    name: round(4 * forecast[name])
+                    for name in sorted(fighters)
+                    if name not in WORKERS
+                }
+            )
         weights = enemy + self._expected
         for name in self.mix:
             share = self.census.kit.products[name].share

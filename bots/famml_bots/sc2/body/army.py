@@ -29,7 +29,7 @@ class Army:
         self._arms = Arms()
         self._random = np.random.default_rng(seed)
         self._unsearched = [*bot.enemy_start_locations, *reversed(sites.expansions)]
-        self.in_contact = False
+        self.in_contact = self.under_fire = False
         self._falling_back_until = -float(REGROUP_SECONDS)
         self._last_ready = 0.0
         self._last_stand = bot.start_location.towards(bot.game_info.map_center, 6)
@@ -62,7 +62,7 @@ class Army:
             else:
                 rally = self.sites.guard_post()
                 targets = [rally if out else None for out in field]
-        fight(bot, ours, theirs, targets, fleeing.tolist())
+        self.under_fire = fight(bot, ours, theirs, targets, fleeing.tolist())
 
     def _judge(
         self,

@@ -55,7 +55,7 @@ BOOSTS: dict[str, tuple[AbilityId, int, Callable[[BotAI, Unit], Unit | None]]] =
 
 def _mine_gas(bot: BotAI, workers: list[Unit]) -> None:
     """The more gas lies unspent beyond the minerals, the fewer workers fetch it."""
-    spared = max(bot.vespene - bot.minerals // 2 - 100, 0) // 100
+    spared = max(bot.vespene - bot.minerals // 2 - 80, 0) // 60
     for well in bot.gas_buildings.ready:
         surplus = well.assigned_harvesters - max(well.ideal_harvesters - spared, 0)
         if surplus < 0 and len(workers) > 8:

@@ -33,7 +33,8 @@ class Scouting:
     def step(self) -> None:
         bot, names = self.bot, self.census.names
         for unit in bot.enemy_units:
-            if (name := names.of(unit)) not in (*PASSING, *WORKERS):
+            real = unit.is_visible and not unit.is_hallucination
+            if real and (name := names.of(unit)) not in (*PASSING, *WORKERS):
                 self._alive[unit.tag] = name, bot.time
                 self.flying.update([name] * unit.is_flying)
         self._count_losses()

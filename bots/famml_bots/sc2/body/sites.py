@@ -29,6 +29,7 @@ SHAPES = {
 }
 """Width, height, and the open ground to leave on every side."""
 
+BAR_SECONDS = 90
 REACH = 30
 """How far from a base a building may stand."""
 RESOURCE_GAP = 5.99
@@ -40,8 +41,7 @@ class Sites:
 
     def __init__(self, bot: BotAI, kit: Kit) -> None:
         self.bot, self.kit = bot, kit
-        self.barred: set[Point2] = set()
-        """Sites that the game turned down."""
+        self._bars: dict[Point2, float] = {}
         self._y, self._x = np.indices(bot.game_info.placement_grid.data_numpy.shape) + 0.5
         self.survey()
 
@@ -68,6 +68,14 @@ class Sites:
                 self._reserved |= self._around(site.towards(resource, 5), 3)
         ramps = self._open() & (info.placement_grid.data_numpy == 0)
         self._reserved |= ndimage.binary_dilation(ramps, iterations=1)
+
+    def bar(self, site: Point2) -> None:
+        """Avoid a site that the game turned down, for a while: a unit may have stood on it."""
+        self._bars[site] = self.bot.time + BAR_SECONDS
+
+    @property
+    def barred(self) -> list[Point2]:
+        return [site for site, until in self._bars.items() if self.bot.time < until]
 
     def walk(self, point: Point2) -> float:
         """The distance on foot from the start; infinite if there is no way."""

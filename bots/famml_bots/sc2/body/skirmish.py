@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from sc2.bot_ai import BotAI
 from sc2.ids.ability_id import AbilityId
 from sc2.ids.buff_id import BuffId
@@ -17,8 +18,10 @@ STIMS = {
     "Marauder": (AbilityId.EFFECT_STIM_MARAUDER, BuffId.STIMPACKMARAUDER),
 }
 SIEGE_RANGE = 13
-RELOAD_LOOPS = 10
-"""A unit that cannot fire for this long has time to move."""
+FIRE_STEP = 4
+"""Game loops from one step to the next while shots fall."""
+HURT = 0.5
+"""A unit with less of its life than this leaves the front to fresher ones."""
 
 
 def fight(
@@ -27,17 +30,16 @@ def fight(
     theirs: Force,
     targets: Sequence[Point2 | None],
     fleeing: Sequence[bool],
-) -> None:
-    """Give each fighter an order, unless the one that it has will do."""
+) -> bool:
+    """Give each fighter an order, unless the one that it has will do; says if any is in a fight."""
     gaps = ours.distances(theirs.places) - ours.radius[:, None] - theirs.radius
-    reach = np.where(theirs.flying, ours.air[:, None], ours.ground[:, None])
+    reach = _reach(ours, theirs)
     in_reach = (gaps <= reach) & (theirs.damage > 0) & (reach > 1)
-    # The enemy that dies soonest for the harm that it does.
-    urgency = np.where(in_reach, theirs.damage / (theirs.life + 1), 0)
-    prey = urgency.argmax(axis=1).tolist() if len(theirs) else []
+    prey = _share_out(ours, theirs, in_reach)
     engaged = in_reach.any(axis=1).tolist()
     to_ground = np.where(theirs.flying, np.inf, gaps).min(axis=1, initial=np.inf).tolist()
     steps = _footwork(ours, theirs, gaps, reach)
+    stepping = np.abs(steps).sum(axis=1).tolist()
     can_stim = UpgradeId.STIMPACK in bot.state.upgrades
     for index, (unit, target) in enumerate(zip(ours.units, targets, strict=True)):
         name = unit.name
@@ -53,31 +55,52 @@ def fight(
                 unit.move(target)
         elif name == "SiegeTank" and 3 < to_ground[index] < SIEGE_RANGE - 0.5:
             unit(AbilityId.SIEGEMODE_SIEGEMODE)
+        elif stepping[index]:
+            unit.move(Point2((ours.places[index] + steps[index]).tolist()))
         elif engaged[index]:
-            enemy = theirs.units[prey[index]]
             if can_stim and name in STIMS and _may_stim(unit, STIMS[name][1]):
                 unit(STIMS[name][0])
-            elif unit._proto.weapon_cooldown > RELOAD_LOOPS and steps[index].any():
-                unit.move(Point2((ours.places[index] + steps[index]).tolist()))
-            elif not unit._proto.orders or unit._proto.orders[0].target_unit_tag != enemy.tag:
-                unit.attack(enemy)
+            elif index in prey and unit.order_target != prey[index].tag:
+                unit.attack(prey[index])
         elif target is not None and not _is_heading(unit, target, None):
             unit.attack(target)
+    return bool((gaps[:, (theirs.strength > 0) & ~theirs.works] < 7).any())
+
+
+def _reach(force: Force, targets: Force) -> Doubles:
+    return np.asarray(np.where(targets.flying, force.air[:, None], force.ground[:, None]))
+
+
+def _share_out(ours: Force, theirs: Force, in_reach: NDArray[np.bool_]) -> dict[int, Unit]:
+    """A target for each fighter that is about to fire: the enemy that dies soonest
+    for the harm that it does, unless enough shots are aimed at it already."""
+    harm, left = ours.harm(theirs) * in_reach, theirs.life.copy()
+    worth, prey = theirs.damage / (left + 1), {}
+    shooters = np.flatnonzero(in_reach.any(axis=1) & (ours.cooldown <= 2.5 * FIRE_STEP))
+    for index in shooters[in_reach[shooters].sum(axis=1).argsort(kind="stable")].tolist():
+        target = (harm[index] * worth).argmax()
+        prey[index] = theirs.units[target]
+        left[target] -= harm[index, target]
+        worth[target] = theirs.damage[target] / (left[target] + 1) if left[target] > 0 else 1e-6
+    return prey
 
 
 def _footwork(ours: Force, theirs: Force, gaps: Doubles, reach: Doubles) -> Doubles:
-    """Where to step between shots: away from the nearest enemy if we outrange it, else closer,
-    which lets the ranks behind come into range."""
+    """Where to step between shots: away from an enemy that we outrange, or out of its fire if
+    hurt. It then turns on a fresher unit, and the hurt one goes on shooting."""
     if not len(theirs):
         return np.zeros_like(ours.places)
     rows = np.arange(len(ours))
-    nearest = np.where((theirs.damage > 0) & (reach > 0), gaps, np.inf).argmin(axis=1)
-    gap, lead = gaps[rows, nearest], reach[rows, nearest] - theirs.ground[nearest]
-    back = (lead >= 2) & (gap < theirs.ground[nearest] + 2)
-    forward = (lead < 1) & (gap > 2)
-    toward = theirs.places[nearest] - ours.places
-    toward /= np.maximum(np.hypot(*toward.T), 0.1)[:, None]
-    return np.asarray(toward * (1.5 * forward - 2 * back)[:, None])
+    their_reach = _reach(theirs, ours).T
+    margins = np.where((their_reach >= 0) & (theirs.strength > 0), gaps - their_reach, np.inf)
+    nearest = margins.argmin(axis=1)
+    margin, own = margins[rows, nearest], reach[rows, nearest]
+    health = ours.life / ours.full_life
+    relieved = (health < HURT) & (margin < 0.5) & ((margin < 2) & (health > HURT + 0.2)).any()
+    outranging = (own - their_reach[rows, nearest] >= 1) & (margin < 2)
+    back = (ours.cooldown > FIRE_STEP) & (own > 1) & (relieved | outranging)
+    away = ours.places - theirs.places[nearest]
+    return np.asarray(away * (2 * back / np.maximum(np.hypot(*away.T), 0.1))[:, None])
 
 
 def _may_stim(unit: Unit, buff: BuffId) -> bool:
