@@ -84,7 +84,7 @@ _TERRAN = {
     "Barracks": Product(_SCV, "barracks", "production"),
     "BarracksReactor": Product(("Barracks",), "add-on", "production", after=24),
     "BarracksTechLab": Product(("Barracks",), "add-on", "tech", after=24, a_base=0.5, urgency=1),
-    "Factory": Product(_SCV, "factory", "tech", after=23, a_base=0.5, limit=2, urgency=1),
+    "Factory": Product(_SCV, "factory", "tech", after=30, a_base=0.5, limit=2, urgency=1),
     "FactoryTechLab": Product(("Factory",), "add-on", "tech", urgency=1),
     "Starport": _tech(_SCV, "barracks", 40),
     "EngineeringBay": _tech(_SCV, "plain", 44),
@@ -147,7 +147,7 @@ _ZERG = {
 }
 
 KITS = {
-    "Terran": Kit("SCV", _CENTRES, "Refinery", "dry", 4.5, 13, _TERRAN),
+    "Terran": Kit("SCV", _CENTRES, "Refinery", "dry", 3.5, 13, _TERRAN),
     "Protoss": Kit("Probe", ("Nexus",), "Assimilator", "power", 4.5, 11, _PROTOSS),
     "Zerg": Kit("Drone", ("Hatchery", "Lair"), "Extractor", "creep", 9, 8.5, _ZERG),
 }
