@@ -98,9 +98,13 @@ class FammlBot(Remembering, BotAI):
 
     async def _make(self) -> None:
         now = self.census.senses()
-        self._note(self.macro.settle(now))
+        self._note(settled := self.macro.settle(now))
         if self.macro.open:
             return
+        # A review has a step to itself, and waits a little for a pause in the orders.
+        if self.time >= self.strategy.review_due + 2 * bool(settled):
+            with self._in_memory():
+                return self.strategy.review(now)
         available, score = self.macro.available(now), self.state.score
         income = {
             "minerals": score.collection_rate_minerals / 60,
@@ -109,7 +113,7 @@ class FammlBot(Remembering, BotAI):
         with self._in_memory():
             now |= self.strategy.needs(now)
             if now["minerals"] < FLOATING and (now["army"] >= now["threat"] or now["gas"] > 100):
-                surplus = self.strategy.surplus(now)
+                surplus = self.strategy.surplus()
                 available = {name: each for name, each in available.items() if name not in surplus}
             choice = self.mind.choose(now, income, available, self.strategy.next_step())
         if choice:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 from sc2.bot_ai import BotAI
-from sc2.data import Race
 
 from famml_bots.sc2.body.census import Census
 from famml_bots.sc2.body.forces import AIR, GROUND
@@ -46,8 +45,10 @@ class Strategy:
         self._detection = False
         self._expected: Counter[str] = Counter()
         self._advised: set[str] = set()
-        self._due = self._forecast_due = 0.0
-        self._inference_due = FORECAST_SECONDS / 2  # Never in the same step as a forecast.
+        self._makeable: list[str] = []
+        self.review_due = 0.0
+        self._forecast_due = float(FORECAST_SECONDS)
+        self._inference_due = 2.5 * FORECAST_SECONDS  # Never in the same step as a forecast.
         self._said = ""
         self._has_attacked = False
         # Each of these builds its tables at the first call, which no step should wait for.
@@ -65,9 +66,6 @@ class Strategy:
 
     def needs(self, now: Event) -> dict[str, Any]:
         """What the plan and the opponent ask for, as more senses."""
-        if self.bot.time >= self._due:
-            self._due = self.bot.time + REVIEW_SECONDS
-            self._review()
         plan = self._plan_in_force
         return {
             "threat": self._threat,
@@ -89,23 +87,19 @@ class Strategy:
                 return name
         return None
 
-    def surplus(self, now: Event) -> set[str]:
+    def surplus(self) -> set[str]:
         """The fighters of which there are more than the mix asks, among those that can be made."""
-        census = self.census
-        sizes = {
-            name: census.counts[name] * census.names.facts[name].food_required
-            for name in self.mix
-            if name in census.products
-            and any(maker in census.ready for maker in census.products[name].by)
-            and self._lacks_only_money(name, now)
-        }
+        counts, facts = self.census.counts, self.census.names.facts
+        sizes = {name: counts[name] * facts[name].food_required for name in self._makeable}
         total, shares = sum(sizes.values()), sum(self.mix[name] for name in sizes)
         return {
             name for name, size in sizes.items() if size * shares > self.mix[name] * (total + 4)
         }
 
     def _lacks_only_money(self, name: str, now: Event) -> bool:
-        requirements = self.memory.knowledge.requirements
+        product, requirements = self.census.products.get(name), self.memory.knowledge.requirements
+        if product is None or self.census.ready.keys().isdisjoint(product.by):
+            return False
         price = requirements.price(name) or {}
         bank = {each: max(now[each], price.get(each, 0)) for each in requirements.steps}
         return requirements.allows({**bank, "action": name, "has": now["has"]})
@@ -148,8 +142,11 @@ class Strategy:
         killed, lost = (a - b for a, b in zip(self.scouting.losses, self._recent[0], strict=True))
         return killed > 1.3 * lost + 12
 
-    def _review(self) -> None:
+    def review(self, now: Event) -> None:
+        """Judge the threat and the mix anew."""
         time, enemy = self.bot.time, self.scouting.army()
+        self.review_due = time + REVIEW_SECONDS
+        self._makeable = [name for name in self.mix if self._lacks_only_money(name, now)]
         self._enemy = enemy.total()
         self._guard = self._plan_in_force.army_at(time + 25)
         self._recent.append(self.scouting.losses)
@@ -161,11 +158,11 @@ class Strategy:
         self._detection |= any(
             each.is_cloaked and not each.is_flying for each in self.bot.enemy_units
         )
-        if time >= self._inference_due and self.bot.enemy_race != Race.Random:
-            self._inference_due = time + FORECAST_SECONDS
+        if time >= self._inference_due:
+            self._inference_due += FORECAST_SECONDS
             self._heed(self.memory.hidden().advice)
         if time >= self._forecast_due:
-            self._forecast_due = time + FORECAST_SECONDS
+            self._forecast_due += FORECAST_SECONDS
             facts, forecast = self.census.names.facts, self.memory.predicted(1.5 * FORECAST_SECONDS)
             fighters = (n for n in forecast.keys() & facts.keys() if facts[n].food_required)
             self._expected = Counter(

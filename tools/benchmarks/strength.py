@@ -1,0 +1,127 @@
+"""Measure the StarCraft II bot against the practice server's hardest opponent.
+
+    uv run python tools/benchmarks/strength.py wins [--matches 50] [--race Zerg]
+    uv run python tools/benchmarks/strength.py memory [--runs 1] [--race Zerg]
+
+`wins` plays each match from a new home with the starter memory. The opponent's race, its style and
+the map take turns. It also gives the bot's medians, to set beside those of `opponent.py`.
+
+`memory` plays 20 matches from a blank home against one style, and counts the last ten's losses.
+"""
+
+import argparse
+import asyncio
+from collections.abc import Callable
+from itertools import cycle, product
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from loguru import logger
+from sc2.data import AIBuild, Difficulty, Race, Result
+from sc2.player import Bot, Computer
+
+from famml_bots.sc2 import FammlBot
+from famml_bots.sc2.plans import PLANS
+from famml_bots.sc2.replays.rates import wilson
+from famml_tools.arenas.sc2 import MAPS, RACES
+from famml_tools.arenas.sc2.opponent import STYLES
+from famml_tools.arenas.sc2.versus import play_match
+
+MINUTES = (4, 6)
+RIVALS = {"Terran": ("Terran", "Macro"), "Protoss": ("Zerg", "Macro"), "Zerg": ("Protoss", "Air")}
+"""For each race, an opponent that its first opening finds hard."""
+
+
+class Measured(FammlBot):
+    async def on_start(self) -> None:
+        await super().on_start()
+        self.figures: dict[int, tuple[int, float]] = {}
+
+    async def on_step(self, iteration: int) -> None:
+        await super().on_step(iteration)
+        minute = int(self.time // 60)
+        if minute in MINUTES and minute not in self.figures:
+            army = [u for u in self.units - self.workers if self.calculate_supply_cost(u.type_id)]
+            values = (self.calculate_unit_value(unit.type_id) for unit in army)
+            self.figures[minute] = self.supply_workers, sum(v.minerals + v.vespene for v in values)
+
+
+def wins(bot: FammlBot, race: str, versus: str, style: str, map: str, seed: int) -> bool:
+    rival = Computer(Race[versus], Difficulty.VeryHard, AIBuild[style])
+    outcome = asyncio.run(play_match(Bot(Race[race], bot), rival, map, seed))
+    if outcome.errors[0]:
+        raise outcome.errors[0]
+    return outcome.results[0] == Result.Victory
+
+
+def share(count: int, total: int) -> str:
+    low, high = wilson(count / total, total)
+    return f"{count} of {total}, {count / total:.0%} ({low:.0%} to {high:.0%})"
+
+
+def measure_wins(race: str, seeds: range) -> None:
+    lost, figures = [], []
+    for seed, (map, style, versus) in zip(seeds, cycle(product(MAPS, STYLES, RACES))):
+        with TemporaryDirectory() as home:
+            bot = Measured(home, seed=seed)
+            if not wins(bot, race, versus, style, map, seed):
+                lost.append(f"{versus} {style} (seed {seed})")
+        figures.append([bot.figures.get(minute, (np.nan, np.nan)) for minute in MINUTES])
+    print(f"{race} won {share(len(seeds) - len(lost), len(seeds))}; not against {lost}")
+    for minute, (workers, army) in zip(MINUTES, np.nanmedian(figures, axis=0), strict=True):
+        print(f"  median at {minute}:00: {workers:.0f} workers, army value {army:.0f}", flush=True)
+
+
+def learning(play: Callable[[FammlBot, int], bool], home: str) -> list[bool]:
+    return [play(FammlBot(home, blank=True, seed=n), n) for n in range(20)][10:]
+
+
+def learning_off(play: Callable[[FammlBot, int], bool], home: str) -> list[bool]:
+    """It finds out prices within a match, or it could not play, and keeps nothing."""
+    return [play(FammlBot(f"{home}/{n}", blank=True, seed=n), n) for n in range(10, 20)]
+
+
+def cycling(play: Callable[[FammlBot, int], bool], home: str) -> list[bool]:
+    """It learns everything but the opening, of which it takes the next after each loss."""
+    won: list[bool] = []
+    for n in range(20):
+        opening = PLANS[won.count(False) % len(PLANS)].name
+        won.append(play(FammlBot(home, blank=True, opening=opening, seed=n), n))
+    return won[10:]
+
+
+def measure_memory(races: list[str], runs: int, first_seed: int) -> None:
+    for method in (learning, learning_off, cycling):
+        won = []
+        for race, run in product(races, range(runs)):
+
+            def play(bot: FammlBot, n: int, race: str = race, run: int = run) -> bool:
+                seed = first_seed + 20 * run + n
+                return wins(bot, race, *RIVALS[race], MAPS[n % len(MAPS)], seed)
+
+            with TemporaryDirectory() as home:
+                won += method(play, home)
+            print(f"  {method.__name__}, {race}: lost {won[-10:].count(False)} of 10", flush=True)
+        print(f"{method.__name__} lost {share(won.count(False), len(won))}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measure", choices=["wins", "memory"])
+    parser.add_argument("--race", choices=RACES, action="append")
+    parser.add_argument("--matches", type=int, default=50)
+    parser.add_argument("--runs", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=1000)
+    options = parser.parse_args()
+    logger.disable("sc2")
+    races = options.race or list(RACES)
+    print("On the practice server, with 95% intervals. A tie is not a win.")
+    if options.measure == "memory":
+        measure_memory(races, options.runs, options.seed)
+    else:
+        for race in races:
+            measure_wins(race, range(options.seed, options.seed + options.matches))
+
+
+if __name__ == "__main__":
+    main()
