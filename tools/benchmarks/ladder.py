@@ -2,8 +2,9 @@
 
     uv run python tools/benchmarks/ladder.py PYTHON [--race terran] [--matches 2]
 
-PYTHON is the interpreter of an environment with only the ladder's packages. Each match is played
-on the practice server, from a freshly unpacked zip and the `data` of the match before.
+PYTHON is the interpreter of an environment with only the ladder's packages, or with Numba too. Each
+match is played on the practice server, from a freshly unpacked zip and the `data` of the match
+before. The bot holds its attack until its supply is full.
 """
 
 import argparse
@@ -25,6 +26,16 @@ from famml_tools.ladder.archive import build
 from famml_tools.ladder.source import find
 
 FULL_SUPPLY = 190
+PATIENT_BOT = """
+from famml_bots.sc2 import FammlBot
+
+class Patient(FammlBot):
+    def __init__(self):
+        super().__init__(opening="standard")
+
+    def _should_attack(self):
+        return self.supply_used > 195 and super()._should_attack()
+"""
 
 
 def cpu_seconds(pid: int) -> float:
@@ -89,8 +100,9 @@ def main() -> None:
     options = parser.parse_args()
     print("Processor time of the bot's process, on the practice server")
     with tempfile.TemporaryDirectory() as scratch:
-        upload = Path(scratch, "ladder.zip")
-        print(f"zip: {build(find(None), options.race.title(), upload).bytes / 1e6:.1f} MB")
+        upload, bot = Path(scratch, "ladder.zip"), Path(scratch, "patient.py")
+        bot.write_text(PATIENT_BOT, encoding="utf-8")
+        print(f"zip: {build(find(str(bot)), options.race.title(), upload).bytes / 1e6:.1f} MB")
         for number in range(options.matches):
             folder = Path(scratch, str(number))
             shutil.unpack_archive(upload, folder)

@@ -128,3 +128,14 @@ def test_a_whole_base_of_sites_is_legal_on_the_real_grids(played):
 def abilities(shared):
     units = json.loads((shared / "sc2" / "techtree.json").read_bytes())["Unit"]
     return {unit["id"]: {each["ability"] for each in unit["abilities"]} for unit in units}
+
+
+def test_an_ability_from_a_newer_patch_does_not_end_the_match(shared, tmp_path):
+    game = Recording(shared / "sc2" / "captures" / "PylonAIE_v4", steps=10)
+    for unit in game.observation.observation.raw_data.units:
+        if unit.owner == game.player:
+            unit.orders.add(ability_id=60_000)
+    bot = FammlBot(tmp_path, blank=True, seed=0)
+    result = asyncio.run(_play_game_ai(Client(game), game.player, bot, False, None))
+    assert (result.name, bot.recorder.error) == ("Victory", None)
+    assert all(worker.orders for worker in bot.workers)

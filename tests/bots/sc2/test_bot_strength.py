@@ -1,0 +1,35 @@
+import asyncio
+
+import pytest
+from sc2.data import AIBuild, Difficulty, Race, Result
+from sc2.player import Bot, Computer
+
+from famml_bots.sc2 import FammlBot
+from famml_tools.arenas.sc2.versus import play_match
+
+
+def play(bot, race, versus, style, limit=3600):
+    rival = Computer(versus, Difficulty.VeryHard, style)
+    outcome = asyncio.run(play_match(Bot(race, bot), rival, seed=0, limit=limit))
+    assert outcome.errors == (None, None)
+    return outcome.results[0]
+
+
+@pytest.mark.parametrize(
+    ("race", "versus"),
+    [(Race.Terran, Race.Zerg), (Race.Protoss, Race.Terran), (Race.Zerg, Race.Protoss)],
+)
+def test_each_race_holds_the_hardest_rush_and_destroys_the_last_building(tmp_path, race, versus):
+    bot = FammlBot(tmp_path, seed=0)
+    assert play(bot, race, versus, AIBuild.Rush) == Result.Victory
+    (episode,) = bot.recorder.store.playback()
+    decisions = [event for event in episode if event["event"] != "seen"]
+    assert {event["event"] for event in decisions} == {"opening", "order", "mix", "attack"}
+    assert all(event["rule"] for event in decisions)
+
+
+def test_a_fighter_that_cannot_be_made_yet_does_not_hold_back_the_others(tmp_path):
+    bot = FammlBot(tmp_path, opening="push", seed=0)
+    play(bot, Race.Zerg, Race.Terran, AIBuild.Macro, limit=240)
+    assert bot.census.counts["HydraliskDen"] == 0
+    assert bot.census.counts["Roach"] >= 9
