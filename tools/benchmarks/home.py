@@ -2,8 +2,9 @@
 
 uv run python tools/benchmarks/home.py [--matches 10 10000]
 
-A home is made of the test fixture's practice matches under new ids: nine in ten are StarCraft II,
-and the rest deathmatch. Times are seconds of CPU, which for a command include starting Python.
+A home is made of the test fixture's practice matches under new ids: one in fifty is a deathmatch,
+and the rest StarCraft II. Forgetting costs a rebuild of one game, so it is timed on the smaller.
+Times are seconds of CPU, which for a command include starting Python.
 """
 
 import argparse
@@ -37,7 +38,7 @@ def fill(store: Store, matches: int) -> None:
     """
     episodes = {game: cycle(map(read_episode, originals(game))) for game in ("sc2", "ut")}
     for number in islice(count(len(store.paths())), matches):
-        id, game = f"copy-{number:06}", "ut" if number % 10 == 9 else "sc2"
+        id, game = f"copy-{number:06}", "ut" if number % 50 == 9 else "sc2"
         if number < 100:
             header, events = next(episodes[game])
             about = header.about | {"opponent": f"bot {number % 50}"}
@@ -80,7 +81,6 @@ def timings(home: Path, matches: int) -> Iterator[tuple[str, float]]:
         "consolidate --rebuild",
         "consolidate",
         "episodes list",
-        "episodes list --json --result defeat",
         "episodes show copy-000001",
         "episodes export copy-000001 -o one.csv",
         "episodes export -o all.parquet",
