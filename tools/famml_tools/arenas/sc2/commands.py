@@ -1,15 +1,13 @@
 """Checks a player's command as the game would, then pays for it and hands it on."""
 
-import math
 from collections.abc import Sequence
 
 from s2clientprotocol import error_pb2 as results
 
 from . import production, spells, tasks
-from .kernels.combat import weapon_against
-from .kernels.fog import VISIBLE
-from .kernels.records import NEUTRAL, NOBODY, Verb
-from .placement import Survey, addon_site, snap
+from .kernels.records import NOBODY, Verb
+from .objections import objection
+from .placement import snap
 from .rules import Ability, Price
 from .terrain import Point
 from .world import SLOTS, Order, Player, World
@@ -70,12 +68,10 @@ def is_available(world: World, slot: int, ability: Ability) -> bool:
             return training or not jobs
         case Verb.RESEARCH:
             return (training or not jobs) and not _is_researched(world, slot, ability)
-        case Verb.WARP:
+        case Verb.WARP | Verb.MORPH:
             return not jobs
         case Verb.ADDON:
             return not jobs and not attached
-        case Verb.MORPH:
-            return not jobs
         case Verb.DEQUEUE:
             return training
         case Verb.ABORT:
@@ -147,7 +143,7 @@ def _give(world: World, slot: int, order: Order, queue: bool) -> int:
     if _is_starved(world, slot, ability):
         # Nor does it admit to dropping a Zerg order for want of supply.
         return results.Success if ability.via else results.NotEnoughFood
-    if (verdict := _objection(world, slot, order, queue)) != results.Success:
+    if (verdict := objection(world, slot, order, queue)) != results.Success:
         return verdict
     if any(price):
         world.pay(player, price)
@@ -170,70 +166,6 @@ def _may_build_on(world: World, slot: int, order: Order) -> bool:
     ours = target["owner"] == world.units[slot]["owner"] and target["alive"]
     same = world.kind(order.target) is order.ability.product
     return bool(ours and same and tasks.needs_builder(world, order.target, slot))
-
-
-def _objection(world: World, slot: int, order: Order, queue: bool) -> int:
-    """What is wrong with the order's target or timing, by what the player knows."""
-    unit, player, ability = world.units[slot], world.owner(slot), order.ability
-    target = world.known(player)[order.target] if order.target != NOBODY else None
-    ours = target is not None and target["owner"] == player.id
-    match ability.verb:
-        case Verb.TRAIN | Verb.RESEARCH:
-            longest = production.QUEUE_LENGTH[production.lanes(world, slot)]
-            if len(world.jobs.get(slot, ())) >= longest:
-                return results.QueueIsFull
-        case Verb.BUILD | Verb.WARP if order.point and not tasks.is_resumption(world, order):
-            if unit["tumor"] and math.dist(order.point, world.position(slot)) > tasks.TUMOR_REACH:
-                return results.TargetIsOutOfRange
-            return Survey(world, player).judge(ability.makes, order.point)
-        case Verb.CAST:
-            return spells.objection(world, slot, order)
-        case Verb.ADDON:
-            if order.point not in (None, world.position(slot)):
-                return results.NotSupported  # It would have to lift off.
-            site = addon_site(world.position(slot))
-            if Survey(world, player, truly=True).judge(ability.makes, site) != results.Success:
-                return results.CantFindPlacementLocation
-        case Verb.MORPH:
-            if queue and int(unit["verb"]) != Verb.STOP:
-                return results.CantQueueThatOrder
-            x, y = world.position(slot)
-            if unit["walkable"] and Survey(world, player).is_stood_on((x, y), unit["width"] / 2):
-                return results.CantBuildLocationInvalid
-            if (
-                unit["flying"]
-                and "flying" not in ability.makes.traits
-                and world.ground[int(y), int(x)]
-            ):
-                return results.CantLandLocationInvalid
-        case Verb.SUMMON if order.point:
-            x, y = order.point
-            if not (player.sight[int(y), int(x)] == VISIBLE if target is None else target["seen"]):
-                return results.MustTargetVisibleLocation
-        case Verb.ATTACK | Verb.PATROL if target is None and not unit["speed"]:
-            return results.MustTargetUnit
-        case Verb.ATTACK if target is not None:
-            if order.target == slot or target["owner"] == NEUTRAL:
-                return results.CantTargetThatUnit
-            weapon = weapon_against(world.weapons, unit, target)
-            if unit["armed"] and not weapon["damage"]:
-                return (
-                    results.MustTargetGroundUnits
-                    if target["flying"]
-                    else results.MustTargetAirUnits
-                )
-        case Verb.GATHER if target is not None:
-            if target["geyser"]:
-                return results.MustBuildRefineryFirst
-            if not (target["mineral"] or (ours and target["refinery"] and unit["worker"])):
-                return results.MustTargetResources
-        case Verb.REPAIR if not (ours and tasks.is_repairable(world, order.target, slot)):
-            return results.RequiresRepairTarget
-        case Verb.HEAL if not (ours and "Biological" in world.kind(order.target).row["attributes"]):
-            return results.RequiresHealTarget
-        case Verb.LOAD if not (ours and tasks.fits(world, order.target, slot)):
-            return results.CantLoadThatUnit
-    return results.Success
 
 
 def _carry_out(world: World, slot: int, order: Order, queue: bool) -> None:

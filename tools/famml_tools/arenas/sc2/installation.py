@@ -5,7 +5,6 @@ import re
 import shlex
 import sys
 from collections.abc import Mapping
-from importlib import import_module
 from pathlib import Path
 
 from famml_tools.errors import Failure, Usage
@@ -77,12 +76,8 @@ def _source(source: str) -> str:
 
 def _write_launcher(executable: Path) -> None:
     """Windows starts only a real program by that name, so it gets the launcher that pip uses."""
-    for module in ("distlib.scripts", "pip._vendor.distlib.scripts"):
-        try:
-            maker = import_module(module).ScriptMaker(None, str(executable.parent))
-        except ImportError:
-            continue
-        maker.clobber, maker.variants = True, {""}
-        maker.make(f"{executable.stem} = {MODULE}:main")
-        return
-    raise Failure("making SC2_x64.exe needs the distlib package: pip install distlib")
+    from distlib.scripts import ScriptMaker  # Installed on Windows only.
+
+    maker = ScriptMaker(None, str(executable.parent))
+    maker.clobber, maker.variants = True, {""}
+    maker.make(f"{executable.stem} = {MODULE}:main")
