@@ -101,9 +101,8 @@ class Opponents:
     def absorb(self, episode: Episode) -> None:
         if opponent := episode.about.get("about", {}).get("opponent"):
             earlier = self._meetings.pop((episode.engine, opponent), [])
-            self._meetings[episode.engine, opponent] = [*earlier, Meeting.of(episode)][
-                -MATCHES_KEPT:
-            ]
+            meetings = [*earlier, Meeting.of(episode)]
+            self._meetings[episode.engine, opponent] = meetings[-MATCHES_KEPT:]
             if len(self._meetings) > OPPONENTS_KEPT:
                 del self._meetings[next(iter(self._meetings))]
 

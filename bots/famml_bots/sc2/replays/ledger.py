@@ -8,8 +8,8 @@ import pyarrow as pa
 from famml_bots.sc2.replays.columns import Bools, Ints, integers
 from famml_bots.sc2.replays.lives import NEVER
 
-ARMY, ECONOMY, TECHNOLOGY = range(3)
 _PURPOSES = ("army", "economy", "technology")
+ARMY, ECONOMY = _PURPOSES.index("army"), _PURPOSES.index("economy")
 
 
 @dataclass(frozen=True)

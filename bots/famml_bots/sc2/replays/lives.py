@@ -50,10 +50,6 @@ class Lives:
     """Perhaps a hallucination. Early releases show one for sure only by its running out."""
 
     @property
-    def ended(self) -> Ints:
-        return np.minimum(self.morphed, self.died)
-
-    @property
     def standard(self) -> bool:
         """Co-op, arcade and resumed games start otherwise, and have rules of their own."""
         at_start = (self.finished == 0) & (self.player > 0)
@@ -91,14 +87,9 @@ def lives(events: pa.Table) -> Lives:
         doubtful = np.zeros_like(hallucinated)
     else:
         age = np.minimum(died, loop.max(initial=0)) - started
-        doubtful = (
-            matches(names, forms.FEIGNED)[type_]
-            & (kind[birth] == _BORN)
-            & (age <= forms.HALLUCINATION_LOOPS)
-            & np.isin(player, player[matches(names, "Sentry")[type_]])
-        )
-        hallucinated = doubtful & (age == forms.HALLUCINATION_LOOPS) & (killer_player == player)
-        doubtful &= ~hallucinated
+        suspect = _could_be_feigned(names, type_, player, age) & (kind[birth] == _BORN)
+        hallucinated = suspect & (age == forms.HALLUCINATION_LOOPS) & (killer_player == player)
+        doubtful = suspect & ~hallucinated
 
     creator = np.where(source < 0, integers(events, "creator")[birth], -1)
     creator_row = _row_at(unit[birth], started, creator, started)
@@ -108,14 +99,7 @@ def lives(events: pa.Table) -> Lives:
         egg = _row_at(unit[laid], loop[laid], creator, started)
         started = np.where(egg >= 0, loop[laid][egg], started)
 
-    if "Drone" in names:
-        drone = names.index("Drone")
-        zerg = np.isin(player, player[type_ == drone])
-        built = (kind[birth] == _STARTED) & (source < 0)
-        source[zerg & built & ~matches(names, forms.DRONELESS)[type_]] = drone
-    for name, origin in forms.SOURCES.items():
-        if name in names and origin in names:
-            source[type_ == names.index(name)] = names.index(origin)
+    _fill_sources(source, names, type_, player, built=kind[birth] == _STARTED)
     return Lives(
         names=names,
         unit=unit[birth],
@@ -132,6 +116,25 @@ def lives(events: pa.Table) -> Lives:
         hallucinated=hallucinated,
         doubtful=doubtful,
     )
+
+
+def _could_be_feigned(names: tuple[str, ...], types: Ints, player: Ints, age: Ints) -> Bools:
+    """The short lives of a type that a Sentry can feign, whose player has one."""
+    has_sentry = np.isin(player, player[matches(names, "Sentry")[types]])
+    return matches(names, forms.FEIGNED)[types] & (age <= forms.HALLUCINATION_LOOPS) & has_sentry
+
+
+def _fill_sources(
+    source: Ints, names: tuple[str, ...], types: Ints, player: Ints, built: Bools
+) -> None:
+    """Write into `source` those that no event gives."""
+    if "Drone" in names:
+        drone = names.index("Drone")
+        zerg = np.isin(player, player[types == drone])
+        source[zerg & built & (source < 0) & ~matches(names, forms.DRONELESS)[types]] = drone
+    for name, origin in forms.SOURCES.items():
+        if name in names and origin in names:
+            source[types == names.index(name)] = names.index(origin)
 
 
 def _recoded(events: pa.Table, name: str, wanted: tuple[str, ...]) -> Ints:

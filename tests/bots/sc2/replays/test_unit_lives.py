@@ -30,7 +30,6 @@ def test_a_morph_ends_one_form_and_starts_the_next(live):
         ("Roach", None, 10, 10, 30, NEVER),
         ("Ravager", "Roach", 20, 30, NEVER, 40),
     ]
-    assert life.ended.tolist() == [30, 40]
 
 
 @pytest.mark.parametrize(
