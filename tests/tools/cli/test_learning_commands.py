@@ -9,7 +9,7 @@ from famml_bots.gamebots.events import FIGHT
 from famml_bots.sc2 import Sc2Memory, starter
 from famml_bots.sc2.replays.roster import ROSTERS
 from famml_tools.cli import run
-from famml_tools.cli.predict import seconds
+from famml_tools.cli.times import seconds
 from replay_store import Header, Store
 from replay_store.snapshots import read_snapshot
 from tests.replay_fixtures import born

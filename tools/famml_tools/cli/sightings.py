@@ -1,9 +1,11 @@
 """`famml predict --seen`: from what was scouted, and no replay."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from famml_tools.cli.chances import likeliest_first, show_likely
 from famml_tools.cli.output import clock, say, table
+from famml_tools.cli.times import seconds
 from famml_tools.errors import Failure, Usage, named
 from famml_tools.games import RACES
 
@@ -14,7 +16,7 @@ Sightings = dict[str, list[float]]
 EXAMPLE = "write Reaper@2:30,Factory@3:10"
 
 
-def read_sightings(texts: Sequence[str], seconds: Callable[[str, str], float]) -> Sightings:
+def read_sightings(texts: Sequence[str]) -> Sightings:
     """The seconds of each type's sightings, under the game's own names. All are of one race."""
     from famml_bots.sc2.fog import RACE_OF
 
@@ -38,9 +40,9 @@ def read_fog(
     from famml_bots.sc2.fog import RACE_OF
 
     race, versus = RACE_OF[next(iter(seen))], named("race", versus, RACES)
-    for name, seconds in seen.items():
-        if max(seconds) > at:
-            raise Usage(f"{name} was seen at {clock(max(seconds))}, after --at {clock(at)}")
+    for name, times in seen.items():
+        if max(times) > at:
+            raise Usage(f"{name} was seen at {clock(max(times))}, after --at {clock(at)}")
     units = memory.predict(race, versus, seen, at, until).units
     if not units:
         raise Failure(
@@ -49,17 +51,12 @@ def read_fog(
     inference = memory.infer(race, versus, seen, at)
     chances = {"has": inference.has, "units": units, "advice": inference.advice}
     about = {"race": race, "versus": versus, "at": at, "until": until}
-    return about | {key: _likeliest_first(each) for key, each in chances.items()}
+    return about | {key: likeliest_first(each) for key, each in chances.items()}
 
 
-def show_fog(answer: Mapping[str, Any], unlikely: float) -> None:
+def show_fog(answer: Mapping[str, Any]) -> None:
     say(f"{answer['race']} against {answer['versus']}, at {clock(answer['at'])}")
     for key, heading in ("has", "has made"), ("units", f"makes by {clock(answer['until'])}"):
-        likely = (each for each in answer[key].items() if each[1] >= unlikely)
-        table([f"  {heading}", "chance"], ([f"  {name}", f"{p:.0%}"] for name, p in likely))
+        show_likely(heading, answer[key])
         say("")
     table(["  advice", "need"], ([f"  get {a}", f"{p:.0%}"] for a, p in answer["advice"].items()))
-
-
-def _likeliest_first(chances: Mapping[str, float]) -> dict[str, float]:
-    return {name: round(p, 4) for name, p in sorted(chances.items(), key=lambda each: -each[1])}
