@@ -13,7 +13,7 @@ from sc2.data import Race
 from sc2.player import Bot, Computer
 from typer.main import get_command
 
-from famml_tools import hosting
+from famml_tools import hosting, launching
 from famml_tools.arenas.sc2.versus import play_match
 from famml_tools.cli import app, run
 from famml_tools.ladder import wheels
@@ -36,7 +36,7 @@ def empty_folder(tmp_path, monkeypatch):
 
 def test_the_tutorial_leads_from_an_empty_folder_to_an_upload(monkeypatch, capsys):
     monkeypatch.delenv("SC2PATH", raising=False)
-    monkeypatch.setattr(hosting, "is_found", lambda: False)
+    monkeypatch.setattr(launching, "is_found", lambda: False)
     monkeypatch.setattr(hosting, "LONGEST_MATCH", 20)
     monkeypatch.setattr(wheels, "fetch", lambda extras, folder: {})
     Path("my_bot.py").write_text(*blocks("tutorial.md", "python"), "utf-8")

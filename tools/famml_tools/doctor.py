@@ -19,7 +19,7 @@ from sc2.protocol import ProtocolError
 from famml_bots.gamebots import connect
 from famml_tools import hosting
 from famml_tools.errors import Failure
-from famml_tools.launching import STARTING_SECONDS, launched
+from famml_tools.launching import STARTING_SECONDS, choose_engine, is_found, launched, no_game
 from replay_store import Store, StoreError
 
 SPAWNING_SECONDS = 15
@@ -49,11 +49,11 @@ async def check_home(home: Path | None, warn: Callable[[str], object]) -> AsyncI
 async def check_sc2(map: str | None) -> AsyncIterator[Check]:
     """Find the game and its maps, start it, and load one map. The first failure ends it."""
     name = "game"
-    if not (hosting.is_found() or os.environ.get("SC2PATH")):
-        yield Check(name, "absent", f"{hosting.no_game()}. Until then, the practice server plays")
+    if not (is_found() or os.environ.get("SC2PATH")):
+        yield Check(name, "absent", f"{no_game()}. Until then, the practice server plays")
         return
     try:
-        hosting.choose_engine("sc2")
+        choose_engine("sc2")
         yield Check(name, "ok", str(Paths.EXECUTABLE))
         name = "maps"
         path = hosting.find_map("sc2", map)

@@ -12,6 +12,11 @@ class Usage(Failure):
     """The job was asked for wrongly. Exit code 2."""
 
 
+def brief(error: BaseException) -> str:
+    """An exception of someone else's code, in one short line."""
+    return " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")[:200]
+
+
 def named(what: str, word: str, choices: Iterable[str]) -> str:
     """The choice that a user means, in any letter case and with or without spaces."""
 

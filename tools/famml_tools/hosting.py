@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import aiohttp
-from loguru import logger
 from sc2.bot_ai import BotAI
 from sc2.client import Client
 from sc2.controller import Controller
@@ -20,15 +19,11 @@ from sc2.protocol import ProtocolError
 
 from famml_bots.sc2 import Remembering
 from famml_tools.errors import Failure, named
-from famml_tools.launching import launched
+from famml_tools.launching import DOWNLOADS, launched
 from replay_store import Header
-
-logger.disable("sc2")  # burnysc2 logs to stdout, where results go.
 
 LONGEST_MATCH = 3600
 """Game seconds until a match is a tie, as on the AI Arena ladder."""
-
-DOWNLOADS = "github.com/Blizzard/s2client-proto#downloads"
 
 
 @dataclass(frozen=True)
@@ -51,42 +46,6 @@ class Match:
 class Played:
     result: Result
     replay: bytes | None
-
-
-def is_installed() -> bool:
-    """Whether burnysc2 finds the real game, and not what `serve sc2 --install` made."""
-    return is_found() and not _is_stand_in()
-
-
-def is_found() -> bool:
-    try:
-        return Path(Paths.EXECUTABLE).exists()
-    except (SystemExit, OSError, ValueError, AttributeError):  # burnysc2's ways to say no.
-        return False
-
-
-def no_game() -> str:
-    where = vars(Paths).get("BASE", "its usual folder")  # Asking `Paths` would search again.
-    return (
-        f"StarCraft II was not found in {where}. Install it from Battle.net (on Linux, from "
-        f"{DOWNLOADS}), or set SC2PATH to the folder that holds its Versions"
-    )
-
-
-def _is_stand_in() -> bool:
-    from famml_tools.arenas.sc2.installation import MARKER
-
-    return Path(Paths.BASE, MARKER).exists()
-
-
-def choose_engine(wanted: str) -> str:
-    if wanted == "practice" or (wanted == "auto" and not is_installed()):
-        return "practice"
-    if not is_found():
-        raise Failure(no_game())
-    if _is_stand_in():
-        raise Failure(f"{Paths.BASE} is the practice server: set SC2PATH to StarCraft II's folder")
-    return "sc2"
 
 
 def known_maps(engine: str) -> dict[str, Path]:

@@ -1,17 +1,54 @@
-"""Starts and stops the real StarCraft II."""
+"""Finds, starts and stops the real StarCraft II."""
 
 import asyncio
 import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from pathlib import Path
 
 import aiohttp
+from loguru import logger
 from sc2.paths import Paths
 from sc2.sc2process import SC2Process
 
 from famml_tools.errors import Failure
 
+logger.disable("sc2")  # burnysc2 logs to stdout, where results go.
+
 STARTING_SECONDS = 180
+DOWNLOADS = "github.com/Blizzard/s2client-proto#downloads"
+
+
+def is_found() -> bool:
+    try:
+        return Path(Paths.EXECUTABLE).exists()
+    except (SystemExit, OSError, ValueError, AttributeError):  # burnysc2's ways to say no.
+        return False
+
+
+def no_game() -> str:
+    where = vars(Paths).get("BASE", "its usual folder")  # Asking `Paths` would search again.
+    return (
+        f"StarCraft II was not found in {where}. Install it from Battle.net (on Linux, from "
+        f"{DOWNLOADS}), or set SC2PATH to the folder that holds its Versions"
+    )
+
+
+def _is_stand_in() -> bool:
+    """Whether what burnysc2 finds was made by `serve sc2 --install`."""
+    from famml_tools.arenas.sc2.installation import MARKER
+
+    return Path(Paths.BASE, MARKER).exists()
+
+
+def choose_engine(wanted: str) -> str:
+    if wanted == "practice" or (wanted == "auto" and (not is_found() or _is_stand_in())):
+        return "practice"
+    if not is_found():
+        raise Failure(no_game())
+    if _is_stand_in():
+        raise Failure(f"{Paths.BASE} is the practice server: set SC2PATH to StarCraft II's folder")
+    return "sc2"
 
 
 @asynccontextmanager

@@ -124,6 +124,7 @@ def test_a_broken_off_run_keeps_the_finished_match_and_marks_the_other(tmp_path,
         (["--race", "elf"], 2, "unknown race 'elf'"),
         (["--versus", "orc"], 2, "unknown race 'orc'"),
         (["--difficulty", "brutal"], 2, "unknown difficulty"),
+        (["--difficulty", "cheatmoney", "--engine", "practice"], 2, "does not cheat"),
         (["--bot", "absent.py"], 2, "there is no bot 'absent.py'"),
         (["--matches", "0"], 2, "--matches"),
         (["--engine", "sc2"], 1, "Install it"),
@@ -167,7 +168,7 @@ def test_an_installed_practice_server_is_not_taken_for_the_game(tmp_path):
 
     install(tmp_path / "game", {})
     program = (
-        "from famml_tools.hosting import *; print(choose_engine('auto')); choose_engine('sc2')"
+        "from famml_tools.launching import *; print(choose_engine('auto')); choose_engine('sc2')"
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.stdout.split() == ["practice"]

@@ -1,6 +1,7 @@
 """`famml play ut`, `serve ut` and `serve doom`."""
 
 from contextlib import AbstractAsyncContextManager, nullcontext
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -11,6 +12,7 @@ from famml_tools.cli.weapons import draw_weapons
 from famml_tools.errors import Usage, host_and_port, named
 
 if TYPE_CHECKING:
+    from famml_bots.gamebots import AdvanceBot
     from famml_tools.arenas.ut import Host, Limits
 
 Skill = Annotated[int, Option(min=0, max=7, help="The built-in opponent's skill.")]
@@ -80,11 +82,6 @@ def play(
         ports = nullcontext((port, _control_port(port, control_port) if add_bot else 0))
     store.prepare()
 
-    def state() -> dict[str, Any]:
-        world, outcomes = player.world, player.outcomes
-        score = {"kills": outcomes["kill"], "deaths": outcomes["death"]}
-        return {"engine": world.level.engine, "seconds": round(world.time), **score}
-
     async def play_all() -> list[dict[str, Any]]:
         played: list[dict[str, Any]] = []
         async with ports as (bots, control):
@@ -94,16 +91,12 @@ def play(
                 joining = gamebots.connect(
                     address, bots, name=player.name, password=password, retries=5
                 )
-                async with joining as client, broadcast.showing(state):
+                async with joining as client, broadcast.showing(partial(_state, player)):
                     level = client.world.level
                     if not played:
                         tell(f"Playing {level.name} on {_ENGINES[level.engine]}.")
                     played.append(match := await player.play(client, trials))
-                (tell if json else say)(
-                    f"Match {number} of {matches} ({match['engine']}): {match['result']}, "
-                    f"{counted(match['kills'], 'kill')} and {counted(match['deaths'], 'death')} "
-                    f"in {clock(match['game_seconds'])}"
-                )
+                (tell if json else say)(f"Match {number} of {matches} {_outcome(match)}")
                 broadcast.after(match)
         return played
 
@@ -164,6 +157,17 @@ _ENGINES = {
     "doom": "the Doom engine",
     "ut2004": "UT2004",
 }
+
+
+def _state(player: "AdvanceBot") -> dict[str, Any]:
+    world, outcomes = player.world, player.outcomes
+    score = {"kills": outcomes["kill"], "deaths": outcomes["death"]}
+    return {"engine": world.level.engine, "seconds": round(world.time), **score}
+
+
+def _outcome(match: dict[str, Any]) -> str:
+    score = f"{counted(match['kills'], 'kill')} and {counted(match['deaths'], 'death')}"
+    return f"({match['engine']}): {match['result']}, {score} in {clock(match['game_seconds'])}"
 
 
 def _host(

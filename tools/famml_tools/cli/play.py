@@ -13,7 +13,7 @@ from typer import Option, Typer
 from famml_tools.cli.learning import show_rules
 from famml_tools.cli.options import Home, Json, Mqtt, Seed, Share, open_store
 from famml_tools.cli.output import clock, counted, dump, progress, say, tell
-from famml_tools.errors import Failure, Usage, named
+from famml_tools.errors import Failure, Usage, brief, named
 from famml_tools.games import DIFFICULTIES, RACES, STYLES
 
 if TYPE_CHECKING:
@@ -55,10 +55,8 @@ def sc2(
     """Play StarCraft II against the built-in AI, or the practice server if it is not installed."""
     race = None if race is None else named("race", race, RACES)
     versus = named("race", versus, RACES)
-    difficulty, mode = (
-        named("difficulty", difficulty, DIFFICULTIES),
-        named("mode", mode, ("pr", "sp", "ps")),
-    )
+    difficulty = named("difficulty", difficulty, DIFFICULTIES)
+    mode = named("mode", mode, ("pr", "sp", "ps"))
     style = named("style", style, STYLES).replace("Random", "RandomBuild")
     wanted = named("engine", engine, ("auto", "sc2", "practice"))
 
@@ -66,14 +64,17 @@ def sc2(
 
     from famml_bots.sc2 import FammlBot, Sc2Memory
     from famml_bots.sc2.races import KITS
-    from famml_tools.hosting import Match, choose_engine, find_map
+    from famml_tools.hosting import Match, find_map
     from famml_tools.ladder.source import find
+    from famml_tools.launching import choose_engine
     from famml_tools.live.playing import broadcasting
     from replay_store import recall
 
     source = find(bot)
     kind, race = _class_of(source), race or named("race", source.race or "Terran", RACES)
     engine = choose_engine(wanted)
+    if engine == "practice" and difficulty.startswith("Cheat"):
+        raise Usage("the practice server does not cheat: its hardest --difficulty is veryhard")
     path, store = find_map(engine, map), open_store(home)
     store.prepare()
     if engine == "practice":
@@ -114,7 +115,6 @@ def _class_of(source: "Source") -> Any:
 
     from famml_bots.sc2 import Remembering
     from famml_bots.sc2.ladder import bot_class
-    from famml_tools.tournament.referee import brief
 
     if source.root:
         # Bots log as burnysc2 does: to stdout, where results go.
@@ -132,6 +132,16 @@ def _class_of(source: "Source") -> Any:
     return kind
 
 
+def _publish(bot: Any, engine: str, broadcast: "Broadcast") -> str:
+    """Publish how the bot is doing, and give it in words."""
+    if not hasattr(bot, "memory"):
+        return "starting"
+    workers, army = bot.supply_workers, bot.supply_army
+    bank = {"minerals": bot.minerals, "gas": bot.vespene}
+    broadcast.state(engine=engine, seconds=round(bot.time), **bank, workers=workers, army=army)
+    return f"{clock(bot.time)}, {workers} workers, army {army}"
+
+
 def _play(
     match: "Match",
     bot: Any,
@@ -147,15 +157,7 @@ def _play(
         playing = asyncio.ensure_future(play(match, bot))
         try:
             while not playing.done():
-                note = "starting"
-                if hasattr(bot, "memory"):
-                    workers, army = bot.supply_workers, bot.supply_army
-                    note = f"{clock(bot.time)}, {workers} workers, army {army}"
-                    state = {"minerals": bot.minerals, "gas": bot.vespene, "workers": workers}
-                    broadcast.state(
-                        engine=match.engine, seconds=round(bot.time), **state, army=army
-                    )
-                advance(note=note)
+                advance(note=_publish(bot, match.engine, broadcast))
                 await asyncio.wait([playing], timeout=0.25)
         finally:
             playing.cancel()

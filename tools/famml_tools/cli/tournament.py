@@ -1,6 +1,5 @@
 """`famml tournament`, `report` and `watch`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -116,7 +115,6 @@ def watch(
                 continue
             for line in watching.describe(message):
                 say(line)
-            sys.stdout.flush()
     except KeyboardInterrupt:
         pass  # The usual way to end.
     if json:

@@ -45,7 +45,7 @@ def find(bot: str | None) -> Source:
     path = expanded(where).resolve()
     if where and path.is_dir():
         # A package is imported from the folder above it. A project has its own `run.py`.
-        if (path / "__init__.py").exists() and not (path / "run.py").exists():
+        if _is_package(path):
             return _chosen(bot, kind, _reached(path.parent, path.name), f"{path.name}/")
         return _chosen(bot, kind, dict(walk(path, path)), "")
     if path.is_file() and path.suffix == ".py":

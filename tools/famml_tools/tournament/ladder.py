@@ -3,13 +3,15 @@
 import asyncio
 import os
 import sys
+from pathlib import Path
 
 from aiohttp import WSMsgType, web
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped, unused-ignore]
 from s2clientprotocol import sc2api_pb2 as api
 
+from famml_tools.errors import brief
 from famml_tools.tournament.folder import file_name
-from famml_tools.tournament.referee import LOADING_SECONDS, brief
+from famml_tools.tournament.referee import LOADING_SECONDS
 from famml_tools.tournament.sc2_seats import Seat
 
 
@@ -17,6 +19,29 @@ async def run_ladder_bot(seat: Seat) -> None:
     referee, place = seat.table.referee, seat.place
     folder = referee.folder / str(place) / "bot"
     (folder / "data").mkdir(exist_ok=True)
+    runner = await _listen(seat)
+    port = runner.addresses[0][1]
+    command = _command(referee.players[place].command, folder)
+    command += ["--LadderServer", "127.0.0.1", "--GamePort", str(port), "--StartPort", str(port)]
+    # Bots name their files after this.
+    command += ["--OpponentId", file_name(referee.players[1 - place].name)]
+    environment = {name: value for name, value in os.environ.items() if name != "FAMML_HOME"}
+    referee.clock.start(place, LOADING_SECONDS)
+    try:
+        process = await asyncio.create_subprocess_exec(
+            *command, cwd=folder, env=environment, stdin=asyncio.subprocess.DEVNULL
+        )
+    except OSError as error:
+        referee.forfeit(place, f"could not be started: {brief(error)}")
+    code = await process.wait()
+    if not seat.table.over:
+        referee.forfeit(place, f"exited with code {code} before the end")
+    referee.clock.stop(place)
+    await runner.cleanup()
+
+
+async def _listen(seat: Seat) -> web.AppRunner:
+    """Pose as the game on a free port."""
 
     async def relay(request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse(compress=False, max_msg_size=0)
@@ -26,7 +51,7 @@ async def run_ladder_bot(seat: Seat) -> None:
             try:
                 asked = api.Request.FromString(data)
             except DecodeError:
-                referee.forfeit(place, "sent a message that is not a request")
+                seat.table.referee.forfeit(seat.place, "sent a message that is not a request")
             await socket.send_bytes((await seat.ask(asked)).SerializeToString())
         return socket
 
@@ -35,27 +60,11 @@ async def run_ladder_bot(seat: Seat) -> None:
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
     await runner.setup()
     await web.TCPSite(runner, "127.0.0.1", 0).start()
-    port = runner.addresses[0][1]
+    return runner
 
-    program, *words = referee.players[place].command or ["python", "run.py"]
+
+def _command(given: list[str], folder: Path) -> list[str]:
+    program, *words = given or ["python", "run.py"]
     if program in ("python", "python3"):
-        program = sys.executable
-    elif (folder / program).is_file():
-        program = str(folder / program)
-    flags = {"--LadderServer": "127.0.0.1", "--GamePort": port, "--StartPort": port}
-    # Bots name their files after this.
-    flags["--OpponentId"] = file_name(referee.players[1 - place].name)
-    words += [str(word) for flag in flags.items() for word in flag]
-    environment = {name: value for name, value in os.environ.items() if name != "FAMML_HOME"}
-    referee.clock.start(place, LOADING_SECONDS)
-    try:
-        process = await asyncio.create_subprocess_exec(
-            program, *words, cwd=folder, env=environment, stdin=asyncio.subprocess.DEVNULL
-        )
-    except OSError as error:
-        referee.forfeit(place, f"could not be started: {brief(error)}")
-    code = await process.wait()
-    if not seat.table.over:
-        referee.forfeit(place, f"exited with code {code} before the end")
-    referee.clock.stop(place)
-    await runner.cleanup()
+        return [sys.executable, *words]
+    return [str(folder / program) if (folder / program).is_file() else program, *words]

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from pkgutil import resolve_name
 from typing import Any
 
+from famml_tools.errors import brief
 from famml_tools.tournament.mistakes import Mistake, nearest, player_key
 from famml_tools.tournament.plan import Player
-from famml_tools.tournament.referee import Referee, brief
+from famml_tools.tournament.referee import Referee
 
 
 def checked(

@@ -207,28 +207,30 @@ def _check_players(plan: Plan, folder: Path) -> None:
     for place, player in enumerate(plan.players):
         if plan.player(player.name) is not player:
             raise Mistake(player_key(place, "name"), f"two players are named '{player.name}'")
-        if re.search(r"\.py(:\w+)?$", player.bot):
-            try:
-                _read_source(player, folder, with_race=plan.game == "sc2")
-            except Usage as error:
-                raise Mistake(player_key(place, "bot"), str(error)) from None
-        is_folder = plan.game == "sc2" and (folder / player.bot).is_dir()
-        if player.kind == "ladder" and is_folder:
-            if not player.command and not (folder / player.bot / "run.py").is_file():
-                problem = f"{folder / player.bot} has no run.py: give the `command` that starts it"
-                raise Mistake(player_key(place, "bot"), problem)
-        elif player.kind == "ladder" or ":" not in player.bot:
-            try:
-                player.bot = meant(player.bot, ["builtin", *OWN_BOTS[plan.game]])
-            except ValueError as error:
-                others = "a .py file or module:Class" + ", or a ladder bot's folder" * (
-                    plan.game == "sc2"
-                )
-                raise Mistake(player_key(place, "bot"), f"{error} Or give {others}.") from None
+        try:
+            _settle_bot(player, plan.game, folder)
+        except Usage as error:
+            raise Mistake(player_key(place, "bot"), str(error)) from None
         for key in sorted(player.model_fields_set - {"name", "bot"} - KEYS_OF_KIND[player.kind]):
             raise Mistake(player_key(place, key), f"it means nothing for the bot '{player.bot}'")
         if player.home and player.memory == "blank":
             raise Mistake(player_key(place, "home"), "a blank memory starts from nothing")
+
+
+def _settle_bot(player: Player, game: str, folder: Path) -> None:
+    """Leave in `bot` a ladder bot's folder, `module:Class` or one of our own words."""
+    if re.search(r"\.py(:\w+)?$", player.bot):
+        _read_source(player, folder, with_race=game == "sc2")
+    path = folder / player.bot
+    if player.kind == "ladder" and game == "sc2" and path.is_dir():
+        if not player.command and not (path / "run.py").is_file():
+            raise Usage(f"{path} has no run.py: give the `command` that starts it")
+    elif player.kind == "ladder" or ":" not in player.bot:
+        try:
+            player.bot = meant(player.bot, ["builtin", *OWN_BOTS[game]])
+        except ValueError as error:
+            ladder = ", or a ladder bot's folder" if game == "sc2" else ""
+            raise Usage(f"{error} Or give a .py file or module:Class{ladder}.") from None
 
 
 def _read_source(player: Player, folder: Path, with_race: bool) -> None:
@@ -251,15 +253,18 @@ def _check_whole(plan: Plan) -> None:
         raise Mistake("players", "a builtin player cannot play another: add a bot")
     if plan.total > MOST_MATCHES:
         raise Mistake("matches", f"a tournament has at most {MOST_MATCHES:,} in all")
-    builtin = [player.kind == "builtin" for player in plan.players]
     if plan.engine == "doom" and any("builtin" not in (a.kind, b.kind) for a, b in plan.pairs):
         raise Mistake("engine", "Doom seats one bot: put a builtin player first in a gauntlet")
     if plan.server is not None:
-        try:
-            host_and_port("it", plan.server)
-        except Usage as error:
-            raise Mistake("server", str(error)) from None
-        if plan.engine != "auto":
-            raise Mistake("engine", "leave it out when a server is given")
-        if len(builtin) > 2 and any(builtin):
-            raise Mistake("server", "its own bot would join every match: have two players")
+        _check_server(plan, plan.server)
+
+
+def _check_server(plan: Plan, server: str) -> None:
+    try:
+        host_and_port("it", server)
+    except Usage as error:
+        raise Mistake("server", str(error)) from None
+    if plan.engine != "auto":
+        raise Mistake("engine", "leave it out when a server is given")
+    if len(plan.players) > 2 and any(player.kind == "builtin" for player in plan.players):
+        raise Mistake("server", "its own bot would join every match: have two players")

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
+from famml_tools.errors import brief
 from famml_tools.tournament.plan import Plan
 from famml_tools.tournament.schedule import Fixture
 
@@ -119,7 +120,3 @@ def forfeited(seat: int, reason: str) -> dict[str, Any]:
 
 def voided(reason: str) -> dict[str, Any]:
     return {"status": "void", "reason": reason}
-
-
-def brief(error: BaseException) -> str:
-    return " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")[:200]

@@ -87,8 +87,12 @@ class Comparison:
             "undecided": f"Whether {one} is stronger than {other} is undecided",
         }[test.verdict]
         return {
-            **{"verdict": test.verdict, "matches": matches, "elo": test.elo},
-            **{"alpha": test.alpha, "beta": test.beta, "evidence": round(test.evidence, 3)},
+            "verdict": test.verdict,
+            "matches": matches,
+            "elo": test.elo,
+            "alpha": test.alpha,
+            "beta": test.beta,
+            "evidence": round(test.evidence, 3),
             "text": f"{text} after {matches} matches (alpha {test.alpha:g}, beta {test.beta:g})",
         }
 

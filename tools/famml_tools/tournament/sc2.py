@@ -18,6 +18,7 @@ from famml_bots.sc2.ladder import bot_class
 from famml_tools import hosting
 from famml_tools.errors import Failure, named
 from famml_tools.games import DIFFICULTIES
+from famml_tools.launching import choose_engine
 from famml_tools.tournament.ladder import run_ladder_bot
 from famml_tools.tournament.loading import build, checked
 from famml_tools.tournament.mistakes import Mistake, meant_at, player_key
@@ -32,7 +33,7 @@ def check(referee: Referee) -> dict[str, Any]:
     """Find what cannot work on this machine before any match starts, and settle the engine."""
     plan = referee.plan
     try:
-        engine = hosting.choose_engine(plan.engine)
+        engine = choose_engine(plan.engine)
         files = [name for name in plan.maps if engine == "sc2" and Path(name).is_file()]
         usual = hosting.find_map(engine, files[0] if files else None).stem
     except Failure as error:

@@ -7,7 +7,8 @@ from s2clientprotocol import common_pb2 as common
 from s2clientprotocol import sc2api_pb2 as api
 from sc2.portconfig import Portconfig
 
-from famml_tools.tournament.referee import Referee, brief
+from famml_tools.errors import brief
+from famml_tools.tournament.referee import Referee
 from replay_store.sc2replay import LOOPS_A_SECOND
 
 TIMELINE_SECONDS = 30

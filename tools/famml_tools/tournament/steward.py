@@ -27,16 +27,10 @@ from typing import Any
 
 import numpy as np
 
-from famml_tools.errors import Failure
+from famml_tools.errors import Failure, brief
 from famml_tools.tournament.mistakes import Mistake
 from famml_tools.tournament.plan import Plan
-from famml_tools.tournament.referee import (
-    Clock,
-    Referee,
-    brief,
-    forfeited,
-    voided,
-)
+from famml_tools.tournament.referee import Clock, Referee, forfeited, voided
 from famml_tools.tournament.schedule import Fixture
 from famml_tools.tournament.workers import stop_tree
 
@@ -94,20 +88,7 @@ def _supervise(folder: Path, answer: Callable[[dict[str, Any]], None]) -> dict[s
     verdicts, over = [], False
     try:
         while not over:
-            message = {}
-            try:
-                if ours.poll(TICK):
-                    message = json.loads(ours.recv_bytes())
-                elif not process.is_alive():
-                    raise EOFError
-            except (EOFError, OSError):
-                process.join(1)
-                message = {"verdict": watch.death(process.exitcode), "over": True}
-            if "verdict" not in message and (late := watch.lateness()):
-                message = {"verdict": late, "over": True}
-                with suppress(OSError):
-                    ours.send_bytes(b"where are you?")
-                process.join(1)
+            message = _next_message(process, ours, watch)
             verdicts += [message["verdict"]] if "verdict" in message else []
             over = message.get("over", False)
             answer({"state": message.get("state")})  # Even if empty, it shows who is listening.
@@ -116,6 +97,25 @@ def _supervise(folder: Path, answer: Callable[[dict[str, Any]], None]) -> dict[s
         process.join()
         ours.close()
     return {**verdicts[0], "wall_seconds": round(time.monotonic() - began, 3)}
+
+
+def _next_message(process: Any, pipe: Any, watch: "_Watch") -> dict[str, Any]:
+    """What the match says within a tick. If it has died or is late, the verdict on that."""
+    message: dict[str, Any] = {}
+    try:
+        if pipe.poll(TICK):
+            message = json.loads(pipe.recv_bytes())
+        elif not process.is_alive():
+            raise EOFError
+    except (EOFError, OSError):
+        process.join(1)
+        return {"verdict": watch.death(process.exitcode), "over": True}
+    if "verdict" not in message and (late := watch.lateness()):
+        with suppress(OSError):
+            pipe.send_bytes(b"where are you?")
+        process.join(1)
+        return {"verdict": late, "over": True}
+    return message
 
 
 class _Watch:

@@ -8,12 +8,12 @@ from typing import Any, cast
 
 from famml_bots.gamebots import BOTS, AdvanceBot, Client, World, connect
 from famml_tools.duels import MINUTES_A_TRIAL, duel, engine_named, load_bot
-from famml_tools.errors import Failure, host_and_port
+from famml_tools.errors import Failure, brief, host_and_port
 from famml_tools.games import DIFFICULTIES
 from famml_tools.tournament.loading import build, checked
 from famml_tools.tournament.mistakes import Mistake, player_key
 from famml_tools.tournament.plan import Player
-from famml_tools.tournament.referee import Referee, brief
+from famml_tools.tournament.referee import Referee
 
 SKILLS = {name.lower(): min(place, 7) for place, name in enumerate(DIFFICULTIES)}
 

@@ -19,8 +19,9 @@ from typing import Any
 import psutil
 
 from famml_tools.cluster import connected
+from famml_tools.errors import brief
 from famml_tools.tournament.parcels import data_of, opened, pack, unpack
-from famml_tools.tournament.referee import brief, voided
+from famml_tools.tournament.referee import voided
 
 Show = Callable[..., object]
 """Takes a bot's live state as keywords."""
