@@ -1,4 +1,3 @@
-import errno
 import os
 import shutil
 import socket
@@ -12,6 +11,7 @@ from sc2.bot_ai import BotAI
 from famml_bots.sc2 import Remembering, Sc2Memory, ladder
 from famml_tools.ladder import upload
 from replay_store import Journal, Store, import_replays, recall
+from tests.store_fixtures import full_disk
 
 HOME = Path("data/famml-home")
 
@@ -43,10 +43,6 @@ def play(controller, tmp_path, monkeypatch):
         return bot
 
     return play
-
-
-def full_disk(*args, **kwargs):
-    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def test_it_joins_with_the_ladders_ports_and_knows_the_opponent_by_id(play, controller):

@@ -119,7 +119,7 @@ def test_no_events_give_empty_columns(make_replay):
     )
 
 
-def test_scrambled_events_never_raise(make_replay):
+def test_scrambled_events_give_no_negative_price(make_replay):
     chance = random.Random(2)
     zerg = born(0, 50, "Drone", 1), changed(900, 4, "Lair"), died(999, 5, killer=4)
     table = read_replay(make_replay(events=[*shopping(ORDERS), *zerg, upgraded(9, 1, "A")])).events
@@ -132,9 +132,9 @@ def test_scrambled_events_never_raise(make_replay):
                 cells[chance.randrange(len(cells))] = chance.choice([*cells, *[None, *odd] * 5])
             column = pa.array(cells, table[name].type)
             events = events.set_column(table.column_names.index(name), name, column)
-        rows(events)
+        assert all(minerals >= 0 and gas >= 0 for _, minerals, gas, _ in rows(events))
 
 
 def test_measuring_prices_loads_no_game_client():
-    script = "import sys, famml_bots.sc2.replays.prices; sys.exit('sc2' in sys.modules)"
-    subprocess.run([sys.executable, "-c", script], check=True)
+    script = "import sys, famml_bots.sc2.replays.prices; print(*sys.modules)"
+    assert "sc2" not in subprocess.check_output([sys.executable, "-c", script], text=True).split()

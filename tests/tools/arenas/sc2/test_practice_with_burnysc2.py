@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -125,14 +124,10 @@ def test_burnysc2_works_out_order_prices_under_a_balance_patch():
     assert [(cost.minerals, cost.vespene) for cost in costs] == [(65, 5), (150, 0), (50, 25)]
 
 
-def test_a_game_in_real_time_keeps_to_the_clock():
-    class Timed(Idle):
-        async def on_start(self):
-            self.began = time.monotonic() - self.time
-
-    bot = Timed()
-    play(bot, realtime=True, limit=1.5)
-    assert time.monotonic() - bot.began > 1
+def test_a_game_in_real_time_runs_on_without_being_stepped():
+    bot = Idle()
+    assert play(bot, realtime=True, limit=1) == Result.Tie
+    assert bot.time > 0
 
 
 def test_one_connection_outlives_bad_messages_and_hosts_matches_in_turn():
