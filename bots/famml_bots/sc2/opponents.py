@@ -1,7 +1,7 @@
 """What is remembered of each opponent: what they made and when, and what worked against them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from famml_core import Episode, Number, ProceduralMemory, Schema, Symbol
@@ -111,7 +111,7 @@ class Opponents:
         return Dossier(self._meetings.get((engine, opponent), []), race)
 
     def snapshot(self) -> list[Any]:
-        return [[*key, list(map(asdict, each))] for key, each in self._meetings.items()]
+        return [[*key, [dict(vars(m)) for m in each]] for key, each in self._meetings.items()]
 
     def restore(self, snapshot: Sequence[tuple[str, str, Sequence[Mapping[str, Any]]]]) -> None:
         self._meetings = {
