@@ -157,6 +157,20 @@ def test_an_own_bot_that_cannot_play_gets_one_line(
     assert cause in line
 
 
+def test_an_own_bot_that_raises_is_told_where_and_its_match_is_kept(tmp_path, monkeypatch, capsys):
+    monkeypatch.syspath_prepend(tmp_path)
+    (path := tmp_path / "faulty.py").write_text(
+        "from sc2.bot_ai import BotAI\n"
+        "from famml_bots.sc2 import Remembering\n"
+        "class A(Remembering, BotAI):\n"
+        "    async def on_step(self, iteration): self.enemy_units.first\n",
+        "utf-8",
+    )
+    assert run(["play", "sc2", "--bot", str(path), "--engine", "practice"]) == 1
+    assert "faulty.py, line 4: AssertionError" in capsys.readouterr().err.splitlines()[-1]
+    assert [header.status for header in Store().headers()] == ["interrupted"]
+
+
 def test_help_loads_no_heavy_library():
     program = "import sys, famml_tools.cli as c; c.run(['--help']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()

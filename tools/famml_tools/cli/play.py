@@ -5,7 +5,6 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from inspect import signature
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, Typer
@@ -13,12 +12,11 @@ from typer import Option, Typer
 from famml_tools.cli.learning import show_rules
 from famml_tools.cli.options import Home, Json, Mqtt, Seed, Share, open_store
 from famml_tools.cli.output import clock, counted, dump, progress, say, tell
-from famml_tools.errors import Failure, Usage, brief, named
+from famml_tools.errors import Failure, Usage, named
 from famml_tools.games import DIFFICULTIES, RACES, STYLES
 
 if TYPE_CHECKING:
     from famml_tools.hosting import Match
-    from famml_tools.ladder.source import Source
     from famml_tools.live.playing import Broadcast
 
 app = Typer(help="Play matches, and learn between them.")
@@ -64,6 +62,7 @@ def sc2(
 
     from famml_bots.sc2 import FammlBot, Sc2Memory
     from famml_bots.sc2.races import KITS
+    from famml_tools.cli.own_bot import blaming, class_of
     from famml_tools.hosting import Match, find_map
     from famml_tools.ladder.source import find
     from famml_tools.launching import choose_engine
@@ -71,7 +70,7 @@ def sc2(
     from replay_store import recall
 
     source = find(bot)
-    kind, race = _class_of(source), race or named("race", source.race or "Terran", RACES)
+    kind, race = class_of(source), race or named("race", source.race or "Terran", RACES)
     engine = choose_engine(wanted)
     if engine == "practice" and difficulty.startswith("Cheat"):
         raise Usage("the practice server does not cheat: its hardest --difficulty is veryhard")
@@ -85,7 +84,7 @@ def sc2(
         tell(f"The bot knows this home's {counted(earlier, 'episode')}; a new --home has none.")
 
     draw, played = random.Random(seed), []
-    with broadcasting(mqtt, share, store, "sc2", kind.__name__, tell) as broadcast:
+    with broadcasting(mqtt, share, store, "sc2", kind.__name__, tell) as broadcast, blaming(source):
         for number in range(1, matches + 1):
             side = draw.choice(list(KITS)) if race == "Random" else race
             seed = draw.getrandbits(31)
@@ -108,28 +107,6 @@ def sc2(
         say("")
         say(f"{counted(len(learned), 'resource rule')} learned; the episodes are in {store.home}")
         show_rules(learned)
-
-
-def _class_of(source: "Source") -> Any:
-    from loguru import logger
-
-    from famml_bots.sc2 import Remembering
-    from famml_bots.sc2.ladder import bot_class
-
-    if source.root:
-        # Bots log as burnysc2 does: to stdout, where results go.
-        logger.remove()
-        logger.add(lambda line: print(line, end="", file=sys.stderr), level="INFO")
-        sys.path.insert(0, str(source.root))
-    try:
-        with redirect_stdout(sys.stderr):
-            kind = bot_class(source.name)
-        signature(kind.__init__).bind("self")
-    except (Exception, SystemExit) as error:
-        raise Usage(f"cannot make {source.name}(): {brief(error)}") from error
-    if not issubclass(kind, Remembering):
-        raise Usage(f"{source.name} has no memory: write class {kind.__name__}(Remembering, BotAI)")
-    return kind
 
 
 def _publish(bot: Any, engine: str, broadcast: "Broadcast") -> str:
