@@ -21,6 +21,8 @@ Runs = Annotated[int, Option(min=1, max=1000, help="Independent runs of each met
 Output = Annotated[
     Path | None,
     Option(
+        "--output",
+        "-o",
         metavar="FILE",
         help="Where to draw the curves: .png, .svg or .pdf. [default: in the home's experiments]",
     ),

@@ -20,7 +20,9 @@ def ladder_zip(
             "[default: famml's own bot]",
         ),
     ] = None,
-    output: Annotated[Path, Option(metavar="FILE", help="The zip to write.")] = Path("ladder.zip"),
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FILE", help="The zip to write.")
+    ] = Path("ladder.zip"),
     race: Annotated[
         str | None, Option(help="[default: the one that the bot's code names; terran for ours]")
     ] = None,
