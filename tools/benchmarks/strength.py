@@ -1,7 +1,7 @@
 """Measure the StarCraft II bot against the practice server's hardest opponent.
 
     uv run python tools/benchmarks/strength.py wins [--matches 50] [--race Zerg]
-    uv run python tools/benchmarks/strength.py memory [--runs 1] [--race Zerg]
+    uv run python tools/benchmarks/strength.py memory [--runs 1] [--race Zerg] [--method cycling]
 
 `wins` plays each match from a new home with the starter memory. The opponent's race, its style and
 the map take turns. It also gives the bot's medians, to set beside those of `opponent.py`.
@@ -90,8 +90,11 @@ def cycling(play: Callable[[FammlBot, int], bool], home: str) -> list[bool]:
     return won[10:]
 
 
-def measure_memory(races: list[str], runs: int, first_seed: int) -> None:
-    for method in (learning, learning_off, cycling):
+METHODS = {each.__name__: each for each in (learning, learning_off, cycling)}
+
+
+def measure_memory(methods: list[str], races: list[str], runs: int, first_seed: int) -> None:
+    for method in methods:
         won = []
         for race, run in product(races, range(runs)):
 
@@ -100,15 +103,16 @@ def measure_memory(races: list[str], runs: int, first_seed: int) -> None:
                 return wins(bot, race, *RIVALS[race], MAPS[n % len(MAPS)], seed)
 
             with TemporaryDirectory() as home:
-                won += method(play, home)
-            print(f"  {method.__name__}, {race}: lost {won[-10:].count(False)} of 10", flush=True)
-        print(f"{method.__name__} lost {share(won.count(False), len(won))}", flush=True)
+                won += METHODS[method](play, home)
+            print(f"  {method}, {race}: lost {won[-10:].count(False)} of 10", flush=True)
+        print(f"{method} lost {share(won.count(False), len(won))}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=["wins", "memory"])
     parser.add_argument("--race", choices=RACES, action="append")
+    parser.add_argument("--method", choices=METHODS, action="append")
     parser.add_argument("--matches", type=int, default=50)
     parser.add_argument("--runs", type=int, default=1)
     parser.add_argument("--seed", type=int, default=1000)
@@ -117,7 +121,7 @@ def main() -> None:
     races = options.race or list(RACES)
     print("On the practice server, with 95% intervals. A tie is not a win.")
     if options.measure == "memory":
-        measure_memory(races, options.runs, options.seed)
+        measure_memory(options.method or list(METHODS), races, options.runs, options.seed)
     else:
         for race in races:
             measure_wins(race, range(options.seed, options.seed + options.matches))

@@ -108,7 +108,8 @@ class Army:
     ) -> None:
         """Move as one body. In an attack, those who are nearer to a threat deal with that."""
         objective = self._objective(core) if self.attacking else threat
-        armed = np.flatnonzero(theirs.near(core, BATTLE_RADIUS) & (theirs.strength > 0))
+        hittable = ~theirs.flying | (ours.air[field] >= 0).any()
+        armed = np.flatnonzero(theirs.near(core, BATTLE_RADIUS) & (theirs.strength > 0) & hittable)
         together = ours.near(core, 12)
         coming = ours.near(core, 60 if self.attacking else 30) & field
         ready = ours.strength[together].sum() >= 0.72 * ours.strength[coming].sum()
