@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from famml_core.art import check_shares
 from famml_core.channels import Number
 from famml_core.consolidation import Learner, consolidate
 from famml_core.episode import Episode
@@ -69,9 +70,7 @@ class Agent:
     ) -> None:
         if mode not in MODES:
             raise ValueError(f"mode must be one of {', '.join(MODES)}, not {mode!r}")
-        for name, value in {"transfer": transfer or 0, "floor": floor, "explore": explore}.items():
-            if not 0 <= value <= 1:
-                raise ValueError(f"{name} must be from 0 to 1, not {value}")
+        check_shares(transfer=transfer or 0, floor=floor, explore=explore)
         self.procedural, self.semantic, self.episodic = procedural, semantic, episodic
         self.goals = goals or Goals()
         if len(self.goals) > 1 and "goal" not in procedural.state:

@@ -247,6 +247,12 @@ class FusionART:
         return cues, not rows
 
 
+def check_shares(**settings: float) -> None:
+    for name, value in settings.items():
+        if not 0 <= value <= 1:
+            raise ValueError(f"{name} must be from 0 to 1, not {value}")
+
+
 def _ends(name: str, given: Any) -> tuple[Floats, Floats, Any]:
     """The low and high ends of a channel's input, and which attributes are unknown."""
     unknown = None

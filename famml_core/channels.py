@@ -29,9 +29,8 @@ class Channel(ABC):
         values = column.tolist() if isinstance(column, np.ndarray) else column
         rows: dict[Any, int] = {}
         index = [rows.setdefault(self.plain(value), len(rows)) for value in values]
-        return np.array([self.cue(value) for value in rows], np.float32).reshape(-1, 2 * self.size)[
-            index
-        ]
+        cues = np.array([self.cue(value) for value in rows], np.float32)
+        return cues.reshape(-1, 2 * self.size)[index]
 
     def cue(self, value: Any) -> Floats:
         """Complement-code one value. The array is shared: do not change it."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from famml_core.alignment import TIE, Alignment, align
+from famml_core.art import check_shares
 from famml_core.episode import Episode
 from famml_core.event_nodes import EventNodes
 from famml_core.kernels import Doubles, Ints
@@ -64,10 +65,7 @@ class EpisodicMemory(Mapping[int, Episode]):
         capacity: int = 1_000_000,
         decay: float = 1e-4,
     ) -> None:
-        shares = {"vigilance": vigilance, "event_vigilance": event_vigilance, "decay": decay}
-        for name, share in shares.items():
-            if not 0 <= share <= 1:
-                raise ValueError(f"{name} must be from 0 to 1, not {share}")
+        check_shares(vigilance=vigilance, event_vigilance=event_vigilance, decay=decay)
         if not capacity >= 1:
             raise ValueError(f"capacity must be 1 event or more, not {capacity}")
         self.schema, self.vigilance, self.capacity, self.decay = schema, vigilance, capacity, decay

@@ -42,17 +42,10 @@ class Layout:
 
     def pack(self, events: Events) -> Doubles:
         """Check columns of events and make a table of them."""
-        given = {name: events[name] for name in self.schema if name in events}
-        if events and not given:
-            raise ValueError(f"the events have none of the channels {', '.join(self.schema)}")
-        first, count = next(iter(given), None), 0
+        given, count = self.schema.columns(events) if events else ({}, 0)
         for name, column in given.items():
-            flat = getattr(column, "ndim", 1) == 1 and hasattr(column, "__len__")
-            if isinstance(column, str) or not flat:
+            if getattr(column, "ndim", 1) != 1:
                 self.schema[name].refuse(f"expected a column of values, not {column!r}")
-            if name != first and len(column) != count:
-                self.schema[name].refuse(f"{len(column)} values, but {first} has {count}")
-            count = len(column)
         if len(self._texts) > self._room:
             self._drop_texts()
         table = np.full((len(self.features), count), np.nan)

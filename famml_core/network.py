@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from famml_core.art import FusionART
+from famml_core.art import FusionART, check_shares
 from famml_core.episode import Episode
 from famml_core.kernels import NO_MATCH, SLACK, UNKNOWN, Floats
 from famml_core.rules import Rule, remember
@@ -83,8 +83,7 @@ class Network:
 
     def insert(self, terms: Event, *, confidence: float = 1.0, replacing: int | None = None) -> int:
         """State a rule, with the terms of both sides as a `Rule` holds them; gives its node."""
-        if not 0 <= confidence <= 1:
-            raise ValueError(f"confidence must be from 0 to 1, not {confidence}")
+        check_shares(confidence=confidence)
         node = self.art.write(len(self) if replacing is None else replacing, self.schema.box(terms))
         self._changed(node)
         self._stated[node] = confidence

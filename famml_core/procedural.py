@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from famml_core import kernels
-from famml_core.art import FusionART
+from famml_core.art import FusionART, check_shares
 from famml_core.channels import Number, Symbol
 from famml_core.episode import Episode
 from famml_core.kernels import INSIDE, NO_MATCH, SLACK, VIGILANCE, Doubles, Floats
@@ -34,9 +34,7 @@ class ProceduralMemory:
         discount: float = 0.9,
         bounded: bool = False,
     ) -> None:
-        for name, value in {"initial": initial, "rate": rate, "discount": discount}.items():
-            if not 0 <= value <= 1:
-                raise ValueError(f"{name} must be from 0 to 1, not {value}")
+        check_shares(initial=initial, rate=rate, discount=discount)
         self.state, self.actions = state, Symbol("action", actions)
         self.initial, self.rate, self.discount, self.bounded = initial, rate, discount, bounded
         self.schema = Schema(*state.channels, self.actions, Number("value", 0, 1))

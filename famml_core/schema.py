@@ -78,27 +78,27 @@ class Schema(Mapping[str, Channel]):
             self._cues[values] = cue
         return cue
 
-    def code(self, events: Events) -> Floats:
-        """Code columns of events, one row each."""
-        given = [name for name in self if name in events]
+    def columns(self, events: Events) -> tuple[dict[str, Any], int]:
+        """The columns of these channels, and their one length. There must be some."""
+        given = {name: events[name] for name in self if name in events}
         if not given:
             raise ValueError(f"the events have none of the channels {', '.join(self)}")
-        for name in given:
-            if isinstance(events[name], str) or not hasattr(events[name], "__len__"):
-                self[name].refuse(f"expected a column of values, not {events[name]!r}")
-            if len(events[name]) != len(events[given[0]]):
-                self[name].refuse(
-                    f"{len(events[name])} values, but {given[0]} has {len(events[given[0]])}"
-                )
-        rows = len(events[given[0]])
-        return np.hstack(
-            [
-                channel.code(events[name])
-                if name in given
-                else np.tile(channel.cue(None), (rows, 1))
-                for name, channel in self.items()
-            ]
-        )
+        first = next(iter(given))
+        for name, column in given.items():
+            if isinstance(column, str) or not hasattr(column, "__len__"):
+                self[name].refuse(f"expected a column of values, not {column!r}")
+            if len(column) != len(given[first]):
+                self[name].refuse(f"{len(column)} values, but {first} has {len(given[first])}")
+        return given, len(given[first])
+
+    def code(self, events: Events) -> Floats:
+        """Code columns of events, one row each."""
+        given, rows = self.columns(events)
+        parts = [
+            channel.code(given[name]) if name in given else np.tile(channel.cue(None), (rows, 1))
+            for name, channel in self.items()
+        ]
+        return np.hstack(parts)
 
     def box(self, terms: Event) -> Floats:
         """Code the terms of a rule. A channel that is left out does not matter."""

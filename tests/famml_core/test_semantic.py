@@ -55,6 +55,7 @@ def test_a_rule_is_found_from_either_side():
     network.learn({"weapon": ["shock", "rocket"], "distance": [400, 2000], "kill": [1, 0]})
     assert network.complete({"kill": True}) == {"weapon": "shock", "distance": 400}
     assert network.retrieve({"weapon": "shock", "distance": 2900}) is None
+    assert [rule.given["weapon"] for rule in network.matching({"kill": False})] == ["rocket"]
 
 
 def test_an_inserted_threshold_holds_from_its_lower_end_up():
