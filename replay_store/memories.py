@@ -85,7 +85,7 @@ def prune(store: Store, kind: type[Memory], keep: int) -> int:
     update(store, kind)
     with store.consolidating(kind.game):
         known = recall(store, kind)
-        played = [path for path in store.paths(kind.game).values() if path.parent.name == "play"]
+        played = list(store.paths(kind.game, "play").values())
         learned = set(known.episodes)
         old = {
             path.stem: path for path in played[: max(len(played) - keep, 0)] if path.stem in learned

@@ -58,9 +58,8 @@ def sides(header: Header) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """The first player's team, and everyone else."""
     teams = [player.get("team", place) for place, player in enumerate(header.players)]
     pairs = list(zip(teams, header.players, strict=True))
-    return [p for team, p in pairs if team == teams[0]], [
-        p for team, p in pairs if team != teams[0]
-    ]
+    ours = [player for team, player in pairs if team == teams[0]]
+    return ours, [player for team, player in pairs if team != teams[0]]
 
 
 def matchup(header: Header) -> str:

@@ -56,6 +56,11 @@ class Store:
             with self.risking(f"The interrupted match {journal.stem} is not stored yet"):
                 self._recover(journal)
 
+    @classmethod
+    def of(cls, home: "Store | str | Path | None") -> "Store":
+        """The store itself, if it is open already."""
+        return home if isinstance(home, Store) else cls(home)
+
     def prepare(self) -> None:
         """Make the home, and fail now rather than after a match if it cannot be written."""
         probe = self.home / f".{os.getpid()}.tmp"
@@ -78,9 +83,9 @@ class Store:
         with self.writing():
             return write_episode(path, header, events)
 
-    def paths(self, game: str | None = None) -> Mapping[str, Path]:
+    def paths(self, game: str | None = None, kind: str = "*") -> Mapping[str, Path]:
         """The file of each episode by id, in order of id, which for matches played is by time."""
-        return Listing(self.home.glob(f"episodes/{game or '*'}/*/"))
+        return Listing(self.home.glob(f"episodes/{game or '*'}/{kind}/"))
 
     def headers(self, ids: Iterable[str] | None = None) -> list[Header]:
         """Those of the episodes that the home has, by default all; the oldest first."""

@@ -124,7 +124,7 @@ class RLBotPlus(AdvanceBot):
         self._rivals: dict[str, str] = {}
         level, known, self.journal = self.world.level, DeathmatchMemory(), None
         if self.memory != "blank":
-            self.store = self.home if isinstance(self.home, Store) else Store(self.home)
+            self.store = Store.of(self.home)
             known = (recall if self.memory == "frozen" else update)(self.store, type(known)).memory
         if self.memory == "learning":
             header = Header(

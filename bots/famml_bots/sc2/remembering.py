@@ -110,8 +110,7 @@ class Recorder:
 
     async def _open(self) -> None:
         bot, self.error, self.kept = self.bot, None, False
-        home = bot.memory_home
-        self.store = home if isinstance(home, Store) else Store(home)
+        self.store = Store.of(bot.memory_home)
         learned = _learned(self.store)
         version = (await bot.client.ping()).ping.game_version
         players = _players(bot)

@@ -23,9 +23,8 @@ def pack(store: Store, scratch: Path) -> dict[str, Path]:
     if not store.snapshot_path(Sc2Memory.game).exists():
         return {}
     learned = set(known.episodes)
-    paths = store.paths(Sc2Memory.game).values()
-    played = [path for path in paths if path.parent.name == "play" and path.stem in learned]
-    sent = played[-MATCHES_SENT:]
+    played = store.paths(Sc2Memory.game, "play")
+    sent = [played[id] for id in played if id in learned][-MATCHES_SENT:]
     state = {"revision": Sc2Memory.revision, "episodes": [path.stem for path in sent]}
     write_snapshot(scratch / SNAPSHOT, state | {"memory": known.memory.snapshot()})
     return {f"{FOLDER}/{path.name}": path for path in (scratch / SNAPSHOT, *sent)}

@@ -38,8 +38,7 @@ def of_tournament(folder: Folder) -> Facts:
 
 def of_home(store: Store) -> Iterator[Facts]:
     for game in GAMES:
-        played = [id for id, path in store.paths(game).items() if path.parent.name == "play"]
-        headers, rules = store.headers(played), _rules(store, game, "")
+        headers, rules = store.headers(store.paths(game, "play")), _rules(store, game, "")
         scores: dict[tuple[str, str], list[float]] = {}
         for header in headers:
             if header.result in SCORES:

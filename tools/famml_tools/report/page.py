@@ -21,7 +21,7 @@ def write_report(
     output: str | Path, home: Store | str | Path | None = None, tournament: str | None = None
 ) -> int:
     """Report on the whole home, or on one tournament by name or file. Gives how many matches."""
-    store = home if isinstance(home, Store) else Store(home)
+    store = Store.of(home)
     folders = [folder for folder in Folder.all(store) if folder.begun]
     if tournament is None:
         parts = [*map(of_tournament, folders), *of_home(store)]

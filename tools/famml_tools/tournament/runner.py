@@ -41,7 +41,7 @@ def run_tournament(
 
     `workers` is how many matches run at once: by default 1 here, or all that a cluster can take.
     """
-    store = home if isinstance(home, Store) else Store(home)
+    store = Store.of(home)
     with _naming(source), ExitStack() as stack:
         plan, base = read_plan(source)
         plan.seed = plan.seed if seed is None else seed
