@@ -14,7 +14,7 @@ from famml_core.kernels import Doubles
 from famml_tools.arenas.ut import WEAPONS, Practice
 from famml_tools.arenas.ut.sweep import sweep
 from famml_tools.duels import duel, engine_named, load_bot
-from famml_tools.experiments.results import Chart, Result, with_interval
+from famml_tools.experiments.results import Chart, Result, spelled, with_interval
 from famml_tools.experiments.runs import Progress, repeat
 from replay_store import Store, recall
 
@@ -73,13 +73,13 @@ def run(
         for name in names[:-1]:  # Runs of the same seed are paired.
             gap = with_interval(f"{key}_over_{name}", ours - samples[name][key])
             methods["membot"] |= gap
-            notes.append(f"membot minus {name}, {words[key]}: {_spelled(gap, '+.1f')}")
+            notes.append(f"membot minus {name}, {words[key]}: {spelled(gap, '+.1f')}")
     charts = [_chart("Learning", {name: [r.lead for r in played[name]] for name in names})]
     if practice:
         percents = near_best([each.choices for each in played["membot"]])
         bands = with_interval("bands_near_best_percent", percents, digits=1)
         methods["membot"] |= bands
-        notes.append(f"membot, % of bands within 10% of the best weapon: {_spelled(bands, '.0f')}")
+        notes.append(f"membot, % of bands within 10% of the best weapon: {spelled(bands, '.0f')}")
         notes.append("The paper gives only an order: RLBot last, MemBot level with RLBot++.")
         leads = {name: [r.rebalanced for r in played[name]] for name in names}
         charts.append(_chart("After the weapons are rebalanced", leads))
@@ -111,11 +111,6 @@ def near_best(choices: Sequence[Sequence[str]]) -> Doubles:
     rates = sweep(DISTANCES, rounds=200)
     good = [{name for name in rate if rate[name] >= 0.9 * max(rate.values())} for rate in rates]
     return np.array([100 * np.mean([*map(contains, good, each)]) for each in choices])
-
-
-def _spelled(figure: dict[str, float | None], form: str) -> str:
-    mean, low, high = figure.values()
-    return f"{mean:{form}}" + ("" if low is None else f" (95%: {low:{form}} to {high:{form}})")
 
 
 def _damage_rate(store: Store) -> float:

@@ -13,7 +13,7 @@ from famml_core import Agent, Episode, Flags, Number, ProceduralMemory, Requirem
 from famml_core.agent import MODES
 from famml_core.schema import Event
 from famml_tools.experiments.buildup import ACTIONS, BUILDINGS, UNITS, BuildUp, Tally
-from famml_tools.experiments.results import Chart, Result, with_interval
+from famml_tools.experiments.results import Chart, Result, spelled, with_interval
 from famml_tools.experiments.runs import Progress, repeat
 
 FULL_MARKS = Tally(resources=5000, units=50, buildings=25)
@@ -127,9 +127,8 @@ def run(runs: int, games: int, seed: int, progress: Progress | None = None) -> R
         ):
             gap = with_interval(f"{name}_over_pr", part.mean(axis=1), digits=4)
             methods[method] |= gap
-            mean, low, high = gap.values()
-            interval = "" if low is None else f" (95%: {low:+.3f} to {high:+.3f})"
-            notes.append(f"{method} minus pr, {words} {part.shape[1]} games: {mean:+.3f}{interval}")
+            span = f"{words} {part.shape[1]} games"
+            notes.append(f"{method} minus pr, {span}: {spelled(gap, '+.3f')}")
 
     def chart(title: str, y: str, curve: Callable[[Games], Any]) -> Chart:
         order = ("pr", "ps", "sp")  # The dashes of sp go on top of ps, whose score it shares.

@@ -66,3 +66,9 @@ def with_interval(name: str, runs: Any, digits: int = 2) -> dict[str, Any]:
         margin = float(stats.t.ppf(0.975, len(runs) - 1) * stats.sem(runs))
         ends = [round(mean + sign * margin, digits) for sign in (-1, 1)]
     return {name: round(mean, digits), f"{name}_low": ends[0], f"{name}_high": ends[1]}
+
+
+def spelled(figure: Figures, form: str) -> str:
+    """What `with_interval` gave, in words."""
+    mean, low, high = figure.values()
+    return f"{mean:{form}}" + ("" if low is None else f" (95%: {low:{form}} to {high:{form}})")
