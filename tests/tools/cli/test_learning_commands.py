@@ -42,6 +42,7 @@ def test_replays_become_rules_that_name_their_episodes(tmp_path, famml, make_rep
     (path,) = saved(tmp_path / "in", [make_replay()])
     assert famml("import", path) == {"imported": 1, "duplicates": 0, "refused": []}
     assert famml("rules") == [] and "run famml consolidate" in famml.errors
+    assert famml("rules", text=True) == "" and len(famml.errors.splitlines()) == 1
     assert famml("consolidate")["episodes"] == 1
     assert famml("consolidate")["episodes"] == 0
     rule = next(r for r in famml("rules", "RESOURCE") if r["then"] == {"action": "Starport"})

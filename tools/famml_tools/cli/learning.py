@@ -109,7 +109,7 @@ def rules(
     elif found:
         show_rules(found)
         draw_weapons(found)
-    else:
+    elif not behind:
         tell(f"No such rules in {store.home} yet. They come from famml play and famml import.")
 
 
