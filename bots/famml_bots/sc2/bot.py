@@ -113,7 +113,7 @@ class FammlBot(Remembering, BotAI):
         with self._in_memory():
             now |= self.strategy.needs(now)
             if now["minerals"] < FLOATING and (now["army"] >= now["threat"] or now["gas"] > 100):
-                surplus = self.strategy.surplus()
+                surplus = self.strategy.mix.surplus()
                 available = {name: each for name, each in available.items() if name not in surplus}
             choice = self.mind.choose(now, income, available, self.strategy.next_step())
         if choice:

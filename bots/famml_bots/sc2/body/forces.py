@@ -10,8 +10,7 @@ from sc2.unit import Unit
 from scipy.spatial.distance import cdist
 
 from famml_bots.sc2.watch import WORKERS
-
-Doubles = NDArray[np.float64]
+from famml_core.kernels import Doubles
 
 GROUND, AIR = 1, 2
 """What a weapon can hit, in the game's data; any other value is both."""

@@ -11,7 +11,8 @@ from sc2.ids.upgrade_id import UpgradeId
 from sc2.position import Point2
 from sc2.unit import Unit
 
-from famml_bots.sc2.body.forces import Doubles, Force
+from famml_bots.sc2.body.forces import Force
+from famml_core.kernels import Doubles
 
 STIMS = {
     "Marine": (AbilityId.EFFECT_STIM_MARINE, BuffId.STIMPACK),
