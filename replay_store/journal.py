@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -47,6 +48,8 @@ class Journal:
         self._copied, self._flushed, self._finished = 0, time.monotonic(), False
         self._lock = lock_of(path)
         self._file: BinaryIO | None = None
+        self._writer = ThreadPoolExecutor(1, "journal")
+        self._writing: Future[None] | None = None
         attempt(self._start_copying)
 
     def __enter__(self) -> Self:
@@ -67,13 +70,17 @@ class Journal:
         self._events.append({name: cell(self._schema[name], value) for name, value in known})
         waiting = len(self._events) - self._copied
         if waiting >= FLUSH_EVENTS or time.monotonic() - self._flushed >= FLUSH_SECONDS:
-            self.flush()
+            self.flush_soon()
 
     def flush(self) -> None:
         """Hand the waiting events to the system, where they outlive this process."""
-        if self._file and len(self._events) > self._copied:
-            self._attempt(partial(self._copy, self._file))
-        self._copied, self._flushed = len(self._events), time.monotonic()
+        if self._writing:
+            self._writing.result()
+        self._attempt(self._next_copy())
+
+    def flush_soon(self) -> None:
+        """Flush in another thread, so that a step of the match never waits for the disk."""
+        self._writing = self._writer.submit(self._attempt, self._next_copy())
 
     def finish(self, **known: Any) -> Header:
         """Turn the journal into an episode, with what is now known of its header: the `result`.
@@ -86,16 +93,17 @@ class Journal:
         try:
             self.flush()
             self._stop_copying()
-            self.header = self._add(self.header, pa.table(self._batch(0)))
+            self.header = self._add(self.header, pa.table(self._batch(self._events)))
             with suppress(OSError):  # One that stays is removed when the home is next opened.
                 self._path.unlink()
         finally:
+            self._writer.shutdown()
             self._events.clear()
             release(self._lock)
         return self.header
 
-    def _batch(self, first: int) -> pa.RecordBatch:
-        return pa.RecordBatch.from_struct_array(pa.array(self._events[first:], self._row))
+    def _batch(self, events: list[Event]) -> pa.RecordBatch:
+        return pa.RecordBatch.from_struct_array(pa.array(events, self._row))
 
     def _start_copying(self) -> None:
         self._path.parent.mkdir(parents=True, exist_ok=True)
@@ -104,10 +112,16 @@ class Journal:
             file.write(self._columns.serialize())
         self._file = self._path.open("ab")
 
-    def _copy(self, file: BinaryIO) -> None:
+    def _next_copy(self) -> Callable[[], None]:
+        waiting = self._events[self._copied :]
+        self._copied, self._flushed = len(self._events), time.monotonic()
+        return partial(self._copy, waiting)
+
+    def _copy(self, events: list[Event]) -> None:
         try:
-            file.write(self._batch(self._copied).serialize())
-            file.flush()
+            if self._file and events:
+                self._file.write(self._batch(events).serialize())
+                self._file.flush()
         except OSError:
             self._stop_copying()
             raise

@@ -57,7 +57,7 @@ class Mind:
         for outcome in outcomes:
             self._record({"outcome": outcome})
         if self.journal:
-            self.journal.flush()
+            self.journal.flush_soon()
 
     def heed(self, fire: list[dict[str, Any]]) -> None:
         """Take an enemy's fire as a hint about a little-known weapon. It is never recorded."""

@@ -18,15 +18,15 @@ from famml_bots.sc2.body.scouting import Scouting
 from famml_bots.sc2.body.sites import Sites
 from famml_bots.sc2.body.skirmish import FIRE_STEP
 from famml_bots.sc2.macro import Macro
-from famml_bots.sc2.mind import Mind
+from famml_bots.sc2.mind import Choice, Mind
 from famml_bots.sc2.races import KITS
 from famml_bots.sc2.remembering import Remembering
 from famml_bots.sc2.strategy import Strategy
 from famml_core.schema import Event
 from replay_store import Store
 
-BUSY_STEP, QUIET_STEP = 8, 20
-"""Game loops from one step to the next: few near the enemy or while orders flow, else more."""
+WARY_STEP, QUIET_STEP = 8, 20
+"""Game loops from one step to the next: few near the enemy, else more."""
 CHORE_LOOPS = 32
 FLOATING = 350
 """With this many minerals unspent, any fighter is better than keeping to the mix."""
@@ -80,7 +80,7 @@ class FammlBot(Remembering, BotAI):
         self._memory_seconds.append(0)
         self.census.take()
         self.scouting.step()
-        await self._make()
+        busy = await self._make()
         self.army.step(self._should_attack)
         if not self.army.attacking:
             with self._in_memory():
@@ -88,45 +88,50 @@ class FammlBot(Remembering, BotAI):
         if self.state.game_loop >= self._chores_due:
             self._chores_due = self.state.game_loop + CHORE_LOOPS
             run_economy(self, self.census)
-        pace = BUSY_STEP if self.macro.open or self.army.in_contact else QUIET_STEP
-        self.client.game_step = FIRE_STEP if self.army.under_fire else pace
+        pace = WARY_STEP if self.army.in_contact else QUIET_STEP
+        self.client.game_step = FIRE_STEP if busy or self.army.under_fire else pace
 
     async def on_end(self, game_result: Result) -> None:
         if self.recorder.error is None and hasattr(self, "strategy"):
             self.strategy.attack_ended(won=game_result == Result.Victory)
             self.recorder.figures = self._figures(self._memory_seconds or [0])
 
-    async def _make(self) -> None:
+    async def _make(self) -> bool:
+        """Learn from an order, review the strategy or give an order; says if there is more to do.
+
+        Only one of them in a step, so that none waits long for memory.
+        """
         now = self.census.senses()
-        self._note(settled := self.macro.settle(now))
-        if self.macro.open:
-            return
-        # A review has a step to itself, and waits a little for a pause in the orders.
-        if self.time >= self.strategy.review_due + 2 * bool(settled):
+        if event := self.macro.settle(now):
             with self._in_memory():
-                return self.strategy.review(now)
+                self.memory.note(**event)
+        elif self.macro.open:
+            pass
+        elif self.time >= self.strategy.review_due:
+            with self._in_memory():
+                self.strategy.review(now)
+        elif choice := self._choose(now):
+            await self.macro.give(choice, now)
+        else:
+            return False
+        return True
+
+    def _choose(self, now: Event) -> Choice | None:
         available, score = self.macro.available(now), self.state.score
         income = {
             "minerals": score.collection_rate_minerals / 60,
             "gas": score.collection_rate_vespene / 60,
         }
         with self._in_memory():
-            now |= self.strategy.needs(now)
+            now = {**now, **self.strategy.needs(now)}
             if now["minerals"] < FLOATING and (now["army"] >= now["threat"] or now["gas"] > 100):
                 surplus = self.strategy.mix.surplus()
                 available = {name: each for name, each in available.items() if name not in surplus}
-            choice = self.mind.choose(now, income, available, self.strategy.next_step())
-        if choice:
-            self._note(await self.macro.give(choice, now))
+            return self.mind.choose(now, income, available, self.strategy.next_step())
 
     def _should_attack(self) -> bool:
         with self._in_memory():
             return self.strategy.should_attack()
-
-    def _note(self, event: Event | None) -> None:
-        if event:
-            with self._in_memory():
-                self.memory.note(**event)
 
     @contextmanager
     def _in_memory(self) -> Iterator[None]:

@@ -26,6 +26,7 @@ class Macro:
         self.outcomes: Counter[str] = Counter()
         self.open: OpenOrder | None = None
         self._resting: dict[str, int] = {}
+        self._turned_down: dict[str, Any] | None = None
         self._own: set[int] = set()
         self._sent: dict[int, Point2] = {}  # The latest site of each builder.
 
@@ -38,7 +39,7 @@ class Macro:
             if site := self._sent.pop(error.unit_tag, None):
                 self.sites.bar(site)
         lost_any = not self._own.isdisjoint(bot.state.dead_units)
-        outcome = self.open and self.open.settle(bot, lost_any)
+        outcome = self.open and (self._turned_down or self.open.settle(bot, lost_any))
         if not self.open or not outcome:
             return None
         if "took_minerals" in outcome and ("took_supply" in outcome or self.open.queued):
@@ -58,22 +59,22 @@ class Macro:
             and (self.kit.worker in product.by or self._makers(name))
         }
 
-    async def give(self, choice: Choice, now: Event) -> Event | None:
-        """Send an order; gives its event if the game turns it down at once."""
+    async def give(self, choice: Choice, now: Event) -> None:
+        """Send an order, which stays open until `settle` gives its event."""
         bot, name = self.bot, choice.action
         command, site = self._command(name)
         if command is None:
             self._resting[name] = bot.state.game_loop + 2 * REST
-            return None
+            return
         event = {name: value for name, value in now.items() if name in ORDER} | vars(choice)
         is_unit = name not in self.kit.structures and self.kit.products[name].role != "upgrade"
-        order = self.open = OpenOrder.of(bot, command, event, is_unit)
+        self.open = OpenOrder.of(bot, command, event, is_unit)
         bot.unit_tags_received_action.add(command.unit.tag)
         if site is not None:
             self._sent[command.unit.tag] = site
         # Sent at once, since burnysc2 drops the answers to the orders that it batches.
         errors = await bot.client.actions([command])
-        return self._close(order, turned_down(errors[0].name)) if errors else None
+        self._turned_down = turned_down(errors[0].name) if errors else None
 
     def _makers(self, name: str) -> list[Unit]:
         product = self.kit.products[name]
