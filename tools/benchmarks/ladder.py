@@ -4,7 +4,7 @@
 
 PYTHON is the interpreter of an environment with only the ladder's packages, or with Numba too. Each
 match is played on the practice server, from a freshly unpacked zip and the `data` of the match
-before. The bot holds its attack until its supply is full.
+before. The bot holds its attack until its supply is full, which the hardest opponent would punish.
 """
 
 import argparse
@@ -95,7 +95,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("python")
     parser.add_argument("--race", default="terran")
-    parser.add_argument("--difficulty", default="VeryHard")
+    parser.add_argument("--difficulty", default="Hard")
     parser.add_argument("--matches", type=int, default=2)
     options = parser.parse_args()
     print("Processor time of the bot's process, on the practice server")

@@ -5,7 +5,8 @@ import gc
 import shutil
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, cast
@@ -43,7 +44,7 @@ def main(
     bot.opponent_id = flags.OpponentId
     if isinstance(bot, Remembering):
         bot.memory_home = open_home(HOME, prepare)
-    gc.freeze()  # A collection that walks every imported module takes longer than a frame may.
+    bot.on_start = partial(_start_and_freeze, bot.on_start)
     try:
         result = asyncio.run(join(bot, race, flags))
     except (aiohttp.ClientError, ProtocolError, ConnectionError) as error:
@@ -124,6 +125,12 @@ def open_home(home: Path, prepare: Prepare | None = None) -> Store:
     except OSError:
         home = home.with_name(f"{home.name}.spare")
     return _tidied(home, prepare)
+
+
+async def _start_and_freeze(on_start: Callable[[], Awaitable[None]]) -> None:
+    """A garbage collection that walks all that has been loaded takes longer than a frame may."""
+    await on_start()
+    gc.freeze()
 
 
 def _tidied(home: Path, prepare: Prepare | None) -> Store:

@@ -116,9 +116,10 @@ class Sites:
         clear = _fits(free, width + 2 * lane, height + 2 * lane)
         y, x = np.nonzero(fits & np.roll(clear, (lane, lane), axis=(0, 1)))
         centres = np.column_stack([x, y]) + height / 2
+        allowed = _nearest(centres, [base.position for base in self.bot.townhalls]) <= REACH
+        allowed &= _nearest(centres, self.barred) >= 2.5
+        x, y, centres = x[allowed], y[allowed], centres[allowed]
         cost = self._walk[y + 1, x + 1] + self._preference(kind, centres, planned)
-        cost[_nearest(centres, [base.position for base in self.bot.townhalls]) > REACH] = np.inf
-        cost[_nearest(centres, self.barred) < 2.5] = np.inf
         return Point2(centres[cost.argmin()].tolist()) if np.isfinite(cost).any() else None
 
     def _preference(self, kind: str, centres: Points, planned: Mapping[Point2, str]) -> Any:
@@ -137,9 +138,10 @@ class Sites:
         if self.kit.ground == "power" and kind != "pylon":
             x, y = centres.T.astype(int)
             heights, powered = bot.game_info.terrain_height.data_numpy, np.zeros(len(x), bool)
+            levels = heights[y, x]
             for source in bot.state.psionic_matrix.sources:
                 # Power does not reach up a cliff.
-                below = heights[y, x] <= heights[int(source.position.y), int(source.position.x)]
+                below = levels <= heights[int(source.position.y), int(source.position.x)]
                 powered |= below & (_nearest(centres, [source.position]) < source.radius - 0.1)
             cost[~powered] = np.inf
         return cost
@@ -183,7 +185,7 @@ class Sites:
         """What the pathing grid may show as open though it is spoken for; then the depots."""
         bot, products = self.bot, self.kit.products
         taken, depots = np.zeros((2, *self._x.shape), bool)
-        for each in bot.resources + bot.destructables + bot.enemy_structures:
+        for each in (*bot.resources, *bot.destructables, *bot.enemy_structures):
             taken[_cells(each.position, int(2 * each.radius + 0.9))] = True
         standing = {each.position: each.name.removesuffix("Lowered") for each in bot.structures}
         for site, name in {**standing, **planned}.items():
@@ -191,20 +193,19 @@ class Sites:
             if kind in SHAPES:
                 width, height, _ = SHAPES[kind]
                 grid = depots if kind == "depot" else taken
-                grid[_cells(site, height)] = grid[
-                    _cells(site + Point2((width - height, 0)), height)
-                ] = True
+                rows, columns = _cells(site, height)
+                grid[rows, columns.start : columns.start + width] = True
         return taken, depots
 
 
 def _nearest(points: Points, others: Iterable[Point2]) -> NDArray[np.float64]:
     """The distance from each point to the nearest of the others."""
-    distances = cdist(points, np.reshape([(each.x, each.y) for each in others], (-1, 2)))
-    return np.asarray(distances.min(axis=1, initial=np.inf))
+    distances = cdist(np.reshape([(each.x, each.y) for each in others], (-1, 2)), points)
+    return np.asarray(distances.min(axis=0, initial=np.inf))
 
 
 def _cells(centre: Point2, size: int) -> tuple[slice, slice]:
-    x, y = (max(round(value - size / 2), 0) for value in centre)
+    x, y = max(round(centre[0] - size / 2), 0), max(round(centre[1] - size / 2), 0)
     return slice(y, y + size), slice(x, x + size)
 
 
