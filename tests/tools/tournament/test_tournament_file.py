@@ -71,6 +71,13 @@ def test_a_mistake_is_told_by_its_key_before_anything_starts(tmp_path, capsys, r
     assert not (tmp_path / "home").exists()
 
 
+def test_a_home_that_starts_with_a_tilde_and_no_users_name_is_a_folder(tmp_path, capsys):
+    text = FILE.replace('race = "terran"', 'home = "~no-such-user"', 1)
+    (path := tmp_path / "night.toml").write_text(text, "utf-8")
+    assert run(["tournament", str(path), "--home", str(tmp_path / "home")]) == 2
+    assert f"{tmp_path / '~no-such-user'} holds no memory of sc2" in capsys.readouterr().err
+
+
 def test_a_bot_named_by_its_file_plays_the_race_that_its_code_names(tmp_path):
     (tmp_path / "rush.py").write_text("class Rush(BotAI): ...\nBot(Race.Zerg, Rush())", "utf-8")
     text = FILE.replace('"famml" ', '"rush.py"').replace('race = "terran"', "")

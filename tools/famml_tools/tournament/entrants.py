@@ -18,6 +18,7 @@ from famml_tools.tournament.schedule import Fixture
 from famml_tools.tournament.workers import Workers
 from replay_store import Store, update
 from replay_store.episodes import read_episode
+from replay_store.files import expanded
 
 
 class Entrants:
@@ -105,7 +106,7 @@ class Entrants:
 
     def _snapshot(self, place: int, player: Player) -> bytes:
         game, key = self.plan.game, player_key(place, "home")
-        source = Store(self.base / Path(player.home or "").expanduser())
+        source = Store(self.base / expanded(player.home or ""))
         if source.home.resolve().is_relative_to(self.folder.path.resolve()):
             raise Mistake(key, "starting over would delete it: give this tournament a new `name`")
         update(source, memory_of(game))
