@@ -1,6 +1,7 @@
 """One body for each kernel: compiled where Numba is installed, plain NumPy where it is not."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from typing import TypeVar, cast
 
@@ -15,7 +16,8 @@ def kernel(function: Function) -> Function:
         return function
     from numba import njit
 
+    compiled = partial(njit, function, nogil=True, error_model="numpy")
     try:
-        return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
+        return cast(Function, compiled(cache=True))
     except RuntimeError:  # Neither the installation nor the user's cache can be written.
-        return cast(Function, njit(nogil=True, error_model="numpy")(function))
+        return cast(Function, compiled())

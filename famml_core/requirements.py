@@ -76,10 +76,6 @@ class Requirements:
         """What an order takes of each resource, or `None` if that is not known yet."""
         return self.ledgers[action].price or None if action in self.ledgers else None
 
-    def needs(self, action: str) -> frozenset[str]:
-        """What refusals have shown that an order needs first."""
-        return self.ledgers[action].needs if action in self.ledgers else frozenset()
-
     def rules(self) -> list[Rule]:
         return [rule for action in sorted(self.ledgers) if (rule := self.rule(action))]
 

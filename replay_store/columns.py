@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from famml_core import Channel, Episode, Flags, Number, Schema, Symbol
+from famml_core import Channel, Flags, Number, Schema, Symbol
 from famml_core.episode import Table
 
 
@@ -54,7 +54,7 @@ class Columns(Table):
     @cached_property
     def _rows(self) -> list[dict[str, Any]]:
         """Kept, since each part of a memory plays the episode back for itself."""
-        return list(Episode("", self.table.to_pydict()))
+        return list(self.table.to_pylist())
 
     def __getitem__(self, name: str) -> Any:
         column = self.table[name]

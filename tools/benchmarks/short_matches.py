@@ -4,11 +4,10 @@ import asyncio
 
 from famml_bots.gamebots import MemBot
 from famml_bots.sc2 import FammlBot
+from famml_tools.arenas.sc2 import RACES
 from famml_tools.duels import duel
 from famml_tools.hosting import Match, find_map, play
 from replay_store import Header, Store
-
-RACES = ("Terran", "Protoss", "Zerg")
 
 
 class Leaver(FammlBot):

@@ -12,6 +12,7 @@ from scipy import ndimage
 from scipy.spatial.distance import cdist
 
 from famml_bots.sc2.races import Kit
+from famml_core.kernels import Doubles
 
 Grid = NDArray[np.bool_]
 Points = NDArray[np.floating[Any]]
@@ -49,7 +50,7 @@ class Sites:
         """Find the ways and the expansions. Call it again after loop 0, whose grid lacks rocks."""
         bot, info = self.bot, self.bot.game_info
         self._walkable = self._open() | self._around(bot.start_location, 3)
-        self._ways: dict[Point2, NDArray[np.float64]] = {}
+        self._ways: dict[Point2, Doubles] = {}
         self._post: tuple[list[Point2], Point2] | None = None
         self._walk = self._way(bot.start_location)
         self._enemy = np.min(
@@ -92,7 +93,7 @@ class Sites:
             self._post = bases, Point2((float(x) + 0.5, float(y) + 0.5)) if found else bases[0]
         return self._post[1]
 
-    def _way(self, start: Point2) -> NDArray[np.float64]:
+    def _way(self, start: Point2) -> Doubles:
         if start not in self._ways:
             self._ways[start] = _walking_distance(self._walkable | self._around(start, 3), start)
         return self._ways[start]
@@ -198,7 +199,7 @@ class Sites:
         return taken, depots
 
 
-def _nearest(points: Points, others: Iterable[Point2]) -> NDArray[np.float64]:
+def _nearest(points: Points, others: Iterable[Point2]) -> Doubles:
     """The distance from each point to the nearest of the others."""
     distances = cdist(np.reshape([(each.x, each.y) for each in others], (-1, 2)), points)
     return np.asarray(distances.min(axis=0, initial=np.inf))
@@ -215,7 +216,7 @@ def _fits(grid: Grid, width: int, height: int) -> Grid:
     return np.asarray(ndimage.minimum_filter(grid, (height, width), mode="constant", origin=origin))
 
 
-def _walking_distance(walkable: Grid, start: Point2) -> NDArray[np.float64]:
+def _walking_distance(walkable: Grid, start: Point2) -> Doubles:
     """Steps from the start to each cell, a diagonal counting as one."""
     padded = np.pad(walkable, 1)
     width, unseen = padded.shape[1], padded.ravel()
