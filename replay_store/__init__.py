@@ -4,7 +4,7 @@ from replay_store.files import StoreError
 from replay_store.header import Header
 from replay_store.importing import import_replays
 from replay_store.journal import Journal
-from replay_store.memories import prune, recall, update
+from replay_store.memories import copy_home, latest, prune, recall, update
 from replay_store.store import Store
 
 __all__ = [
@@ -12,7 +12,9 @@ __all__ = [
     "Journal",
     "Store",
     "StoreError",
+    "copy_home",
     "import_replays",
+    "latest",
     "prune",
     "recall",
     "update",

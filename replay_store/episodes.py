@@ -1,5 +1,6 @@
 """A finished episode: one Parquet file, with its header in the footer."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from replay_store.files import KEY, reading, replacing, stamp, stamped
+from replay_store.files import KEY, Foreign, reading, replacing, stamp, stamped
 from replay_store.footers import UNSEALED, checked_footer, json_metadata, seal
 from replay_store.header import Header
 from replay_store.sc2replay.columns import TEXT
@@ -37,7 +38,9 @@ def write_episode(path: Path, header: Header, events: pa.Table) -> Header:
 
 def read_header(path: Path) -> Header:
     with reading(path), path.open("rb") as file:
-        return Header(**stamped(json_metadata(checked_footer(file), KEY), path))
+        footer = checked_footer(file)
+        metadata = json_metadata(footer, KEY) or pq.read_metadata(pa.BufferReader(footer)).metadata
+        return _header(metadata, path)
 
 
 def read_schema(path: Path) -> pa.Schema:
@@ -51,5 +54,11 @@ def read_episode(path: Path) -> tuple[Header, pa.Table]:
         file = pq.ParquetFile(
             pa.BufferReader(data), pre_buffer=False, page_checksum_verification=True
         )
-        header = Header(**stamped(file.metadata.metadata, path))
+        header = _header(file.metadata.metadata, path)
         return header, file.read(use_threads=False).replace_schema_metadata()
+
+
+def _header(metadata: Mapping[bytes, bytes] | None, path: Path) -> Header:
+    if KEY not in (metadata or {}):
+        raise Foreign(f"{path} is not an episode of famml's")
+    return Header(**stamped(metadata, path))

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 from pyarrow import ArrowException
 
-FORMAT = 1
+FORMAT = 2
 """The version of the home's layout and of every file in it."""
 
 KEY = b"famml"
@@ -27,6 +27,10 @@ class StoreError(Exception):
 
 class Damaged(StoreError):
     """A stored file cannot be read."""
+
+
+class Foreign(Damaged):
+    """A file in a home is sound, but famml did not write it."""
 
 
 class DiskFault(StoreError):

@@ -11,6 +11,11 @@ def _fresh_id() -> str:
     return f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"[:-3] + secrets.token_hex(3)
 
 
+def is_ahead(id: str) -> bool:
+    """Whether a match is dated later than now, so that it was played before the clock was set."""
+    return id[:8].isdecimal() and id[8:9] == "-" and id[:15] > _fresh_id()[:15]
+
+
 def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 

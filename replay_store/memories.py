@@ -1,13 +1,23 @@
 """Keeps a memory's snapshot in step with the episodes, which are the truth."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from famml_core import Episode
-from replay_store.files import StoreError
+from replay_store.files import DiskFault, StoreError, replacing
+from replay_store.header import is_ahead
 from replay_store.snapshots import read_snapshot, write_snapshot
-from replay_store.store import Store
+from replay_store.store import Store, as_episode
+
+Progress = Callable[[int, int], object]
+
+
+def _quietly(done: int, total: int) -> None:
+    pass
 
 
 class GameMemory(Protocol):
@@ -15,7 +25,11 @@ class GameMemory(Protocol):
 
     game: ClassVar[str]
     revision: ClassVar[int]
-    """Raised when the snapshot's contents change meaning; an older one is then rebuilt."""
+    """Raised when the snapshot's contents change meaning; an older one is then rebuilt.
+
+    An inherited memory cannot be rebuilt. To read an older one, the class needs a static method
+    `upgraded(snapshot, revision)`, which gives it as a snapshot of this revision.
+    """
 
     def absorb(self, episode: Episode) -> None: ...
     def snapshot(self) -> dict[str, Any]: ...
@@ -35,68 +49,117 @@ class Remembered(Generic[Memory]):
 
 
 def recall(store: Store, kind: type[Memory]) -> Remembered[Memory]:
-    """The memory as last consolidated; an empty one if there is no usable snapshot."""
-    path = store.snapshot_path(kind.game)
-    with store.guarding(path):
-        saved = read_snapshot(path)
-        if saved["revision"] == kind.revision:
-            memory = kind()
-            memory.restore(saved["memory"])
-            return Remembered(memory, saved["episodes"])
-    return Remembered(kind(), [])
+    """The memory as last consolidated. Without a usable snapshot, it is what the home inherited."""
+    return _saved(store, kind) or inherited(store, kind)
 
 
 def update(
-    store: Store,
-    kind: type[Memory],
-    *,
-    rebuild: bool = False,
-    progress: Callable[[int, int], object] = lambda done, total: None,
+    store: Store, kind: type[Memory], *, rebuild: bool = False, progress: Progress = _quietly
 ) -> Remembered[Memory]:
-    """Play the new episodes back to the memory and save it; with `rebuild`, start from nothing."""
+    """Play the new episodes back to the memory and save it; with `rebuild`, all of them anew."""
     path = store.snapshot_path(kind.game)
-    if not path.exists() and not store.paths(kind.game):
-        return Remembered(kind(), [])
+    if not path.exists() and not store.paths(kind.game) and not any(store.archived(kind.game)):
+        return inherited(store, kind)
     with store.consolidating(kind.game):
         if rebuild:
             with store.guarding(path):
                 read_snapshot(path)  # Only to name it, if it is damaged.
-        known = Remembered(kind(), []) if rebuild else recall(store, kind)
-        stored, learned = store.paths(kind.game), set(known.episodes)
-        paths = {id: stored[id] for id in stored if id not in learned}
-        for episode in store.playback(paths.values()):
-            try:
-                known.memory.absorb(episode)
-            except (ValueError, LookupError, TypeError) as error:
-                raise StoreError(
-                    f"cannot learn from {paths[episode.id]} ({error!r}): "
-                    f"`famml episodes forget {episode.id}` deletes it"
-                ) from error
-            known.episodes.append(episode.id)
-            known.new += 1
-            progress(known.new, len(paths))
-        if known.new or rebuild:
+        saved = None if rebuild else _saved(store, kind, upgrading=False)
+        known = _learn(store, kind, saved, progress)
+        if known.new or not saved:
             _save(store, known)
     return known
 
 
+def latest(store: Store, kind: type[Memory], progress: Progress = _quietly) -> Remembered[Memory]:
+    """As `update`, for a reader: if the home cannot be written, what is new is not saved."""
+    with suppress(DiskFault):
+        return update(store, kind, progress=progress)
+    return _learn(store, kind, _saved(store, kind), progress)
+
+
 def prune(store: Store, kind: type[Memory], keep: int) -> int:
-    """Delete all but the latest `keep` matches played, keeping what they taught; gives how many."""
-    update(store, kind)
+    """Archive all but the latest `keep` matches played; gives how many.
+
+    The latest are those learned last, since the clock that dated them may have been wrong.
+    """
+    learned = update(store, kind).episodes
     with store.consolidating(kind.game):
-        known = recall(store, kind)
-        played = list(store.paths(kind.game, "play").values())
-        learned = set(known.episodes)
-        old = {
-            path.stem: path for path in played[: max(len(played) - keep, 0)] if path.stem in learned
-        }
-        if old:
-            with store.writing():
-                for path in old.values():
-                    path.unlink(missing_ok=True)
-            known.episodes = [id for id in known.episodes if id not in old]
-            _save(store, known)
+        played = store.paths(kind.game, "play")
+        ids = [id for id in learned if id in played]
+        if old := ids[: max(len(ids) - keep, 0)]:
+            store.archive(kind.game, (played[id] for id in old))
     return len(old)
+
+
+def copy_home(source: Store, target: Store, game: str) -> None:
+    """Give `target` a game's memory, and all that it can be rebuilt from."""
+    memories = source.inherited_path(game), source.snapshot_path(game)
+    files = [*source.paths(game).values(), *source.home.glob(f"archive/{game}/*.parquet")]
+    with target.writing():
+        for path in [*files, *filter(Path.exists, memories)]:
+            place = target.home / path.relative_to(source.home)
+            place.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                place.hardlink_to(path)  # No stored file is ever changed in place.
+            except OSError:
+                with replacing(place) as file:
+                    file.write(path.read_bytes())
+        target.keep_inherited(game)
+
+
+def _learn(
+    store: Store, kind: type[Memory], saved: Remembered[Memory] | None, progress: Progress
+) -> Remembered[Memory]:
+    """Go on from a saved memory, or else start again."""
+    known = saved or inherited(store, kind)
+    stored, learned = store.paths(kind.game), set(known.episodes)
+    new = [stored[id] for id in stored if id not in learned]
+    new.sort(key=lambda path: not is_ahead(path.stem))
+    archived = () if saved else (each for _, pack in store.archived(kind.game) for each in pack)
+    for episode in map(as_episode, chain(archived, store.tables(new))):
+        if episode.id in learned:
+            continue
+        try:
+            known.memory.absorb(episode)
+        except (ValueError, LookupError, TypeError) as error:
+            raise StoreError(
+                f"cannot learn from {stored.get(episode.id, episode.id)} ({error!r}): "
+                f"`famml episodes forget {episode.id}` deletes it"
+            ) from error
+        learned.add(episode.id)
+        known.episodes.append(episode.id)
+        known.new += 1
+        progress(known.new, max(len(new), known.new))
+    return known
+
+
+def _saved(store: Store, kind: type[Memory], upgrading: bool = True) -> Remembered[Memory] | None:
+    with store.guarding(path := store.snapshot_path(kind.game)):
+        saved = read_snapshot(path)
+        if saved["revision"] == kind.revision or (upgrading and hasattr(kind, "upgraded")):
+            return _restored(kind, saved, path)
+    return None
+
+
+def inherited(store: Store, kind: type[Memory]) -> Remembered[Memory]:
+    """What came to the home without its episodes; in most homes, nothing."""
+    with store.guarding(path := store.inherited_path(kind.game)):
+        return _restored(kind, read_snapshot(path), path)
+    return Remembered(kind(), [])
+
+
+def _restored(kind: type[Memory], saved: Mapping[str, Any], path: Path) -> Remembered[Memory]:
+    memory, state = kind(), saved["memory"]
+    if saved["revision"] != kind.revision:
+        if not hasattr(kind, "upgraded"):
+            raise StoreError(
+                f"{path} holds what no episode does, in revision {saved['revision']}: "
+                f"{kind.__name__} needs `upgraded` to read it"
+            )
+        state = kind.upgraded(state, saved["revision"])
+    memory.restore(state)
+    return Remembered(memory, saved["episodes"])
 
 
 def _save(store: Store, known: Remembered[Memory]) -> None:

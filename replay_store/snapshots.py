@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from replay_store.files import Damaged, reading, replacing, stamp, stamped
+from replay_store.files import KEY, Damaged, reading, replacing, stamp, stamped
 
 
 def write_snapshot(path: Path, state: Mapping[str, Any]) -> None:
@@ -45,6 +45,11 @@ def read_snapshot(path: Path) -> dict[str, Any]:
 
         state: dict[str, Any] = json.loads(table["state"][0].as_py(), object_hook=resolve)
         return state
+
+
+def format_of(path: Path) -> int:
+    with reading(path):
+        return int(json.loads(pa.ipc.open_file(path.read_bytes()).schema.metadata[KEY])["format"])
 
 
 def _array(table: pa.Table, name: str) -> Any:

@@ -8,18 +8,23 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 import pyarrow as pa
 from filelock import FileLock, Timeout
 
 from famml_core import Episode, Schema
+from replay_store import format1
+from replay_store.archive import Stored, in_packs, read_pack, write_pack
 from replay_store.columns import Columns
 from replay_store.episodes import read_episode, read_header, write_episode
 from replay_store.files import (
     FORMAT,
+    KEY,
     Damaged,
     DiskFault,
+    Foreign,
     StoreError,
     check_format,
     expanded,
@@ -32,13 +37,15 @@ from replay_store.journal import Journal, lock_of, read_journal, release
 from replay_store.listing import Listing
 
 _PLAIN_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
+_OWN_FILES = ("famml.json", "memory/*.arrow", "journal/*.arrows", "episodes/*/*/*.parquet")
 
 
 class Store:
     """Opens a home: `home`, else `FAMML_HOME`, else `./famml-home`. Many processes may share one.
 
     The folder is made at the first write. Opening it turns the journals of dead processes into
-    interrupted episodes. A damaged file is moved to `damaged/`, and `warn` is told.
+    interrupted episodes. A damaged file is moved to `damaged/`, and `warn` is told. A folder that
+    has someone else's files where a home has its own is refused.
     """
 
     def __init__(
@@ -49,9 +56,8 @@ class Store:
         self._marker = self.home / "famml.json"
         if self.home.exists() and not self.home.is_dir():
             raise StoreError(f"the home {self.home} is a file: give a folder")
-        if self._marker.exists():
-            with self.guarding(self._marker), reading(self._marker):
-                check_format(json.loads(self._marker.read_bytes())["format"], self._marker)
+        if self._format() is None:
+            self._expect_own_files()
         for journal in sorted(self.home.glob("journal/*.arrows")):
             with self.risking(f"The interrupted match {journal.stem} is not stored yet"):
                 self._recover(journal)
@@ -98,14 +104,7 @@ class Store:
     def find(self, *ids: str) -> list[Path]:
         """The files of some episodes. The start of an id will do, if only one id starts so."""
         paths = self.paths()
-        found = []
-        for id in ids:
-            fits = [id] if id in paths else [each for each in paths if id and each.startswith(id)]
-            if len(fits) != 1:
-                problem = f"{len(fits)} episodes start with" if fits else "there is no episode"
-                raise StoreError(f"{problem} '{id}' in {self.home}: see `famml episodes list`")
-            found.append(paths[fits[0]])
-        return list(dict.fromkeys(found))
+        return [paths[id] for id in self._spelled_out(ids, paths)]
 
     def read(self, id: str) -> tuple[Header, pa.Table]:
         """One episode's header and events."""
@@ -121,18 +120,46 @@ class Store:
 
     def playback(self, paths: Iterable[Path] | None = None) -> Iterator[Episode]:
         """Episodes as the memories take them; by default, all."""
-        for header, events in self.tables(self.paths().values() if paths is None else paths):
-            yield Episode(header.id, Columns(events), header.engine, header.version, vars(header))
+        return map(as_episode, self.tables(self.paths().values() if paths is None else paths))
+
+    def archived(self, game: str | None = None) -> Iterator[tuple[Path, list[Stored]]]:
+        """Each pack of the archive with its matches, the oldest first."""
+        for path in sorted(self.home.glob(f"archive/{game or '*'}/*.parquet")):
+            with self.guarding(path):
+                yield path, read_pack(path)
+
+    def archive(self, game: str, paths: Iterable[Path]) -> None:
+        """Move episodes to the archive, where only consolidation and `forget` look."""
+        folder, paths = self.home / "archive" / game, list(paths)
+        number, latest = 0, []
+        for path in sorted(folder.glob("[0-9]" * 6 + ".parquet"))[-1:]:
+            number = int(path.stem) + 1
+            with self.guarding(path):
+                latest, number = read_pack(path), number - 1
+        with self.writing():
+            episodes = {each[0].id: each for each in chain(latest, self.tables(paths))}
+            for place, pack in enumerate(in_packs(episodes.values()), number):
+                write_pack(folder / f"{place:06}.parquet", pack)
+            for path in paths:
+                if path.stem in episodes:
+                    path.unlink(missing_ok=True)
 
     def forget(self, *ids: str) -> list[str]:
         """Delete episodes, or none if any id is wrong. The next consolidation unlearns them."""
-        paths = self.find(*ids)
-        for path in paths:
-            game = path.parents[1].name
+        paths = self.paths()
+        games = {id: path.parents[1].name for id, path in paths.items()}
+        games |= {each.id: each.game for _, pack in self.archived() for each, _ in pack}
+        forgotten = self._spelled_out(ids, games)
+        for game in {games[id] for id in forgotten}:
             with self.consolidating(game), self.writing():
                 self.snapshot_path(game).unlink(missing_ok=True)
-                path.unlink(missing_ok=True)
-        return [path.stem for path in paths]
+                for path, pack in self.archived(game):
+                    if len(rest := [e for e in pack if e[0].id not in forgotten]) < len(pack):
+                        write_pack(path, rest)
+                for id in forgotten:
+                    if id in paths and games[id] == game:
+                        paths[id].unlink(missing_ok=True)
+        return forgotten
 
     def keep_replay(self, id: str, data: bytes) -> Path:
         """Keep the game's own recording of a match."""
@@ -143,6 +170,17 @@ class Store:
 
     def snapshot_path(self, game: str) -> Path:
         return self.home / "memory" / f"{game}.arrow"
+
+    def inherited_path(self, game: str) -> Path:
+        """Of a memory that came without its episodes. Every rebuild starts from it."""
+        return self.home / "inherited" / f"{game}.arrow"
+
+    def keep_inherited(self, game: str) -> None:
+        """Keep a snapshot of format 1 for good, if it holds what no episode does."""
+        with self.guarding(snapshot := self.snapshot_path(game)):
+            if format1.outlives(snapshot, self.paths(game)):
+                with replacing(self.inherited_path(game)) as file:
+                    file.write(snapshot.read_bytes())
 
     @contextmanager
     def consolidating(self, game: str) -> Iterator[None]:
@@ -158,9 +196,8 @@ class Store:
     def writing(self) -> Iterator[None]:
         """Make sure that the home exists, and report a failed write as one line."""
         try:
-            if not self._marker.exists():
-                with replacing(self._marker) as file:
-                    file.write(json.dumps({"format": FORMAT}).encode())
+            if self._format() != FORMAT:
+                self._upgrade()
             yield
         except OSError as error:
             full = error.errno in (errno.ENOSPC, errno.EDQUOT)
@@ -184,20 +221,60 @@ class Store:
             yield
         except FileNotFoundError:
             pass
+        except Foreign as error:
+            self.warn(f"{error}, and is passed over")
         except Damaged as error:
-            aside = self.home / "damaged" / path.name
+            names = (path.name + (f".{n}" if n else "") for n in count())
+            places = (self.home / "damaged" / name for name in names)
+            aside = next(each for each in places if not each.exists())
             with self.risking(f"{error}, and is passed over"):
-                with self.writing(), suppress(FileNotFoundError):
+                with suppress(FileNotFoundError):
                     aside.parent.mkdir(exist_ok=True)
                     path.replace(aside)
                 self.warn(f"{error}: moved it to {aside}")
+
+    def _format(self) -> int | None:
+        """By the home's marker; `None` if that is absent or damaged."""
+        try:
+            with reading(self._marker):
+                check_format(found := json.loads(self._marker.read_bytes())["format"], self._marker)
+        except (FileNotFoundError, NotADirectoryError, Damaged):
+            return None
+        return int(found)
+
+    def _expect_own_files(self) -> None:
+        """A folder without a sound marker is a home if it is new, or if famml wrote its files."""
+        files = [path for pattern in _OWN_FILES for path in self.home.glob(pattern)]
+        small = (path for path in files[:20] if path.is_file() and path.stat().st_size < 1 << 27)
+        if files and not any(KEY in path.read_bytes() for path in small if path != self._marker):
+            raise StoreError(
+                f"{self.home} is not a famml home, since famml did not write {files[0]}: "
+                "choose another folder with --home or FAMML_HOME"
+            )
+
+    def _upgrade(self) -> None:
+        """Mark the home as of this format. Files of format 1 stay as they are."""
+        for snapshot in self.home.glob("memory/*.arrow"):
+            self.keep_inherited(snapshot.stem)
+        with replacing(self._marker) as file:
+            file.write(json.dumps({"format": FORMAT}).encode())
+
+    def _spelled_out(self, starts: Iterable[str], ids: Mapping[str, object]) -> list[str]:
+        found = []
+        for start in starts:
+            fits = [start] if start in ids else [i for i in ids if start and i.startswith(start)]
+            if len(fits) != 1:
+                problem = f"{len(fits)} episodes start with" if fits else "there is no episode"
+                raise StoreError(f"{problem} '{start}' in {self.home}: see `famml episodes list`")
+            found += fits
+        return list(dict.fromkeys(found))
 
     def _journaling(self, write: Callable[[], None]) -> None:
         with self.risking("This match is held in memory until it ends"), self.writing():
             write()
 
     def _sweep(self) -> None:
-        for pattern in ("episodes/*/*/", "journal/", "memory/", "replays/"):
+        for pattern in ("episodes/*/*/", "journal/", "archive/*/", "memory/", "replays/"):
             for folder in self.home.glob(pattern):
                 sweep(folder)
 
@@ -224,6 +301,11 @@ class Store:
         finally:
             release(lock)
         self._sweep()
+
+
+def as_episode(stored: Stored) -> Episode:
+    header, events = stored
+    return Episode(header.id, Columns(events), header.engine, header.version, vars(header))
 
 
 def _named(header: Header, path: Path) -> Header:

@@ -66,3 +66,37 @@ def test_a_home_of_a_newer_format_is_refused_untouched(home, capsys, line):
     assert run([*line.split(), "--home", str(home)]) == 1
     assert "upgrade famml" in capsys.readouterr().err
     assert contents() == before
+
+
+@pytest.mark.parametrize("name", ["format-1-pruned", "format-1-inherited"])
+def test_what_only_the_snapshot_of_format_1_holds_outlives_every_rebuild(home, capsys, name):
+    """`rules.jsonl` is what that release listed for the home."""
+    shutil.rmtree(home)
+    shutil.copytree(Path(__file__).parent / "homes" / name, home)
+    listed = (home / "rules.jsonl").read_text(encoding="utf-8").splitlines()
+    latest = max(home.glob("episodes/sc2/*/*")).stem
+
+    def lost():
+        assert run(["rules", "--home", str(home), "--json"]) == 0
+        rules = json.loads(capsys.readouterr().out)
+        return [
+            old
+            for old in map(json.loads, listed)
+            if not any(
+                all(new[key] == old[key] for key in ("kind", "engine", "then", "support"))
+                and old["if"].items() <= new["if"].items()
+                for new in rules
+            )
+        ]
+
+    assert len(listed) > 40 and lost() == []
+    for line in "consolidate", "consolidate --rebuild", f"episodes forget {latest}":
+        assert run([*line.split(), "--home", str(home)]) == 0
+        assert ("taught stays" in capsys.readouterr().err) == ("forget" in line)
+        assert lost() == []
+
+
+def test_a_home_of_format_1_that_has_its_episodes_unlearns_a_forgotten_one(home, famml):
+    ids = [each["id"] for each in famml("episodes", "list")]
+    famml("episodes", "forget", *ids)
+    assert famml("rules") == []

@@ -153,7 +153,7 @@ def test_every_file_carries_the_format_and_a_newer_home_is_refused_untouched(tmp
     update(store, Total)
     snapshot = pa.ipc.open_file((tmp_path / "memory" / "duel.arrow").read_bytes())
     for schema in (pq.read_schema(*store.paths().values()), snapshot.schema):
-        assert json.loads(schema.metadata[b"famml"])["format"] == 1
+        assert json.loads(schema.metadata[b"famml"])["format"] == 2
     (tmp_path / "famml.json").write_text('{"format": 99}', encoding="utf-8")
     before = sorted(tmp_path.rglob("*"))
     with pytest.raises(StoreError, match="format 99"):

@@ -120,7 +120,9 @@ def forget(ids: Ids = None, home: Home = None, json: Json = False) -> None:
     store = open_store(home)
     forgotten = store.forget(*ids)
     for game in GAMES:
-        consolidated(store, game=game)
+        if lasting := set(forgotten).intersection(consolidated(store, game=game).episodes):
+            source = f"{store.inherited_path(game)}, which has no episodes to be rebuilt from"
+            tell(f"What {counted(len(lasting), 'episode')} taught stays: it is part of {source}.")
     if json:
         dump({"forgotten": forgotten})
     else:

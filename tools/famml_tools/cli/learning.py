@@ -86,7 +86,7 @@ def rules(
     kinds = [named("kind of rule", kind, KINDS)] if kind else KINDS
     engine = engine and named("engine", engine, ENGINES)
 
-    from replay_store import recall
+    from replay_store.memories import inherited, recall
 
     store = open_store(home)
     known = [recall(store, memory_of(game)) for game in GAMES]
@@ -94,6 +94,9 @@ def rules(
     learned = {id for each in known for id in each.episodes}
     if behind := len(stored - learned):
         tell(f"The rules are {counted(behind, 'episode')} behind the home: run famml consolidate")
+    if learned - stored:
+        stored |= {header.id for _, pack in store.archived() for header, _ in pack}
+        stored |= {id for game in GAMES for id in inherited(store, memory_of(game)).episodes}
     if gone := len(learned - stored):
         lost = f"The home has lost {counted(gone, 'episode')} behind these rules"
         tell(f"{lost}: famml consolidate --rebuild learns from the rest")

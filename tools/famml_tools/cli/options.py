@@ -9,6 +9,7 @@ from typer import Option
 from famml_tools.cli.output import progress, tell
 from famml_tools.errors import Usage
 from famml_tools.games import ENGINES, memory_of
+from famml_tools.outputs import expect_outside_store
 
 if TYPE_CHECKING:
     from replay_store import Store
@@ -47,9 +48,18 @@ def consolidated(store: "Store", rebuild: bool = False, game: str = "sc2") -> "R
         return update(store, memory_of(game), rebuild=rebuild, progress=advance)
 
 
+def up_to_date(store: "Store", game: str = "sc2") -> Any:
+    """The memory for a command that only reads, and so must work in a home that is read-only."""
+    from replay_store import latest
+
+    with progress("Consolidating") as advance:
+        return latest(store, memory_of(game), advance).memory
+
+
 def check_output(output: Path, formats: Sequence[str]) -> None:
     """Refuse a file that cannot be written, before the work that would fill it."""
     if output.suffix.lower() not in formats or output.is_dir():
         raise Usage(f"cannot write {output}: name a file that ends in {', '.join(formats)}")
     if not output.parent.is_dir():
         raise Usage(f"cannot write {output}: there is no folder {output.parent}")
+    expect_outside_store(output)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 from famml_tools.cli.chances import likeliest_first, show_likely
-from famml_tools.cli.options import Home, Json, consolidated, open_store
+from famml_tools.cli.options import Home, Json, open_store, up_to_date
 from famml_tools.cli.output import clock, complain, dump, say, tell
 from famml_tools.cli.sightings import read_fog, read_sightings, show_fog
 from famml_tools.cli.times import seconds
@@ -57,7 +57,7 @@ def predict(
         raise Usage(f"--until {clock(end)} must be later than --at {clock(start)}")
 
     store = open_store(home)
-    memory = consolidated(store).memory
+    memory = up_to_date(store)
     memory = memory if blank else memory.with_starter()
     if replays:
         foresee = partial(_foresee, memory.lore, store.home, start, end, real)

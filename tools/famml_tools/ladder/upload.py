@@ -8,8 +8,9 @@ from typing import Any
 
 from famml_bots.sc2.memory import Sc2Memory
 from famml_bots.sc2.replays.lore import Studies
-from replay_store import Store, update
+from replay_store import Store, recall, update
 from replay_store.files import replacing
+from replay_store.memories import inherited
 from replay_store.snapshots import read_snapshot, write_snapshot
 
 FOLDER = "famml-upload"
@@ -44,13 +45,18 @@ def take_in(store: Store, folder: Path = Path(FOLDER)) -> None:
     if earlier.get("checksum") == checksum:
         return
     update(store, Sc2Memory)
-    state = uploaded = read_snapshot(source)
-    if (target := store.snapshot_path(Sc2Memory.game)).exists():
-        state = read_snapshot(target)
-        state["memory"] = _with_replays(state["memory"], uploaded["memory"])
-    with store.writing():
-        write_snapshot(target, state)
-    met = {*earlier.get("episodes", ()), *store.paths(Sc2Memory.game)}
+    uploaded, game = read_snapshot(source), Sc2Memory.game
+    is_empty = not store.snapshot_path(game).exists()
+    states = {
+        store.inherited_path(game): inherited(store, Sc2Memory),
+        store.snapshot_path(game): recall(store, Sc2Memory),
+    }
+    with store.writing():  # As inherited too, since most of its episodes stay behind.
+        for path, known in states.items():
+            memory = _with_replays(known.memory.snapshot(), uploaded["memory"])
+            mixed = uploaded | {"episodes": known.episodes, "memory": memory}
+            write_snapshot(path, uploaded if is_empty else mixed)
+    met = {*earlier.get("episodes", ()), *states[store.snapshot_path(game)].episodes}
     fresh = [folder / f"{id}.parquet" for id in uploaded["episodes"] if id not in met]
     for header, events in store.tables(fresh):
         store.add(header, events)
