@@ -38,6 +38,8 @@ class FammlBot(Remembering, BotAI):
     `opening` fixes the opening, which memory would otherwise choose.
     """
 
+    notes_own_orders = True
+
     def __init__(
         self,
         home: Store | str | Path | None = None,

@@ -37,7 +37,7 @@ class MatchMemory:
         self.dossier = learned.opponents.dossier(header.engine, self.opponent, race)
         self.seen: dict[str, list[float]] = {}
         """The game second at which each enemy unit was first seen, by type."""
-        self._opening: str | None = None
+        self._openings: list[str] = []
         self._predictions: dict[tuple[Any, ...], dict[str, float]] = {}
 
     def price(self, thing: Named) -> Price | None:
@@ -63,13 +63,13 @@ class MatchMemory:
         """
         if isinstance(names, str) or not names:
             raise ValueError(f"give a list of your openings' names, not {names!r}")
-        if self._opening is None or self._opening not in names:
+        if not (held := [name for name in self._openings if name in names]):
             values = self.dossier.openings(list(dict.fromkeys(names)))
-            self._opening = max(values, key=values.__getitem__)
+            self._openings += (held := [max(values, key=values.__getitem__)])
             worth = ", ".join(f"{name} {value:.2f}" for name, value in values.items())
             rule = f"IF opponent = {self.opponent} THEN {worth}"
-            self.note(event="opening", action=self._opening, rule=rule)
-        return self._opening
+            self.note(event="opening", action=held[0], rule=rule)
+        return held[0]
 
     def hidden(self) -> Inference:
         """What the opponent probably has, seen or not, and the advice that follows from it."""

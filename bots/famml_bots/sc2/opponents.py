@@ -26,6 +26,7 @@ class Meeting:
     result: str | None
     seconds: float
     opening: str | None = None
+    """Those of several choices are joined by a line break."""
     first_seen: dict[str, float] = field(default_factory=dict)
     army_seen: list[tuple[float, float]] = field(default_factory=list)
     """The second and the supply of each fighter seen in the first minutes."""
@@ -41,7 +42,7 @@ class Meeting:
             meeting.seconds = max(meeting.seconds, second)
             match event.get("event"):
                 case "opening":
-                    meeting.opening = event["action"]
+                    meeting.opening = "\n".join(filter(None, [meeting.opening, event["action"]]))
                 case "attack" if event["reward"] is not None:
                     meeting.attacks.append((event["army"], event["reward"]))
                 case "seen":
@@ -64,8 +65,8 @@ class Dossier:
         memory = ProceduralMemory(state, names, initial=UNTRIED_OPENING, rate=0.25, discount=0)
         for each in self._ours:
             # A crash is no verdict on an opening, but one that keeps crashing must not be repeated.
-            if each.opening in names:
-                memory.reinforce({"start": True}, each.opening, REWARDS.get(each.result or "", 0.4))
+            for name in {*(each.opening or "").split("\n")} & {*names}:
+                memory.reinforce({"start": True}, name, REWARDS.get(each.result or "", 0.4))
         return dict(zip(names, memory.values({"start": True}).tolist(), strict=True))
 
     def attacks(self) -> ProceduralMemory:

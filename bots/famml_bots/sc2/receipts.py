@@ -8,6 +8,8 @@ from typing import Any
 
 from sc2.bot_ai import BotAI
 from sc2.data import ActionResult
+from sc2.ids.ability_id import AbilityId
+from sc2.ids.unit_typeid import UnitTypeId
 from sc2.unit import Unit
 from sc2.unit_command import UnitCommand
 
@@ -28,6 +30,10 @@ MISHAPS = (
     *("Queue", "CantQueue", "OrderQueue", "NotWhileOccupied", "BuildingIsUnder", "Cooldown"),
 )
 """Codes about the site or the maker, which say nothing of price or prerequisites."""
+UNBIDDEN = frozenset(
+    each.value for each in AbilityId if each.name.startswith(("EFFECT_REPAIR", "MORPH_WARPGATE"))
+)
+"""Orders that a unit may give itself, and that are paid for."""
 
 
 def turned_down(code: str) -> dict[str, Any]:
@@ -77,7 +83,8 @@ class OpenOrder:
     @classmethod
     def of(cls, bot: BotAI, command: UnitCommand, event: Event, is_unit: bool) -> "OpenOrder":
         event = {"event": "order", "loop": bot.state.game_loop, **event}
-        return cls(event, command, is_unit, Books.of(bot), len(_like(command, command.unit)))
+        queued = len(_like(command, command.unit))
+        return cls(event, command, is_unit, Books.of(bot), queued, _spends_unbidden(bot, command))
 
     def is_shown(self, bot: BotAI) -> bool:
         """Whether the maker is seen to be at it."""
@@ -98,6 +105,7 @@ class OpenOrder:
         if max(scored) <= 0 and not self.is_shown(bot):
             # The game took the order and did nothing, as it does for some that it cannot afford.
             return turned_down("Ignored") | ({"outcome": "failed"} if self.disturbed else {})
+        self.disturbed |= _spends_unbidden(bot, self.command)
         if self.disturbed or took != scored or min(took) < 0 or max(took) == 0:
             return {"outcome": "paid"}
         outcome = {"outcome": "paid", "took_minerals": took[0], "took_gas": took[1]}
@@ -118,3 +126,12 @@ class OpenOrder:
 def _like(command: UnitCommand, maker: Unit) -> list[Any]:
     """From the raw orders: burnysc2 raises on any whose ability is newer than it is."""
     return [order for order in maker._proto.orders if order.ability_id == command.ability.value]
+
+
+def _spends_unbidden(bot: BotAI, command: UnitCommand) -> bool:
+    """A Carrier buys Interceptors with no order, and others repair or morph by autocast."""
+    return any(
+        unit.unit_type == UnitTypeId.CARRIER.value
+        or (unit.tag != command.unit.tag and any(o.ability_id in UNBIDDEN for o in unit.orders))
+        for unit in (each._proto for each in bot.all_own_units)
+    )

@@ -1,7 +1,7 @@
 """The mixin that gives any `BotAI` a memory."""
 
 from collections.abc import Awaitable, Callable
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any, Self
 
@@ -30,6 +30,8 @@ class Remembering:
     """Where matches are kept; by default `FAMML_HOME`, else `./famml-home`."""
     memory_blank = False
     """Whether to leave out the shipped starter memory."""
+    notes_own_orders = False
+    """A bot that follows each of its orders itself can learn from refusals too."""
 
     memory: MatchMemory
     recorder: "Recorder"
@@ -42,6 +44,7 @@ class Remembering:
             "on_start": recorder.starting,
             "issue_events": recorder.looking,
             "on_step": recorder.stepping,
+            "_after_step": recorder.stepping,
             "on_end": recorder.ending,
         }
         for name, wrapper in wrappers.items():
@@ -91,10 +94,13 @@ class Recorder:
             self._watch.before_step()
         await hook()
 
-    async def stepping(self, hook: Hook, iteration: int) -> None:
-        await hook(iteration)
-        if self._watch is not None:
-            self._watch.after_step()
+    async def stepping(self, hook: Hook, *arguments: Any) -> Any:
+        return await hook(*arguments)
+
+    async def sending(self, execute: Hook, **request: Any) -> Any:
+        if self._watch is not None and "action" in request:
+            self._watch.sent(request["action"])
+        return await execute(**request)
 
     async def ending(self, hook: Hook, game_result: Result) -> None:
         try:
@@ -129,6 +135,8 @@ class Recorder:
             bot, learned if bot.memory_blank else learned.with_starter(), journal
         )
         self._watch = Watch(bot, bot.memory)
+        if not bot.notes_own_orders:
+            bot.client._execute = partial(self.sending, bot.client._execute)
 
     def _finish(self, result: str) -> None:
         watch, self._watch = self._watch, None

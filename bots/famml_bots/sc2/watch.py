@@ -2,6 +2,7 @@
 
 import re
 
+from s2clientprotocol import sc2api_pb2 as api
 from sc2.bot_ai import BotAI
 from sc2.constants import IS_SNAPSHOT
 from sc2.data import Attribute
@@ -21,7 +22,7 @@ PASSING = ("", "Larva", "Egg", "Broodling", "Interceptor", "LocustMP", "MULE", "
 _SPENDS = re.compile(
     "TRAIN|BUILD|RESEARCH|MORPH(?!_SUPPLYDEPOT)|UPGRADE|WARP|CANCEL|HALT|REPAIR|SALVAGE"
 )
-SPENDING = frozenset(each for each in AbilityId if _SPENDS.search(each.name))
+SPENDING = frozenset(each.value for each in AbilityId if _SPENDS.search(each.name))
 """Every order that might take from the bank or give back to it."""
 
 
@@ -30,8 +31,9 @@ class Watch:
         self.bot, self.memory = bot, memory
         self._met: set[tuple[object, str]] = set()
         self._due = 0
-        self._quiet = 0  # In real time, an earlier order may still be about to be paid.
+        self._quiet = 0  # Until this loop, an earlier order may still be about to be paid.
         self._open: OpenOrder | None = None
+        self._building: tuple[int, set[int]] = -1, set()
 
     def before_step(self) -> None:
         if self.bot.state.game_loop >= self._due:
@@ -40,14 +42,20 @@ class Watch:
         if order := self._open:
             self._settle(order)
 
-    def after_step(self) -> None:
-        """Follow an order if it is the only one of this step that could move the bank."""
-        if orders := [each for each in self.bot.actions if each.ability in SPENDING]:
-            loop = self.bot.state.game_loop
-            alone = len(orders) == 1 and self._open is None and loop >= self._quiet
-            known = orders[0].ability in self.memory.names.made
-            self._open = self._follow(orders[0]) if alone and known else None
-            self._quiet = loop + PATIENCE * self.bot.realtime
+    def sent(self, request: api.RequestAction) -> None:
+        """Follow an order if it is the only one under way that could move the bank.
+
+        Every request comes through here, from whichever hook or framework.
+        """
+        commands = (action.action_raw.unit_command for action in request.actions)
+        orders = [(each.ability_id, tag) for each in commands for tag in each.unit_tags]
+        moving = [order for order in orders if order[0] in SPENDING or order[1] in self._builders()]
+        if not moving:
+            return
+        loop, (ability, tag) = self.bot.state.game_loop, moving[0]
+        alone = len(moving) == 1 and self._open is None and loop >= self._quiet
+        self._open = self._follow(ability, tag) if alone and tag not in self._builders() else None
+        self._quiet = loop + (PATIENCE if self.bot.realtime else 1)
 
     def _look(self) -> None:
         names, second = self.memory.names, round(self.bot.time, 1)
@@ -69,12 +77,15 @@ class Watch:
         self._met |= marks
         return is_new
 
-    def _follow(self, command: UnitCommand) -> OpenOrder:
-        names = self.memory.names
-        name = names.made[command.ability]
+    def _follow(self, ability: int, tag: int) -> OpenOrder | None:
+        names, maker = self.memory.names, self.bot.all_own_units.find_by_tag(tag)
+        if maker is None or ability not in SPENDING or AbilityId(ability) not in names.made:
+            return None
+        name = names.made[AbilityId(ability)]
         is_unit = (
             name in names.facts and Attribute.Structure.value not in names.facts[name].attributes
         )
+        command = UnitCommand(AbilityId(ability), maker)
         return OpenOrder.of(self.bot, command, {"action": name}, is_unit)
 
     def _settle(self, order: OpenOrder) -> None:
@@ -82,9 +93,13 @@ class Watch:
         outcome = order.settle(self.bot, bool(self.bot.state.dead_units))
         if outcome is not None:
             self._open = None
-            if "took_minerals" in outcome and order.is_shown(self.bot) and not self._is_repairing():
+            if "took_minerals" in outcome and order.is_shown(self.bot):
                 self.memory.note(**order.event, **outcome)
 
-    def _is_repairing(self) -> bool:
-        repairs = (AbilityId.EFFECT_REPAIR_SCV.value, AbilityId.EFFECT_REPAIR_MULE.value)
-        return any(o.ability_id in repairs for each in self.bot.workers for o in each._proto.orders)
+    def _builders(self) -> set[int]:
+        """The workers that have a building paid for. Another order to one may bring a refund."""
+        if self._building[0] != self.bot.state.game_loop:
+            workers = (each._proto for each in self.bot.workers)
+            busy = {w.tag for w in workers for order in w.orders if order.ability_id in SPENDING}
+            self._building = self.bot.state.game_loop, busy
+        return self._building[1]

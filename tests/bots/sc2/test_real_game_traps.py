@@ -10,6 +10,7 @@ from sc2.ids.ability_id import AbilityId
 from sc2.ids.unit_typeid import UnitTypeId
 from sc2.unit import Unit
 from sc2.unit_command import UnitCommand
+from sc2.units import Units
 
 from famml_bots.sc2.names import Names
 from famml_bots.sc2.receipts import OpenOrder, turned_down
@@ -63,7 +64,7 @@ def test_shades_snapshots_and_a_building_in_flight_are_no_further_enemies(bot):
 
 def test_an_order_waits_for_its_payment_though_its_maker_has_an_unknown_ability(bot):
     maker = unit(bot, UnitTypeId.SCV, 1, orders=[{"ability_id": 9999}])
-    bot.all_own_units = SimpleNamespace(find_by_tag=lambda tag: maker)
+    bot.all_own_units = Units([maker], bot)
     order = OpenOrder.of(bot, UnitCommand(AbilityId.TERRANBUILD_REFINERY, maker), {}, False)
     bot.state.score.collected_minerals = 25  # Counted, but not in the bank yet.
     assert order.settle(bot, lost_any=False) is None
@@ -74,3 +75,19 @@ def test_an_order_waits_for_its_payment_though_its_maker_has_an_unknown_ability(
 @pytest.mark.parametrize("code", ["CantLandLocationInvalid", "OrderQueueIsFull", "Cooldown"])
 def test_a_fault_of_the_site_or_the_maker_says_nothing_of_the_price(code):
     assert turned_down(code)["outcome"] == "failed"
+
+
+@pytest.mark.parametrize(
+    ("kind", "orders"),
+    [
+        (UnitTypeId.CARRIER, []),
+        (UnitTypeId.GATEWAY, [{"ability_id": AbilityId.MORPH_WARPGATE.value}]),
+    ],
+)
+def test_what_a_unit_buys_with_no_order_is_not_added_to_a_price(bot, kind, orders):
+    nexus = unit(bot, UnitTypeId.NEXUS, 1)
+    bot.all_own_units, bot.state.common.minerals = Units([nexus], bot), 100
+    order = OpenOrder.of(bot, UnitCommand(AbilityId.NEXUSTRAIN_PROBE, nexus), {}, True)
+    bot.all_own_units.append(unit(bot, kind, 2, orders=orders))
+    bot.state.common.minerals, bot.state.score.spent_minerals = 35, 65
+    assert order.settle(bot, lost_any=False) == {"outcome": "paid"}

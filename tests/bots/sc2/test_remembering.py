@@ -145,3 +145,83 @@ def test_two_orders_in_one_step_teach_no_price(tmp_path):
     bot = played(Hasty(tmp_path))
     assert bot.state.score.spent_minerals >= 150
     assert bot.memory.price("SCV") is bot.memory.price("SupplyDepot") is None
+
+
+@pytest.mark.parametrize("way", ["after the step", "at once"])
+def test_an_order_that_on_step_does_not_show_is_counted_too(tmp_path, way):
+    class Framework(Author):
+        async def on_step(self, iteration):
+            self.due = self.minerals >= 150 and not self.already_pending(UnitTypeId.SUPPLYDEPOT)
+            if self.due:
+                self.townhalls.first.train(UnitTypeId.SCV)
+                if way == "at once":
+                    await self.depot()
+                    await self.client.actions(self.actions.pop())
+            if self.time > 30:
+                await self.client.leave()
+
+        async def _after_step(self):
+            if self.due and way == "after the step":
+                await self.depot()
+            return await super()._after_step()
+
+        async def depot(self):
+            near = self.start_location.towards(self.game_info.map_center, 8)
+            assert await self.build(UnitTypeId.SUPPLYDEPOT, near)
+
+    bot = played(Framework(tmp_path))
+    assert bot.state.score.spent_minerals >= 150
+    assert bot.memory.price("SCV") is bot.memory.price("SupplyDepot") is None
+
+
+def test_a_lone_order_after_the_step_teaches_its_price(tmp_path):
+    class Late(Author):
+        async def on_step(self, iteration):
+            if self.time > 5:
+                await self.client.leave()
+
+        async def _after_step(self):
+            if self.minerals >= 50:
+                self.townhalls.first.train(UnitTypeId.SCV)
+            return await super()._after_step()
+
+    assert played(Late(tmp_path)).memory.price("SCV") == (50, 0, 1)
+
+
+def test_a_builder_that_is_called_off_does_not_make_another_order_cheap(tmp_path):
+    class Fickle(Author):
+        builder = None
+
+        async def on_step(self, iteration):
+            if self.builder is None and self.minerals >= 100:
+                self.builder = self.workers[5].tag
+                far = await self.find_placement(UnitTypeId.SUPPLYDEPOT, self.game_info.map_center)
+                self.workers[5].build(UnitTypeId.SUPPLYDEPOT, far)
+            elif self.builder and self.minerals >= 125:
+                self.workers.by_tag(self.builder).stop()
+                near = self.start_location.towards(self.game_info.map_center, 9)
+                other = self.workers.tags_not_in([self.builder]).first
+                await self.build(UnitTypeId.ENGINEERINGBAY, near, build_worker=other)
+                self.builder, self.seconds = 0, self.time + 3
+            if self.time > self.seconds:
+                await self.client.leave()
+
+    bot = played(Fickle(tmp_path))
+    assert bot.builder == 0 and bot.already_pending(UnitTypeId.ENGINEERINGBAY)
+    assert bot.memory.price("EngineeringBay") is None
+
+
+def test_each_of_two_choices_in_a_match_is_credited_with_the_result(tmp_path):
+    class Twice(Author):
+        async def on_start(self):
+            calls = [["rush", "macro"], ["bio", "mech"]] * 2
+            self.chosen = [self.memory.opening(names) for names in calls]
+
+    assert played(Twice(tmp_path, 1)).chosen == ["rush", "bio"] * 2
+    assert played(Twice(tmp_path, 1)).chosen == ["macro", "mech"] * 2
+
+
+def test_each_style_of_the_computer_is_an_opponent_of_its_own(tmp_path):
+    bots = [played(Author(tmp_path, 1), style=style) for style in ("Rush", "Air", "Rush")]
+    assert bots[0].memory.opponent == "Computer VeryHard Rush Terran"
+    assert [bot.opening for bot in bots] == ["rush", "rush", "macro"]

@@ -172,6 +172,8 @@ class Game:
             info.race_requested, info.player_name = entry.race, entry.player_name
             if seat.type == api.Computer:
                 info.difficulty = seat.difficulty
+                if seat.ai_build != api.RandomBuild:
+                    info.ai_build = seat.ai_build
             elif player_id == self._seat:
                 info.race_actual = common.Race.Value(self.player.race)
 
