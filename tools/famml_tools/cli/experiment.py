@@ -9,6 +9,7 @@ from typer import Option, Typer
 from famml_tools.cli.options import Home, Json, Seed, check_output, open_store
 from famml_tools.cli.output import dump, progress, say, table, tell
 from famml_tools.errors import named
+from famml_tools.outputs import expect_replaceable, is_picture
 
 if TYPE_CHECKING:
     from famml_tools.experiments.results import Result
@@ -96,10 +97,10 @@ def some_seed(seed: int | None) -> int:
 def picture_path(name: str, output: Path | None, home: Path | None) -> Path:
     """Where the curves will go. Call it first, so that a bad path does not cost a whole run."""
     if output is None:
-        folder = open_store(home).home / "experiments"
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder / f"{name}.png"
+        output = open_store(home).home / "experiments" / f"{name}.png"
+        output.parent.mkdir(parents=True, exist_ok=True)
     check_output(output, FORMATS)
+    expect_replaceable(output, "an experiment's picture", is_picture)
     return output
 
 

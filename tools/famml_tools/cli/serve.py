@@ -7,6 +7,7 @@ from typer import Option, Typer
 
 from famml_tools.cli.options import Home
 from famml_tools.cli.output import tell
+from famml_tools.outputs import expect_outside_store
 
 app = Typer(help="Run a practice server for any bot.")
 
@@ -39,6 +40,7 @@ def sc2(
     from famml_tools.errors import Usage
 
     if install:
+        expect_outside_store(install)
         pairs = (entry.partition("=") for entry in maps or ())
         installation.install(install, {name: source or MAPS[0] for name, _, source in pairs})
         warm_up(Rules())

@@ -8,6 +8,7 @@ from typer import Option
 from famml_tools.cli.options import Home, Json, check_output, consolidated, open_store
 from famml_tools.cli.output import counted, dump, say
 from famml_tools.errors import Failure
+from famml_tools.outputs import expect_replaceable, is_starter
 
 
 def starter(
@@ -21,6 +22,7 @@ def starter(
     from famml_bots.sc2.starter import write_starter
 
     check_output(output, [".arrow"])
+    expect_replaceable(output, "a starter memory", is_starter)
     store = open_store(home)
     replays = sum(header.kind == "replay" for header in store.headers())
     if not replays:

@@ -7,6 +7,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import ScalarFormatter
 
 from famml_tools.experiments.results import Result
+from famml_tools.outputs import PICTURE_TITLE
+from replay_store.files import replacing
 
 COLOURS = ("#0072b2", "#56b4e9", "#777777", "#e69f00", "#009e73", "#d55e00", "#cc79a7")
 """Okabe and Ito's, which colour-blind readers can tell apart."""
@@ -38,4 +40,5 @@ def draw(result: Result, path: Path) -> None:
     figure.legend(
         legend.values(), legend, loc="outside lower center", ncols=len(legend), frameon=False
     )
-    figure.savefig(path)
+    with replacing(path) as file:
+        figure.savefig(file, format=path.suffix[1:].lower(), metadata={"Title": PICTURE_TITLE})

@@ -9,6 +9,7 @@ from pathlib import Path
 from string import Template
 
 from famml_tools.errors import Failure, Usage
+from famml_tools.outputs import expect_replaceable, is_report
 from famml_tools.report.facts import of_home, of_tournament
 from famml_tools.tournament.folder import Folder
 from famml_tools.tournament.mistakes import meant
@@ -21,6 +22,7 @@ def write_report(
     output: str | Path, home: Store | str | Path | None = None, tournament: str | None = None
 ) -> int:
     """Report on the whole home, or on one tournament by name or file. Gives how many matches."""
+    expect_replaceable(Path(output), "a report", is_report)
     store = Store.of(home)
     folders = [folder for folder in Folder.all(store) if folder.begun]
     if tournament is None:

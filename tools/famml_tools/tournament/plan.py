@@ -24,6 +24,7 @@ from famml_tools.ladder.source import find
 from famml_tools.tournament.mistakes import Mistake, meant, meant_at, nearest, player_key
 
 MOST_PLAYERS, MOST_MATCHES = 100, 1_000_000
+MOST_DIGITS = 100
 TEST_MATCHES = 1000
 """Where a test gives up, unless the file says."""
 
@@ -143,6 +144,7 @@ def read_plan(source: str | Path | Mapping[str, Any]) -> tuple[Plan, Path]:
     else:
         path = Path(source)
         table, folder = {"name": path.stem[:64]} | _read(path), path.resolve().parent
+    _check_numbers(table)
     try:
         plan = Plan.model_validate(table)
     except ValidationError as error:
@@ -165,6 +167,21 @@ def _read(path: Path) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         hint = "Text goes in straight quotes, and a path with \\ in single ones"
         raise Usage(f"{path} is not valid TOML: {error}. {hint}") from error
+    except ValueError as error:  # Python reads no integer of thousands of digits.
+        raise Usage(f"{path} holds a number of more than {MOST_DIGITS} digits") from error
+
+
+def _check_numbers(table: object) -> None:
+    """Python cannot even print a huge integer, as any later message about it would."""
+    waiting = [("", table)]
+    while waiting:
+        key, value = waiting.pop()
+        if isinstance(value, Mapping):
+            waiting += [(f"{key}.{name}", each) for name, each in value.items()]
+        elif isinstance(value, list):
+            waiting += [(f"{key}[{place}]", each) for place, each in enumerate(value, 1)]
+        elif isinstance(value, int) and abs(value) >= 10**MOST_DIGITS:
+            raise Mistake(key[1:], f"this number has more than {MOST_DIGITS} digits")
 
 
 def _told(error: Mapping[str, Any]) -> tuple[str, str]:
