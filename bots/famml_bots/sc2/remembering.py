@@ -38,28 +38,21 @@ class Remembering:
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         bot = super().__new__(cls)
-        recorder = bot.recorder = Recorder(bot)
-        wrappers: dict[str, Hook] = {
-            "on_before_start": recorder.starting,
-            "on_start": recorder.starting,
-            "issue_events": recorder.looking,
-            "on_step": recorder.stepping,
-            "_after_step": recorder.stepping,
-            "on_end": recorder.ending,
-        }
-        for name, wrapper in wrappers.items():
-            setattr(bot, name, recorder.guarded(wrapper, getattr(bot, name)))
+        bot.recorder = Recorder(bot)
         return bot
 
 
 class Recorder:
     """Keeps one bot's matches, from the first hook to consolidation.
 
+    `Recorder(bot)` also records a bot without the mixin, and leaves its attributes alone.
     A fault of the disk costs at most the recording: the store warns, and the match goes on.
     """
 
     def __init__(self, bot: BotAI) -> None:
         self.bot = bot
+        self.mixin = bot if isinstance(bot, Remembering) else object.__new__(Remembering)
+        """Holds the settings, and is given the memory."""
         self.store: Store | None = None
         self.header: Header | None = None
         """Of the latest match."""
@@ -70,6 +63,16 @@ class Recorder:
         self.figures: dict[str, Any] = {}
         """More to keep in the header at the end."""
         self._watch: Watch | None = None
+        wrappers: dict[str, Hook] = {
+            "on_before_start": self.starting,
+            "on_start": self.starting,
+            "issue_events": self.looking,
+            "on_step": self.stepping,
+            "_after_step": self.stepping,
+            "on_end": self.ending,
+        }
+        for name, wrapper in wrappers.items():
+            setattr(bot, name, self.guarded(wrapper, getattr(bot, name)))
 
     def guarded(self, wrapper: Hook, hook: Hook) -> Hook:
         @wraps(hook)
@@ -115,8 +118,8 @@ class Recorder:
             self._keep(watch.memory.journal, status="interrupted")
 
     async def _open(self) -> None:
-        bot, self.error, self.kept = self.bot, None, False
-        self.store = Store.of(bot.memory_home)
+        bot, mixin, self.error, self.kept = self.bot, self.mixin, None, False
+        self.store = Store.of(mixin.memory_home)
         learned = _learned(self.store)
         version = (await bot.client.ping()).ping.game_version
         players = _players(bot)
@@ -131,11 +134,11 @@ class Recorder:
             about={"opponent": str(getattr(bot, "opponent_id", None) or rivals)},
         )
         journal = self.store.record(self.header, ORDER)
-        bot.memory = MatchMemory(
-            bot, learned if bot.memory_blank else learned.with_starter(), journal
+        mixin.memory = MatchMemory(
+            bot, learned if mixin.memory_blank else learned.with_starter(), journal
         )
-        self._watch = Watch(bot, bot.memory)
-        if not bot.notes_own_orders:
+        self._watch = Watch(bot, mixin.memory)
+        if not mixin.notes_own_orders:
             bot.client._execute = partial(self.sending, bot.client._execute)
 
     def _finish(self, result: str) -> None:
