@@ -93,9 +93,10 @@ class Store:
         """The file of each episode by id, in order of id, which for matches played is by time."""
         return Listing(self.home.glob(f"episodes/{game or '*'}/{kind}/"))
 
-    def headers(self, ids: Iterable[str] | None = None) -> list[Header]:
+    def headers(self, ids: str | Iterable[str] | None = None) -> list[Header]:
         """Those of the episodes that the home has, by default all; the oldest first."""
         paths, headers = self.paths(), []
+        ids = [ids] if isinstance(ids, str) else ids
         for path in paths.values() if ids is None else filter(None, map(paths.get, ids)):
             with self.guarding(path):
                 headers.append(_named(read_header(path), path))

@@ -8,6 +8,7 @@ Field numbers follow Blizzard's s2protocol, and share no table with the reader.
 """
 
 import bz2
+import hashlib
 import struct
 import zlib
 from itertools import accumulate
@@ -130,7 +131,15 @@ def tracker(events):
     return b"".join(stream)
 
 
-def details(players, map, played):
+def handles(mods):
+    """The files of a game on Battle.net. A mod is given by the start of its hash."""
+    names = [f"Standard Data: {name}.SC2Mod" for name in ("Core", "Liberty", "Swarm", "Void")]
+    own = [hashlib.sha256(name.encode()).digest() for name in [*names, "balance", "teams", "map"]]
+    added = [bytes.fromhex(mod).ljust(32, b"0") for mod in mods]
+    return [b"s2ma\0\0EU" + digest for digest in [*own[:5], *added, *own[5:]]]
+
+
+def details(players, map, played, mods=(), mod_paths=None):
     listed = [
         {
             0: player["name"],
@@ -142,7 +151,8 @@ def details(players, map, played):
         for place, player in enumerate(players)
     ]
     ticks = 0 if played is None else round((played + 11_644_473_600) * 10**7)
-    return encode({0: optional(listed), 1: map, 5: ticks})
+    loaded = {10: optional([] if mod_paths else handles(mods)), 14: optional(mod_paths)}
+    return encode({0: optional(listed), 1: map, 5: ticks} | loaded)
 
 
 def header(version, loops):
@@ -213,12 +223,15 @@ def write_replay(
     map="Acropolis LE",
     played=1_700_000_000,
     anonymised=False,
+    mods=(),
+    mod_paths=None,
     **layout,
 ):
     """A replay's bytes. `events` may be an encoded stream; an empty one leaves the member out."""
     events = shopping(orders) if events is None else events
     is_encoded = isinstance(events, bytes)
-    members = {"replay.details" + ".backup" * anonymised: details(players, map, played)}
+    listed = details(players, map, played, mods, mod_paths)
+    members = {"replay.details" + ".backup" * anonymised: listed}
     if events:
         members["replay.tracker.events"] = events if is_encoded else tracker(events)
     loops = 0 if is_encoded else max((event[0] for event in events), default=0)

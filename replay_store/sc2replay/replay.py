@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from replay_store.sc2replay.archive import Archive
 from replay_store.sc2replay.limits import MAX_DETAILS_BYTES, MAX_TRACKER_BYTES, ReplayError, damaged
+from replay_store.sc2replay.mods import read_mods
 from replay_store.sc2replay.players import Player, read_players
 from replay_store.sc2replay.tracker import read_events
 from replay_store.sc2replay.versioned import decode, field, number_field, text_field
@@ -36,6 +37,8 @@ class Replay:
     players: tuple[Player, ...]
     events: pa.Table
     """One row a tracker event, in `EVENT_SCHEMA`."""
+    mods: tuple[str, ...] = ()
+    """Those added to the game, for observers or with other rules: a hash or a path of each."""
 
 
 def read_replay(data: bytes) -> Replay:
@@ -70,4 +73,5 @@ def read_replay(data: bytes) -> Replay:
         played=played if 0 < played < _SECONDS_UNTIL_3000 else None,
         players=read_players(details, events),
         events=events,
+        mods=read_mods(details),
     )

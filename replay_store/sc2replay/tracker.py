@@ -46,6 +46,8 @@ _KIND_NAMES = pa.array(list(KINDS))
 _REUSE_BITS = 18
 _SUPPLY_SCALE = 4096
 _INT32_MAX = 2**31 - 1
+# Where a saved game was loaded, the counter steps back to 0 by a wait that wraps around.
+_LOOP_RANGE = 2**32
 
 
 def _field_table() -> Int64s:
@@ -132,9 +134,11 @@ def _fill(data: bytes, fields: Int64s, values: Int32s, present: Bytes, stack: In
         if data[at] != INTEGER:
             return MALFORMED
         wait, at = integer(data, at + 1)
-        if data[at] != INTEGER or not 0 <= wait <= _INT32_MAX - loop:
+        if data[at] != INTEGER or not 0 <= wait < _LOOP_RANGE:
             return MALFORMED
-        loop += wait
+        loop = (loop + wait) % _LOOP_RANGE
+        if loop > _INT32_MAX:
+            return MALFORMED
         kind, at = integer(data, at + 1)
         if not 0 <= kind < statistics or data[at] != STRUCT:
             at = skip(data, at, stack)

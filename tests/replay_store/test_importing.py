@@ -1,4 +1,9 @@
+import io
+import os
+import subprocess
+import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -83,3 +88,59 @@ def test_a_pattern_that_the_shell_left_is_expanded(tmp_path, store, games):
     outcome = import_replays(store, given)
     assert maps(store) == ["Map 0", "Map 1", "Map 2"]
     assert len(outcome.refused) == 1
+
+
+@pytest.mark.parametrize("kind", [str, Path])
+def test_one_path_needs_no_list(tmp_path, store, games, kind, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a.SC2Replay").write_bytes(games[0])
+    outcome = import_replays(store, kind("a.SC2Replay"))
+    assert (outcome.imported, outcome.refused) == (1, [])
+    (id,) = store.paths()
+    assert [header.map for header in store.headers(id)] == ["Map 0"]
+
+
+def zipped(members):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as pack:
+        for name, data in members.items():
+            pack.writestr(name, data)
+    return file.getvalue()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such limit to set")
+def test_more_zips_than_may_be_open_at_once_are_imported_and_predicted(tmp_path, games):
+    for number in range(200):
+        (tmp_path / f"{number}.zip").write_bytes(zipped({"a.SC2Replay": games[number % 12]}))
+    script = """if True:
+        import resource, sys
+        from famml_tools.cli import run
+        resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100))
+        sys.exit(run(["import", ".", "--workers", "4"]) or run(["predict", "."]))"""
+    command = [sys.executable, "-c", script]
+    environment = os.environ | {"FAMML_HOME": "home"}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert len(maps(Store(tmp_path / "home"))) == 12
+    assert done.stdout.count("Ada (Terran)") == 200
+
+
+def test_a_zip_in_a_pack_is_read_or_named(tmp_path, store, games, monkeypatch):
+    monkeypatch.setattr("replay_store.sources.MAX_INNER_PACK_BYTES", 50_000)
+    group = zipped({"b.SC2Replay": games[1], "deep.zip": zipped({"c.SC2Replay": games[2]})})
+    members = {
+        "day 1.ZIP": zipped({"a.SC2Replay": games[0], "group.zip": group}),
+        "__MACOSX/._day 1.ZIP": b"metadata",
+        "broken.zip": b"PK not a pack",
+        "large.zip": bytes(50_001),
+        "d.SC2Replay": games[3],
+    }
+    (pack := tmp_path / "pack.zip").write_bytes(zipped(members))
+    refused = import_replays(store, pack).refused
+    assert maps(store) == ["Map 0", "Map 1", "Map 3"]
+    expected = {
+        f"{pack}/day 1.ZIP/group.zip/deep.zip": "at most 3 deep",
+        f"{pack}/broken.zip": "cannot be read",
+        f"{pack}/large.zip": "may have at most",
+    }
+    assert [each["path"] for each in refused] == list(expected)
+    assert all(expected[each["path"]] in each["reason"] for each in refused)

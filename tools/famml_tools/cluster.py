@@ -48,7 +48,7 @@ def connected(address: str) -> Iterator[Any]:
 def import_on(
     address: str,
     store: Store,
-    paths: Iterable[str | Path],
+    paths: str | Path | Iterable[str | Path],
     progress: Callable[[int, int], object],
     workers: int | None = None,
 ) -> Imported:

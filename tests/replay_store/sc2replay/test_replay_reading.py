@@ -5,8 +5,8 @@ import duckdb
 import pyarrow.parquet as pq
 import pytest
 
-from replay_store.sc2replay import EVENT_SCHEMA, Player, read_replay
-from tests.replay_fixtures import Raw, born, died, optional, setup, stats
+from replay_store.sc2replay import EVENT_SCHEMA, Player, ReplayError, read_replay
+from tests.replay_fixtures import Raw, born, died, optional, setup, stats, tracker
 
 
 def filled(events):
@@ -128,3 +128,18 @@ def test_threads_read_at_once_without_mixing_their_files(make_replay):
     files = [make_replay(orders=[(f"Unit{n}", n, 0, 1)] * n) for n in range(1, 40)]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(read_replay, files)) == list(map(read_replay, files))
+
+
+def test_the_loop_counter_wraps_where_a_saved_game_was_loaded(make_replay):
+    events = [born(3040, 1, "SCV", 1), (2**32, *setup(1)[1:]), died(2**32 + 3120, 1)]
+    read = read_replay(make_replay(events=tracker(events))).events
+    assert read["loop"].to_pylist() == [3040, 0, 3120]
+    with pytest.raises(ReplayError, match="damaged"):
+        read_replay(make_replay(events=tracker([born(2**31, 1, "SCV", 1)])))
+
+
+def test_a_replay_lists_the_mods_that_were_added_to_the_game(make_replay):
+    own = ["Mods/Liberty.SC2Mod", "Mods/VoidMulti.SC2Mod"]
+    games = {}, {"mods": ["ab" * 6]}, {"mod_paths": own}, {"mod_paths": [*own, "Mods/My.SC2Mod"]}
+    mods = [read_replay(make_replay(**each)).mods for each in games]
+    assert mods == [(), ("abababababab",), (), ("Mods/My.SC2Mod",)]

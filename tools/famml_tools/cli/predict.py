@@ -68,8 +68,8 @@ def predict(
 
 def _report(replays: list[Path], foresee: Callable[[str, bytes], list[Answer]], json: bool) -> int:
     """Print the answers for every replay that can be read; gives the exit code."""
-    from replay_store.importing import sources
     from replay_store.sc2replay import ReplayError
+    from replay_store.sources import sources
 
     answers, code = [], 0
     with ExitStack() as packs:
