@@ -10,7 +10,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from replay_store.episodes import read_schema
-from replay_store.files import StoreError, replacing, stamp
+from replay_store.files import KEY, Damaged, StoreError, reading, replacing, stamp
 from replay_store.header import Header
 from replay_store.store import Store
 
@@ -40,6 +40,21 @@ def export(store: Store, paths: Sequence[Path], output: Path) -> int:
             sink.write_table(dress(group))
             rows += len(group)
     return rows
+
+
+def is_export(path: Path) -> bool:
+    """Whether `export` wrote the file. One that another program has saved again is the user's."""
+    first = ["episode", *ORIGIN]
+    with path.open("rb") as file:
+        if path.suffix.lower() == ".csv":
+            heading = ",".join(f'"{name}"' for name in first).encode()
+            return file.read(len(heading)) == heading
+        try:
+            with reading(path):
+                shape = pq.read_schema(file)
+        except Damaged:
+            return False
+    return KEY in (shape.metadata or {}) and shape.names[: len(first)] == first
 
 
 def _fitted(header: Header, events: pa.Table, shape: pa.Schema) -> pa.Table:

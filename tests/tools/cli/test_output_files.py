@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from matplotlib.figure import Figure
 
@@ -45,6 +47,7 @@ def test_a_file_of_the_users_is_left_as_it_is(command, name, capsys):
     [
         ["report", "-o", "home/episodes/new/page.html"],
         ["starter", "-o", "home/memory/new.arrow"],
+        ["episodes", "export", "-o", "home/episodes/sc2/play/new.parquet"],
         [*TOADS, "-o", "home/episodes/../memory/curves.png"],
         ["serve", "sc2", "--install", "home/journal"],
     ],
@@ -78,3 +81,31 @@ def test_a_picture_replaces_an_experiments_but_no_other_chart(name):
 def test_a_copy_of_a_homes_memory_is_not_taken_for_a_starter(home):
     assert is_starter(starter.PATH)
     assert not any(is_starter(home / "memory" / name) for name in ("sc2.arrow", "ut.arrow"))
+
+
+@pytest.mark.parametrize("name", ["all.parquet", "all.CSV"])
+def test_an_export_replaces_an_export(name, home):
+    first = min(home.glob("episodes/*/*/*.parquet")).stem
+    assert run(["episodes", "export", first, "-o", name]) == 0
+    size = Path(name).stat().st_size
+    assert run(["episodes", "export", "-o", name]) == 0
+    assert Path(name).stat().st_size > size
+
+
+def test_an_export_replaces_no_episode_and_no_other_table(home):
+    episode = min(home.glob("episodes/*/*/*.parquet"))
+    Path("mine.csv").write_bytes(b"episode,engine,version,map,result,my notes\n")
+    Path("cut.parquet").write_bytes(b"PAR1")
+    columns = {name: ["mine"] for name in ("episode", "engine", "version", "map", "result")}
+    pq.write_table(pa.table(columns), "mine.parquet")
+    kept = [
+        episode,
+        shutil.copy(episode, "copy.parquet"),
+        "mine.csv",
+        "cut.parquet",
+        "mine.parquet",
+    ]
+    for path in map(Path, kept):
+        before = path.read_bytes()
+        assert run(["episodes", "export", "-o", str(path)]) == 2
+        assert path.read_bytes() == before

@@ -19,6 +19,7 @@ from famml_tools.cli.options import (
 from famml_tools.cli.output import clock, counted, dump, say, table, tell
 from famml_tools.errors import Failure, Usage, named
 from famml_tools.games import ENGINES, GAMES
+from famml_tools.outputs import expect_replaceable
 
 if TYPE_CHECKING:
     from replay_store import Header, Store
@@ -97,9 +98,10 @@ def export(
     json: Json = False,
 ) -> None:
     """Write the events of some episodes, by default all, to one file."""
-    from replay_store.export import FORMATS, export
+    from replay_store.export import FORMATS, export, is_export
 
     check_output(output, FORMATS)
+    expect_replaceable(output, "an export", is_export)
     store = open_store(home)
     headers = _select(store, ids, engine, version, map, matchup, opponent, result)
     if not headers:
