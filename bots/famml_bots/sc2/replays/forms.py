@@ -31,6 +31,10 @@ TWINS = {"StarportReactor": ("BarracksReactor", "FactoryReactor")}
 # Upgrades that the game hands out as decoration.
 COSMETIC = re.compile(r"Spray.*|Reward.*|GameHeart.*")
 
+# What a player can order besides the rosters' types, and the abilities that take an order.
+OTHER_ORDERS = ("Overlord", "OverlordTransport", "MothershipCore", "Interceptor", "Nuke")
+TRAINING = re.compile(r".*Train.*")
+
 UNITS_AN_ORDER = {"Zergling": 2}
 
 # What a player owns at the start of a standard game. Beacons are the team's command markers.

@@ -12,16 +12,20 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from famml_bots.sc2.replays import forms
-from famml_bots.sc2.replays.columns import Bools, Ints
+from famml_bots.sc2.replays.columns import Bools, Ints, integers, matches, texts
 from famml_bots.sc2.replays.elimination import eliminate
 from famml_bots.sc2.replays.ledger import Ledger, ledger
 from famml_bots.sc2.replays.lives import Lives, lives
+from famml_bots.sc2.replays.roster import ROSTERS
 from famml_bots.sc2.replays.supply import supplies
 from famml_bots.sc2.replays.windows import Windows, windows
 
 # No standard game comes near these. They bound the work on a file that is made up.
 _MAX_TYPES = 400
 _MAX_CELLS = 1_000_000
+
+_ORDERS = {name for each in ROSTERS.values() for name in (each.worker, *each.places)}
+_ORDERS.update(forms.OTHER_ORDERS)
 
 
 def payments(events: pa.Table, life: Lives | None = None) -> dict[str, NDArray[Any]]:
@@ -36,7 +40,7 @@ def payments(events: pa.Table, life: Lives | None = None) -> dict[str, NDArray[A
     seen = windows(events, life, books)
     values, trusted, explained = _values(life, books, seen)
     price = np.column_stack([values.sum(axis=1), supplies(life, books, seen, values)])
-    price[~trusted] = np.nan
+    price[~(trusted & _ordered(events, life))] = np.nan
 
     index = {name: place for place, name in enumerate(life.names)}
     if "Drone" in index:
@@ -67,6 +71,18 @@ def _is_standard(life: Lives, books: Ledger) -> bool:
         and len(life.names) <= _MAX_TYPES
         and 0 < len(life.names) * len(books.moment) <= _MAX_CELLS
     )
+
+
+def _ordered(events: pa.Table, life: Lives) -> Bools:
+    """The types that a player orders: those known, and any that a building or larva trained.
+
+    What a spell or a weapon spawns is free, but can take the value of what appears with it.
+    """
+    abilities, ability = texts(events, "ability")
+    trained = integers(events, "unit")[matches(abilities, forms.TRAINING)[ability]]
+    ordered = np.array([name in _ORDERS for name in life.names])
+    ordered[life.type[np.isin(life.unit, trained) & (life.source < 0)]] = True
+    return ordered
 
 
 def _values(life: Lives, books: Ledger, seen: Windows) -> tuple[Ints, Bools, Bools]:

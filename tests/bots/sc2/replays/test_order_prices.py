@@ -83,6 +83,25 @@ def test_a_hallucination_does_not_count(prices):
     assert prices(*one_forge(tech(150), feigned)) == {"Forge": (150, 0)}
 
 
+@pytest.mark.parametrize(
+    ("name", "ability", "ordered"),
+    [
+        ("BroodlingEscort", "BroodLordHangar", False),
+        ("ParasiticBombRelayDummy", "ParasiticBomb", False),
+        ("Broodling", None, False),
+        ("Nuke", "ArmSiloWithNuke", True),
+        ("Marine", None, True),
+        ("NextYearsUnit", "FactoryTrain", True),
+    ],
+)
+def test_only_what_a_player_orders_gets_a_price(prices, name, ability, ordered):
+    events = [*START]
+    for turn in (1, 2):  # Each time, something that no event shows is finished with it.
+        events.append(born(160 * turn - 9, 1 + turn, name, 1, ability=ability))
+        events.append(stats(160 * turn, 1, current={"army": (75 * turn, 0)}))
+    assert prices(*events) == ({name: (75, 0)} if ordered else {})
+
+
 def test_a_morph_costs_only_what_it_adds(prices):
     assert prices(
         born(0, 1, "CommandCenter", 1),
