@@ -2,13 +2,15 @@
 
 import asyncio
 import gc
-import shutil
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from functools import partial
+from inspect import iscoroutinefunction
 from pathlib import Path
 from pkgutil import resolve_name
+from tempfile import mkdtemp
 from typing import Any, cast
 from unittest.mock import patch
 
@@ -24,11 +26,14 @@ from sc2.protocol import ProtocolError
 
 from famml_bots.sc2.memory import Sc2Memory
 from famml_bots.sc2.remembering import Remembering
-from replay_store import Store, StoreError, prune
+from replay_store import Store, StoreError, prune, update
 
 HOME = Path("data", "famml-home")
 MATCHES_KEPT = 200
-DAMAGED_KEPT = 10
+LAST_LOOP = 80_640
+"""Past it a match is a tie: the ladder closes the socket, and sends no result."""
+SKIPPED_LOOPS = 23
+"""A second, which a bot may be behind the game in real time."""
 
 Prepare = Callable[[Store], object]
 
@@ -57,7 +62,12 @@ def main(
 def bot_class(name: str) -> Any:
     """Import `module:Class`. A call of `run_game` at the top of its file is passed over."""
     with patch("sc2.main.run_game"), patch("sc2.maps.get"):
-        return resolve_name(name)
+        kind = resolve_name(name)
+    # ares-sc2 imports well with PyPI's burnysc2, and then never sees a unit.
+    needs_fork = iscoroutinefunction(getattr(kind, "_prepare_step", None))
+    if needs_fork and not iscoroutinefunction(BotAI._prepare_step):
+        raise ImportError("it needs ares-sc2's fork of burnysc2: install august-k/python-sc2")
+    return kind
 
 
 def load(name: str) -> BotAI:
@@ -88,17 +98,11 @@ async def join(bot: BotAI, race: str, flags: Namespace) -> Result:
         aiohttp.ClientSession() as session,
         session.ws_connect(_url(flags), max_msg_size=0) as socket,
     ):
-        client = Client(socket)
+        client = _LadderClient(socket, bot)
         try:
-            try:
+            with suppress(_Over):
                 player = Bot(Race[race], bot)
                 return cast(Result, await _play_game(player, client, flags.RealTime, ports))
-            except ProtocolError as error:
-                if not error.is_game_over_error:
-                    raise
-                # The other player left in mid-step, and burnysc2 would never hear the result.
-                await client.observation()
-                await bot.on_end(client._game_result[client._player_id])
         except (OSError, StoreError):
             if not client._game_result:
                 raise
@@ -106,25 +110,52 @@ async def join(bot: BotAI, race: str, flags: Namespace) -> Result:
         finally:
             if isinstance(bot, Remembering):
                 bot.recorder.break_off()
-        return cast(Result, client._game_result[client._player_id])
+        return client._game_result[client._player_id]
+
+
+class _Over(BaseException):
+    """Leaves a step past any `except Exception` of the bot's, once `on_end` has been called."""
+
+
+class _LadderClient(Client):
+    """Calls `on_end` at the two endings of which burnysc2 would never hear.
+
+    Either can meet any request, even one from inside a hook.
+    """
+
+    def __init__(self, socket: aiohttp.ClientWebSocketResponse, bot: BotAI) -> None:
+        super().__init__(socket)
+        self._bot = bot
+
+    async def _execute(self, **request: Any) -> Any:
+        try:
+            return await super()._execute(**request)
+        except (ProtocolError, ConnectionError) as error:
+            if self._game_result or not hasattr(self._bot, "state"):
+                raise
+            if isinstance(error, ConnectionError) or self._ws.closed:
+                if self._bot.state.game_loop + self.game_step + SKIPPED_LOOPS < LAST_LOOP:
+                    raise
+                self._game_result: dict[int, Result] = {self._player_id: Result.Tie}
+            elif error.is_game_over_error and "observation" not in request:
+                await self.observation()  # The other player has left in mid-step.
+            else:
+                raise
+        with suppress(ProtocolError, ConnectionError):  # A last word in the chat comes too late.
+            await self._bot.on_end(self._game_result[self._player_id])
+        raise _Over
 
 
 def open_home(home: Path, prepare: Prepare | None = None) -> Store:
-    """A store to play from, whatever state the home is in.
+    """A store to play from. A home that cannot be used today stays as it is, and a spare serves.
 
     This is the time to prune: once a match has ended, the ladder may stop the process.
     """
-    try:
-        return _tidied(home, prepare)
-    except Exception:
-        aside = home.with_name(f"{home.name}.damaged")
-        logger.exception(f"{home} cannot be used: moving it to {aside} and starting anew")
-    try:
-        shutil.rmtree(aside, ignore_errors=True)
-        home.replace(aside)
-    except OSError:
-        home = home.with_name(f"{home.name}.spare")
-    return _tidied(home, prepare)
+    spare = home.with_name(f"{home.name}.spare")
+    for place in home, spare:
+        with logger.catch(message=f"{place} cannot be used in this match, and is left as it is"):
+            return _opened(place, spare, prepare)
+    return Store(mkdtemp(prefix="famml-"), warn=logger.warning)
 
 
 async def _start_and_freeze(on_start: Callable[[], Awaitable[None]]) -> None:
@@ -133,18 +164,30 @@ async def _start_and_freeze(on_start: Callable[[], Awaitable[None]]) -> None:
     gc.freeze()
 
 
-def _tidied(home: Path, prepare: Prepare | None) -> Store:
+def _opened(home: Path, spare: Path, prepare: Prepare | None) -> Store:
+    """Raises only what would keep a bot from reading the home's memory."""
     store = Store(home, warn=logger.warning)
     with store.risking("Playing on with the home as it was"):
-        damaged = sorted(home.glob("damaged/*"))[:-DAMAGED_KEPT]
-        for path in (*damaged, *home.glob("**/.*.tmp")):  # The latter are writes that were cut off.
-            path.unlink(missing_ok=True)
         store.prepare()
         if prepare:
             with logger.catch(message="Playing on without the uploaded memory"):
                 prepare(store)
-        prune(store, Sc2Memory, MATCHES_KEPT)
+        learned = update(store, Sc2Memory).episodes
+        if home != spare and spare.exists():
+            with logger.catch(message=f"Playing on without the matches in {spare}"):
+                _take_over(store, Store(spare, warn=logger.warning), set(learned))
+        with logger.catch(message="Playing on without pruning"):
+            prune(store, Sc2Memory, MATCHES_KEPT)
     return store
+
+
+def _take_over(store: Store, spare: Store, learned: set[str]) -> None:
+    """Add the matches that were played while the home could not be used."""
+    archived = (each for _, pack in spare.archived(Sc2Memory.game) for each in pack)
+    paths = (path for id, path in spare.paths(Sc2Memory.game).items() if id not in learned)
+    for header, events in (*archived, *spare.tables(paths)):
+        if header.id not in learned:
+            store.add(header, events)
 
 
 def _url(flags: Namespace) -> str:

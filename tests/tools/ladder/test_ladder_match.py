@@ -1,6 +1,7 @@
 import os
 import shutil
 import socket
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,7 @@ HOME = Path("data/famml-home")
 
 class Author(Remembering, BotAI):
     memory_blank = True
-    ended = None
+    ended = ""
 
     async def on_start(self):
         self.client.game_step = 50
@@ -27,9 +28,12 @@ class Author(Remembering, BotAI):
 
     async def on_step(self, iteration):
         self.memory.note(event="seen", enemy="Marine", enemy_supply=1)
+        await self.get_available_abilities(self.townhalls)
+        self.workers.first.move(self.game_info.map_center.offset((iteration, 0)))
 
     async def on_end(self, game_result):
-        self.ended = game_result.name
+        self.ended += game_result.name
+        await self.chat_send("gg")
 
 
 @pytest.fixture
@@ -65,31 +69,68 @@ def test_a_game_that_is_not_there_is_one_line_and_a_failure(capsys):
     assert capsys.readouterr().err.count("\n") == 1
 
 
-def test_a_win_counts_when_the_other_player_leaves_in_mid_step(play, controller):
-    controller.abruptly = True
+@pytest.mark.parametrize("request_", ["step", "query", "action"])
+def test_a_win_counts_when_the_other_player_leaves_in_mid_step(play, controller, request_):
+    controller.abruptly = request_
     play()
     assert [each.result for each in Store(HOME).headers()] == ["victory"]
 
 
-def test_old_matches_and_debris_are_deleted_but_what_they_taught_stays(play, monkeypatch):
+@pytest.mark.parametrize("request_", ["step", "observation", "game_info", "query", "action"])
+def test_a_socket_that_closes_at_the_time_limit_is_a_tie(play, controller, monkeypatch, request_):
+    monkeypatch.setattr(ladder, "LAST_LOOP", 200)
+    controller.closing = request_
+    play(result=api.Tie)
+    assert [(each.status, each.result) for each in Store(HOME).headers()] == [("finished", "tie")]
+    assert play(result=api.Tie).met == 1
+
+
+def test_a_socket_that_closes_sooner_gives_no_result(play, controller):
+    bot, controller.closing = Author(), "observation"
+    assert (ladder.main(bot, "Terran", controller.flags()), bot.ended) == (1, "")
+    assert [each.status for each in Store(HOME).headers()] == ["interrupted"]
+
+
+def test_old_matches_are_pruned_and_nothing_else_is_deleted(play, monkeypatch):
     monkeypatch.setattr(ladder, "MATCHES_KEPT", 1)
     play()
-    (HOME / "damaged").mkdir()
-    for name in [*(f"damaged/{number}" for number in range(30)), "memory/.sc2.arrow.1.tmp"]:
-        (HOME / name).touch()
+    names = [*(f"damaged/{number}" for number in range(30)), "mine/.notes.tmp", ".notes.tmp"]
+    others = [*(HOME / name for name in names), Path("data/famml-home.damaged/famml.json")]
+    for path in others:
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
     assert [play().met for _ in range(3)] == [1, 2, 3]
     assert len(Store(HOME).paths()) == 2
-    assert (len(list(HOME.glob("damaged/*"))), list(HOME.glob("**/*.tmp"))) == (10, [])
+    assert all(path.exists() for path in others)
 
 
-@pytest.mark.parametrize(
-    ("file", "content", "met"),
-    [("memory/sc2.arrow", b"rubbish", 1), ("famml.json", b'{"format": 99}', 0)],
-)
-def test_a_damaged_home_plays_and_goes_on_learning(play, file, content, met):
+def test_a_damaged_snapshot_is_rebuilt(play):
     play()
-    (HOME / file).write_bytes(content)
-    assert [play().met, play().met] == [met, met + 1]
+    (HOME / "memory/sc2.arrow").write_bytes(b"rubbish")
+    assert [play().met, play().met] == [1, 2]
+
+
+def out_of_memory(*arguments):
+    raise MemoryError
+
+
+@pytest.mark.parametrize(("step", "met"), [("prune", [1, 2]), ("update", [0, 0])])
+def test_an_exception_at_start_up_leaves_the_home_where_it_is(play, monkeypatch, step, met):
+    play()
+    with monkeypatch.context() as broken:
+        broken.setattr(ladder, step, out_of_memory)
+        broken.setattr(ladder, "mkdtemp", partial(ladder.mkdtemp, dir="."))
+        assert [play().met, play().met] == met
+    assert play().met == met[-1] + 1
+
+
+def test_a_newer_famml_finds_its_home_again_with_the_matches_played_meanwhile(play):
+    play()
+    marker = (HOME / "famml.json").read_bytes()
+    (HOME / "famml.json").write_bytes(b'{"format": 99}')
+    assert [play().met, play().met] == [0, 1]
+    (HOME / "famml.json").write_bytes(marker)
+    assert [play().met, play().met] == [3, 4]
 
 
 def test_a_full_disk_costs_only_this_matchs_lessons(play, monkeypatch):
