@@ -17,7 +17,7 @@ from sc2.paths import PF, Paths
 from sc2.player import AbstractPlayer, Bot, Computer
 from sc2.protocol import ProtocolError
 
-from famml_bots.sc2 import Remembering
+from famml_bots.sc2.remembering import Recorder, Remembering
 from famml_tools.errors import Failure, named
 from famml_tools.launching import DOWNLOADS, launched
 from replay_store import Header
@@ -73,11 +73,11 @@ def find_map(engine: str, name: str | None) -> Path:
     return maps[named(what, re.sub(r"(?i)\.sc2map$", "", name), maps)]
 
 
-async def play(match: Match, bot: Remembering) -> Header:
-    """Play a match with a bot that remembers, and keep its replay if the engine gives one."""
-    recorder = bot.recorder
+async def play(match: Match, bot: Remembering | Recorder) -> Header:
+    """Play a match with a bot that is recorded, and keep its replay if the engine gives one."""
+    recorder = bot if isinstance(bot, Recorder) else bot.recorder
     try:
-        replay = (await host(match, bot)).replay
+        replay = (await host(match, recorder.bot)).replay
     finally:
         recorder.break_off()
     if recorder.error or recorder.header is None or recorder.store is None:

@@ -142,7 +142,6 @@ def test_a_mistake_gets_one_line_that_names_it(capsys, arguments, code, cause):
 @pytest.mark.parametrize(
     ("name", "code", "cause"),
     [
-        ("plain", "class A(BotAI): ...", "write class A(Remembering, BotAI)"),
         ("needy", "class A(BotAI):\n def __init__(self, plan): ...", "argument: 'plan'"),
         ("lacking", "import a_lost_module\nclass A(BotAI): ...", "No module named 'a_lost_module'"),
     ],
@@ -169,6 +168,44 @@ def test_an_own_bot_that_raises_is_told_where_and_its_match_is_kept(tmp_path, mo
     assert run(["play", "sc2", "--bot", str(path), "--engine", "practice"]) == 1
     assert "faulty.py, line 4: AssertionError" in capsys.readouterr().err.splitlines()[-1]
     assert [header.status for header in Store().headers()] == ["interrupted"]
+
+
+PLAIN_BOT = """
+from pathlib import Path
+from sc2.bot_ai import BotAI
+from sc2.ids.unit_typeid import UnitTypeId
+
+class Framework(BotAI):
+    def __init__(self):
+        print("settings:", Path("config.yml").read_text())
+        self.memory, self.recorder = [], "its own"
+
+    async def on_step(self, iteration):
+        self.memory.append(self.recorder.upper())
+        if self.townhalls.idle and self.can_afford(UnitTypeId.SCV):
+            self.train(UnitTypeId.SCV)
+        if self.time > 60:
+            await self.client.leave()
+"""
+
+
+def test_a_project_without_the_mixin_is_played_and_recorded(tmp_path, monkeypatch):
+    files = {
+        "run.py": 'import sys\nsys.path.append("lib/src")',
+        "config.yml": "MyBotRace: Terran",
+        "lib/src/framework.py": PLAIN_BOT,
+        "bot/main.py": "from framework import Framework\nclass Plain(Framework): ...",
+    }
+    for name, text in files.items():
+        (tmp_path / "project" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "project" / name).write_text(text, "utf-8")
+    monkeypatch.chdir(tmp_path)
+    done = famml(*QUICK, "--matches", "1", "--bot", "project", "--home", "mine", "--json")
+    assert done.returncode == 0, done.stderr
+    rules = [rule["text"] for rule in json.loads(done.stdout)["rules"]]
+    assert "IF minerals >= 50 AND supply >= 1 THEN SCV" in rules
+    (header,) = Store("mine").headers()
+    assert (header.status, header.players[0]["name"]) == ("finished", "Plain")
 
 
 def test_help_loads_no_heavy_library():

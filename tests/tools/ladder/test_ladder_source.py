@@ -1,8 +1,12 @@
+import json
 import os
+import shutil
+import sys
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from multidict import _multidict as compiled
 
 from famml_tools.cli import run
 from famml_tools.ladder import wheels
@@ -24,24 +28,6 @@ TEMPLATE = {
     "bot/base.py": BOT.format("Base"),
     "bot/main.py": "from .base import Base\nclass Mine(Base): ...",
 }
-
-
-@pytest.fixture
-def write(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("FAMML_HOME", raising=False)
-
-    def write(files, folder="."):
-        for name, text in files.items():
-            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, name).write_text(text, encoding="utf-8")
-
-    return write
-
-
-@pytest.fixture
-def offline(monkeypatch):
-    monkeypatch.setattr(wheels, "fetch", lambda extras, folder: {})
 
 
 @pytest.mark.parametrize("bot", ["rush.py", "rush.py:Rush", "rush", "rush:Rush"])
@@ -77,12 +63,14 @@ def test_a_package_keeps_its_name_so_that_its_relative_imports_work(write, bot):
         (["broken.py"], 2, "cannot read"),
         (["my-bot.py"], 2, "Python cannot import 'my-bot'"),
         (["needy.py", "--race", "zerg"], 1, "missing 1 required positional argument"),
+        (["two.py:A", "--include", "absent"], 2, "cannot include absent"),
+        (["--include", "two.py"], 2, "name that bot"),
         (["--race", "elves"], 2, "unknown race"),
         (["--output", "bot.tar"], 2, "ends in .zip"),
         (["--home", "absent"], 2, "there is no home"),
     ],
 )
-def test_what_could_not_play_is_refused_in_one_line(write, capsys, arguments, code, words):
+def test_what_could_not_play_is_refused_in_one_line(write, offline, capsys, arguments, code, words):
     write({"two.py": BOT.format("A") + BOT.format("B"), "broken.py": "class ("})
     write({"needy.py": BOT.format("A") + "    def __init__(self, plan): ..."})
     write({"my-bot.py": BOT.format("A")})
@@ -103,6 +91,87 @@ def test_a_zip_past_the_limit_names_what_is_large_and_leaves_the_last_one(write,
     assert "limit is 4 MB: the largest parts are models/ (4.0 MB)" in capsys.readouterr().err
     with ZipFile("ladder.zip") as kept:
         assert "rush.py" in kept.namelist() and "models/weights" not in kept.namelist()
+
+
+@pytest.mark.parametrize("content", [None, {"a.SC2Replay": ""}, {"run.py": "# A bot of mine"}])
+def test_a_file_that_it_did_not_write_is_not_replaced(write, offline, capsys, content):
+    write({"replays.zip": "not even a zip"})
+    if content:
+        with ZipFile("replays.zip", "w") as archive:
+            archive.writestr(*content.popitem())
+    before = Path("replays.zip").read_bytes()
+    assert run(["ladder-zip", "-o", "replays.zip"]) == 2
+    assert "is not a ladder zip that famml wrote" in capsys.readouterr().err
+    assert Path("replays.zip").read_bytes() == before
+
+
+def test_a_zip_of_the_first_release_is_replaced_and_so_is_its_own(write, offline):
+    with ZipFile("ladder.zip", "w") as archive:
+        archive.writestr("run.py", '"""Made by `famml ladder-zip`. The ladder starts it."""')
+    assert [run(["ladder-zip", "--race", race]) for race in ("protoss", "zerg")] == [0, 0]
+    with ZipFile("ladder.zip") as archive:
+        assert "'Zerg'" in archive.read("run.py").decode()
+
+
+def test_it_shows_what_is_sent_and_what_is_left_out(write, offline, capsys):
+    write({"rush.py": BOT.format("Rush") + README_STYLE, ".gitignore": "*.key", "api.key": ""})
+    write({f"maps/{number:02}.csv": "" for number in range(20)})
+    assert run(["ladder-zip", "."]) == 0
+    out, err = capsys.readouterr()
+    assert out.splitlines()[1:3] == ["  maps/ (20 files)", "  rush.py"]
+    assert "Left out api.key: ignored by git" in err
+    assert run(["ladder-zip", ".", "--json"]) == 0
+    told = json.loads(capsys.readouterr().out)
+    assert (len(told["files"]), told["left_out"]) == (21, {"api.key": "ignored by git"})
+    with ZipFile("ladder.zip") as archive:
+        assert {*told["files"]} < {*archive.namelist()} and "api.key" not in archive.namelist()
+
+
+@pytest.mark.parametrize("module", ["typer", "famml_tools.errors", "nearby"])
+def test_what_only_this_python_has_is_missed_before_the_upload(
+    write, offline, capsys, monkeypatch, tmp_path, module
+):
+    write({"project/rush.py": f"import {module}\n" + BOT.format("Rush"), "else/nearby.py": ""})
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "else"))
+    monkeypatch.syspath_prepend(tmp_path / "else")
+    assert run(["ladder-zip", "project", "--race", "zerg"]) == 1
+    out, err = capsys.readouterr()
+    assert f"as it would on the ladder: ModuleNotFoundError: No module named '{module}'" in err
+    assert (out, Path("ladder.zip").exists()) == ("", False)
+
+
+@pytest.mark.skipif(sys.version_info[:2] == (3, 12), reason="it may be built for the ladder")
+def test_a_compiled_module_needs_a_build_for_the_ladder(write, offline, capsys):
+    write({"rush.py": "import _multidict\n" + BOT.format("Rush") + README_STYLE})
+    shutil.copy(compiled.__file__, ".")
+    assert run(["ladder-zip", "."]) == 1
+    assert "it needs _multidict.cpython-312-x86_64-linux-gnu.so" in capsys.readouterr().err
+    write({"_multidict.cpython-312-x86_64-linux-gnu.so": ""})
+    assert run(["ladder-zip", "."]) == 0
+
+
+LIKE_ARES = {
+    "run.py": 'import sys\nsys.path.append("ares-sc2/src")\nsys.path.append("../elsewhere")',
+    "config.yml": "MyBotName: Mine\nMyBotRace: zerg",
+    "bot/main.py": "from ares import AresBot\nclass Mine(AresBot): ...",
+    "ares-sc2/src/ares/__init__.py": BOT.format("AresBot") + "open('config.yml').close()",
+    "ares-sc2/src/ares/tests.py": BOT.format("Dummy") + "def f(): Bot(Race.Protoss, Dummy())",
+}
+
+
+def test_a_project_keeps_the_path_and_the_race_that_an_ares_template_gives(write, offline, capsys):
+    write(LIKE_ARES, "project")
+    assert run(["ladder-zip", "project"]) == 0
+    out, err = capsys.readouterr()
+    assert "bot.main:Mine as Zerg" in out and "may lack" not in err
+    assert run(["ladder-zip", "project/bot/main.py"]) == 1
+    assert "No module named 'ares'; to send what it lacks" in capsys.readouterr().err
+
+
+def test_a_bot_for_the_fork_of_burnysc2_is_refused_without_it(write, offline, capsys):
+    write({"rush.py": BOT.format("Rush") + "    async def _prepare_step(self): ..." + README_STYLE})
+    assert run(["ladder-zip", "rush.py"]) == 1
+    assert "needs ares-sc2's fork of burnysc2" in capsys.readouterr().err
 
 
 def test_a_library_stays_only_if_something_that_stays_links_to_it(tmp_path):

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from loguru import logger
+from sc2.bot_ai import BotAI
 
-from famml_bots.sc2 import Remembering
 from famml_bots.sc2.ladder import bot_class
+from famml_bots.sc2.remembering import Recorder, Remembering
 from famml_tools.errors import Failure, Usage, brief
 from famml_tools.ladder.source import Source
 
@@ -22,15 +23,25 @@ def class_of(source: Source) -> Any:
         logger.remove()
         logger.add(lambda line: print(line, end="", file=sys.stderr), level="INFO")
         sys.path.insert(0, str(source.root))
+        sys.path += [str(source.root / each) for each in source.paths]
     try:
         with redirect_stdout(sys.stderr):
             kind = bot_class(source.name)
         signature(kind.__init__).bind("self")
     except (Exception, SystemExit) as error:
         raise Usage(f"cannot make {source.name}(): {brief(error)}") from error
-    if not issubclass(kind, Remembering):
-        raise Usage(f"{source.name} has no memory: write class {kind.__name__}(Remembering, BotAI)")
+    if not (isinstance(kind, type) and issubclass(kind, BotAI)):
+        raise Usage(f"{source.name} does not derive from BotAI")
     return kind
+
+
+def recorder_of(bot: BotAI) -> Recorder:
+    return bot.recorder if isinstance(bot, Remembering) else Recorder(bot)
+
+
+def working_folder(source: Source) -> Path:
+    """A project whose `run.py` adds relative paths also reads its settings from its own folder."""
+    return source.root if source.root and source.paths else Path()
 
 
 @contextmanager

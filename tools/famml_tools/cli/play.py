@@ -4,7 +4,7 @@ import gc
 import sys
 import time
 from collections.abc import Callable
-from contextlib import redirect_stdout
+from contextlib import chdir, redirect_stdout
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, Typer
@@ -16,6 +16,7 @@ from famml_tools.errors import Failure, Usage, named
 from famml_tools.games import DIFFICULTIES, RACES, STYLES
 
 if TYPE_CHECKING:
+    from famml_bots.sc2.remembering import Recorder
     from famml_tools.hosting import Match
     from famml_tools.live.playing import Broadcast
 
@@ -27,7 +28,7 @@ def sc2(
     matches: Annotated[int, Option(min=1, help="How many matches to play.")] = 3,
     bot: Annotated[
         str | None,
-        Option(metavar="FILE.py", help="Your own bot, which derives from Remembering."),
+        Option(metavar="FILE.py", help="Your own bot: a file, a project's folder or a module."),
     ] = None,
     race: Annotated[
         str | None, Option(help="The bot's race. [default: the one its code names, else terran]")
@@ -62,7 +63,7 @@ def sc2(
 
     from famml_bots.sc2 import FammlBot, Sc2Memory
     from famml_bots.sc2.races import KITS
-    from famml_tools.cli.own_bot import blaming, class_of
+    from famml_tools.cli.own_bot import blaming, class_of, recorder_of, working_folder
     from famml_tools.hosting import Match, find_map
     from famml_tools.ladder.source import find
     from famml_tools.launching import choose_engine
@@ -70,11 +71,13 @@ def sc2(
     from replay_store import recall
 
     source = find(bot)
-    kind, race = class_of(source), race or named("race", source.race or "Terran", RACES)
+    with chdir(folder := working_folder(source)):
+        kind, race = class_of(source), race or named("race", source.race or "Terran", RACES)
     engine = choose_engine(wanted)
     if engine == "practice" and difficulty.startswith("Cheat"):
         raise Usage("the practice server does not cheat: its hardest --difficulty is veryhard")
     path, store = find_map(engine, map), open_store(home)
+    store = open_store(store.home.absolute()) if source.paths else store
     store.prepare()
     if engine == "practice":
         reason = "StarCraft II was not found, so this" if wanted == "auto" else "This"
@@ -84,16 +87,23 @@ def sc2(
         tell(f"The bot knows this home's {counted(earlier, 'episode')}; a new --home has none.")
 
     draw, played = random.Random(seed), []
-    with broadcasting(mqtt, share, store, "sc2", kind.__name__, tell) as broadcast, blaming(source):
+    with (
+        broadcasting(mqtt, share, store, "sc2", kind.__name__, tell) as broadcast,
+        blaming(source),
+        chdir(folder),
+    ):
         for number in range(1, matches + 1):
             side = draw.choice(list(KITS)) if race == "Random" else race
             seed = draw.getrandbits(31)
             match = Match(engine, path, side, versus, difficulty, realtime, seed, style)
-            player = FammlBot(mode=mode, seed=seed) if kind is FammlBot else kind()
-            player.memory_home, player.memory_blank = store, player.memory_blank or blank
+            with redirect_stdout(sys.stderr):
+                player = FammlBot(mode=mode, seed=seed) if kind is FammlBot else kind()
+            recorder = recorder_of(player)
+            recorder.mixin.memory_home = store
+            recorder.mixin.memory_blank |= blank
             label = f"Match {number} of {matches}"
-            played.append(_play(match, player, label, tell if json else say, broadcast))
-            if not player.recorder.kept:
+            played.append(_play(match, recorder, label, tell if json else say, broadcast))
+            if not recorder.kept:
                 raise Failure(f"stopped, since {store.home} could not store that match")
             broadcast.after(played[-1])
             gc.collect()  # A bot is a few objects that hold tens of MB, so it would be left long.
@@ -111,7 +121,7 @@ def sc2(
 
 def _publish(bot: Any, engine: str, broadcast: "Broadcast") -> str:
     """Publish how the bot is doing, and give it in words."""
-    if not hasattr(bot, "memory"):
+    if not hasattr(bot, "state"):
         return "starting"
     workers, army = bot.supply_workers, bot.supply_army
     bank = {"minerals": bot.minerals, "gas": bot.vespene}
@@ -121,7 +131,7 @@ def _publish(bot: Any, engine: str, broadcast: "Broadcast") -> str:
 
 def _play(
     match: "Match",
-    bot: Any,
+    recorder: "Recorder",
     label: str,
     report: Callable[[str], None],
     broadcast: "Broadcast",
@@ -131,10 +141,10 @@ def _play(
     from famml_tools.hosting import play
 
     async def watched(advance: Callable[..., None]) -> Any:
-        playing = asyncio.ensure_future(play(match, bot))
+        playing = asyncio.ensure_future(play(match, recorder))
         try:
             while not playing.done():
-                advance(note=_publish(bot, match.engine, broadcast))
+                advance(note=_publish(recorder.bot, match.engine, broadcast))
                 await asyncio.wait([playing], timeout=0.25)
         finally:
             playing.cancel()
@@ -146,7 +156,7 @@ def _play(
         with progress(label) as advance, redirect_stdout(sys.stderr):
             header = asyncio.run(watched(advance))
     except KeyboardInterrupt:
-        broken = bot.recorder.header
+        broken = recorder.header
         kept = f" {label} is kept up to here, as {broken.id}." if broken else ""
         tell(f"Interrupted.{kept}")
         raise

@@ -1,8 +1,6 @@
 """Puts a bot, famml, its libraries and a home's memory into one zip with `run.py` at its root."""
 
-import shutil
-import subprocess
-import sys
+import zlib
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,20 +8,21 @@ from importlib import import_module
 from importlib.metadata import distribution
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from famml_tools.errors import Failure
-from famml_tools.ladder import upload, wheels
+from famml_tools.ladder import image, upload, wheels
 from famml_tools.ladder.source import OURS, Source, walk
+from famml_tools.ladder.trial import try_out
 from replay_store import Store
 from replay_store.files import replacing
 
 MB = 1_000_000
-LOADING_SECONDS = 120
 PACKING = 20
 """Files that are this many times the limit are refused without trying to compress them."""
 
-RUN = '''"""Made by `famml ladder-zip`. The ladder starts it with --GamePort and its other flags."""
+MARK = '"""Made by `famml ladder-zip`.'
+RUN = '''{mark} The ladder starts it with --GamePort and its other flags."""
 
 import os
 import sys
@@ -32,19 +31,13 @@ from pathlib import Path
 from famml_bots.sc2.ladder import load, main
 from famml_tools.ladder.upload import take_in
 
+HERE = Path(__file__).resolve().parent
+sys.path += [str(HERE / each) for each in {paths!r}]
+
 if __name__ == "__main__":
-    os.chdir(Path(__file__).resolve().parent)
+    os.chdir(HERE)
     sys.exit(main(load({name!r}), {race!r}, prepare=take_in))
 '''
-
-TRIAL = """
-import sys, traceback
-from famml_bots.sc2.ladder import Remembering, load
-try:
-    print("\\nremembers" * isinstance(load(sys.argv[1]), Remembering), end="")
-except BaseException as error:
-    sys.exit("\\n" + " ".join(traceback.format_exception_only(error)[-1].split()))
-"""
 
 
 @dataclass(frozen=True)
@@ -53,6 +46,19 @@ class Built:
     remembers: bool
     """Whether the bot has `Remembering`."""
     carries_memory: bool
+    files: list[str]
+    """The user's own, by their names in the zip."""
+    packages: dict[str, str]
+    """The versions of those that the zip carries."""
+
+
+def is_upload(path: Path) -> bool:
+    """Whether `build` wrote this zip."""
+    try:
+        with ZipFile(path) as archive, archive.open("run.py") as run:
+            return archive.namelist()[0] == "run.py" and run.read(len(MARK)) == MARK.encode()
+    except (BadZipFile, KeyError, RuntimeError, zlib.error):  # RuntimeError: it has a password.
+        return False
 
 
 def build(
@@ -69,21 +75,28 @@ def build(
         raise Failure(f"the zip would pass {limit / MB:g} MB: {_largest(source.files)}")
     with TemporaryDirectory() as folder:
         scratch = Path(folder)
-        remembers = _try_out(source, scratch / "bot")
+        libraries = {} if "sc2/__init__.py" in source.files else wheels.fork()
+        libraries |= wheels.fetch(extras, scratch / "wheels")
+        texts = {
+            "run.py": RUN.format(mark=MARK, name=source.name, race=race, paths=[*source.paths]),
+            "famml_core/LICENSE": distribution("famml").read_text("licenses/LICENSE") or "",
+        }
+        made = {name: scratch / Path(name).name for name in texts}
+        for name, path in made.items():
+            path.write_bytes(texts[name].encode())
+        files = {**made, **source.files, **libraries, **_famml(), **made}
+        remembers = try_out(source.name, files, libraries, scratch / "trial")
         memory = upload.pack(store, scratch) if store and remembers else {}
-        libraries = wheels.fetch(extras, scratch / "wheels")
-        had = {*wheels.ON_LADDER.values(), *(Path(name.split("/")[0]).stem for name in libraries)}
+        had = {*image.MODULES, *(Path(name.split("/")[0]).stem for name in libraries)}
         if lacking := sorted(source.imports - had):
             warn(f"The ladder may lack {', '.join(lacking)}: add what the bot needs with --with.")
         if "run.py" in source.files:
             warn("The zip has famml's run.py in place of yours.")
-        texts = {
-            "run.py": RUN.format(name=source.name, race=race),
-            "famml_core/LICENSE": distribution("famml").read_text("licenses/LICENSE") or "",
-        }
-        files = {**source.files, **libraries, **_famml(), **memory}
-        _write(output, texts, {n: path for n, path in files.items() if n not in texts}, limit)
-    return Built(output.stat().st_size, remembers, bool(memory))
+        _write(output, files | memory, limit)
+        own = sorted(name for name, path in source.files.items() if files[name] == path)
+        return Built(
+            output.stat().st_size, remembers, bool(memory), own, wheels.versions(libraries)
+        )
 
 
 def _famml() -> dict[str, Path]:
@@ -96,37 +109,9 @@ def _famml() -> dict[str, Path]:
     return files | {name: tools / name for name in (*needed, "famml_tools/ladder/upload.py")}
 
 
-def _try_out(source: Source, folder: Path) -> bool:
-    """Make the bot from just the files that will be sent; gives whether it remembers."""
-    folder.mkdir()
-    for name, path in source.files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, folder / name)
-    try:
-        done = subprocess.run(
-            [sys.executable, "-c", TRIAL, source.name],
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=LOADING_SECONDS,
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        raise Failure(f"{source.name} did not load within {LOADING_SECONDS} s") from None
-    if done.returncode:
-        reason = done.stderr.strip().rpartition("\n")[2]
-        hint = "; to send its other files, name its folder" * reason.startswith("FileNotFound")
-        raise Failure(f"{source.name}() fails, as it would on the ladder: {reason}{hint}")
-    return "\nremembers" in done.stdout
-
-
-def _write(output: Path, texts: Mapping[str, str], files: Mapping[str, Path], limit: int) -> None:
+def _write(output: Path, files: Mapping[str, Path], limit: int) -> None:
     with replacing(output) as file:
         with ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
-            for name, text in texts.items():
-                archive.writestr(name, text)
             for name, path in files.items():
                 archive.write(path, name)
         if file.tell() > limit:

@@ -4,10 +4,10 @@ import ast
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib.util import find_spec
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from famml_tools.errors import Usage
 from replay_store.files import expanded
@@ -18,6 +18,9 @@ NOT_SENT = (".zip", ".sc2replay", ".sc2map", ".pyc", ".log")
 MARKS = ("pyvenv.cfg", "conda-meta", "famml.json", "famml-practice.txt")
 """A folder that holds one of these is an environment, a home or an installed practice server."""
 OURS = ("famml_core", "replay_store", "famml_bots")
+
+Files = Callable[[Path, Path, bool], Iterable[tuple[str, Path]]]
+"""Lists a file or folder by its names from a root. The flag says that the user named it."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Source:
     """By name in the zip."""
     imports: frozenset[str] = frozenset()
     """The packages that it imports from elsewhere."""
+    paths: tuple[str, ...] = ()
+    """The folders of its project that its own `run.py` puts on the path, as ares-sc2's does."""
 
     @property
     def root(self) -> Path | None:
@@ -37,7 +42,7 @@ class Source:
         return next((path.parents[name.count("/")] for name, path in self.files.items()), None)
 
 
-def find(bot: str | None) -> Source:
+def find(bot: str | None, listed: Files = lambda top, root, named: walk(top, root)) -> Source:
     """`bot` is a module, a .py file or a folder, with `:Class` if it holds several bots."""
     if bot is None:
         return Source("famml_bots.sc2:FammlBot", "Terran")
@@ -46,38 +51,44 @@ def find(bot: str | None) -> Source:
     if where and path.is_dir():
         # A package is imported from the folder above it. A project has its own `run.py`.
         if _is_package(path):
-            return _chosen(bot, kind, _reached(path.parent, path.name), f"{path.name}/")
-        return _chosen(bot, kind, dict(walk(path, path)), "")
+            files = _reached(path.parent, path.name, listed)
+            return _chosen(bot, kind, path.parent, files, f"{path.name}/")
+        return _chosen(bot, kind, path, dict(listed(path, path, True)), "")
     if path.is_file() and path.suffix == ".py":
         root = next(p for p in path.parents if not _is_package(p))
+        if root.name == "bot" and _paths(root.parent):  # ares-sc2's template has no `__init__.py`.
+            root = root.parent
         module = _module(path.relative_to(root).as_posix())
     elif where.split(".")[0] in OURS and kind:
         return Source(bot, "Terran")
     else:
         root, module = _root_of(where, bot), where
     stem = module.replace(".", "/")
-    files = _reached(root, module.split(".")[0])
+    files = _reached(root, module.split(".")[0], listed)
     if kind and {f"{stem}.py", f"{stem}/__init__.py"} & files.keys():
-        return _described(f"{module}:{kind}", files)
-    return _chosen(bot, kind, files, f"{stem}.py", f"{stem}/")
+        return _described(f"{module}:{kind}", root, files)
+    return _chosen(bot, kind, root, files, f"{stem}.py", f"{stem}/")
 
 
-def walk(top: Path, root: Path) -> Iterator[tuple[str, Path]]:
-    """The files under `top` that belong in a zip, by their names from `root`."""
-    seen = set()
+def walk(
+    top: Path, root: Path, allows: Callable[[Path], bool] = lambda path: True
+) -> Iterator[tuple[str, Path]]:
+    """A file, or the files under a folder that belong in a zip, by their names from `root`."""
+    if top.is_file():
+        yield top.relative_to(root).as_posix(), top
     for folder, folders, names in os.walk(top, followlinks=True):
         here = Path(folder)
-        if here.resolve() in seen:  # A link that leads back.
+        above = here.parents[: len(here.relative_to(top).parts)]
+        if here.resolve() in map(Path.resolve, above):  # A link that leads back.
             folders.clear()
             continue
-        seen.add(here.resolve())
-        folders[:] = sorted(name for name in folders if _is_sent(here / name, root))
+        folders[:] = sorted(n for n in folders if is_sent(here / n, root) and allows(here / n))
         for path in (here / name for name in sorted(names)):
-            if path.is_file() and _is_sent(path, root):
+            if path.is_file() and is_sent(path, root) and allows(path):
                 yield path.relative_to(root).as_posix(), path
 
 
-def _is_sent(path: Path, root: Path) -> bool:
+def is_sent(path: Path, root: Path) -> bool:
     if path.name.startswith(".") or path.name == "__pycache__" or path == root / "data":
         return False
     if path.is_dir():
@@ -100,52 +111,56 @@ def _root_of(module: str, bot: str) -> Path:
     raise Usage(f"there is no bot '{bot}': give a .py file, a folder or module:Class")
 
 
-def _reached(root: Path, top: str) -> dict[str, Path]:
+def _reached(root: Path, top: str, listed: Files) -> dict[str, Path]:
     """A module or package, and those beside it that it imports."""
     files: dict[str, Path] = {}
     tops, installed = [top], root.name in ("site-packages", "dist-packages")
     for each in tops:
-        found = dict(walk(root / each, root))
-        if (root / f"{each}.py").is_file():
-            found[f"{each}.py"] = root / f"{each}.py"
+        places = filter(Path.exists, (root / each, root / f"{each}.py"))
+        found = {name: path for place in places for name, path in listed(place, root, each == top)}
         files |= found
         # What is installed here was built for this platform, so it is fetched instead.
         tops += [] if installed else sorted(_imports(_trees(found).values()) - {*tops, *OURS})
     return files
 
 
-def _chosen(bot: str, kind: str, files: Mapping[str, Path], *inside: str) -> Source:
+def _chosen(bot: str, kind: str, root: Path, files: Mapping[str, Path], *inside: str) -> Source:
     """The one bot that is defined in the files whose names start with `inside`."""
+    libraries = ("sc2/", "tests/", *(f"{each}/" for each in _paths(root)))
     classes = [
         (name, node.name, {ast.unparse(base).split(".")[-1] for base in node.bases})
         for name, tree in _trees(files).items()
         for node in tree.body
-        if isinstance(node, ast.ClassDef) and not name.startswith(("sc2/", "tests/"))
+        if isinstance(node, ast.ClassDef)
     ]
     bots = set(FRAMEWORKS)
     while more := {name for _, name, bases in classes if bases & bots} - bots:
         bots |= more
-    parents = {base for file, _, bases in classes if file.startswith(inside) for base in bases}
+    own = [each for each in classes if each[0].startswith(inside)]
+    own = [each for each in own if not each[0].startswith(libraries)]
+    parents = {base for _, _, bases in own for base in bases}
     found = [
         f"{_module(file)}:{name}"
-        for file, name, _ in classes
-        if file.startswith(inside) and (name == kind if kind else name in bots - parents)
+        for file, name, _ in own
+        if (name == kind if kind else name in bots - parents)
     ]
     if not found:
         raise Usage(f"there is no class {kind or 'that derives from BotAI'} in '{bot}'")
     if len(found) > 1:
         how = "name its file" if kind else f"choose one, as in {bot}:{found[0].split(':')[1]}"
         raise Usage(f"'{bot}' holds several bots ({', '.join(found[:8])}): {how}")
-    return _described(found[0], files)
+    return _described(found[0], root, files)
 
 
-def _described(name: str, files: Mapping[str, Path]) -> Source:
+def _described(name: str, root: Path, files: Mapping[str, Path]) -> Source:
     module = name.split(":")[0]
     if module == "run":
         raise Usage("the zip has a run.py of its own: move the bot's class to another file")
     if not all(part.isidentifier() for part in module.split(".")):
         raise Usage(f"Python cannot import '{module}': name it with letters, digits and _")
-    trees = _trees(files)
+    paths = _paths(root)
+    folders = tuple(f"{each}/" for each in paths)
+    trees = _trees({file: path for file, path in files.items() if not file.startswith(folders)})
     races = {
         found[1]
         for file, tree in trees.items()
@@ -153,10 +168,24 @@ def _described(name: str, files: Mapping[str, Path]) -> Source:
         if isinstance(node, ast.Call) and not file.startswith("sc2/")
         if (found := re.match(r"(?:\w+\.)*Bot\((?:race=)?(?:\w+\.)*Race\.(\w+)", ast.unparse(node)))
     }
+    if (settings := root / "config.yml").is_file():  # Where ares-sc2's template names the race.
+        named = re.findall(r"(?m)^MyBotRace:\s*\W?(\w+)", settings.read_text("utf-8", "replace"))
+        races = {each.title() for each in named} or races
     own = {_module(file).split(".")[0] for file in trees}
+    own |= {path.stem for each in paths for path in (root / each).iterdir()}
     imports = _imports(tree for file, tree in trees.items() if file != "run.py")
     race = races.pop() if len(races) == 1 else None
-    return Source(name, race, files, frozenset(imports - own - {*OURS}))
+    return Source(name, race, files, frozenset(imports - own - {*OURS}), paths)
+
+
+def _paths(root: Path) -> tuple[str, ...]:
+    """The folders inside a project that its `run.py` names in `sys.path.append` or `insert`."""
+    if not (root / "run.py").is_file():
+        return ()
+    code = (root / "run.py").read_text("utf-8", "replace")
+    named = re.findall(r"""(?m)^sys\.path\.(?:append\(|insert\(\d+, *)["']([^"']+)["']\)""", code)
+    inside = [each for each in map(PurePosixPath, named) if each.parts and ".." not in each.parts]
+    return tuple(str(each) for each in inside if not each.is_absolute() and (root / each).is_dir())
 
 
 def _trees(files: Mapping[str, Path]) -> dict[str, ast.Module]:
