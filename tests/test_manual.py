@@ -72,14 +72,14 @@ def test_our_bot_plays_from_a_users_script(monkeypatch):
 
 
 def test_each_tournament_file_of_the_manual_is_valid():
-    for name in ("new_bot.py", "old_bot.py", "new/run.py", "old/run.py"):
+    for name in ("new_bot.py", "old_bot.py", "new/my_bot.py", "old/my_bot.py"):
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_text("class Mine(BotAI): ...", "utf-8")
     kinds = []
     for text in blocks("tournaments.md", "toml"):
         Path("night.toml").write_text(text, "utf-8")
         kinds.append([player.kind for player in read_plan("night.toml")[0].players])
-    assert kinds == [["python", "builtin"], ["python", "python"], ["ladder", "ladder"]]
+    assert kinds == [["python", "builtin"], ["python", "python"], ["python", "python"]]
 
 
 def test_the_reference_names_every_command_and_option():

@@ -1,7 +1,7 @@
 """One deathmatch between two bots, on a server of its own, repeatable from a seed."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -24,6 +24,10 @@ class Bot(Protocol):
     """Anything that plays until the client's loop ends."""
 
     async def play(self, client: Client) -> object: ...
+
+
+Visitor = Callable[[str], Awaitable[object]]
+"""Has a bot in another process join at `HOST:PORT`, and waits until it has played."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,7 @@ def engine_named(engine: str, rebalanced: bool = False) -> Callable[[Limits, int
 
 def duel(
     first: Bot,
-    second: Bot | int = 3,
+    second: Bot | Visitor | int = 3,
     *,
     trials: int = 25,
     seed: int | None = None,
@@ -89,7 +93,7 @@ def duel(
         raise Usage(f"a duel needs one trial or more, not {trials}")
     limits = Limits(trials=trials, minutes=MINUTES_A_TRIAL * trials)
     match = engine_named(engine, rebalanced)(limits, seed)
-    bots = [first] if isinstance(second, int) else [first, second]
+    bots: list[Any] = [first] if isinstance(second, int) else [first, second]
     if len(bots) > match.seats:
         raise Usage(f"{match.engine} takes one bot, against its own opponent")
     opponents = (second,) if isinstance(second, int) else ()
@@ -103,11 +107,12 @@ def duel(
     return Duel(match.engine, (scores[0], scores[1]), lead, round(match.time, 2))
 
 
-async def _play(host: Host, bots: list[Bot]) -> str:
+async def _play(host: Host, bots: list[Any]) -> str:
     """Gives the first bot's id. They join in turn, so that each gets the same seat every time."""
     async with serve(host) as (port, _), AsyncExitStack() as stack:
         match, clients = host.reports.match, []
-        for bot in bots:
+        visitors = [each for each in bots if not hasattr(each, "play")]
+        for bot in bots[: len(bots) - len(visitors)]:
             name = getattr(bot, "name", type(bot).__name__)
             joining = connect(port=port, name=name, retries=0, patience=60)
             clients.append(await stack.enter_async_context(joining))
@@ -119,8 +124,11 @@ async def _play(host: Host, bots: list[Bot]) -> str:
                 match.ended = True
                 client.close()
 
+        async def visit(visitor: Visitor) -> None:
+            await visitor(f"127.0.0.1:{port}")
+
         outcomes: list[Any] = await asyncio.gather(
-            *map(play, bots, clients), return_exceptions=True
+            *map(play, bots, clients), *map(visit, visitors), return_exceptions=True
         )
         for error in filter(None, outcomes):
             raise error

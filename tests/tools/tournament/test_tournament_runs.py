@@ -47,7 +47,7 @@ class Idle:
             pass
 
 class BreaksEngine(AdvanceBot):
-    """Stands in for an engine that fails, so many times."""
+    """Stands in for an engine that fails, so many times. The rehearsal is one."""
     def __init__(self, home, memory, times):
         super().__init__(seed=0)
         with open("faults", "a") as faults:
@@ -143,12 +143,16 @@ def test_a_bot_that_crashes_or_hangs_forfeits_and_its_log_is_kept(play, tmp_path
     assert lost["Spins"].reason == lost["Sleeps"].reason == "hung for 1.5 s"
     folder = tmp_path / "tournaments" / "tournament"
     assert "my last words" in (folder / lost["Raises"].log).read_text("utf-8")
-    assert "some_bots.py" in (folder / lost["Spins"].log).read_text("utf-8")
+    for match in results.matches:  # In either seat, and so in either of a match's processes.
+        (name,) = set(match.players) - {"sound"}
+        assert match.reason == lost[name].reason
+        if name == "Spins":
+            assert "some_bots.py" in (folder / match.log).read_text("utf-8")
 
 
 def test_a_fault_of_the_engine_is_retried_and_is_nobodys_loss(play):
     told = []
-    players = {"ours": {"bot": "some_bots:BreaksEngine", "options": {"times": 4}}, "ai": "builtin"}
+    players = {"ours": {"bot": "some_bots:BreaksEngine", "options": {"times": 5}}, "ai": "builtin"}
     results = play(players, {"tell": told.append})
     assert sum("will be played again" in line for line in told) == 3
     assert ([m.number for m in results.void], [m.number for m in results.matches]) == ([1], [2])

@@ -1,6 +1,5 @@
 """What each player takes to a match, and what it keeps from it: code, memory and episodes."""
 
-import hashlib
 import json
 import sys
 from collections.abc import Iterator
@@ -9,70 +8,108 @@ from pathlib import Path
 
 from famml_core import Rule
 from famml_tools.games import memory_of
-from famml_tools.tournament.folder import Folder, write
+from famml_tools.tournament.folder import Folder
 from famml_tools.tournament.mistakes import Mistake, player_key
+from famml_tools.tournament.own_files import home_files
 from famml_tools.tournament.parcels import code_in, data_of, opened, pack
 from famml_tools.tournament.plan import Plan, Player
 from famml_tools.tournament.results import Record
 from famml_tools.tournament.schedule import Fixture
 from famml_tools.tournament.workers import Workers
-from replay_store import Store, update
+from replay_store import Store, copy_home, update
 from replay_store.episodes import read_episode
 from replay_store.files import expanded
+
+NOT_CODE = (".html", ".lock", ".log", ".md", ".sc2replay")
+"""A ladder bot is the same bot when such a file, or one whose name starts with a dot, changes."""
 
 
 class Entrants:
     """A match gets a copy of each memory, so it needs no shared disk and can alter none."""
 
-    def __init__(self, plan: Plan, base: Path, folder: Folder, workers: Workers) -> None:
+    def __init__(
+        self, plan: Plan, base: Path, file: Path | None, folder: Folder, workers: Workers
+    ) -> None:
         self.plan, self.base, self.folder, self.remote = plan, base, folder, workers.remote
+        self._file = file
         self.stores = {player.name: Store(folder.home(player.name)) for player in plan.players}
-        own = {player.name: pack(self._code(player)) for player in plan.players}
-        self.versions = {name: hashlib.sha256(code).hexdigest() for name, code in own.items()}
         self._nothing = pack({})
         self._modules = workers.share(pack(self._beside()) if self.remote else self._nothing)
         self._bots = {
-            p.name: workers.share(own[p.name]) for p in plan.players if p.kind == "ladder"
+            p.name: workers.share(pack(self.code(p))) for p in plan.players if p.kind == "ladder"
         }
+
+    def code(self, player: Player) -> dict[str, Path]:
+        """By their names in a ladder bot's folder, or else beside the tournament's file."""
+        if player.kind == "ladder":
+            root = self.base / player.bot
+            files = code_in(root, [each for each in root.iterdir() if each.name != "data"])
+        elif player.root:
+            files = code_in(self.base, [self.base / player.root])
+        elif player.package:
+            top = self.base / player.package
+            files = code_in(self.base, [top, top.with_suffix(".py")])
+        else:
+            files = {}
+        return {name: path for name, path in files.items() if not self._is_result(path)}
+
+    def files(self) -> Iterator[str]:
+        """The bots' code by its paths from `base`, as far as it is known before they import any."""
+        for player in self.plan.players:
+            for name, path in self.code(player).items():
+                if player.kind == "ladder" and _is_code(name) and path != self._file:
+                    yield Path(player.bot, name).as_posix()
+                elif player.kind == "python" and name.endswith(".py"):
+                    yield name
 
     def enter(self) -> None:
-        """Start over: give each player its own copy of the memory that it starts from."""
-        game, players = self.plan.game, enumerate(self.plan.players)
-        snapshots = {each.name: self._snapshot(place, each) for place, each in players if each.home}
-        self.folder.clear()
+        """Start over: give each player its own copy of the home that it starts from."""
+        game, own, players = self.plan.game, self.folder.own, enumerate(self.plan.players)
+        sources = {each.name: self._source(place, each) for place, each in players if each.home}
+        homes = [self.folder.unlearned().home, *(each.home for each in self.stores.values())]
+        own.expect_room(homes)
+        own.delete()
+        own.claim(*(path for home in homes for path in home_files(home, game)))
         for player in self.plan.players:
             store = self.stores[player.name]
-            if player.home:
-                with store.writing():
-                    write(store.snapshot_path(game), snapshots[player.name])
+            if source := sources.get(player.name):
+                files = [*source.paths(game).values(), *source.home.glob(f"archive/{game}/*")]
+                own.claim(*(store.home / path.relative_to(source.home) for path in files))
+                copy_home(source, store, game)
+                update(store, memory_of(game))
             if player.kind == "ladder" and player.memory != "blank":
-                write(store.home / "data.zip", pack(data_of(self.base / player.bot)))
+                self._keep_data(player.name, pack(data_of(self.base / player.bot)))
 
-    def task(self, job: str, fixture: Fixture) -> list[object]:
-        """The parcels of a job for a steward."""
+    def check(self, fixture: Fixture) -> list[object]:
+        """The parcels of a job for a steward: to settle the engine and the maps."""
+        return self._task("check", self.plan, fixture, {})
+
+    def rehearsal(self, player: Player, fixture: Fixture) -> list[object]:
+        """To play the first step of one of its matches, with the game's own AI as the opponent."""
+        seat = fixture.players.index(player.name)
+        opponent = Player(name=fixture.players[1 - seat], bot="builtin")
+        plan = self.plan.model_copy(update={"players": [player, opponent]})
+        races = [fixture.races[seat], fixture.races[1 - seat]]
         files: dict[str, bytes | Path] = {}
-        for seat, name in enumerate(fixture.players if job == "play" else []):
-            store = self.stores[name]
-            if (snapshot := store.snapshot_path(self.plan.game)).exists():
-                files[f"{seat}/home/{snapshot.relative_to(store.home).as_posix()}"] = snapshot
-            if (data := store.home / "data.zip").exists():
+        if player.home:
+            files = self._snapshot(0, Store(self.base / expanded(player.home)))
+        if player.kind == "ladder" and player.memory != "blank":
+            files = {f"0/bot/{n}": path for n, path in data_of(self.base / player.bot).items()}
+        fixture = replace(fixture, players=[player.name, opponent.name], races=races)
+        return self._task("rehearse", plan, fixture, files)
+
+    def match(self, fixture: Fixture) -> list[object]:
+        """To play a match."""
+        files: dict[str, bytes | Path] = {}
+        for seat, name in enumerate(fixture.players):
+            files |= self._snapshot(seat, self.stores[name])
+            if (data := self.stores[name].home / "data.zip").exists():
                 files |= {f"{seat}/bot/{n}": b for n, b in opened(data.read_bytes()).items()}
-        plan = self.plan.model_dump()
-        if job == "play" and self.plan.test and fixture.number > self.plan.training:
-            for player in plan["players"]:
-                player["memory"] = player["memory"].replace("learning", "frozen")
-        task: dict[str, object] = {
-            "job": job,
-            "plan": plan,
-            "fixture": vars(fixture),
-            "modules": None,
-            "path": [],
-        }
-        if not self.remote:
-            task |= {"modules": str(self.base), "path": [str(Path(p).resolve()) for p in sys.path]}
-        parcel = pack(files | {"task.json": json.dumps(task).encode()})
-        names = fixture.players if job == "play" else []
-        return [parcel, self._modules, *(self._bots.get(name, self._nothing) for name in names)]
+        plan = self.plan.model_copy(deep=True)
+        if plan.test and fixture.number > plan.training:
+            for player in plan.players:
+                player.memory = player.memory.replace("learning", "frozen")
+        return self._task("play", plan, fixture, files)
 
     def learners(self, fixture: Fixture) -> list[Player]:
         if self.plan.test and fixture.number > self.plan.training:
@@ -88,11 +125,15 @@ class Entrants:
             store, learning = self.stores[name], self.plan.player(name) in self.learners(record)
             data, episode = left / f"{seat}/data.zip", left / f"{seat}/episode.parquet"
             if learning and data.exists():
-                write(store.home / "data.zip", data.read_bytes())
+                self._keep_data(name, data.read_bytes())
             if episode.exists():
                 # What is not to be learned from is kept apart, where no consolidation finds it.
                 store = store if learning else self.folder.unlearned()
-                ids[seat] = store.add(*read_episode(episode)).id
+                header, events = read_episode(episode)
+                self.folder.own.claim(
+                    store.home / "episodes" / header.game / "play" / f"{header.id}.parquet"
+                )
+                ids[seat] = store.add(header, events).id
             if learning and (data.exists() or episode.exists()):
                 learned.append(name)
         return replace(record, episodes=ids, learned=learned)
@@ -104,31 +145,58 @@ class Entrants:
                 memory = update(self.stores[name], memory_of(self.plan.game)).memory
                 yield name, memory.rules() if with_rules else []
 
-    def _snapshot(self, place: int, player: Player) -> bytes:
+    def _task(
+        self, job: str, plan: Plan, fixture: Fixture, files: dict[str, bytes | Path]
+    ) -> list[object]:
+        task: dict[str, object] = {
+            "job": job,
+            "plan": plan.model_dump(),
+            "fixture": vars(fixture),
+            "modules": None,
+            "path": [],
+        }
+        if not self.remote:
+            task |= {"modules": str(self.base), "path": [str(Path(p).resolve()) for p in sys.path]}
+        parcel = pack(files | {"task.json": json.dumps(task).encode()})
+        players = map(plan.player, fixture.players if job != "check" else [])
+        bots = (self._bots[p.name] if p.kind == "ladder" else self._nothing for p in players)
+        return [parcel, self._modules, *bots]
+
+    def _snapshot(self, seat: int, store: Store) -> dict[str, bytes | Path]:
+        """All of a home that goes to a match."""
+        path = store.snapshot_path(self.plan.game)
+        name = f"{seat}/home/{path.relative_to(store.home).as_posix()}"
+        return {name: path} if path.exists() else {}
+
+    def _keep_data(self, name: str, data: bytes) -> None:
+        self.folder.write(self.folder.home(name).relative_to(self.folder.path) / "data.zip", data)
+
+    def _source(self, place: int, player: Player) -> Store:
         game, key = self.plan.game, player_key(place, "home")
         source = Store(self.base / expanded(player.home or ""))
-        if source.home.resolve().is_relative_to(self.folder.path.resolve()):
+        if self._is_result(source.home / "famml.json"):
             raise Mistake(key, "starting over would delete it: give this tournament a new `name`")
-        update(source, memory_of(game))
-        if not source.snapshot_path(game).exists():
+        memories = source.snapshot_path(game), source.inherited_path(game)
+        if not (any(map(Path.exists, memories)) or source.paths(game)):
             raise Mistake(key, f"{source.home} holds no memory of {game}")
-        return source.snapshot_path(game).read_bytes()
+        return source
 
-    def _code(self, player: Player) -> dict[str, Path]:
-        if player.kind == "ladder":
-            root = self.base / player.bot
-            return code_in(root, [each for each in root.iterdir() if each.name != "data"])
-        if ":" not in player.bot:
-            return {}
-        top = player.bot.partition(":")[0].partition(".")[0]
-        return code_in(self.base, [self.base / top, self.base / f"{top}.py"])
+    def _is_result(self, path: Path) -> bool:
+        """A bot, or its home, may lie in the tournament's folder."""
+        path, folder = path.resolve(), self.folder.path.resolve()
+        inside = path.is_relative_to(folder)
+        return inside and self.folder.path / path.relative_to(folder) in self.folder.own
 
     def _beside(self) -> dict[str, Path]:
         """For a cluster: the bots' modules, and others beside the file that they may import."""
         files: dict[str, Path] = {}
         for player in self.plan.players:
-            files |= self._code(player) if player.kind == "python" else {}
+            files |= self.code(player) if player.kind == "python" else {}
         if files:
             packages = [each.parent for each in self.base.glob("*/__init__.py")]
             files |= code_in(self.base, [*self.base.glob("*.py"), *packages])
         return files
+
+
+def _is_code(name: str) -> bool:
+    return not (name.lower().endswith(NOT_CODE) or "/." in f"/{name}")

@@ -1,14 +1,13 @@
 """A tournament on disk. It can be killed at any moment, and go on from what is here."""
 
 import csv
-import hashlib
 import io
 import json
 import os
 import re
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,28 +15,14 @@ from filelock import FileLock, Timeout
 
 from famml_tools.errors import Failure
 from famml_tools.tournament.mistakes import Mistake, player_key
-from famml_tools.tournament.plan import Plan
+from famml_tools.tournament.own_files import OwnFiles, in_the_way
+from famml_tools.tournament.plan import Plan, file_name
 from famml_tools.tournament.results import Record, Results
 from replay_store import Store
 from replay_store.files import replacing
 
 MAY_CHANGE = {"matches", "step_seconds", "match_seconds"}
 """Between one run and the next."""
-
-_PLAIN = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]*")
-
-
-def file_name(name: str) -> str:
-    """Safe on any system, and different for names that differ, if only in letter case."""
-    if _PLAIN.fullmatch(name):
-        return name
-    words = re.findall(r"[a-z0-9]+", name.lower())
-    return "-".join([*words, hashlib.sha256(name.encode()).hexdigest()[:8]])
-
-
-def write(path: Path, content: bytes) -> None:
-    with replacing(path) as file:
-        file.write(content)
 
 
 class Folder:
@@ -62,27 +47,36 @@ class Folder:
         """The episodes of players who were frozen or blank."""
         return Store(self.path / "unlearned")
 
+    @cached_property
+    def own(self) -> OwnFiles:
+        return OwnFiles(self.path)
+
     @property
     def begun(self) -> bool:
-        return self._plan.exists()
+        return self._plan.exists() and self._plan in self.own
 
     @contextmanager
     def held(self) -> Iterator[None]:
         self.path.parent.mkdir(parents=True, exist_ok=True)
+        path = self.path.with_suffix(".lock")
+        if path.exists() and path.stat().st_size:  # Taking the lock would empty it.
+            raise in_the_way(path)
         try:
-            lock = FileLock(self.path.with_suffix(".lock")).acquire(blocking=False)
+            lock = FileLock(path).acquire(blocking=False)
         except Timeout:
             raise Failure(f"another process is playing the tournament in {self.path}") from None
         with lock:
             yield
 
-    def clear(self) -> None:
-        self._plan.unlink(missing_ok=True)  # First: what is left without it is never resumed.
-        if self.path.exists():
-            shutil.rmtree(self.path)
+    def write(self, name: str | Path, content: bytes) -> Path:
+        """`name` is a path from this folder."""
+        self.own.claim(path := self.path / name)
+        with replacing(path) as file:
+            file.write(content)
+        return path
 
     def save_plan(self, plan: Plan) -> None:
-        write(self._plan, plan.model_dump_json(indent=1).encode())
+        self.write(self._plan.name, plan.model_dump_json(indent=1).encode())
 
     def plan(self) -> Plan:
         try:
@@ -108,6 +102,7 @@ class Folder:
 
     def mend(self) -> None:
         """Drop a line that was cut off, so that the next one starts clean."""
+        self.own.claim(self._ledger)
         with self._ledger.open("a+b") as ledger:
             ledger.seek(0)
             ledger.truncate(ledger.read().rfind(b"\n") + 1)
@@ -122,7 +117,7 @@ class Folder:
         """Copy a file here, unless it is absent or empty."""
         if not (file.exists() and (content := file.read_bytes())):
             return None
-        write(self.path / name, content)
+        self.write(name, content)
         return name
 
     def results(self) -> Results:
@@ -130,8 +125,8 @@ class Folder:
 
     def write_tables(self, results: Results) -> None:
         standings = [vars(each) | {"engine": results.engine} for each in results.standings]
-        write(self.path / "standings.csv", _csv(standings))
-        write(self.path / "matches.csv", _csv([_row(each) for each in results.records]))
+        self.write("standings.csv", _csv(standings))
+        self.write("matches.csv", _csv([_row(each) for each in results.records]))
 
 
 def _flat(plan: Plan) -> dict[str, Any]:

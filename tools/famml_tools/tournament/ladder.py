@@ -10,7 +10,7 @@ from google.protobuf.message import DecodeError  # type: ignore[import-untyped, 
 from s2clientprotocol import sc2api_pb2 as api
 
 from famml_tools.errors import brief
-from famml_tools.tournament.folder import file_name
+from famml_tools.tournament.plan import file_name
 from famml_tools.tournament.referee import LOADING_SECONDS
 from famml_tools.tournament.sc2_seats import Seat
 
@@ -19,7 +19,7 @@ async def run_ladder_bot(seat: Seat) -> None:
     referee, place = seat.table.referee, seat.place
     folder = referee.folder / str(place) / "bot"
     (folder / "data").mkdir(exist_ok=True)
-    runner = await _listen(seat)
+    runner = await listen(seat)
     port = runner.addresses[0][1]
     command = _command(referee.players[place].command, folder)
     command += ["--LadderServer", "127.0.0.1", "--GamePort", str(port), "--StartPort", str(port)]
@@ -40,7 +40,7 @@ async def run_ladder_bot(seat: Seat) -> None:
     await runner.cleanup()
 
 
-async def _listen(seat: Seat) -> web.AppRunner:
+async def listen(seat: Seat) -> web.AppRunner:
     """Pose as the game on a free port."""
 
     async def relay(request: web.Request) -> web.WebSocketResponse:

@@ -1,5 +1,6 @@
 """What a tournament's TOML file says."""
 
+import hashlib
 import re
 import tomllib
 import unicodedata
@@ -40,6 +41,16 @@ KEYS_OF_KIND = {
     "python": {"race", "memory", "home", "starter", "options"},
     "ladder": {"race", "memory", "command"},
 }
+
+_PLAIN = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]*")
+
+
+def file_name(name: str) -> str:
+    """Safe on any system, and different for names that differ, if only in letter case."""
+    if _PLAIN.fullmatch(name):
+        return name
+    words = re.findall(r"[a-z0-9]+", name.lower())
+    return "-".join([*words, hashlib.sha256(name.encode()).hexdigest()[:8]])
 
 
 def _one_of(choices: Iterable[str]) -> AfterValidator:
@@ -85,9 +96,24 @@ class Player(_Table):
         """A key of `KEYS_OF_KIND`."""
         if self.bot == "builtin":
             return "builtin"
-        module, colon, name = self.bot.partition(":")
+        return "python" if self.class_name or self.bot in OWN_BOTS["ut"] else "ladder"
+
+    @property
+    def class_name(self) -> str:
+        """Of a user's Python bot, as `module:Class`; else empty."""
+        module, colon, name = self.bot.rpartition("/")[2].partition(":")
         imported = colon and all(map(str.isidentifier, f"{module}.{name}".split(".")))
-        return "python" if imported or self.bot in OWN_BOTS["ut"] else "ladder"
+        return f"{module}:{name}" if imported else ""
+
+    @property
+    def package(self) -> str:
+        """The first word of that module's name."""
+        return self.class_name.partition(":")[0].partition(".")[0]
+
+    @property
+    def root(self) -> str:
+        """The folder from which that module is imported, below the file's own."""
+        return self.bot.rpartition("/")[0]
 
 
 class Sequential(_Table):
@@ -235,9 +261,11 @@ def _check_players(plan: Plan, folder: Path) -> None:
 
 
 def _settle_bot(player: Player, game: str, folder: Path) -> None:
-    """Leave in `bot` a ladder bot's folder, `module:Class` or one of our own words."""
+    """Leave in `bot` a ladder bot's folder, `[folder/]module:Class` or one of our own words."""
     if re.search(r"\.py(:\w+)?$", player.bot):
         _read_source(player, folder, with_race=game == "sc2")
+    if player.class_name and not (folder / player.root).resolve().is_relative_to(folder.resolve()):
+        raise Usage(f"it is imported from {player.root}: put the tournament's file there")
     path = folder / player.bot
     if player.kind == "ladder" and game == "sc2" and path.is_dir():
         if not player.command and not (path / "run.py").is_file():
@@ -253,9 +281,9 @@ def _settle_bot(player: Player, game: str, folder: Path) -> None:
 def _read_source(player: Player, folder: Path, with_race: bool) -> None:
     """Name the bot of a .py file as `module:Class`, and take the race that its code names."""
     source = find(str(folder / player.bot))
-    if source.root != folder:
+    if not (source.root and source.root.is_relative_to(folder)):
         raise Usage(f"it is imported from {source.root}: put the tournament's file there")
-    player.bot = source.name
+    player.bot = (source.root.relative_to(folder) / source.name).as_posix()
     if with_race and source.race and not player.race:
         player.race = [source.race.lower()]
 

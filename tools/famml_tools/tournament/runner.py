@@ -13,12 +13,14 @@ from typing import Any
 from famml_tools.errors import Failure, Usage
 from famml_tools.live import Live
 from famml_tools.tournament.entrants import Entrants
-from famml_tools.tournament.folder import Folder, write
+from famml_tools.tournament.folder import Folder
 from famml_tools.tournament.mistakes import Mistake
 from famml_tools.tournament.parcels import pack, unpack
 from famml_tools.tournament.plan import Plan, read_plan
+from famml_tools.tournament.rehearsal import rehearse
 from famml_tools.tournament.results import Comparison, Record, Results
 from famml_tools.tournament.schedule import Fixture, fixtures
+from famml_tools.tournament.versions import Versions
 from famml_tools.tournament.workers import Workers, cluster, local, outcome
 from replay_store import Store
 
@@ -52,11 +54,13 @@ def run_tournament(
         store.prepare()
         folder = Folder.of(store, plan.name)
         stack.enter_context(folder.held())
+        folder.own.expect_room()
         if scheduler:
             pool = stack.enter_context(cluster(scheduler, live.state))
         else:
             pool = stack.enter_context(local(limit or 1, plan.game, live.state))
-        run = _Run(plan, folder, Entrants(plan, base, folder, pool), pool, live, tell)
+        file = None if isinstance(source, Mapping) else Path(source).resolve()
+        run = _Run(plan, folder, Entrants(plan, base, file, folder, pool), pool, live, tell)
         run.check()
         run.open(fresh)
         try:
@@ -91,37 +95,43 @@ class _Run:
     def __post_init__(self) -> None:
         self.records: dict[int, Record] = {}
         self._inbox = self.folder.path / "inbox"
+        self._versions = Versions(self.entrants)
 
     def check(self) -> None:
         """A worker knows best what is installed where the matches will run."""
         plan = self.plan
-        task = self.entrants.task("check", next(fixtures(plan)))
+        task = self.entrants.check(next(fixtures(plan)))
         found, _ = outcome(self.workers.submit(*task))
         if found["status"] == "mistake":
             raise Mistake(found["key"], found["problem"])
         if found["status"] != "checked":
-            raise Failure(f"the bots cannot be loaded: {found['reason']}")
+            raise Failure(f"the game cannot be loaded: {found['reason']}")
         if plan.engine == "auto" and found["engine"] == "practice":
             self.tell("This is the practice server: a simulation, not the real game.")
         plan.engine, plan.maps = found["engine"], found["maps"]
 
     def open(self, fresh: bool) -> None:
-        folder, versions = self.folder, self.folder.path / "versions.json"
-        if folder.begun and not fresh:
+        """Nothing is deleted until every bot has shown that it can start."""
+        folder, resumed = self.folder, self.folder.begun and not fresh
+        if resumed:
             folder.expect(self.plan)
-            for name, version in json.loads(versions.read_bytes()).items():
-                if self.entrants.versions[name] != version:
-                    self.tell(f"The code of {name} has changed since the start: see --fresh.")
-        else:
+        imported = rehearse(self.plan, self.entrants, self.workers)
+        if not resumed:
             self.entrants.enter()
-            write(versions, json.dumps(self.entrants.versions).encode())
+        parcels = sorted(each for each in self._inbox.glob("*.zip") if each in folder.own)
+        code = [*self.entrants.files(), *imported]
+        if parcels or any(each.status != "void" for each in folder.records()):
+            self._versions.resume(code)
+        else:
+            self._versions.expect(code)
+        self._versions.imported(imported)
         folder.save_plan(self.plan)
         folder.mend()
         # A void match is played again, but no training once the test has begun.
         records, training = folder.records(), self.plan.training
         settled = training if any(each.number > training for each in records) else 0
         self.records = {r.number: r for r in records if r.status != "void" or r.number <= settled}
-        for parcel in sorted(self._inbox.glob("[!.]*.zip")):
+        for parcel in parcels:
             self._take_in(parcel)
         names = [player.name for player in self.plan.players]
         for name, rules in self.entrants.learn(names, with_rules=bool(self.live.link)):
@@ -143,11 +153,12 @@ class _Run:
                     break
             slots = max(min(self.workers.slots(), limit or plan.total), 1)
             while len(running) < slots and (fixture := self._next(waiting, [*running.values()])):
-                running[self.workers.submit(*self.entrants.task("play", fixture))] = fixture
+                running[self.workers.submit(*self.entrants.match(fixture))] = fixture
             for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 fixture = running.pop(future)
                 verdict, files = outcome(future)
-                record = Record(**vars(fixture), **verdict)
+                self._versions.imported(verdict.pop("modules", ()))
+                record = Record(**vars(fixture) | verdict)
                 attempts[record.number] += 1
                 if record.status == "void" and attempts[record.number] < ATTEMPTS:
                     self.tell(f"Match {record.number} will be played again: {record.reason}")
@@ -174,9 +185,8 @@ class _Run:
 
     def _finish(self, record: Record, files: dict[str, bytes]) -> None:
         """Once its parcel is in the inbox, a match is safe: a later run would take it in."""
-        parcel = self._inbox / f"{record.number}.zip"
-        write(parcel, pack(files | {"record.json": json.dumps(vars(record)).encode()}))
-        record = self._take_in(parcel)
+        parcel = pack(files | {"record.json": json.dumps(vars(record)).encode()})
+        record = self._take_in(self.folder.write(f"inbox/{record.number}.zip", parcel))
         log = f" See {self.folder.path / record.log}" if record.reason and record.log else ""
         where = f"Match {record.number} of {self.plan.total} ({record.engine or self.plan.engine})"
         self.tell(f"{where}: {record.text}.{log}")

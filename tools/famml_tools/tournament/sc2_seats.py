@@ -4,6 +4,7 @@ from typing import Any
 
 import aiohttp
 from s2clientprotocol import common_pb2 as common
+from s2clientprotocol import raw_pb2 as raw
 from s2clientprotocol import sc2api_pb2 as api
 from sc2.portconfig import Portconfig
 
@@ -12,6 +13,7 @@ from famml_tools.tournament.referee import Referee
 from replay_store.sc2replay import LOOPS_A_SECOND
 
 TIMELINE_SECONDS = 30
+PLAYABLE = ("terran", "protoss", "zerg")
 
 
 class Table:
@@ -22,10 +24,16 @@ class Table:
         self.ports = Portconfig() if bots > 1 else None
         self.over = False
         self.winner: int | None = None
+        self.races = list(referee.fixture.races)
+        """As played. That of a random player is known once a bot has seen one of its units."""
 
     async def identify(self, seat: "Seat") -> None:
         version = (await seat.exchange(api.Request(ping=api.RequestPing()))).ping.game_version
-        self.referee.facts["engine"] = "practice" if version.startswith("practice") else "sc2"
+        self.referee.note(engine="practice" if version.startswith("practice") else "sc2")
+
+    def plays(self, place: int, race: str) -> None:
+        self.races[place] = race
+        self.referee.note(races=self.races)
 
     def decide(self, winner: int | None) -> None:
         if not self.over:
@@ -44,11 +52,16 @@ class Seat:
     def __init__(self, table: Table, place: int, socket: aiohttp.ClientWebSocketResponse) -> None:
         self.table, self.place, self.socket = table, place, socket
         self._id = 0
+        self._turns = 0
+        self._race_of: dict[int, str] = {}
 
     async def ask(self, request: api.Request) -> api.Response:
         """A bot's request. Its clock stands still until the answer."""
         clock, kind = self.table.referee.clock, request.WhichOneof("request")
         clock.stop(self.place)
+        if kind in ("observation", "step"):  # A bot looks once to start, and again for its step.
+            self.table.referee.stepping(self._turns - 1)
+            self._turns += 1
         if kind == "join_game":
             self._seat(request.join_game)
         if kind in ("leave_game", "quit"):
@@ -60,6 +73,7 @@ class Seat:
         if kind == "join_game":
             self._joined(response)
         elif kind == "observation" and not response.error:
+            await self._find_races(response.observation.observation.raw_data.units)
             self._observe(response.observation)
         elif response.error and response.status == api.ended and kind in ("step", "action"):
             # The other bot ended the game in the middle of this one's step, which is no fault.
@@ -103,6 +117,21 @@ class Seat:
         entry.player_name = referee.fixture.players[self.place]
         if race := referee.fixture.races[self.place]:
             entry.race = common.Race.Value(race.title())
+        self.table.plays(self.place, common.Race.Name(entry.race).lower())
+
+    async def _find_races(self, units: Any) -> None:
+        table = self.table
+        for place, alliance in ((self.place, raw.Self), (1 - self.place, raw.Enemy)):
+            if table.races[place] in PLAYABLE:
+                continue
+            for unit in (each for each in units if each.alliance == alliance):
+                if not self._race_of:
+                    asked = api.Request(data=api.RequestData(unit_type_id=True))
+                    kinds = (await self.exchange(asked)).data.units
+                    self._race_of = {k.unit_id: common.Race.Name(k.race).lower() for k in kinds}
+                if (race := self._race_of.get(unit.unit_type, "")) in PLAYABLE:
+                    table.plays(place, race)
+                    break
 
     def _joined(self, response: api.Response) -> None:
         entry = response.join_game

@@ -4,17 +4,12 @@ It reads a scratch folder's path from stdin, and answers in lines of JSON. On Li
 game once and forks, so a match starts in milliseconds.
 """
 
-import faulthandler
 import gc
 import json
-import multiprocessing.connection
 import os
-import random
 import shutil
 import signal
 import sys
-import tempfile
-import threading
 import time
 import traceback
 from collections.abc import Callable
@@ -25,11 +20,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-
 from famml_tools.errors import Failure, brief
 from famml_tools.tournament.mistakes import Mistake
 from famml_tools.tournament.plan import Plan
+from famml_tools.tournament.processes import CONTEXT, FORKS, GUEST, has_guest, settle_in
 from famml_tools.tournament.referee import Clock, Referee, forfeited, voided
 from famml_tools.tournament.schedule import Fixture
 from famml_tools.tournament.workers import stop_tree
@@ -37,7 +31,6 @@ from famml_tools.tournament.workers import stop_tree
 TICK = 0.25
 ENGINE_SECONDS = 240
 """An engine that answers nobody for this long has hung. StarCraft II may take 180 s to start."""
-FORKS = sys.platform == "linux"
 
 
 def main() -> None:
@@ -61,7 +54,7 @@ def main() -> None:
 
 
 def _game(name: str) -> ModuleType:
-    """It has `check(referee)`, `play(referee)` and `warm_up()`."""
+    """It has `check`, `rehearse` and `play`, which take a referee, and `warm_up()`."""
     return import_module(f"famml_tools.tournament.{name}")
 
 
@@ -75,28 +68,31 @@ def _warm_up(game: str) -> None:
 def _supervise(folder: Path, answer: Callable[[dict[str, Any]], None]) -> dict[str, Any]:
     task = json.loads((folder / "task.json").read_bytes())
     plan = Plan.model_validate(task["plan"])
-    if FORKS and task["job"] == "play":
+    if FORKS and task["job"] != "check":
         _warm_up(plan.game)
-    context: Any = multiprocessing.get_context("fork" if FORKS else "spawn")
-    times = context.RawArray("d", Clock.SIZE)
-    ours, theirs = context.Pipe()
-    process = context.Process(target=_match, args=(folder, task, times, theirs))
+    times = CONTEXT.RawArray("d", Clock.SIZE)
+    ours, theirs = CONTEXT.Pipe()
+    process = CONTEXT.Process(target=_match, args=(folder, task, times, theirs))
     began = time.monotonic()
     process.start()
     theirs.close()
     watch = _Watch(plan, Fixture(**task["fixture"]), Clock(times))
-    verdicts, over = [], False
+    facts: dict[str, Any] = {}
+    verdicts, modules, over = [], set(), False
     try:
         while not over:
             message = _next_message(process, ours, watch)
             verdicts += [message["verdict"]] if "verdict" in message else []
+            facts |= message.get("facts", {})
+            modules.update(message.get("modules", ()))
             over = message.get("over", False)
             answer({"state": message.get("state")})  # Even if empty, it shows who is listening.
     finally:
         stop_tree(process.pid)
         process.join()
         ours.close()
-    return {**verdicts[0], "wall_seconds": round(time.monotonic() - began, 3)}
+    seconds = round(time.monotonic() - began, 3)
+    return {**facts, **verdicts[0], "wall_seconds": seconds, "modules": sorted(modules)}
 
 
 def _next_message(process: Any, pipe: Any, watch: "_Watch") -> dict[str, Any]:
@@ -127,8 +123,10 @@ class _Watch:
         self.used = [0.0, 0.0]
 
     def death(self, code: int | None) -> dict[str, Any]:
-        seat, _ = self.clock.mover()
-        if seat is None or self.plan.player(self.fixture.players[seat]).kind == "ladder":
+        players = [self.plan.player(name) for name in self.fixture.players]
+        inside = {seat for seat in (0, 1) if players[seat].kind == "python"}
+        seat, _ = self.clock.mover(inside - {GUEST} if has_guest(players) else inside)
+        if seat is None:
             return voided(f"the match's process died with code {code}")
         return forfeited(seat, f"crashed its process with code {code}")
 
@@ -153,21 +151,14 @@ class _Watch:
 def _match(folder: Path, task: dict[str, Any], times: Any, steward: Any) -> None:
     if hasattr(os, "setsid"):
         os.setsid()
-    with (folder / "log.txt").open("ab") as log:
-        os.dup2(log.fileno(), 1)
-        os.dup2(log.fileno(), 2)
-    faulthandler.enable()
-    tempfile.tempdir = str(folder)  # So that a match that is stopped leaves nothing behind.
-    threading.Thread(target=_stop_when_told, args=[steward], daemon=True).start()
-
+    os.chdir(task["modules"] or folder / "modules")
+    sys.path[:0] = [str(Path.cwd()), *task["path"]]
+    os.environ["FAMML_HOME"] = str(folder / "spare")
     plan, fixture = Plan.model_validate(task["plan"]), Fixture(**task["fixture"])
-    referee = Referee(plan, fixture, folder, Clock(times), steward.send_bytes)
-    random.seed(fixture.seed)
-    np.random.seed(fixture.seed)  # noqa: NPY002 (for bots that use the global generator)
+    rehearsal = task["job"] == "rehearse"
+    referee = Referee(plan, fixture, folder, Clock(times), steward.send_bytes, steward, rehearsal)
+    settle_in(referee, fixture.seed)
     try:
-        os.chdir(task["modules"] or folder / "modules")
-        sys.path[:0] = [str(Path.cwd()), *task["path"]]
-        os.environ["FAMML_HOME"] = str(folder / "spare")
         found = getattr(_game(plan.game), task["job"])(referee)
     except Mistake as mistake:
         referee.end({"status": "mistake", "key": mistake.key, "problem": mistake.problem})
@@ -175,11 +166,3 @@ def _match(folder: Path, task: dict[str, Any], times: Any, steward: Any) -> None
         traceback.print_exc()
         referee.fault(str(error) if isinstance(error, Failure) else brief(error))
     referee.end(found or voided("the match ended without a result"))
-
-
-def _stop_when_told(steward: Any) -> None:
-    """The steward asks where a hung bot is, for the log. If it has died, so must the match."""
-    parent: Any = multiprocessing.parent_process()
-    if steward in multiprocessing.connection.wait([steward, parent.sentinel]):
-        faulthandler.dump_traceback()
-    stop_tree(os.getpid())
