@@ -4,7 +4,18 @@ from itertools import count
 
 from famml_bots.sc2 import Sc2Memory
 from replay_store import Store, import_replays, update
-from tests.replay_fixtures import born, died, finished, shopping, started, stats, write_replay
+from replay_store.sc2replay.archive import Archive
+from tests.replay_fixtures import (
+    archive,
+    born,
+    died,
+    finished,
+    shopping,
+    started,
+    stats,
+    tracker,
+    write_replay,
+)
 
 BASES = {"Terran": ("CommandCenter", "SCV"), "Protoss": ("Nexus", "Probe")}
 
@@ -50,13 +61,23 @@ def game(
     return write_replay(**{"players": players, "events": [*events, *more]} | replay)
 
 
+def played_again(data, number):
+    """Another game that went the same way, with one more rock on the map."""
+    if not data.startswith(b"MPQ"):
+        return data
+    first = Archive(data)
+    listed, events = (first.member(f"replay.{n}", 2**24) for n in ("details", "tracker.events"))
+    events = tracker([born(0, 100_000 + number, "Rock", 0)]) + events
+    return archive(first.preamble, {"replay.details": listed, "replay.tracker.events": events})
+
+
 def saved(folder, games):
-    """Write games as distinct files; gives their paths."""
+    """Write files that are distinct games, however alike; gives their paths."""
     folder.mkdir(parents=True, exist_ok=True)
     first = len(list(folder.iterdir()))
     paths = [folder / f"{first + number}.SC2Replay" for number in range(len(games))]
     for number, (path, data) in enumerate(zip(paths, games, strict=True), start=first):
-        path.write_bytes(data + bytes(number))
+        path.write_bytes(played_again(data, number))
     return paths
 
 

@@ -10,6 +10,8 @@ from famml_bots.sc2 import starter
 from famml_bots.sc2.fog import Fog, Inference, Swaps
 from famml_bots.sc2.knowledge import Knowledge, blank_habits, blank_requirements, layered_habits
 from famml_bots.sc2.opponents import Opponents
+from famml_bots.sc2.replays.balance import filed_version, is_mod
+from famml_bots.sc2.replays.copies import Copies
 from famml_bots.sc2.replays.discoveries import Orders, from_replays
 from famml_bots.sc2.replays.forecast import Prediction
 from famml_bots.sc2.replays.game import Game, release
@@ -40,6 +42,7 @@ class Sc2Memory:
         self._habits: dict[tuple[str, str], ProceduralMemory] = {}
         self.opponents = Opponents()
         self._orders, self._studies, self._swaps = Orders(), Studies(), Swaps()
+        self._copies = Copies()
         self._starter: Sc2Memory | None = None
 
     def with_starter(self) -> "Sc2Memory":
@@ -51,10 +54,13 @@ class Sc2Memory:
 
     def absorb(self, episode: Episode) -> None:
         self._changed()
-        requirements = self._requirements_of(episode.engine, episode.version)
         if episode.engine == "replay":
             events = cast(Columns, episode.events).table
+            episode = replace(episode, version=filed_version(episode.about, events))
             game = Game(episode.id, episode.version, episode.about["players"], events)
+            if not self._copies.is_new(game):
+                return
+            requirements = self._requirements_of(episode.engine, episode.version)
             self._studies.absorb(game)
             self._swaps.absorb(game)
             paid = payments(events, game.life)
@@ -62,6 +68,7 @@ class Sc2Memory:
             orders |= {"action": paid["action"], "outcome": ["paid"] * len(paid["action"])}
             requirements.absorb(replace(episode, events=orders))
         else:
+            requirements = self._requirements_of(episode.engine, episode.version)
             race = episode.about["players"][0]["race"]
             Knowledge(requirements, self._habits_of(episode.engine, race)).absorb(episode)
             self.opponents.absorb(episode)
@@ -80,6 +87,7 @@ class Sc2Memory:
             (trust(source, memory is self), requirements)
             for memory in self._layers
             for source, requirements in memory._requirements.items()
+            if not is_mod(source[1])
         ]
         layers.sort(key=lambda layer: layer[0])
         habits = [
@@ -163,12 +171,14 @@ class Sc2Memory:
             "opponents": self.opponents.snapshot(),
             "orders": self._orders.snapshot(),
             "swaps": self._swaps.snapshot(),
+            "copies": self._copies.snapshot(),
         }
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         self._changed()
         self._studies.restore(snapshot)
         self._swaps.restore(snapshot.get("swaps", {}))
+        self._copies.restore(snapshot.get("copies", {}))
         self._orders.restore(snapshot.get("orders", {}))
         for engine, version, saved in snapshot["requirements"]:
             self._requirements_of(engine, version).restore(saved)
@@ -208,7 +218,8 @@ class Sc2Memory:
         return self._habits[engine, race]
 
     def _by_age(self, engine: str, version: str) -> Iterator[Requirements]:
-        for source in sorted(self._requirements, key=lambda source: release(source[1])):
+        """Mods come before the oldest release, so that any release overrides them."""
+        for source in sorted(self._requirements, key=lambda s: (not is_mod(s[1]), release(s[1]))):
             if source[0] == engine and (not version or is_release(source[1], version)):
                 yield self._requirements[source]
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from famml_bots.sc2.replays.balance import is_mod
 from famml_bots.sc2.replays.builds import UNNAMED
 from famml_bots.sc2.replays.lore import Lore
 from famml_core import Rule
@@ -34,7 +35,8 @@ def unsettled(shipped: Iterable[Rule], own: Iterable[Rule], lore: Lore) -> list[
 
 def _subject(rule: Rule) -> tuple[Any, ...]:
     about = (rule.given.get(name) for name in ("enemy", "race", "versus", "opening"))
-    return rule.kind, rule.engine, rule.then.get("action"), *about
+    modded_price = rule.kind == "resource" and is_mod(rule.version)
+    return rule.kind, modded_price, rule.engine, rule.then.get("action"), *about
 
 
 def _without_episodes(value: Any, inside: bool = False) -> Any:

@@ -1,13 +1,16 @@
 """Prices from recorded games, against what the real game says that its units are worth."""
 
+import csv
 import math
 from collections import Counter
 
 import pytest
 from s2clientprotocol.sc2api_pb2 import ResponseData
 
+from famml_bots.sc2.replays.balance import filed_version, is_mod
 from famml_bots.sc2.replays.lives import NEVER, lives
 from famml_bots.sc2.replays.prices import payments
+from replay_store.importing import header_of
 from replay_store.sc2replay import ReplayError, read_replay
 
 GROWN = """Hatchery Extractor ExtractorRich SpawningPool EvolutionChamber RoachWarren BanelingNest
@@ -30,18 +33,22 @@ MORPHS = {
 PATCHED = [
     ("Armory", (150, 50), (5, 0, 13), (6,)),
     ("Ghost", (200, 100), (2,), (4,)),
-    ("Hatchery", (275, 0), (5, 0, 14), (6,)),
+    ("Hatchery", (275, 0), (5, 0, 14), (5, 0, 16)),
     ("Immortal", (250, 100), (2,), (4, 7)),
     ("Immortal", (250, 100), (5, 0, 14), (6,)),
+    ("Liberator", (150, 125), (5, 0, 12), (6,)),
     ("NydusCanal", (100, 100), (2,), (4, 7)),
     ("NydusCanal", (50, 50), (4, 7), (4, 11)),
     ("NydusNetwork", (150, 200), (2,), (4, 7)),
     ("Queen", (175, 0), (5, 0, 14), (6,)),
+    ("Raven", (100, 150), (5, 0, 11), (6,)),
     ("RoboticsBay", (200, 200), (2,), (4, 7)),
     ("RoboticsFacility", (200, 100), (2,), (4, 7)),
+    ("SensorTower", (100, 50), (5, 0, 14), (6,)),
     ("SwarmHostMP", (200, 100), (2,), (2, 1)),
     ("Tempest", (300, 200), (2,), (4, 7)),
     ("Ultralisk", (275, 200), (5, 0, 12), (6,)),
+    ("VikingFighter", (125, 75), (5, 0, 16), (6,)),
     ("VoidRay", (250, 150), (2,), (5, 0, 2)),
     ("VoidRay", (250, 150), (5, 0, 9), (6,)),
     ("WarpPrism", (200, 0), (2,), (4, 10)),
@@ -69,17 +76,20 @@ def truth(shared):
 def games(shared):
     """For each file: its name, release, types made, and prices from the whole game and its half."""
     found = []
-    for path in sorted((shared / "replays").glob("*/*.SC2Replay")):
+    for path in sorted(shared.glob("*replays/**/*.SC2Replay")):
         try:
             replay = read_replay(path.read_bytes())
         except ReplayError:
             continue
         life = lives(replay.events)
         made = life.type[(life.player > 0) & (life.finished > 0) & (life.finished < NEVER)]
+        modded = is_mod(filed_version(vars(header_of(replay, "", "")), replay.events))
         found.append(
             {
                 "path": path,
-                "release": tuple(map(int, replay.version.split("."))),
+                # The one mod that these games have prices of is the test of 4.11's balance.
+                "release": (4, 11) if modded else tuple(map(int, replay.version.split("."))),
+                "modded": modded,
                 "made": {life.names[type_] for type_ in made},
                 "whole": measured(replay.events),
                 "half": measured(replay.events.slice(0, len(replay.events) // 2)),
@@ -96,9 +106,13 @@ def measured(events):
 
 def allowed(truth, name, release):
     patched = [price for of, price, first, end in PATCHED if of == name and first <= release < end]
-    if name == "NydusCanal" and release[:3] == (4, 10, 4):
-        patched.append(truth[name][:2])  # Its last tournaments were played on the next balance.
     return patched or [truth[name][:2]]
+
+
+def allowed_supply(truth, name, release):
+    """As in the capture of PylonAIE_v4, from 5.0.14 on."""
+    patched = {"Disruptor": 4, "Ghost": 3, "Mothership": 8, "Tempest": 4}
+    return patched[name] if name in patched and release >= (5, 0, 14) else truth[name][2]
 
 
 @pytest.mark.parametrize("part", ["whole", "half"])
@@ -108,7 +122,7 @@ def test_no_game_of_any_release_gives_a_wrong_row(games, truth, part):
         for game in games
         for name, (minerals, gas, supply) in game[part].items()
         if (minerals, gas) not in allowed(truth, name, game["release"])
-        or not (math.isnan(supply) or supply == truth[name][2])
+        or not (math.isnan(supply) or supply == allowed_supply(truth, name, game["release"]))
     ]
     assert wrong == []
 
@@ -128,3 +142,16 @@ def test_nearly_every_type_that_is_often_bought_gets_a_price_and_a_supply(games,
 
 def test_a_co_op_game_gives_no_prices(games):
     assert [game["whole"] for game in games if game["path"].stem == "27fec10bd8cd"] == [{}]
+
+
+def test_the_mods_are_one_tournament_a_co_op_game_and_an_ai_arena_map(games, shared):
+    with (shared / "replays" / "manifest.csv").open(encoding="utf-8") as file:
+        cup = {row["file"][-22:] for row in csv.DictReader(file) if "HSC XX" in row["path"]}
+    modded = {game["path"].name for game in games if game["modded"]}
+    assert len(modded & cup) >= 0.95 * len(cup)  # A few of its games were played without.
+    assert modded - cup == {"27fec10bd8cd.SC2Replay", "cbc76baa91bb.SC2Replay"}
+
+
+def test_a_paid_warp_gate_leaves_the_price_of_a_gateway_alone(games):
+    (paid,) = (game["whole"] for game in games if game["release"][:3] == (5, 0, 16))
+    assert paid["Gateway"] == (150, 0, 0) and "WarpGate" not in paid

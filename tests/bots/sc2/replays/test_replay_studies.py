@@ -127,7 +127,7 @@ def test_a_full_memory_keeps_the_newest_builds_and_the_commonest_openings(tmp_pa
 
 
 def test_what_goes_with_winning_is_discovered(tmp_path):
-    games = [game(minerals=1500 * (n % 2) + 50, won=n % 2 == 0) for n in range(80)]
+    games = [game(name="B", minerals=1500 * (n % 2) + 50, won=n % 2 == 0) for n in range(80)]
     rules = learned(tmp_path, games).rules(kinds=["discovered"])
     assert rules and all(rule.engine == "replay" and rule.confidence > 0.9 for rule in rules)
     assert all(any("unspent" in name for name in rule.given) for rule in rules)
