@@ -45,7 +45,7 @@ class Recording:
             self.observation.observation.game_loop += request.step.count
             if not self.steps:
                 self.observation.player_result.add(player_id=self.player, result=api.Victory)
-        else:
+        elif kind != "query":  # ares-sc2's fork of burnysc2 makes one in every step.
             answer.CopyFrom(getattr(self, kind))
 
     async def receive_bytes(self):
