@@ -2,19 +2,20 @@
 
 from famml_core.agent import Agent
 from famml_core.art import Box, FusionART
-from famml_core.channels import Channel, Flags, Name, Number, Symbol
 from famml_core.consolidation import consolidate, eventwise
 from famml_core.discovery import Discovery
-from famml_core.episode import Episode
-from famml_core.episodic import EpisodicMemory, Recall
-from famml_core.goals import Goal, Goals
-from famml_core.network import Network
-from famml_core.procedural import ProceduralMemory
-from famml_core.requirements import Requirements
-from famml_core.rules import Range, Rule
+from famml_core.memory.episodic import EpisodicMemory, Recall
+from famml_core.memory.goals import Goal, Goals
+from famml_core.memory.network import Network
+from famml_core.memory.precedence import Precedence
+from famml_core.memory.procedural import ProceduralMemory
+from famml_core.memory.semantic import SemanticMemory
+from famml_core.memory.timelines import Timelines
+from famml_core.memory.working import WorkingMemory
 from famml_core.schema import Schema
-from famml_core.semantic import SemanticMemory
-from famml_core.working import WorkingMemory
+from famml_core.schema.channels import Channel, Flags, Name, Number, Symbol
+from famml_core.schema.episode import Episode
+from famml_core.schema.rules import Range, Rule
 
 __all__ = [
     "Agent",
@@ -30,14 +31,15 @@ __all__ = [
     "Name",
     "Network",
     "Number",
+    "Precedence",
     "ProceduralMemory",
     "Range",
     "Recall",
-    "Requirements",
     "Rule",
     "Schema",
     "SemanticMemory",
     "Symbol",
+    "Timelines",
     "WorkingMemory",
     "consolidate",
     "eventwise",

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from famml_core.art import check_shares
-from famml_core.channels import Number
 from famml_core.consolidation import Learner, consolidate
-from famml_core.episode import Episode
-from famml_core.goals import Goal, Goals
-from famml_core.procedural import ProceduralMemory, check_reward
+from famml_core.memory.goals import Goal, Goals
+from famml_core.memory.procedural import ProceduralMemory, check_reward
+from famml_core.memory.semantic import SemanticMemory
+from famml_core.memory.working import WorkingMemory
 from famml_core.schema import Event, Schema
-from famml_core.semantic import SemanticMemory
+from famml_core.schema.channels import Number
+from famml_core.schema.episode import Episode
 from famml_core.situation import Situation
-from famml_core.working import WorkingMemory
 
 MODES = ("pr", "sp", "ps")
 STEPS_KEPT = 100_000

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from itertools import chain, pairwise
 from typing import Protocol
 
-from famml_core.episode import Episode
-from famml_core.network import Notice
+from famml_core.memory.network import Notice
 from famml_core.schema import Event, Events
+from famml_core.schema.episode import Episode
 
 
 class Learner(Protocol):

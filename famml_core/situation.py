@@ -1,8 +1,8 @@
 """One moment of a game: what was sensed, and what semantic memory makes of it."""
 
+from famml_core.memory.semantic import SemanticMemory
+from famml_core.memory.working import WorkingMemory
 from famml_core.schema import Event, Schema
-from famml_core.semantic import SemanticMemory
-from famml_core.working import WorkingMemory
 
 
 class Situation:

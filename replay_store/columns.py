@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from famml_core import Channel, Flags, Number, Schema, Symbol
-from famml_core.episode import Table
+from famml_core.schema.episode import Table
 
 
 def arrow_schema(schema: Schema) -> pa.Schema:

@@ -20,7 +20,7 @@ def _quietly(done: int, total: int) -> None:
     pass
 
 
-class GameMemory(Protocol):
+class Storable(Protocol):
     """All that is learned about one game."""
 
     game: ClassVar[str]
@@ -36,7 +36,7 @@ class GameMemory(Protocol):
     def restore(self, snapshot: Mapping[str, Any]) -> None: ...
 
 
-Memory = TypeVar("Memory", bound=GameMemory)
+Memory = TypeVar("Memory", bound=Storable)
 
 
 @dataclass
@@ -67,7 +67,8 @@ def update(
         saved = None if rebuild else _saved(store, kind, upgrading=False)
         known = _learn(store, kind, saved, progress)
         if known.new or not saved:
-            _save(store, known)
+            with store.writing():
+                save(known, path)
     return known
 
 
@@ -145,26 +146,27 @@ def _saved(store: Store, kind: type[Memory], upgrading: bool = True) -> Remember
 def inherited(store: Store, kind: type[Memory]) -> Remembered[Memory]:
     """What came to the home without its episodes; in most homes, nothing."""
     with store.guarding(path := store.inherited_path(kind.game)):
-        return _restored(kind, read_snapshot(path), path)
+        return load(kind, path)
     return Remembered(kind(), [])
 
 
 def _restored(kind: type[Memory], saved: Mapping[str, Any], path: Path) -> Remembered[Memory]:
     memory, state = kind(), saved["memory"]
     if saved["revision"] != kind.revision:
-        if not hasattr(kind, "upgraded"):
+        if not (upgraded := getattr(kind, "upgraded", None)):
             raise StoreError(
                 f"{path} holds what no episode does, in revision {saved['revision']}: "
                 f"{kind.__name__} needs `upgraded` to read it"
             )
-        state = kind.upgraded(state, saved["revision"])
+        state = upgraded(state, saved["revision"])
     memory.restore(state)
     return Remembered(memory, saved["episodes"])
 
 
-def _save(store: Store, known: Remembered[Memory]) -> None:
+def load(kind: type[Memory], path: Path) -> Remembered[Memory]:
+    return _restored(kind, read_snapshot(path), path)
+
+
+def save(known: Remembered[Memory], path: Path) -> None:
     state = {"revision": known.memory.revision, "episodes": known.episodes}
-    with store.writing():
-        write_snapshot(
-            store.snapshot_path(known.memory.game), state | {"memory": known.memory.snapshot()}
-        )
+    write_snapshot(path, state | {"memory": known.memory.snapshot()})

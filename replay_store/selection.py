@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from famml_core.memory.precedence import is_release
 from replay_store.header import Header
 
 
@@ -31,7 +32,7 @@ class Selection:
             for header in headers
             if _same(self.engine, header.engine)
             and _within(self.map, header.map)
-            and (not self.version or is_release(header.version, self.version))
+            and is_release(header.version, self.version or "")
         )
         return [seen for header in fitting if (seen := self._side(header))]
 
@@ -48,10 +49,6 @@ class Selection:
             ):
                 return view
         return None
-
-
-def is_release(version: str, release: str) -> bool:
-    return f"{version}.".startswith(f"{release}.")
 
 
 def sides(header: Header) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:

@@ -3,6 +3,7 @@
 from itertools import count
 
 from famml_bots.sc2 import Sc2Memory
+from famml_bots.sc2.knowledge.orders import OrderRules
 from replay_store import Store, import_replays, update
 from replay_store.sc2replay.archive import Archive
 from tests.replay_fixtures import (
@@ -87,3 +88,8 @@ def learned(folder, games):
     assert not import_replays(store, saved(folder / "replays", games)).refused
     update(store, Sc2Memory)
     return update(store, Sc2Memory).memory  # As read back from the snapshot.
+
+
+def price_in_a_match(memory, action, engine="sc2", version="5.0.14.93333"):
+    """What a bot starts with that does not read the game's own data."""
+    return OrderRules(memory.for_match(engine, version)).price(action)

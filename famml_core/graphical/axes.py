@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from famml_core.arrays import Doubles
 from famml_core.graphical.errors import cells
-from famml_core.kernels import Doubles
 
 SAMPLES = np.array([0.0, 0.5, 1.0])
 SIMPSON = np.array([1.0, 4.0, 1.0]) / 6

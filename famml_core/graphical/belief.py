@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from famml_core.arrays import Doubles
 from famml_core.graphical.axes import Axis, Grid
 from famml_core.graphical.piecewise import Piecewise
-from famml_core.kernels import Doubles
 
 TIE = 1e-9
 

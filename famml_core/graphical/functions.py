@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from famml_core.arrays import Doubles
 from famml_core.graphical.axes import Axis, Grid
 from famml_core.graphical.errors import cells
 from famml_core.graphical.piecewise import Piecewise
-from famml_core.kernels import Doubles
 
 
 def tabulate(name: str, function: Any, axes: Sequence[Axis]) -> Doubles:

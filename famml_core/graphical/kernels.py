@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from famml_core.arrays import Doubles, Ints
 from famml_core.compiled import HAS_NUMBA, kernel
-from famml_core.kernels import Doubles, Ints
 
 Bools = NDArray[np.bool_]
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from famml_core.arrays import Doubles, Ints
 from famml_core.graphical.axes import Axis, Grid
 from famml_core.graphical.errors import cells
 from famml_core.graphical.patterns import Variable
-from famml_core.kernels import Doubles, Ints
 from famml_core.schema import Events
 
 

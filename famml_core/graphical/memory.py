@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from famml_core.episode import Episode
+from famml_core.arrays import Doubles
 from famml_core.graphical.axes import Axis, Symbols, outer
 from famml_core.graphical.belief import Belief
 from famml_core.graphical.compiler import Compiler, Relation
@@ -14,7 +14,7 @@ from famml_core.graphical.errors import Contradiction, Undeclared
 from famml_core.graphical.functions import tabulate
 from famml_core.graphical.patterns import Conditional, Pattern, Predicate, Variable
 from famml_core.graphical.program import Program
-from famml_core.kernels import Doubles
+from famml_core.schema.episode import Episode
 
 Asked = Pattern | Predicate | str
 

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from famml_core.arrays import Doubles
 from famml_core.graphical.axes import SIMPSON, Axis, Grid, outer
 from famml_core.graphical.errors import cells
-from famml_core.kernels import Doubles
 
 
 class Piecewise:

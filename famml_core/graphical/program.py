@@ -6,11 +6,11 @@ from itertools import accumulate, groupby
 
 import numpy as np
 
+from famml_core.arrays import Doubles, Ints
 from famml_core.graphical import kernels
 from famml_core.graphical.axes import Axis, outer
 from famml_core.graphical.errors import Unsettled, cells
 from famml_core.graphical.steps import Step, Table, View, schedule, scope
-from famml_core.kernels import Doubles, Ints
 
 WIDE = 64
 """Skipping a row that does not match pays only if rows are at least this long."""

@@ -5,10 +5,10 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from famml_core.arrays import Doubles
 from famml_core.graphical.axes import Axis
 from famml_core.graphical.errors import cells
 from famml_core.graphical.kernels import KEEP, MULTIPLY, SUM
-from famml_core.kernels import Doubles
 
 Names = tuple[Hashable, ...]
 

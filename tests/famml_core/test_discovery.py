@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from famml_core import Discovery, Episode, Flags, Name, Number, Range, Schema, Symbol, consolidate
-from famml_core.conditions import Bound, OneOf
-from famml_core.mining import merged
+from famml_core.discovery.conditions import Bound, OneOf
+from famml_core.discovery.mining import merged
 
 WEAPONS = ["shock", "rocket", "flak", "link"]
 ITEMS = ["armour", "amp", "shield"]

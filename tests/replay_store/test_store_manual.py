@@ -3,7 +3,7 @@ from pathlib import Path
 
 import duckdb
 
-from famml_bots.sc2.events import ORDER
+from famml_bots.sc2.recording.events import ORDER
 from replay_store import Store, import_replays
 
 PAGE = (Path(__file__).parents[2] / "docs" / "store.md").read_text(encoding="utf-8")

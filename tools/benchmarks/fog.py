@@ -14,7 +14,7 @@ sighting is scored, against whether the replay's events name one of the player's
 import argparse
 import csv
 from collections import defaultdict
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from time import process_time
@@ -22,15 +22,13 @@ from time import process_time
 import numpy as np
 import pyarrow.compute as pc
 
-from famml_bots.sc2.fog import Fog, Swaps
-from famml_bots.sc2.fog.addons import first_had
-from famml_bots.sc2.fog.matchup import Matchup
-from famml_bots.sc2.fog.tech import learn_tech
-from famml_bots.sc2.replays.builds import build_of
-from famml_bots.sc2.replays.forecast import Recollection
-from famml_bots.sc2.replays.game import Game
-from famml_bots.sc2.replays.lore import Lore, Studies
-from famml_bots.sc2.replays.roster import ROSTERS
+from famml_bots.sc2 import Sc2Memory
+from famml_bots.sc2.knowledge.fog.matchup import Matchup
+from famml_bots.sc2.knowledge.history import side_of
+from famml_bots.sc2.knowledge.sides import Sides
+from famml_bots.sc2.replays.game import ReplayGame
+from famml_bots.sc2.roster import ROSTERS
+from famml_core import consolidate
 from replay_store.sc2replay import LOOPS_A_SECOND, read_replay
 
 TUNED_ON = ("WCS Fall", "Nation Wars")
@@ -39,25 +37,23 @@ HIDDEN = 0.7
 BASELINE = "matchup frequency"
 
 
-def tournaments(folder: Path) -> dict[str, list[Game]]:
+def tournaments(folder: Path) -> dict[str, list[ReplayGame]]:
     games = defaultdict(list)
     with (folder / "manifest.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
             if row["file"].startswith("tournament/"):
                 replay = read_replay((folder / row["file"]).read_bytes())
-                game = Game(
-                    row["file"], replay.version, [*map(asdict, replay.players)], replay.events
-                )
+                game = ReplayGame.read(row["file"], replay)
                 games[row["path"].split("/")[1]].append(game)
     return games
 
 
-def first_named(game: Game, player: dict) -> np.ndarray:
+def first_named(game: ReplayGame, player: dict) -> np.ndarray:
     """The second at which each structure type first appears in the events, as the player's."""
     roster = ROSTERS[player["race"]]
     kinds = pc.field("kind").isin(["born", "started", "type_changed"])
-    owned = game.events.filter(pc.field("player") == player["id"])["unit"].drop_null()
-    rows = game.events.filter(kinds & pc.field("unit").isin(owned.combine_chunks()))
+    owned = game.table.filter(pc.field("player") == player["id"])["unit"].drop_null()
+    rows = game.table.filter(kinds & pc.field("unit").isin(owned.combine_chunks()))
     first = np.full(len(roster.names), np.inf)
     for name, loop in zip(rows["unit_type"].to_pylist(), rows["loop"].to_pylist(), strict=True):
         if name in roster.places:
@@ -65,31 +61,34 @@ def first_named(game: Game, player: dict) -> np.ndarray:
     return first[: len(roster.structures)]
 
 
-def cases(games: list[Game], random: np.random.Generator, repeats: int):
+def cases(games: list[ReplayGame], random: np.random.Generator, repeats: int):
     """Game, matchup, second, sightings, and which structure types the player had."""
     for game in games:
         for player, enemy in game.duel:
-            build, first = build_of(game, player, enemy), first_named(game, player)
+            side, first = side_of(game, player, enemy).events, first_named(game, player)
+            names = ROSTERS[player["race"]].places
+            things = [
+                each
+                for each in zip(side["type"], side["second"].tolist(), strict=True)
+                if each[0] in names
+            ]
             for at in (at for at in TIMES * repeats if at <= game.seconds):
-                made = build.made[(build.made[:, 1] <= at) & (build.made[:, 2] == 0)]
                 seen = defaultdict(list)
-                for kind, second, _ in made[random.random(len(made)) >= HIDDEN]:
-                    seen[ROSTERS[build.race].names[kind]].append(random.uniform(second, at))
-                yield game.id, (build.race, build.versus), at, dict(seen), first <= at
+                for name, second in things:
+                    if second <= at and random.random() >= HIDDEN:
+                        seen[name].append(random.uniform(second, at))
+                yield game.id, (player["race"], enemy["race"]), at, dict(seen), first <= at
 
 
 def hidden(race: str, seen: dict) -> np.ndarray:
     return np.array([name not in seen for name in ROSTERS[race].structures])
 
 
-def score(training: list[Game], test: list[Game], seed: int, repeats: int, errors: dict) -> None:
+def score(
+    training: list[ReplayGame], test: list[ReplayGame], seed: int, repeats: int, errors: dict
+) -> None:
     random = np.random.default_rng(seed)
-    studies, swaps = Studies(), Swaps()
-    for game in training:
-        studies.builds.absorb(game)
-        swaps.absorb(game)
-    lore = Lore([studies], lambda _: None)
-    fog = Fog(lore, [swaps])
+    consolidate(training, memory := Sc2Memory())
     tallies = defaultdict(lambda: 0)
     for _, matchup, at, seen, had in cases(training, random, 3):
         unseen = hidden(matchup[0], seen)
@@ -97,22 +96,27 @@ def score(training: list[Game], test: list[Game], seed: int, repeats: int, error
 
     @cache
     def alone(race: str, versus: str) -> dict[str, Matchup]:
-        past = lore.recollection(race)
-        tech = learn_tech(past.roster, first_had(past, [swaps]), lore.needs)
-        free = replace(tech, needs=tech.needs & False, follows=tech.follows * 0)
+        model = memory.opponent(versus, None, memory.for_match("", "")).of(race)
+        past, links = model.past, model.links
+        free = replace(links, needs=links.needs & False, follows=links.follows * 0)
         return {
-            "constraints alone": Matchup(Recollection(race, [], []), versus, tech),
+            "constraints alone": Matchup(Sides(race, []), versus, links),
             "semantic alone": Matchup(past, versus, free, semantic_share=1),
             "episodic alone": Matchup(past, versus, free, semantic_share=0),
         }
 
     for id, (race, versus), at, seen, had in cases(test, random, repeats):
-        answers = {name: each.infer(seen, at)[0] for name, each in alone(race, versus).items()}
-        fog.infer(race, versus, {}, at / 2)
+        answers = {
+            name: dict(zip(ROSTERS[race].names, each.infer(seen, at), strict=True))
+            for name, each in alone(race, versus).items()
+        }
+        memory.infer(race, versus, {}, at / 2)
         start = process_time()
-        answers["blend"] = fog.infer(race, versus, seen, at).has
+        answers["blend"] = memory.infer(race, versus, seen, at).has
         errors["ms"].append(1000 * (process_time() - start))
-        errors["implied"] += [answers["blend"][each] for name in seen for each in lore.needs(name)]
+        errors["implied"] += [
+            answers["blend"][each] for name in seen for each in memory.needs(name)
+        ]
 
         # A matchup that never lasted so long in training goes by the latest time that it did.
         known = max(each for each in TIMES if each <= at and ((race, versus), each) in tallies)
@@ -127,10 +131,10 @@ def score(training: list[Game], test: list[Game], seed: int, repeats: int, error
             errors[name].append((at, squares.sum(), len(squares)))
         errors["games"].append(id)
 
-    fog.infer("Random", "Terran", {}, 0)
+    memory.infer("Random", "Terran", {}, 0)
     for at in range(0, max(TIMES), 5):
         start = process_time()
-        fog.infer("Random", "Terran", {}, at)
+        memory.infer("Random", "Terran", {}, at)
         errors["random ms"].append(1000 * (process_time() - start))
 
 

@@ -19,7 +19,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from famml_bots.sc2 import Sc2Memory
-from famml_bots.sc2.events import ORDER
+from famml_bots.sc2.recording.events import ORDER
 from replay_store import Store, recall, update
 from replay_store.episodes import read_episode
 from replay_store.footers import seal

@@ -11,7 +11,7 @@ import csv
 import random
 import time
 from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -21,10 +21,11 @@ from sklearn.naive_bayes import BernoulliNB
 from sklearn.neighbors import KNeighborsClassifier
 from threadpoolctl import threadpool_limits
 
-from famml_bots.sc2.replays.builds import build_of
-from famml_bots.sc2.replays.game import Game
-from famml_bots.sc2.replays.lore import Lore, Studies
-from famml_bots.sc2.replays.roster import ROSTERS
+from famml_bots.sc2 import Sc2Memory
+from famml_bots.sc2.knowledge.history import side_of
+from famml_bots.sc2.replays.game import ReplayGame
+from famml_bots.sc2.roster import ROSTERS
+from famml_core import consolidate
 from replay_store.sc2replay import LOOPS_A_SECOND, read_replay
 
 TUNED_ON = ("WCS Fall", "Nation Wars")
@@ -32,7 +33,7 @@ SCORED = {
     "Terran": """Marine Marauder Reaper Hellion WidowMine SiegeTank Cyclone Thor VikingFighter
         Medivac Liberator Raven Banshee Battlecruiser""",
     "Protoss": """Zealot Stalker Sentry Adept HighTemplar DarkTemplar Immortal Colossus Disruptor
-        Observer WarpPrism Phoenix VoidRay Oracle""",
+        Observer WarpPrism VoidRay Oracle""",
     "Zerg": "Zergling Roach Hydralisk Mutalisk Corruptor Infestor SwarmHostMP",
 }
 PEERS = {
@@ -50,7 +51,7 @@ class Case:
     """One player of one game, straight from the events."""
 
     tournament: str
-    game: Game
+    game: ReplayGame
     player: dict
     enemy: dict
     before: Counter
@@ -62,12 +63,15 @@ class Case:
 
 
 def cases_of(tournament, game, at, until):
-    rows = game.events.select(["loop", "kind", "player", "unit_type"]).drop_null().to_pylist()
+    columns = ["loop", "kind", "player", "unit_type", "ability"]
+    rows = [row for row in game.table.select(columns).to_pylist() if row["unit_type"]]
     for player, enemy in game.duel:
         made = [
             (row["loop"] / LOOPS_A_SECOND, row["unit_type"])
             for row in rows
-            if row["player"] == player["id"] and row["kind"] in ("born", "started")
+            if row["player"] == player["id"]
+            and row["kind"] in ("born", "started")
+            and not (row["ability"] or "").startswith("Hallucination")
         ]
         later = {name for second, name in made if at < second <= until}
         truth = np.array([name in later for name in SCORED[player["race"]].split()], int)
@@ -89,22 +93,22 @@ def peers(train, test):
         yield name, chances
 
 
-def ours(lore, case, at, until, draw, spent):
+def ours(memory, case, at, until, draw, spent):
     def foreseen(game):
-        found = lore.foresee(game, at, until)
+        found = memory.foresee(game, at, until)
         return next(each for player, each in found if player["id"] == case.player["id"])
 
     anonymous = [player | {"name": ""} for player in case.game.players]
     yield "famml", foreseen(case.game)
-    yield "famml, players unnamed", foreseen(replace(case.game, players=anonymous))
+    yield "famml, players unnamed", foreseen(replace(case.game, about={"players": anonymous}))
     seen = defaultdict(list)
-    for place, second, _ in build_of(case.game.until(at), case.player, case.enemy).made.tolist():
-        if draw.random() < SCOUTED:
-            name = ROSTERS[case.player["race"]].names[place]
+    side = side_of(case.game.until(at), case.player, case.enemy).events
+    for name, second in zip(side["type"], side["second"].tolist(), strict=True):
+        if name in ROSTERS[case.player["race"]].places and draw.random() < SCOUTED:
             seen[name].append(min(second + draw.uniform(0, 60), at))
-    lore.predict(*case.matchup, seen, at, until, hallucinations=True)
+    memory.predict(*case.matchup, seen, at, until)
     start = time.process_time()
-    live = lore.predict(*case.matchup, seen, at, until, hallucinations=True)
+    live = memory.predict(*case.matchup, seen, at, until)
     spent.append(time.process_time() - start)
     yield f"famml live, {SCOUTED:.0%} seen", live
 
@@ -120,8 +124,7 @@ def main():
     with (options.folder / "manifest.csv").open(encoding="utf-8") as manifest:
         for row in (row for row in csv.DictReader(manifest) if row["file"].startswith("tour")):
             replay = read_replay((options.folder / row["file"]).read_bytes())
-            players = [asdict(player) for player in replay.players]
-            game = Game(row["sha256"][:16], replay.version, players, replay.events)
+            game = ReplayGame.read(row["sha256"][:16], replay)
             games.append((row["path"].split("/")[1], game))
             if replay.loops >= until * LOOPS_A_SECOND:
                 cases += cases_of(*games[-1], at, until)
@@ -129,10 +132,8 @@ def main():
     errors, spent, draw = defaultdict(lambda: defaultdict(list)), [], random.Random(0)
     tournaments = sorted({name for name, _ in games}, key=lambda name: (name in TUNED_ON, name))
     for held in tournaments:
-        studies = Studies()
-        for game in (game for tournament, game in games if tournament != held):
-            studies.builds.absorb(game)
-        lore = Lore([studies], lambda name: None)
+        memory = Sc2Memory()
+        consolidate((game for tournament, game in games if tournament != held), memory)
         for matchup in sorted({case.matchup for case in cases if case.tournament == held}):
             alike = [case for case in cases if case.matchup == matchup]
             train = [case for case in alike if case.tournament != held]
@@ -140,7 +141,7 @@ def main():
             for name, chances in peers(train, test):
                 errors[name][held] += [*np.ravel(chances - [case.truth for case in test])]
             for case in test:
-                for name, prediction in ours(lore, case, at, until, draw, spent):
+                for name, prediction in ours(memory, case, at, until, draw, spent):
                     chances = [prediction.units[unit] for unit in SCORED[matchup[0]].split()]
                     errors[name][held] += [*(chances - case.truth)]
 

@@ -21,8 +21,8 @@ from sc2.data import AIBuild, Difficulty, Race, Result
 from sc2.player import Bot, Computer
 
 from famml_bots.sc2 import FammlBot
-from famml_bots.sc2.plans import PLANS
-from famml_bots.sc2.replays.rates import wilson
+from famml_bots.sc2.bot.plans import PLANS
+from famml_core.schema.rules import wilson
 from famml_tools.arenas.sc2 import MAPS, RACES
 from famml_tools.arenas.sc2.opponent import STYLES
 from famml_tools.arenas.sc2.versus import play_match

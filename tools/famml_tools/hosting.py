@@ -17,7 +17,7 @@ from sc2.paths import PF, Paths
 from sc2.player import AbstractPlayer, Bot, Computer
 from sc2.protocol import ProtocolError
 
-from famml_bots.sc2.remembering import Recorder, Remembering
+from famml_bots.sc2.recording.remembering import Recorder, Remembering
 from famml_tools.errors import Failure, named
 from famml_tools.launching import DOWNLOADS, launched
 from replay_store import Header

@@ -47,7 +47,7 @@ def is_picture(path: Path) -> bool:
 
 
 def is_starter(path: Path) -> bool:
-    """Unlike a home's snapshot, it names no episode and no opponent."""
+    """One of format 1 has no mark, but unlike a home's snapshot it has no opponents."""
     from replay_store import StoreError
     from replay_store.snapshots import read_snapshot
 
@@ -56,7 +56,7 @@ def is_starter(path: Path) -> bool:
     except StoreError:
         return False
     memory = saved["memory"]
-    return not saved["episodes"] and "habits" in memory and "opponents" not in memory
+    return "starter" in saved or ("habits" in memory and "opponents" not in memory)
 
 
 def _start_of(path: Path) -> bytes:

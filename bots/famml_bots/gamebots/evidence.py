@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from famml_bots.gamebots.events import BAND, BANDS, HEALTH
-from famml_core.kernels import Doubles
+from famml_core.arrays import Doubles
 
 BELIEVED = 2.0
 """The hits that a belief from before any evidence counts for."""

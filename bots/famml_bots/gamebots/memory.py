@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from famml_bots.gamebots.events import BEHAVIOURS, STATE
 from famml_bots.gamebots.weapons import WeaponRules
 from famml_core import Episode, ProceduralMemory, Rule
-from replay_store.selection import is_release
+from famml_core.memory.precedence import is_release
 
 
 def _blank_habits() -> ProceduralMemory:

@@ -9,8 +9,8 @@ import numpy as np
 from famml_bots.gamebots.events import BAND, BANDS, FIGHT, HEALTH, band
 from famml_bots.gamebots.evidence import Evidence, Judgement
 from famml_core import Episode, Network, Number, Range, Rule, Schema
-from famml_core.kernels import Doubles
-from famml_core.rules import remember
+from famml_core.arrays import Doubles
+from famml_core.schema.rules import remember
 
 KILL_POINTS = 10
 """Points are damage dealt, less harm to oneself, and this many more for a kill."""

@@ -4,14 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from famml_bots.sc2.bot import FammlBot
+    from famml_bots.sc2.bot.famml_bot import FammlBot
     from famml_bots.sc2.memory import Sc2Memory
-    from famml_bots.sc2.remembering import Remembering
+    from famml_bots.sc2.recording.remembering import Remembering
 
 __all__ = ["FammlBot", "Remembering", "Sc2Memory"]
 
 # Loaded on first use: consolidating replays should not wait for burnysc2.
-_MODULES = {"FammlBot": "bot", "Remembering": "remembering", "Sc2Memory": "memory"}
+_MODULES = {
+    "FammlBot": "bot.famml_bot",
+    "Remembering": "recording.remembering",
+    "Sc2Memory": "memory",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -25,7 +25,7 @@ from sc2.portconfig import Portconfig
 from sc2.protocol import ProtocolError
 
 from famml_bots.sc2.memory import Sc2Memory
-from famml_bots.sc2.remembering import Remembering
+from famml_bots.sc2.recording.remembering import Remembering
 from replay_store import Store, StoreError, prune, update
 
 HOME = Path("data", "famml-home")

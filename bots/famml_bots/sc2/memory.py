@@ -1,124 +1,123 @@
-"""All that a home has learned about StarCraft II, kept apart by engine and game version."""
+"""All that a home has learned about StarCraft II, and the questions that it answers."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
-from functools import cache, cached_property
-from typing import Any, ClassVar, cast
+from functools import cache, partial
+from typing import Any
 
-from famml_bots.sc2 import starter
-from famml_bots.sc2.fog import Fog, Inference, Swaps
-from famml_bots.sc2.knowledge import Knowledge, blank_habits, blank_requirements, layered_habits
-from famml_bots.sc2.opponents import Opponents
-from famml_bots.sc2.replays.balance import filed_version, is_mod
+from famml_bots.memory import GameMemory, Knowledge
+from famml_bots.sc2 import format1, starter
+from famml_bots.sc2.bot.habits import Habits
+from famml_bots.sc2.bot.races import KITS
+from famml_bots.sc2.knowledge.counters import Counters
+from famml_bots.sc2.knowledge.discoveries import Outcomes, Positions
+from famml_bots.sc2.knowledge.history import History, side_of
+from famml_bots.sc2.knowledge.meetings import Meetings
+from famml_bots.sc2.knowledge.networks import needs, networks, trade, whole
+from famml_bots.sc2.knowledge.openings import Opening, Openings, best_openings
+from famml_bots.sc2.knowledge.opponent import Inference, OpponentModel, Prediction
+from famml_bots.sc2.knowledge.prices import Prices
+from famml_bots.sc2.knowledge.sides import Sides
+from famml_bots.sc2.knowledge.tech import Tech
+from famml_bots.sc2.names import Named, race_named, sightings, type_named
+from famml_bots.sc2.replays.balance import filed_version
 from famml_bots.sc2.replays.copies import Copies
-from famml_bots.sc2.replays.discoveries import Orders, from_replays
-from famml_bots.sc2.replays.forecast import Prediction
-from famml_bots.sc2.replays.game import Game, release
-from famml_bots.sc2.replays.lore import Lore, Studies
-from famml_bots.sc2.replays.openings import Opening
-from famml_bots.sc2.replays.prices import payments
-from famml_bots.sc2.replays.roster import ROSTERS
-from famml_core import Episode, ProceduralMemory, Range, Requirements, Rule
-from replay_store.columns import Columns
-from replay_store.selection import is_release
+from famml_bots.sc2.replays.game import Player, ReplayGame
+from famml_bots.sc2.roster import ROSTERS
+from famml_core import Episode, Network, Rule, SemanticMemory
+from famml_core.schema.parsing import Words
 from replay_store.snapshots import read_snapshot
 
-Source = tuple[str, str]
-"""An engine and a game version."""
+Seen = Mapping[Any, Iterable[float]]
 
 
-class Sc2Memory:
-    """An episode teaches only its own engine's memories, so practice never alters real knowledge.
-
-    They are laid over one another when a match starts.
+class Sc2Memory(GameMemory):
+    """Races and types may be text in any letter case, or python-sc2's ids. An unknown name raises
+    a `ValueError`. `workers` is how many a player starts with; by default, as in the newest games.
     """
 
-    game: ClassVar[str] = "sc2"
-    revision: ClassVar[int] = 3
+    game = "sc2"
+    revision = 4
+    upgraded = staticmethod(format1.upgraded)
 
     def __init__(self) -> None:
-        self._requirements: dict[Source, Requirements] = {}
-        self._habits: dict[tuple[str, str], ProceduralMemory] = {}
-        self.opponents = Opponents()
-        self._orders, self._studies, self._swaps = Orders(), Studies(), Swaps()
-        self._copies = Copies()
-        self._starter: Sc2Memory | None = None
+        super().__init__()
+        self._laid: dict[Any, Any] = {}
+
+    def blank_knowledge(self, engine: str) -> list[Knowledge]:
+        prices, history = Prices(), History(engine)
+        shared: list[Knowledge] = [prices, Tech(prices.price), history]
+        if engine == "replay":
+            return [*shared, Counters(prices), Openings(), Positions(history), Copies()]
+        return [*shared, Outcomes(), Habits()]
+
+    def blank_networks(self) -> list[Network]:
+        return networks()
+
+    def words(self) -> Words:
+        sides = (Sides.recalled(race, None, self.with_starter()._replays) for race in ROSTERS)
+        made = {name for each in sides for name in each.made.values}
+        ordered = {rule.then["action"] for rule in self.semantic["resource"].rules()}
+        return {"action": made.union(ordered, *(kit.products for kit in KITS.values()))}
 
     def with_starter(self) -> "Sc2Memory":
         """A view for reading, in which the shipped memory answers what this one cannot."""
         view = copy(self)
-        view._starter = shipped()
-        view._changed()
+        view.layers, view._laid = [shipped(), self], {}
         return view
 
     def absorb(self, episode: Episode) -> None:
-        self._changed()
+        self._laid.clear()
         if episode.engine == "replay":
-            events = cast(Columns, episode.events).table
-            episode = replace(episode, version=filed_version(episode.about, events))
-            game = Game(episode.id, episode.version, episode.about["players"], events)
-            if not self._copies.is_new(game):
+            game = ReplayGame(**vars(episode))
+            episode = game = replace(game, version=filed_version(game.about, game.table))
+            if not self.of("replay", Copies).is_new(game):
                 return
-            requirements = self._requirements_of(episode.engine, episode.version)
-            self._studies.absorb(game)
-            self._swaps.absorb(game)
-            paid = payments(events, game.life)
-            orders: dict[str, Any] = {f"took_{name}": paid[name] for name in requirements.steps}
-            orders |= {"action": paid["action"], "outcome": ["paid"] * len(paid["action"])}
-            requirements.absorb(replace(episode, events=orders))
-        else:
-            requirements = self._requirements_of(episode.engine, episode.version)
-            race = episode.about["players"][0]["race"]
-            Knowledge(requirements, self._habits_of(episode.engine, race)).absorb(episode)
-            self.opponents.absorb(episode)
-            self._orders.absorb(episode)
+        super().absorb(episode)
 
-    def knowledge(self, engine: str, version: str, race: str) -> Knowledge:
-        """A copy for one match. What was learned elsewhere is a prior that evidence overrides."""
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        self._laid.clear()
+        is_old = "requirements" in snapshot
+        super().restore(format1.upgraded(snapshot, 3) if is_old else snapshot)
 
-        def trust(source: Source, own: bool) -> tuple[Any, ...]:
-            same_world = (source[0] == "practice") == (engine == "practice")
-            known = release(source[1])
-            own_patch = own and known[:3] == release(version)[:3]
-            return same_world, own_patch, known == release(version), known, own, source[0] == engine
-
-        layers = [
-            (trust(source, memory is self), requirements)
-            for memory in self._layers
-            for source, requirements in memory._requirements.items()
-            if not is_mod(source[1])
+    def rules(self, version: str = "", kinds: Collection[str] | None = None) -> list[Rule]:
+        """A resource rule also says what must stand. A tech rule that needs nothing is left out."""
+        asked = kinds and {*kinds, *["tech"] * ("resource" in kinds)}
+        *lower, rules = (GameMemory.rules(each, version, asked) for each in self.layers)
+        rules += starter.unsettled(lower[0], rules) if lower else ()
+        rules = [rule for rule in rules if rule.kind != "tech" or rule.given["has"]]
+        tech = {(r.engine, r.then["action"]): r for r in rules if r.kind == "tech"}
+        return [
+            whole(rule, tech.get((rule.engine, rule.then["action"])))
+            if rule.kind == "resource"
+            else rule
+            for rule in rules
+            if kinds is None or rule.kind in kinds
         ]
-        layers.sort(key=lambda layer: layer[0])
-        habits = [
-            memory._habits[each, race]
-            for memory in reversed(self._layers)
-            for each in ("sc2" if engine == "practice" else "practice", engine)
-            if (each, race) in memory._habits
-        ]
-        requirements = _layered(requirements for _, requirements in layers)
-        return Knowledge(requirements, layered_habits(race, habits))
 
-    def openings(self, race: str, versus: str) -> list[Opening]:
-        """How `race` opens against `versus`, which may be "Random"; the best supported first."""
-        return self.lore.openings(race, versus)
-
-    def needs(self, unit: str) -> frozenset[str]:
+    def needs(self, unit: Named) -> frozenset[str]:
         """The structures known to be needed for a unit or structure; not what those need."""
-        return self.lore.needs(unit)
+        return needs(self._semantic_now, type_named(unit))
 
-    def trade(self, unit: str, enemy: str) -> float | None:
-        """Of the value lost between the two, the share that the enemy lost: 0.5 is even."""
-        return self.lore.trade(unit, enemy)
+    def trade(self, unit: Named, enemy: Named) -> float | None:
+        """Of the value lost between the two, the share that the enemy loses, if a rule says."""
+        return trade(self._semantic_now, type_named(unit), type_named(enemy))
+
+    def openings(self, race: Named, versus: Named, workers: int | None = None) -> list[Opening]:
+        """How `race` opens against `versus`, which may be "Random"; the best supported first."""
+        layers = [each.of("replay", Openings) for each in self.layers]
+        return best_openings(layers, race_named(race), race_named(versus), workers)
 
     def predict(
         self,
-        race: str,
-        versus: str,
-        seen: Mapping[str, Sequence[float]],
+        race: Named,
+        versus: Named,
+        seen: Seen,
         at: float,
         until: float,
         complete: bool = False,
+        workers: int | None = None,
     ) -> Prediction:
         """What a player of `race` makes after second `at` and up to `until`.
 
@@ -126,114 +125,57 @@ class Sc2Memory:
         With `complete`, it gives when each was made, and what it lacks was not made.
         Either race may be "Random".
         """
-        return self.lore.predict(race, versus, seen, at, until, complete)
+        model = self._model(race_named(versus), workers)
+        return model.predict(race_named(race), sightings(seen), at, until, complete)
 
     def infer(
-        self, race: str, versus: str, seen: Mapping[str, Sequence[float]], at: float
+        self, race: Named, versus: Named, seen: Seen, at: float, workers: int | None = None
     ) -> Inference:
         """What an opponent of `race` has made by second `at`, and what to get against it.
 
         `seen` gives the second at which each unit was first seen. Either race may be "Random".
         The first call for a matchup compiles its graph, so make it before the match starts.
         """
-        return self._fog.infer(race, versus, seen, at)
+        return self._model(race_named(versus), workers).infer(race_named(race), sightings(seen), at)
 
-    @cached_property
-    def _fog(self) -> Fog:
-        return Fog(self.lore, [each._swaps for each in self._layers])
+    def foresee(
+        self, game: ReplayGame, at: float, until: float
+    ) -> Iterator[tuple[Player, Prediction]]:
+        """A prediction for each player of a replay, from its events up to second `at`."""
+        game = game.until(at)
+        sides = {player["id"]: side_of(game, player, enemy) for player, enemy in game.sides}
+        for player, enemy in game.sides:
+            own = Sides.of(sides[player["id"]], sides[enemy["id"]] if enemy else None)
+            model = self._model("Random", game.workers(player)).of(player["race"])
+            yield player, model.foresee(own, at, until)
 
-    @cached_property
-    def lore(self) -> Lore:
-        """What replays have taught."""
-        return Lore([each._studies for each in self._layers], self._prices("").price)
+    def opponent(
+        self,
+        versus: str,
+        workers: int | None,
+        semantic: SemanticMemory,
+        meetings: Meetings | None = None,
+    ) -> OpponentModel:
+        recall = partial(Sides.recalled, workers=workers, histories=self._replays)
+        return OpponentModel(recall, partial(needs, semantic), versus, meetings)
 
-    def rules(self, version: str = "", kinds: Collection[str] | None = None) -> list[Rule]:
-        """Each engine's rules; with `version`, such as "4.10", those of that release alone."""
-        studies = self._studies
-        finders: dict[str, Callable[[str], Iterable[Rule]]] = {
-            "resource": self._resource_rules,
-            "tech": studies.tech_rules,
-            "counter": lambda version: studies.counters.rules(self._prices(version).price, version),
-            "opening": studies.openings.rules,
-            "discovered": self._discovered_rules,
-            "procedure": self._habit_rules,
-        }
-        wanted = (find for kind, find in finders.items() if kinds is None or kind in kinds)
-        own = [rule for find in wanted for rule in find(version)]
-        if self._starter is None:
-            return own
-        return own + starter.unsettled(self._starter.rules(version, kinds), own, self.lore)
-
-    def snapshot(self) -> dict[str, Any]:
-        return self._studies.snapshot() | {
-            "requirements": [[*key, each.snapshot()] for key, each in self._requirements.items()],
-            "habits": [[*key, each.snapshot()] for key, each in self._habits.items()],
-            "opponents": self.opponents.snapshot(),
-            "orders": self._orders.snapshot(),
-            "swaps": self._swaps.snapshot(),
-            "copies": self._copies.snapshot(),
-        }
-
-    def restore(self, snapshot: Mapping[str, Any]) -> None:
-        self._changed()
-        self._studies.restore(snapshot)
-        self._swaps.restore(snapshot.get("swaps", {}))
-        self._copies.restore(snapshot.get("copies", {}))
-        self._orders.restore(snapshot.get("orders", {}))
-        for engine, version, saved in snapshot["requirements"]:
-            self._requirements_of(engine, version).restore(saved)
-        for engine, race, saved in snapshot.get("habits", ()):
-            self._habits_of(engine, race).restore(saved)
-        self.opponents.restore(snapshot.get("opponents", ()))
-
-    def _resource_rules(self, version: str) -> Iterator[Rule]:
-        """An order has the price of the newest version that showed one."""
-        for engine in sorted({engine for engine, _ in self._requirements}):
-            for rule in _layered(self._by_age(engine, version)).rules():
-                given = {k: v for k, v in rule.given.items() if (k, v) != ("supply", Range(0))}
-                yield replace(rule, given=given, engine=engine)
-
-    def _discovered_rules(self, version: str) -> Iterator[Rule]:
-        yield from from_replays(
-            b for race in ROSTERS for b in self._studies.builds.of(race, version)
-        )
-        yield from self._orders.rules(version)
-
-    def _habit_rules(self, version: str) -> Iterator[Rule]:
-        """Habits are kept by engine, so they belong to every version that it was played in."""
-        for (engine, _), habits in sorted(self._habits.items()):
-            if version and next(self._by_age(engine, version), None) is None:
-                continue
-            useful = (rule for rule in habits.rules() if rule.then["value"] > habits.initial)
-            yield from (replace(rule, engine=engine) for rule in useful)
-
-    def _requirements_of(self, engine: str, version: str) -> Requirements:
-        if (engine, version) not in self._requirements:
-            self._requirements[engine, version] = blank_requirements(direct=engine != "replay")
-        return self._requirements[engine, version]
-
-    def _habits_of(self, engine: str, race: str) -> ProceduralMemory:
-        if (engine, race) not in self._habits:
-            self._habits[engine, race] = blank_habits(race)
-        return self._habits[engine, race]
-
-    def _by_age(self, engine: str, version: str) -> Iterator[Requirements]:
-        """Mods come before the oldest release, so that any release overrides them."""
-        for source in sorted(self._requirements, key=lambda s: (not is_mod(s[1]), release(s[1]))):
-            if source[0] == engine and (not version or is_release(source[1], version)):
-                yield self._requirements[source]
-
-    def _prices(self, version: str) -> Requirements:
-        layers = reversed(self._layers)
-        return _layered(each for memory in layers for each in memory._by_age("replay", version))
+    def _model(self, versus: str, workers: int | None) -> OpponentModel:
+        if (key := (versus, workers)) not in self._laid:
+            self._laid[key] = self.opponent(versus, workers, self._semantic_now)
+        model: OpponentModel = self._laid[key]
+        return model
 
     @property
-    def _layers(self) -> list["Sc2Memory"]:
-        return [self, self._starter] if self._starter else [self]
+    def _replays(self) -> list[History]:
+        return [each.of("replay", History) for each in self.layers]
 
-    def _changed(self) -> None:
-        vars(self).pop("lore", None)
-        vars(self).pop("_fog", None)
+    @property
+    def _semantic_now(self) -> SemanticMemory:
+        """The rules that count on the newest version of the real game."""
+        if "semantic" not in self._laid:
+            self._laid["semantic"] = self.for_match("", "")
+        semantic: SemanticMemory = self._laid["semantic"]
+        return semantic
 
 
 @cache
@@ -242,11 +184,3 @@ def shipped() -> Sc2Memory:
     memory = Sc2Memory()
     memory.restore(read_snapshot(starter.PATH)["memory"])
     return memory
-
-
-def _layered(layers: Iterable[Requirements]) -> Requirements:
-    """Each over those before it."""
-    merged = blank_requirements()
-    for each in layers:
-        merged = each.over(merged)
-    return merged

@@ -1,71 +1,78 @@
-"""The game's own names for units and orders, read from its data. Never its prices."""
+"""Races, units and upgrades as people and python-sc2 write them, under the game's own names."""
 
+from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum
+from functools import cache
 from typing import TypeAlias
 
-from sc2.game_data import AbilityData, GameData
-from sc2.ids.ability_id import AbilityId
-from sc2.ids.unit_typeid import UnitTypeId
-from sc2.ids.upgrade_id import UpgradeId
-from sc2.unit import Unit
+from famml_bots.sc2.roster import ALIASES, RACE_OF, ROSTERS
+from famml_core.schema.parsing import Misspelt, spelled
 
-Named: TypeAlias = UnitTypeId | UpgradeId | str
+Named: TypeAlias = str | Enum
+"""Text in any letter case, or a `Race`, `UnitTypeId` or `UpgradeId`."""
 
-# Units that are another unit in all but name, which the data does not say.
-_SAME = {"WarpGate": "Gateway", "HellionTank": "Hellion"}
+Sightings = Mapping[str, Sequence[float]]
+"""For each type, the game second at which each one was first seen."""
 
-# A shade and a nova are new at each cast, and the data would count each as its caster.
-_PHANTOMS = (UnitTypeId.ADEPTPHASESHIFT.value, UnitTypeId.DISRUPTORPHASED.value)
-
-# The data goes on naming these orders after a patch has withdrawn them.
-_SUCCESSORS = {
-    AbilityId.MORPHZERGLINGTOBANELING_BANELING: AbilityId.MORPHTOBANELING_BANELING,
-    **{
-        each: AbilityId[each.name.replace("SWARM", "")]
-        for each in AbilityId
-        if each.name.startswith("ARMORYRESEARCHSWARM_TERRANVEHICLEANDSHIPPLATING")
-    },
+NICKNAMES = {
+    "Viking": "VikingFighter",
+    "Hellbat": "HellionTank",
+    "Tank": "SiegeTank",
+    "Turret": "MissileTurret",
+    "Depot": "SupplyDepot",
+    "Colossi": "Colossus",
+    "TemplarArchives": "TemplarArchive",
+    "Cannon": "PhotonCannon",
+    "Lurker": "LurkerMP",
+    "LurkerDen": "LurkerDenMP",
+    "SwarmHost": "SwarmHostMP",
+    "NydusWorm": "NydusCanal",
+    "Ling": "Zergling",
+    "Muta": "Mutalisk",
+    "Hydra": "Hydralisk",
+    "Pool": "SpawningPool",
 }
+"""What the game's screen, or a player, calls a type whose name in the data differs."""
 
 
-class Names:
-    def __init__(self, data: GameData) -> None:
-        self._data = data
-        raw = {id: entry._proto for id, entry in data.units.items()}
-        # A lowered depot or a sieged tank counts as the unit that it is a mode of.
-        plain = {
-            id: raw.get(entry.unit_alias, entry).name.removesuffix("Rich")
-            for id, entry in raw.items()
-        }
-        self._units = {id: _SAME.get(name, name) for id, name in plain.items()}
-        self._units |= dict.fromkeys(_PHANTOMS, "")
-        self.facts = {entry.name: entry for entry in raw.values()}
-        """Each unit's supply and weapons, by name."""
-        self.abilities: dict[str, AbilityId] = {}
-        """The order that makes each unit or upgrade."""
-        for id, unit in data.units.items():
-            if plain[id] == unit.name and unit.creation_ability is not None:
-                self.abilities[unit.name] = _in_use(unit.creation_ability)
-        for upgrade in data.upgrades.values():
-            if upgrade.research_ability is not None:
-                self.abilities.setdefault(upgrade.name, _in_use(upgrade.research_ability))
-        self.made = {ability: name for name, ability in reversed(self.abilities.items())}
-        """What each order makes."""
-        self._spelled = {name.lower(): name for name in [*self.facts, *self.abilities]}
-
-    def of(self, unit: Unit) -> str:
-        """Empty for what is no unit in its own right."""
-        return self._units.get(unit._proto.unit_type, "")
-
-    def spell(self, thing: Named) -> str:
-        """The name of a unit type or upgrade, given as an id or as text in any letter case."""
-        if isinstance(thing, UnitTypeId) and thing.value in self._units:
-            return self._units[thing.value]
-        word: str = thing if isinstance(thing, str) else thing.name
-        if isinstance(thing, str) and word.lower() not in self._spelled:
-            raise ValueError(f"this game has no unit or upgrade called {word!r}")
-        return self._spelled.get(word.lower(), word)
+def race_named(race: Named) -> str:
+    """Raises a `ValueError` for what is no race."""
+    return str(spelled(_text(race), (*ROSTERS, "Random")))
 
 
-def _in_use(ability: AbilityData) -> AbilityId:
-    id = ability.exact_id
-    return id if ability._proto.available else _SUCCESSORS.get(id, id)
+@cache
+def type_named(thing: Named) -> str:
+    """The roster's name for a type, which may be a plural, a nickname or a mode.
+
+    Anything else that the game has keeps its name. Raises a `ValueError` for what it lacks.
+    """
+    word, known = _text(thing), {name: name for name in RACE_OF} | NICKNAMES
+    for singular in word, word[:-1], word[:-2], f"{word[:-3]}y":
+        if word.casefold() in _forms(singular.casefold()):
+            try:
+                name = known[spelled(singular, known)]
+            except Misspelt:
+                continue
+            return ALIASES.get(name, name)
+    from sc2.ids.unit_typeid import UnitTypeId
+    from sc2.ids.upgrade_id import UpgradeId
+
+    if word.upper() in UnitTypeId.__members__ or word.upper() in UpgradeId.__members__:
+        return word
+    raise Misspelt(word, known)
+
+
+def sightings(seen: Mapping[Named, Iterable[float]]) -> Sightings:
+    """The same under the roster's names."""
+    named: dict[str, list[float]] = {}
+    for thing, seconds in seen.items():
+        named.setdefault(type_named(thing), []).extend(seconds)
+    return named
+
+
+def _text(thing: Named) -> str:
+    return thing.name if isinstance(thing, Enum) else str(thing)
+
+
+def _forms(singular: str) -> tuple[str, ...]:
+    return singular, f"{singular}s", f"{singular}es", f"{singular[:-1]}ies"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from famml_core import ProceduralMemory
-from famml_core.kernels import Doubles
+from famml_core.arrays import Doubles
 from famml_core.schema import Event
 
 

@@ -5,6 +5,7 @@ from famml_bots.sc2 import FammlBot, Sc2Memory
 from famml_core import Episode
 from famml_tools.hosting import Match, find_map, play
 from replay_store import Store, recall
+from tests.scripted_games import price_in_a_match
 
 # Minerals, gas and supply, as the game's command card shows them.
 PRICES = {
@@ -70,7 +71,7 @@ def paid(engine, version, minerals):
 
 
 def price(memory, engine, version):
-    return memory.knowledge(engine, version, "Terran").requirements.price("Marine")["minerals"]
+    return price_in_a_match(memory, "Marine", engine, version)["minerals"]
 
 
 def test_practice_is_only_a_prior_for_the_real_game_and_never_changes_it():
@@ -86,12 +87,10 @@ def test_practice_is_only_a_prior_for_the_real_game_and_never_changes_it():
     )
 
 
-def test_each_patch_keeps_its_own_price_and_an_unknown_one_starts_from_the_newest():
+def test_each_patch_keeps_its_own_price_and_an_unknown_one_starts_from_the_nearest():
     memory = Sc2Memory()
     memory.absorb(paid("sc2", "4.10.0.75689", 55))
     memory.absorb(paid("sc2", "4.9.3.75025", 45))
-    found = [
-        price(memory, "sc2", version) for version in ("4.9.3.75025", "4.10.0.75689", "5.0.1.1")
-    ]
-    assert found == [45, 55, 55]
+    versions = "4.9.3.75025", "4.10.0.75689", "5.0.1.1", "4.8.6.1"
+    assert [price(memory, "sc2", version) for version in versions] == [45, 55, 55, 45]
     assert [rule.given["minerals"].low for rule in memory.rules(kinds=["resource"])] == [55]

@@ -99,7 +99,7 @@ def test_orders_that_take_nothing_teach_no_price_and_the_match_counts_as_real(pl
     (episode,) = bot.recorder.store.playback()
     assert (episode.engine, episode.version) == ("sc2", "4.10.0.75689")
     assert set(episode.events["outcome"]) == {None, "refused"}
-    assert bot.mind.knowledge.requirements.rules() == []
+    assert bot.memory.price("SCV") is None
 
 
 def test_a_whole_base_of_sites_is_legal_on_the_real_grids(played):

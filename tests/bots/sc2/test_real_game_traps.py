@@ -12,9 +12,10 @@ from sc2.unit import Unit
 from sc2.unit_command import UnitCommand
 from sc2.units import Units
 
-from famml_bots.sc2.names import Names
-from famml_bots.sc2.receipts import OpenOrder, turned_down
-from famml_bots.sc2.watch import Watch
+from famml_bots.sc2.knowledge.prices import price_of
+from famml_bots.sc2.recording.game_facts import GameFacts
+from famml_bots.sc2.recording.receipts import OpenOrder, turned_down
+from famml_bots.sc2.recording.watch import Watch
 
 
 @pytest.fixture(scope="module")
@@ -40,13 +41,13 @@ def unit(bot, kind, tag, x=0, **more):
 
 @pytest.mark.parametrize(("capture", "baneling"), [("AcropolisLE", 80), ("PylonAIE_v4", 4121)])
 def test_an_order_that_a_patch_has_withdrawn_gives_way_to_its_successor(data, capture, baneling):
-    abilities = Names(data(capture)).abilities
+    abilities = GameFacts(data(capture)).abilities
     assert abilities["Baneling"].value == baneling
     assert abilities["TerranVehicleAndShipArmorsLevel1"].value == 864
 
 
 def test_shades_snapshots_and_a_building_in_flight_are_no_further_enemies(bot):
-    memory = SimpleNamespace(names=Names(bot.game_data), seen={}, note=lambda **event: None)
+    memory = SimpleNamespace(facts=GameFacts(bot.game_data), seen={}, note=lambda **event: None)
     watch = Watch(bot, memory)
     for look in range(3):
         bot.state.game_loop = 100 * look
@@ -88,6 +89,27 @@ def test_what_a_unit_buys_with_no_order_is_not_added_to_a_price(bot, kind, order
     nexus = unit(bot, UnitTypeId.NEXUS, 1)
     bot.all_own_units, bot.state.common.minerals = Units([nexus], bot), 100
     order = OpenOrder.of(bot, UnitCommand(AbilityId.NEXUSTRAIN_PROBE, nexus), {}, True)
-    bot.all_own_units.append(unit(bot, kind, 2, orders=orders))
+    busy = unit(bot, UnitTypeId.NEXUS, 1, orders=[{"ability_id": order.command.ability.value}])
+    bot.all_own_units[:] = busy, unit(bot, kind, 2, orders=orders)
     bot.state.common.minerals, bot.state.score.spent_minerals = 35, 65
     assert order.settle(bot, lost_any=False) == {"outcome": "paid"}
+
+
+@pytest.mark.parametrize(("capture", "queen"), [("AcropolisLE", 150), ("PylonAIE_v4", 175)])
+def test_the_games_own_data_gives_the_price_of_each_order(data, capture, queen):
+    rules = GameFacts(data(capture)).prices("sc2", "4.10")
+    prices = {rule.then["action"]: tuple(price_of(rule).values()) for rule in rules}
+    cards = {
+        "Queen": (queen, 0, 2),
+        "Zergling": (50, 0, 1),
+        "Baneling": (25, 25, 0),
+        "Ravager": (25, 75, 1),
+        "Overseer": (50, 50, 0),
+        "SpawningPool": (200, 0, 0),
+        "Hive": (200, 150, 0),
+        "NydusCanal": (75, 75, 0),
+        "OrbitalCommand": (150, 0, 0),
+        "Stimpack": (100, 100, 0),
+    }
+    assert {name: prices[name] for name in cards} == cards
+    assert prices.keys().isdisjoint(["MULE", "AutoTurret", "Archon", "Larva"])

@@ -5,10 +5,13 @@ from dataclasses import replace
 import pytest
 from sc2.bot_ai import BotAI
 from sc2.ids.unit_typeid import UnitTypeId
+from sc2.ids.upgrade_id import UpgradeId
 
-from famml_bots.sc2 import Remembering
-from famml_bots.sc2.opponents import Dossier, Meeting, Opponents
-from famml_core import Episode
+from famml_bots.sc2 import Remembering, Sc2Memory
+from famml_bots.sc2.knowledge.history import History
+from famml_bots.sc2.knowledge.meetings import Meetings
+from famml_bots.sc2.knowledge.opponent import UNKNOWN
+from famml_core import Episode, consolidate
 from famml_tools.errors import Failure
 from famml_tools.hosting import Match, find_map, play
 from replay_store import Store
@@ -57,7 +60,7 @@ def played(bot, **changes):
 
 def test_the_second_match_knows_the_prices_the_opponent_and_what_lost(tmp_path):
     first = played(Author(tmp_path, opponent="rival"), prices={"SCV": (45, 0)})
-    assert (first.opening, first.price_at_start, first.later) == ("rush", None, 0)
+    assert (first.opening, first.price_at_start, first.later) == ("rush", None, UNKNOWN)
     assert first.ended.name == "Defeat"
 
     second = played(Author(tmp_path, 1, opponent="rival"), prices={"SCV": (45, 0)})
@@ -66,7 +69,7 @@ def test_the_second_match_knows_the_prices_the_opponent_and_what_lost(tmp_path):
     assert second.soon < 0.1 < 0.5 < second.later
 
     stranger = played(Author(tmp_path, 1, opponent="someone else"))
-    assert (stranger.opening, stranger.later) == ("rush", 0)
+    assert (stranger.opening, stranger.later) == ("rush", UNKNOWN)
 
 
 @pytest.mark.parametrize("hook", ["on_start", "on_step", "on_unit_created"])
@@ -102,13 +105,24 @@ def test_the_order_of_the_base_classes_does_not_matter_and_a_bot_can_play_twice(
 
     bot = played(played(Quitter()))
     assert [each.result for each in Store(tmp_path).headers()] == ["defeat"] * 2
-    assert bot.marine == (50, 0, 1)  # From the starter memory.
+    assert bot.marine == (50, 0, 1)
+
+
+def met(result, seconds=600, opponent="rival", **event):
+    about = {"players": [{"race": "Zerg"}], "about": {"opponent": opponent}}
+    about |= {"result": result, "seconds": seconds}
+    return Episode.of("match", [event], engine="sc2", about=about)
+
+
+def meetings(*matches):
+    consolidate(matches, history := History("sc2"))
+    return Meetings(history, "rival", "Zerg")
 
 
 def test_an_opening_that_has_often_won_survives_one_loss_but_not_a_run_of_them():
     def best(*results):
-        meetings = [Meeting("Zerg", result, 600, "pool first") for result in results]
-        values = Dossier(meetings, "Zerg").openings(["pool first", "hatch first"])
+        past = meetings(*(met(each, event="opening", action="pool first") for each in results))
+        values = past.openings(["pool first", "hatch first"])
         return max(values, key=values.get)
 
     assert best("defeat") == "hatch first"
@@ -116,20 +130,51 @@ def test_an_opening_that_has_often_won_survives_one_loss_but_not_a_run_of_them()
     assert best(*["victory"] * 6, "defeat", "defeat") == "hatch first"
 
 
+MUTALISKS = met("defeat", 900, event="seen", enemy="Mutalisk", enemy_supply=2, loop=22.4 * 400)
+
+
+def model(*matches):
+    memory = Sc2Memory().with_starter()
+    return memory.opponent("Terran", 12, memory.for_match("sc2", ""), meetings(*matches))
+
+
 def test_a_match_that_ended_early_says_nothing_of_what_comes_later():
-    long = Meeting("Zerg", "defeat", 900, first_seen={"Mutalisk": 400})
-    dossier = Dossier([long, Meeting("Zerg", "victory", 200)], "Zerg")
-    assert dossier.shown("Mutalisk", 450) == (1, 1)
-    assert dossier.shown("Mutalisk", 150)[0] == 0
+    long, both = model(MUTALISKS), model(MUTALISKS, met("victory", 200))
+    assert (
+        both.infer("Zerg", {}, 450).has["Mutalisk"] == long.infer("Zerg", {}, 450).has["Mutalisk"]
+    )
+    assert both.infer("Zerg", {}, 150).has["Mutalisk"] < 0.01
+
+
+def test_what_an_opponent_did_before_counts_alike_in_every_answer():
+    stranger, known = model(), model(*[MUTALISKS] * 3)
+    assert stranger.infer("Zerg", {}, 420).has["Mutalisk"] < 0.2
+    now, soon = known.infer("Zerg", {}, 420), known.infer("Zerg", {}, 360, 420)
+    assert now.has["Spire"] >= now.has["Mutalisk"] > 0.75 and now.advice["anti-air"] > 0.75
+    assert soon.has["Mutalisk"] == pytest.approx(now.has["Mutalisk"], abs=0.05)
+    assert soon.has["Mutalisk"] >= known.predict("Zerg", {}, 360, 420).units["Mutalisk"] > 0.75
 
 
 def test_what_is_kept_of_opponents_levels_off():
-    opponents, sizes = Opponents(), []
-    for number in range(1200):
-        about = {"players": [{"race": "Zerg"}], "about": {"opponent": f"bot {number % 600}"}}
-        opponents.absorb(Episode("match", {}, "sc2", about=about))
-        sizes.append(len(opponents.snapshot()) if number % 599 == 0 else None)
-    assert sizes[599] == sizes[1198] == 500
+    history = History("sc2")
+    consolidate((met("tie", opponent=f"bot {number % 600}") for number in range(1200)), history)
+    assert len(history.memory) == 500
+    consolidate([met("tie", opponent="bot 599")] * 100, history)
+    assert len(history.memory) == 499 + 40
+
+
+def test_a_new_opponent_is_expected_to_have_buildings_and_upgrades_at_this_patchs_prices(tmp_path):
+    bot = Author(tmp_path, 1)
+    bot.memory_blank = False
+    memory = played(bot, prices={"Marine": (65, 5)}).memory
+    assert memory.expects(UnitTypeId.BARRACKS, 120) > 0.9 > 0.1 > memory.expects("Barracks", 5)
+    assert memory.expects(UpgradeId.STIMPACK, 600) > 0.5 > 0.05 > memory.expects("stimpack", 60)
+    assert [memory.expects(each, 600) for each in ("SCV", "zealots", UpgradeId.CHARGE)] == [1, 0, 0]
+    assert all(memory.expects(name, 0) == p for name, p in memory.hidden().has.items())
+    assert memory.price(UnitTypeId.MARINE) == (65, 5, 1)
+    assert (memory.price("Queen"), memory.price(UpgradeId.STIMPACK)) == ((175, 0, 2), (100, 100, 0))
+    with pytest.raises(ValueError, match="nearest valid word is 'Marine'"):
+        memory.expects("Marnie")
 
 
 def test_two_orders_in_one_step_teach_no_price(tmp_path):

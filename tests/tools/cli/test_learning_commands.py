@@ -1,13 +1,14 @@
 """`famml import`, `consolidate`, `rules`, `predict` and `starter`."""
 
 import json
+import zlib
 from collections import defaultdict
 
 import pytest
 
 from famml_bots.gamebots.events import FIGHT
 from famml_bots.sc2 import Sc2Memory, starter
-from famml_bots.sc2.replays.roster import ROSTERS
+from famml_bots.sc2.roster import ROSTERS
 from famml_tools.cli import run
 from famml_tools.cli.times import seconds
 from replay_store import Header, Store
@@ -101,12 +102,12 @@ def test_a_replay_in_the_home_is_not_its_own_evidence(tmp_path, famml, schooled)
     assert before[0]["units"]["Thor"] < 0.01
 
 
-def test_hallucinations_count_unless_only_real_units_are_asked_for(tmp_path, famml):
+def test_a_hallucination_is_not_a_unit_made(tmp_path, famml):
     feint = born(7000, 9, "Phoenix", 2, ability="HallucinationPhoenix")
     first, *others = saved(tmp_path / "in", [game(more=[feint])] * 8)
     famml("import", *others)
     chances = [famml("predict", first, "--blank", *flag)[1]["units"] for flag in ([], ["--real"])]
-    assert chances[0]["Phoenix"] > 0.9 > 0.1 > chances[1]["Phoenix"]
+    assert chances[0] == chances[1] and chances[0]["Phoenix"] < 0.01
 
 
 def test_predict_says_why_it_cannot(tmp_path, famml):
@@ -133,7 +134,7 @@ def test_a_starter_holds_the_rules_but_names_no_game_or_player(tmp_path, famml, 
     assert not any(
         word in text for word in (*Store(tmp_path / "home").paths(), "Zeratul", "Replay")
     )
-    assert set(snapshot["memory"]["builds"]["player"]) == {0}
+    assert str(zlib.crc32(b"zeratul")) not in text
     memory = Sc2Memory()
     memory.restore(snapshot["memory"])
     assert [each.games for each in memory.openings("Terran", "Protoss")] == [6, 6]
@@ -180,7 +181,7 @@ def test_tournament_games_give_the_prices_and_tech_tree_of_the_game(shared, famm
     structures = {"TechLab", *(name for each in ROSTERS.values() for name in each.structures)}
     names = (name for roster in ROSTERS.values() for name in roster.names)
     listed = {(name, needed) for name in names for needed in direct[name] & structures}
-    assert len(found & listed) > 0.65 * len(listed)
+    assert len(found & listed) > 0.75 * len(listed)
 
     answers = famml("predict", folder / "00184b6ff200.SC2Replay")
     assert all("00184b6ff2001ddd" not in each["resembles"] for each in answers)

@@ -10,8 +10,9 @@ from s2clientprotocol import sc2api_pb2 as api
 from sc2.bot_ai import BotAI
 
 from famml_bots.sc2 import Remembering, Sc2Memory, ladder
+from famml_bots.sc2.knowledge.history import History
 from famml_tools.ladder import upload
-from replay_store import Journal, Store, import_replays, recall
+from replay_store import Journal, Store, import_replays, recall, update
 from tests.store_fixtures import full_disk
 
 HOME = Path("data/famml-home")
@@ -24,7 +25,7 @@ class Author(Remembering, BotAI):
     async def on_start(self):
         self.client.game_step = 50
         self.opening = self.memory.opening(["rush", "macro"])
-        self.met = len(self.memory.dossier.meetings)
+        self.met = len(self.memory.meetings)
 
     async def on_step(self, iteration):
         self.memory.note(event="seen", enemy="Marine", enemy_supply=1)
@@ -174,9 +175,8 @@ def test_each_upload_adds_to_what_the_ladder_has_learned_once(play, monkeypatch)
             shutil.copy(path, name)
 
     def meetings():
-        opponents = recall(Store(HOME), Sc2Memory).memory.opponents
-        names = ("friend", "rival")
-        return [len(opponents.dossier("practice", each, "Terran").meetings) for each in names]
+        history = recall(Store(HOME), Sc2Memory).memory.of("practice", History)
+        return [len(history.against(each)) for each in ("friend", "rival")]
 
     monkeypatch.setattr(ladder, "MATCHES_KEPT", 1)
     monkeypatch.setattr(upload, "MATCHES_SENT", 2)
@@ -185,6 +185,8 @@ def test_each_upload_adds_to_what_the_ladder_has_learned_once(play, monkeypatch)
     assert meetings() == [3, 2]
     at_home("friend")
     play(), play()
+    assert meetings() == [4, 4]
+    update(Store(HOME), Sc2Memory, rebuild=True)
     assert meetings() == [4, 4]
 
 

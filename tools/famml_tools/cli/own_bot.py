@@ -12,7 +12,7 @@ from loguru import logger
 from sc2.bot_ai import BotAI
 
 from famml_bots.sc2.ladder import bot_class
-from famml_bots.sc2.remembering import Recorder, Remembering
+from famml_bots.sc2.recording.remembering import Recorder, Remembering
 from famml_tools.errors import Failure, Usage, brief
 from famml_tools.ladder.source import Source
 

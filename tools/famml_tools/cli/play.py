@@ -16,7 +16,7 @@ from famml_tools.errors import Failure, Usage, named
 from famml_tools.games import DIFFICULTIES, RACES, STYLES
 
 if TYPE_CHECKING:
-    from famml_bots.sc2.remembering import Recorder
+    from famml_bots.sc2.recording.remembering import Recorder
     from famml_tools.hosting import Match
     from famml_tools.live.playing import Broadcast
 
@@ -62,7 +62,7 @@ def sc2(
     import random
 
     from famml_bots.sc2 import FammlBot, Sc2Memory
-    from famml_bots.sc2.races import KITS
+    from famml_bots.sc2.bot.races import KITS
     from famml_tools.cli.own_bot import blaming, class_of, recorder_of, working_folder
     from famml_tools.hosting import Match, find_map
     from famml_tools.ladder.source import find

@@ -16,7 +16,7 @@ from famml_tools.cli.times import seconds
 from famml_tools.errors import Failure, Usage
 
 if TYPE_CHECKING:
-    from famml_bots.sc2.replays.lore import Lore
+    from famml_bots.sc2 import Sc2Memory
 
 SPAN = 240
 
@@ -42,14 +42,20 @@ def predict(
     blank: Annotated[
         bool, Option("--blank", help="Leave out the starter memory: use the home alone.")
     ] = False,
-    real: Annotated[bool, Option("--real", help="Do not count hallucinations as made.")] = False,
+    workers: Annotated[
+        int | None,
+        Option(
+            min=1, help="With --seen, how many a player starts with. [default: as in the newest]"
+        ),
+    ] = None,
+    real: Annotated[bool, Option("--real", hidden=True)] = False,
     home: Home = None,
     json: Json = False,
 ) -> None:
     """Say which units each player of a replay will make next, or read a scouted opponent."""
-    if bool(replays) == bool(seen) or (versus and not seen) or (real and seen):
+    if bool(replays) == bool(seen) or ((versus or workers) and not seen):
         scouted = "--seen Reaper@2:30,Factory@3:10 (no spaces; and --versus)"
-        raise Usage(f"give either replays (and --real) or {scouted}")
+        raise Usage(f"give either replays or {scouted}")
     sightings = read_sightings(seen) if seen else {}
     start = max(map(max, sightings.values()), default=240.0) if at is None else seconds("--at", at)
     end = start + SPAN if until is None else seconds("--until", until)
@@ -60,9 +66,9 @@ def predict(
     memory = up_to_date(store)
     memory = memory if blank else memory.with_starter()
     if replays:
-        foresee = partial(_foresee, memory.lore, store.home, start, end, real)
+        foresee = partial(_foresee, memory, store.home, start, end)
         raise Exit(_report(replays, foresee, json))
-    answer = read_fog(memory, sightings, versus or "Random", start, end)
+    answer = read_fog(memory, sightings, versus or "Random", start, end, workers)
     (dump if json else show_fog)(answer)
 
 
@@ -88,22 +94,20 @@ def _report(replays: list[Path], foresee: Callable[[str, bytes], list[Answer]], 
 
 
 def _foresee(
-    lore: "Lore", home: Path, at: float, until: float, real: bool, name: str, data: bytes
+    memory: "Sc2Memory", home: Path, at: float, until: float, name: str, data: bytes
 ) -> list[Answer]:
-    from dataclasses import asdict
-
-    from famml_bots.sc2.replays.game import Game
+    from famml_bots.sc2.replays.game import ReplayGame
     from replay_store.importing import id_of
     from replay_store.sc2replay import LOOPS_A_SECOND, read_replay
 
     replay = read_replay(data)
-    game = Game(id_of(data), replay.version, [*map(asdict, replay.players)], replay.events)
+    game = ReplayGame.read(id_of(data), replay)
     if not game.life.standard:
         raise Failure("it is not a standard game: co-op, arcade and resumed games differ")
     if (length := replay.loops / LOOPS_A_SECOND) < at - 1:
         tell(f"{name} ends at {clock(length)}, before --at.")
     answers = []
-    for player, prediction in lore.foresee(game, at, until, hallucinations=not real):
+    for player, prediction in memory.foresee(game, at, until):
         if not prediction.units:
             raise Failure(
                 f"{home} has no other one-on-one game of {player['race']} to go by: "

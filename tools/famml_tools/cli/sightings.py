@@ -1,6 +1,7 @@
 """`famml predict --seen`: from what was scouted, and no replay."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from famml_tools.cli.chances import likeliest_first, show_likely
@@ -18,14 +19,14 @@ EXAMPLE = "write Reaper@2:30,Factory@3:10"
 
 def read_sightings(texts: Sequence[str]) -> Sightings:
     """The seconds of each type's sightings, under the game's own names. All are of one race."""
-    from famml_bots.sc2.fog import RACE_OF
+    from famml_bots.sc2.roster import RACE_OF
 
     seen: Sightings = {}
     for item in filter(str.strip, ",".join(texts).split(",")):
         name, _, time = item.partition("@")
         if not name.strip() or not time.strip():
             raise Usage(f"--seen '{item.strip()}' needs a name and a time: {EXAMPLE}")
-        seen.setdefault(named("unit", name.strip(), RACE_OF), []).append(seconds("--seen", time))
+        seen.setdefault(_type_named(name.strip()), []).append(seconds("--seen", time))
     if not seen:
         raise Usage(f"--seen names nothing: {EXAMPLE}")
     if len(races := {RACE_OF[name]: name for name in seen}) > 1:
@@ -34,21 +35,30 @@ def read_sightings(texts: Sequence[str]) -> Sightings:
     return seen
 
 
+def _type_named(word: str) -> str:
+    from famml_bots.sc2.names import type_named
+    from famml_bots.sc2.roster import RACE_OF
+
+    with suppress(ValueError):
+        word = type_named(word)
+    return named("unit", word, RACE_OF)
+
+
 def read_fog(
-    memory: "Sc2Memory", seen: Sightings, versus: str, at: float, until: float
+    memory: "Sc2Memory", seen: Sightings, versus: str, at: float, until: float, workers: int | None
 ) -> dict[str, Any]:
-    from famml_bots.sc2.fog import RACE_OF
+    from famml_bots.sc2.roster import RACE_OF
 
     race, versus = RACE_OF[next(iter(seen))], named("race", versus, RACES)
     for name, times in seen.items():
         if max(times) > at:
             raise Usage(f"{name} was seen at {clock(max(times))}, after --at {clock(at)}")
-    units = memory.predict(race, versus, seen, at, until).units
+    units = memory.predict(race, versus, seen, at, until, workers=workers).units
     if not units:
         raise Failure(
             f"the home has no one-on-one game of {race} to go by: import some, or leave out --blank"
         )
-    inference = memory.infer(race, versus, seen, at)
+    inference = memory.infer(race, versus, seen, at, workers)
     chances = {"has": inference.has, "units": units, "advice": inference.advice}
     about = {"race": race, "versus": versus, "at": at, "until": until}
     return about | {key: likeliest_first(each) for key, each in chances.items()}

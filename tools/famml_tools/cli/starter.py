@@ -28,7 +28,7 @@ def starter(
     if not replays:
         raise Failure(f"there are no replays in {store.home}: see famml import")
     memory = consolidated(store).memory
-    write_starter(output, memory.revision, memory.snapshot())
+    write_starter(output, memory)
     size = output.stat().st_size
     if json:
         dump({"output": str(output), "episodes": replays, "bytes": size})

@@ -14,7 +14,7 @@ from s2clientprotocol import raw_pb2 as raw
 from s2clientprotocol import sc2api_pb2 as api
 from sc2.ids.ability_id import AbilityId
 
-from famml_bots.sc2.receipts import code_name, turned_down
+from famml_bots.sc2.recording.receipts import code_name, turned_down
 from famml_tools.arenas.sc2 import MAPS
 from famml_tools.arenas.sc2.protocol import Game
 from famml_tools.arenas.sc2.rules import Rules
@@ -101,7 +101,7 @@ class BuildUp:
         )
 
     def play(self, action: str) -> dict[str, Any]:
-        """Give an order and play the turn; gives what came of it, as `Requirements` takes it."""
+        """Give an order and play the turn; gives what came of it, as `OrderRules` takes it."""
         before = self._books()
         code = results.Success if action == WAIT else self._order(action)
         self._keep_workers_busy()
@@ -130,13 +130,13 @@ class BuildUp:
         for unit in self._view.raw_data.units:
             if unit.alliance == raw.Self:
                 self._own[self._names[unit.unit_type]].append(unit)
-        wells = {unit.tag for unit in self._own["Refinery"]}
+        refineries = {unit.tag for unit in self._own["Refinery"]}
         self._miners = [
             unit
             for unit in self._own["SCV"]
             if len(unit.orders) == 1
             and unit.orders[0].ability_id == GATHERING
-            and unit.orders[0].target_unit_tag not in wells
+            and unit.orders[0].target_unit_tag not in refineries
         ]
         return bool(seen.action_errors)
 

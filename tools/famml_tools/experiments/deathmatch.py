@@ -10,7 +10,7 @@ import numpy as np
 
 from famml_bots.gamebots import DeathmatchMemory
 from famml_bots.gamebots.events import BAND, BANDS
-from famml_core.kernels import Doubles
+from famml_core.arrays import Doubles
 from famml_tools.arenas.ut import WEAPONS, Practice
 from famml_tools.arenas.ut.sweep import sweep
 from famml_tools.duels import duel, engine_named, load_bot

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from famml_bots.sc2.events import RETRY_STEPS
-from famml_core import Agent, Episode, Flags, Number, ProceduralMemory, Requirements, Schema
+from famml_bots.sc2.knowledge.orders import OrderRules
+from famml_core import Agent, Flags, Number, ProceduralMemory, Schema
 from famml_core.agent import MODES
 from famml_core.schema import Event
 from famml_tools.experiments.buildup import ACTIONS, BUILDINGS, UNITS, BuildUp, Tally
@@ -57,11 +57,11 @@ COLUMNS = {
 }
 
 
-class Player:
+class Learner:
     """The one `Agent`, with resource rules that start empty. `pr` never consults them."""
 
     def __init__(self, method: str, seed: int) -> None:
-        self.rules = Requirements(STATE, RETRY_STEPS)
+        self.rules = OrderRules()
         self.agent = Agent(
             ProceduralMemory(STATE, ACTIONS, vigilance=VIGILANCE, initial=UNTRIED, discount=0.2),
             feasible=self.rules.allows,
@@ -80,7 +80,7 @@ class Player:
             action = agent.act(senses, available)
             seconds, asked = perf_counter() - start, agent.queries - asked
             gathered, outcome = game.tally().resources, game.play(action)
-            self.rules.absorb(Episode.of(agent.episode, [senses | outcome | {"action": action}]))
+            self.rules.learn(senses | outcome | {"action": action})
             earned = reward(action, outcome, game.tally().resources - gathered)
             refused = outcome.get("outcome") == "refused"
             senses, available = game.senses(), game.available()
@@ -109,8 +109,8 @@ def reward(action: str, outcome: Event, gathered: float) -> float:
 def play(method: str, seed: int, games: int) -> Games:
     """One run: a new player's games, in order."""
     # A throwaway player loads the kernels, or their loading would pass for slow early decisions.
-    Player(method, seed).play(BuildUp(seed))
-    player = Player(method, seed)
+    Learner(method, seed).play(BuildUp(seed))
+    player = Learner(method, seed)
     return np.array([player.play(BuildUp(seed + game)) for game in range(games)], GAME)
 
 

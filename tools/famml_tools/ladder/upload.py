@@ -2,16 +2,13 @@
 
 import json
 import zlib
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from famml_bots.sc2.memory import Sc2Memory
-from famml_bots.sc2.replays.lore import Studies
-from replay_store import Store, recall, update
-from replay_store.files import replacing
-from replay_store.memories import inherited
-from replay_store.snapshots import read_snapshot, write_snapshot
+from famml_core.schema.rules import TAUGHT
+from replay_store import Store, update
+from replay_store.files import FORMAT, replacing
+from replay_store.memories import Remembered, inherited, load, save
 
 FOLDER = "famml-upload"
 SNAPSHOT = "memory.arrow"
@@ -26,8 +23,7 @@ def pack(store: Store, scratch: Path) -> dict[str, Path]:
     learned = set(known.episodes)
     played = store.paths(Sc2Memory.game, "play")
     sent = [played[id] for id in played if id in learned][-MATCHES_SENT:]
-    state = {"revision": Sc2Memory.revision, "episodes": [path.stem for path in sent]}
-    write_snapshot(scratch / SNAPSHOT, state | {"memory": known.memory.snapshot()})
+    save(Remembered(known.memory, [path.stem for path in sent]), scratch / SNAPSHOT)
     return {f"{FOLDER}/{path.name}": path for path in (scratch / SNAPSHOT, *sent)}
 
 
@@ -35,36 +31,27 @@ def take_in(store: Store, folder: Path = Path(FOLDER)) -> None:
     """Add an upload to the ladder's home, once, and leave all that the ladder has taught it.
 
     An empty home starts from the uploaded memory. Any other learns from the matches that are new
-    to it, and takes over what replays have taught, since it learns nothing of that kind itself.
+    to it, and takes over what replays and its author have taught.
     """
-    source, receipt = folder / SNAPSHOT, store.home / "upload.json"
+    source, receipt, game = folder / SNAPSHOT, store.home / "upload.json", Sc2Memory.game
     if not source.exists():
         return
     checksum = zlib.crc32(source.read_bytes())
-    earlier = json.loads(receipt.read_bytes()) if receipt.exists() else {}
-    if earlier.get("checksum") == checksum:
+    if receipt.exists() and json.loads(receipt.read_bytes()).get("checksum") == checksum:
         return
-    update(store, Sc2Memory)
-    uploaded, game = read_snapshot(source), Sc2Memory.game
+    uploaded, own = load(Sc2Memory, source), update(store, Sc2Memory)
     is_empty = not store.snapshot_path(game).exists()
-    states = {
+    # As inherited too, since most of its episodes stay behind.
+    places = {
         store.inherited_path(game): inherited(store, Sc2Memory),
-        store.snapshot_path(game): recall(store, Sc2Memory),
+        store.snapshot_path(game): own,
     }
-    with store.writing():  # As inherited too, since most of its episodes stay behind.
-        for path, known in states.items():
-            memory = _with_replays(known.memory.snapshot(), uploaded["memory"])
-            mixed = uploaded | {"episodes": known.episodes, "memory": memory}
-            write_snapshot(path, uploaded if is_empty else mixed)
-    met = {*earlier.get("episodes", ()), *states[store.snapshot_path(game)].episodes}
-    fresh = [folder / f"{id}.parquet" for id in uploaded["episodes"] if id not in met]
+    with store.writing():
+        for path, known in places.items():
+            known.memory.adopt(uploaded.memory, "replay", TAUGHT)
+            save(uploaded if is_empty else known, path)
+    fresh = [folder / f"{id}.parquet" for id in uploaded.episodes if id not in own.episodes]
     for header, events in store.tables(fresh):
         store.add(header, events)
     with store.writing(), replacing(receipt) as file:
-        file.write(json.dumps({"checksum": checksum, "episodes": uploaded["episodes"]}).encode())
-
-
-def _with_replays(own: Mapping[str, Any], uploaded: Mapping[str, Any]) -> dict[str, Any]:
-    prices = [each for each in own["requirements"] if each[0] != "replay"]
-    prices += [each for each in uploaded["requirements"] if each[0] == "replay"]
-    return {**own, **{key: uploaded[key] for key in Studies().snapshot()}, "requirements": prices}
+        file.write(json.dumps({"format": FORMAT, "checksum": checksum}).encode())

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from famml_bots.sc2.replays.rates import wilson
+from famml_core.schema.rules import wilson
 from famml_tools.cli.timelines import timeline
 from famml_tools.games import GAMES, memory_of
 from famml_tools.tournament.folder import Folder

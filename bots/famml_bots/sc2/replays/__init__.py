@@ -1,1 +1,1 @@
-"""What a replay's events teach about the game. Nothing here needs the game or its client."""
+"""Works through a replay's events. Nothing here needs the game or its client."""

@@ -7,9 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from famml_bots.sc2.replays.columns import texts
-from famml_bots.sc2.replays.game import release
-
-_MOD = "mod "
+from famml_core.memory.precedence import MOD, release
 
 # AI Arena's maps, such as "Pylon AIE", carry a later balance than the build that runs them.
 _LADDER_MAP = re.compile(r"AIE(?![A-Za-z])")
@@ -28,14 +26,10 @@ def filed_version(header: Mapping[str, Any], events: pa.Table) -> str:
     The word comes first, so that asking for the release "5.0" leaves its mods out.
     """
     version: str = header["version"]
-    mods = header["about"].get("mods", ())
+    mods = header.get("about", {}).get("mods", ())
     if _LADDER_MAP.search(header["map"]) or (mods and not _only_observes(mods, version, events)):
-        return _MOD + version
+        return MOD + version
     return version
-
-
-def is_mod(version: str) -> bool:
-    return version.startswith(_MOD)
 
 
 def _only_observes(mods: list[str], version: str, events: pa.Table) -> bool:

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from famml_bots.sc2.replays.columns import integers
-from famml_bots.sc2.replays.game import Game
+from famml_bots.sc2.replays.game import ReplayGame
+from famml_core import Episode, Rule
 
 _SPAN_LOOPS = 160
 _MOST_SPANS = 10_000  # Twenty hours. It bounds the work on a file that is made up.
@@ -23,10 +24,12 @@ _CHECKSUM = np.dtype("<u4")
 class Copies:
     """The games met so far, each as a checksum of its events in every few seconds."""
 
+    kind = "copies"
+
     def __init__(self) -> None:
         self._by_start: dict[bytes, list[bytes]] = defaultdict(list)
 
-    def is_new(self, game: Game) -> bool:
+    def is_new(self, game: ReplayGame) -> bool:
         """Whether the game was not met before. From now on it has been."""
         if not (checksums := _checksums(game)):
             return True
@@ -34,6 +37,12 @@ class Copies:
         if new := not any(_covers(known, checksums) for known in alike):
             alike.append(checksums)
         return new
+
+    def absorb(self, episode: Episode) -> None:
+        """`is_new` has seen to it."""
+
+    def rules(self) -> list[Rule]:
+        return []
 
     def snapshot(self) -> dict[str, Any]:
         games = [checksums for alike in self._by_start.values() for checksums in alike]
@@ -52,12 +61,12 @@ def _covers(known: bytes, other: bytes) -> bool:
     return known.startswith(other) or (other.startswith(known) and len(other) <= 2 * len(known))
 
 
-def _checksums(game: Game) -> bytes:
+def _checksums(game: ReplayGame) -> bytes:
     """The span in which a file ends is left out: it is cut short, and holds the final totals."""
-    rows = integers(game.events, "loop")
+    rows = integers(game.table, "loop")
     spans = np.clip(rows // _SPAN_LOOPS, 0, _MOST_SPANS)
     for name in _COLUMNS:
-        rows = rows * _MIXER + integers(game.events, name)
+        rows = rows * _MIXER + integers(game.table, name)
     sums = np.zeros(spans.max(initial=0) + 1, np.int64)
     np.add.at(sums, spans, rows * _MIXER)
     # A computer's name is in the language of whoever saved the file.

@@ -1,37 +1,51 @@
-"""One replay, worked through once for all the studies that learn from it."""
+"""One replay, worked through once for all the kinds of knowledge that learn from it."""
 
-import re
+import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
 
-from famml_bots.sc2.replays.columns import Ints, integers
+from famml_bots.sc2.replays.columns import Ints, integers, texts
 from famml_bots.sc2.replays.lives import Lives, lives
-from famml_bots.sc2.replays.roster import ROSTERS
-from replay_store.sc2replay import LOOPS_A_SECOND
+from famml_bots.sc2.roster import ROSTERS
+from famml_core import Episode
+from replay_store.columns import Columns
+from replay_store.sc2replay import LOOPS_A_SECOND, Replay
 
 Player = Mapping[str, Any]
 """As in an episode's header: id, name, race, team and result."""
 
 
-@dataclass(frozen=True)
-class Game:
-    id: str
-    version: str
-    players: Sequence[Player]
-    events: pa.Table
+_ADDONS = [name for name in ROSTERS["Terran"].structures if name.endswith(("TechLab", "Reactor"))]
+
+
+class ReplayGame(Episode):
+    """An imported replay's episode, with what follows from its events."""
+
+    @classmethod
+    def read(cls, id: str, replay: Replay) -> "ReplayGame":
+        about = {"players": [*map(asdict, replay.players)], "map": replay.map}
+        return cls(id, Columns(replay.events), "replay", replay.version, about)
+
+    @property
+    def table(self) -> pa.Table:
+        return cast(Columns, self.events).table
+
+    @property
+    def players(self) -> Sequence[Player]:
+        return list(self.about["players"])
 
     @cached_property
     def life(self) -> Lives:
-        return lives(self.events)
+        return lives(self.table)
 
     @cached_property
     def seconds(self) -> float:
-        return float(integers(self.events, "loop").max(initial=0)) / LOOPS_A_SECOND
+        return float(integers(self.table, "loop").max(initial=0)) / LOOPS_A_SECOND
 
     @cached_property
     def sides(self) -> list[tuple[Player, Player | None]]:
@@ -47,11 +61,11 @@ class Game:
             return []
         return [(player, enemy) for player, enemy in self.sides if enemy]
 
-    def until(self, second: float) -> "Game":
+    def until(self, second: float) -> "ReplayGame":
         """The game as it stood then."""
-        kept = integers(self.events, "loop") <= second * LOOPS_A_SECOND + 1e-6
+        kept = integers(self.table, "loop") <= second * LOOPS_A_SECOND + 1e-6
         players = [{**player, "result": None} for player in self.players]
-        return replace(self, players=players, events=self.events.filter(kept))
+        return replace(self, about={"players": players}, events=Columns(self.table.filter(kept)))
 
     def places(self, player: Player) -> Ints:
         """Each life's place in the player's roster; -1 if it has none, or is another's."""
@@ -59,7 +73,25 @@ class Game:
         by_type = np.array([places.get(name, -1) for name in self.life.names], np.int64)
         return np.where(self.life.player == player["id"], by_type[self.life.type], -1)
 
+    def workers(self, player: Player) -> int:
+        """How many the player started with. Timings compare only between games that start alike."""
+        owned = (self.life.player == player["id"]) & (self.life.finished == 0)
+        return int(np.sum(owned & self.life.named(ROSTERS[player["race"]].worker)))
 
-def release(version: str) -> tuple[int, ...]:
-    """A version as numbers, which sort by age."""
-    return tuple(map(int, re.findall(r"\d+", version)))
+    def swaps(self, player: Player) -> dict[str, int]:
+        """The loop at which an add-on first took each name by changing buildings."""
+        (names, types), (kinds, kind) = (texts(self.table, each) for each in ("unit_type", "kind"))
+        if player["race"] != "Terran" or "type_changed" not in kinds:
+            return {}
+        own = self.life.unit[self.life.player == player["id"]]
+        changed = (kind == kinds.index("type_changed")) & np.isin(integers(self.table, "unit"), own)
+        return {
+            name: int(integers(self.table, "loop")[rows].min())
+            for name in _ADDONS
+            if name in names and (rows := changed & (types == names.index(name))).any()
+        }
+
+
+def fingerprint(player: Player) -> int:
+    """A checksum of the name; 0 if there is none."""
+    return zlib.crc32(player["name"].casefold().encode(errors="replace"))

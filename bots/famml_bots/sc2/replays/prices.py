@@ -16,9 +16,9 @@ from famml_bots.sc2.replays.columns import Bools, Ints, integers, matches, texts
 from famml_bots.sc2.replays.elimination import eliminate
 from famml_bots.sc2.replays.ledger import Ledger, ledger
 from famml_bots.sc2.replays.lives import Lives, lives
-from famml_bots.sc2.replays.roster import ROSTERS
 from famml_bots.sc2.replays.supply import supplies
 from famml_bots.sc2.replays.windows import Windows, windows
+from famml_bots.sc2.roster import ROSTERS
 
 # No standard game comes near these. They bound the work on a file that is made up.
 _MAX_TYPES = 400

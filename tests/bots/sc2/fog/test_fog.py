@@ -5,9 +5,11 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sc2.data import Race
+from sc2.ids.unit_typeid import UnitTypeId
 
 from famml_bots.sc2 import Sc2Memory
-from famml_bots.sc2.replays.roster import ROSTERS
+from famml_bots.sc2.roster import ROSTERS
 from famml_tools.cli import run
 from tests.replay_fixtures import changed, finished, started
 from tests.scripted_games import game, learned, loop
@@ -95,13 +97,13 @@ def test_an_answer_does_not_depend_on_earlier_questions(shipped):
     assert shipped.infer("Terran", "Zerg", {"Reaper": [150]}, 200) == first
 
 
-def test_strange_names_and_later_sightings_are_ignored(shipped):
-    seen = {"Dragon": [10], "Stalker": [10], "Marine": [], "Banshee": [201]}
+def test_other_races_and_later_sightings_are_ignored(shipped):
+    seen = {"Changeling": [10], "Stalker": [10], "Marine": [], "Banshee": [201]}
     assert shipped.infer("Terran", "Zerg", seen, 200) == shipped.infer("Terran", "Zerg", {}, 200)
 
 
 def test_a_random_opponent_is_any_race_until_something_shows_which(shipped):
-    has = shipped.infer("Random", "Zerg", {"Dragon": [5]}, 100).has
+    has = shipped.infer("Random", "Zerg", {"XelNagaTower": [5]}, 100).has
     assert [has[each.base] for each in ROSTERS.values()] == pytest.approx([1 / 3] * 3)
     seen = {"Probe": [50]}
     assert shipped.infer("Random", "Zerg", seen, 90) == shipped.infer("Protoss", "Zerg", seen, 90)
@@ -115,7 +117,7 @@ def test_an_empty_memory_knows_only_what_was_seen():
 
 @pytest.mark.parametrize(("race", "at"), [("Orc", 1), ("Zerg", -1), ("Zerg", float("nan"))])
 def test_an_impossible_question_is_refused(race, at):
-    with pytest.raises(ValueError, match="cannot infer"):
+    with pytest.raises(ValueError, match=r"cannot predict|'Orc' is not known"):
         Sc2Memory().infer(race, "Zerg", {}, at)
 
 
@@ -148,3 +150,36 @@ def test_predict_says_what_is_wrong_with_sightings(tmp_path, capsys, arguments, 
     assert run(["predict", *arguments, "--home", str(tmp_path)]) == code
     errors = capsys.readouterr().err
     assert complaint in errors and errors.count("\n") == 1
+
+
+def test_the_library_takes_names_and_ids_as_people_write_them_and_refuses_the_rest(shipped):
+    plain = shipped.infer("Terran", "Zerg", {"Banshee": [300]}, 310)
+    for race, versus, name in [
+        ("terran", "ZERG", "BANSHEE"),
+        (Race.Terran, Race.Zerg, UnitTypeId.BANSHEE),
+    ]:
+        assert shipped.infer(race, versus, {name: [300]}, 310) == plain
+        assert shipped.predict(race, versus, {name: [300]}, 310, 400).units["Banshee"] > 0.3
+        assert shipped.needs(name) == {"Starport", "StarportTechLab"}
+        assert shipped.openings(race, versus) == shipped.openings("Terran", "Zerg") != []
+    assert shipped.trade(UnitTypeId.IMMORTAL, "roaches") > 0.6
+    for ask in shipped.needs, lambda name: shipped.infer("Terran", "Zerg", {name: [1]}, 2):
+        with pytest.raises(ValueError, match="the nearest valid word is 'Banshee'"):
+            ask("Banshe")
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("marines", "Marine"),
+        ("viking", "VikingFighter"),
+        ("lurker", "LurkerMP"),
+        ("Hellbats", "HellionTank"),
+        ("siege tanks", "SiegeTank"),
+        ("sentries", "Sentry"),
+        ("barracks", "Barracks"),
+    ],
+)
+def test_predict_reads_the_names_that_players_use(tmp_path, capsys, typed, name):
+    assert run(["predict", "--seen", f"{typed}@5:00", "--home", str(tmp_path), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["has"][name] == 1

@@ -3,7 +3,7 @@ import pytest
 from famml_bots.sc2 import Sc2Memory
 from replay_store import Store, import_replays, update
 from tests.replay_fixtures import PLAYERS, born, shopping, stats, upgraded
-from tests.scripted_games import game, learned
+from tests.scripted_games import game, learned, price_in_a_match
 
 GAMEHEART = [upgraded(0, 1, "GameHeartActive")]
 OLD, NEW = "4.10.0.75689", "5.0.14.93333"
@@ -33,11 +33,11 @@ def test_a_mods_price_never_stands_for_a_release(tmp_path, mod):
     memory = learned(tmp_path, [marines(35, **mod)])
     assert prices(memory) == prices(memory, "mod 5.0") == [(35, f"mod {NEW}")]
     assert [price for price, _ in prices(memory.with_starter())] == [35, 50]
-    assert memory.knowledge("sc2", NEW, "Terran").requirements.price("Marine") is None
+    assert price_in_a_match(memory, "Marine", "sc2", NEW) == {}
 
     memory = learned(tmp_path, [marines(50, OLD)])
     assert (prices(memory), prices(memory, "5.0")) == ([(50, OLD)], [])
-    assert memory.knowledge("sc2", NEW, "Terran").requirements.price("Marine")["minerals"] == 50
+    assert price_in_a_match(memory, "Marine", "sc2", NEW)["minerals"] == 50
 
 
 @pytest.mark.parametrize("mods", [["01"], ["01", "02"]])

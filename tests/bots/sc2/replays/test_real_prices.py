@@ -7,9 +7,10 @@ from collections import Counter
 import pytest
 from s2clientprotocol.sc2api_pb2 import ResponseData
 
-from famml_bots.sc2.replays.balance import filed_version, is_mod
+from famml_bots.sc2.replays.balance import filed_version
 from famml_bots.sc2.replays.lives import NEVER, lives
 from famml_bots.sc2.replays.prices import payments
+from famml_core.memory.precedence import MOD
 from replay_store.importing import header_of
 from replay_store.sc2replay import ReplayError, read_replay
 
@@ -83,7 +84,7 @@ def games(shared):
             continue
         life = lives(replay.events)
         made = life.type[(life.player > 0) & (life.finished > 0) & (life.finished < NEVER)]
-        modded = is_mod(filed_version(vars(header_of(replay, "", "")), replay.events))
+        modded = filed_version(vars(header_of(replay, "", "")), replay.events).startswith(MOD)
         found.append(
             {
                 "path": path,

@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from famml_bots.sc2 import Sc2Memory
-from famml_bots.sc2.replays import builds, openings
-from famml_bots.sc2.replays.discoveries import Orders
-from famml_bots.sc2.replays.rates import wilson
+from famml_bots.sc2.knowledge import history, openings
 from famml_core import Episode
+from famml_core.schema.rules import wilson
+from replay_store import Store, import_replays, update
 from tests.replay_fixtures import born, finished, started
-from tests.scripted_games import game, learned, loop
+from tests.scripted_games import game, learned, loop, price_in_a_match
 
 PRICES = (("Marine", 50, 0, 1), ("Stalker", 125, 50, 2))
 MARINE, STALKER = ("Marine", 1), ("Stalker", 2)
@@ -36,7 +36,7 @@ def test_a_building_that_players_wait_for_is_a_prerequisite_and_a_habit_is_not(t
     assert (rule.text, rule.support, len(rule.episodes)) == ("IF Factory THEN Starport", 6, 6)
     assert rule.interval == pytest.approx((0.61, 1), abs=0.01)
     assert memory.needs("Starport") == {"Factory"}
-    assert memory.needs("Unheard") == frozenset()
+    assert memory.needs("Bunker") == frozenset()
 
 
 def test_one_build_order_played_again_and_again_proves_no_prerequisite(tmp_path):
@@ -82,7 +82,7 @@ def test_trades_are_valued_by_learned_prices(tmp_path):
 def test_one_slaughter_among_lost_fights_is_no_counter(tmp_path):
     games = [game(kills=[(MARINE, STALKER)] * 60), *[game(kills=[(STALKER, MARINE)] * 4)] * 11]
     memory = learned(tmp_path, [*games, game(orders=PRICES)])
-    assert memory.trade("Marine", "Stalker") > 0.8
+    assert memory.trade("Marine", "Stalker") is None
     assert said(memory, "counter") == []
 
 
@@ -111,18 +111,54 @@ def test_openings_of_a_release_with_another_start_are_kept_apart(tmp_path):
     old = game(RUSH, more=[born(0, 9, "SCV", 1)], version="2.0.8.25604")
     memory = learned(tmp_path, [old] * 6 + [game(EXPAND)] * 5)
     assert [each.games for each in memory.openings("Terran", "Protoss")] == [5]
+    assert [each.games for each in memory.openings("Terran", "Protoss", workers=2)] == [6]
     assert [rule.support for rule in memory.rules("2", ["opening"])] == [6]
+    assert {rule.given["workers"] for rule in memory.rules(kinds=["opening"])} == {1, 2}
+
+
+def test_games_that_start_with_other_workers_share_no_timings(tmp_path):
+    slow = game(EXPAND, [("Banshee", 500)], more=[born(0, 9, "SCV", 1)], version="5.0.16.97000")
+    memory = learned(tmp_path, [game(EXPAND, [("Banshee", 300)])] * 8 + [slow] * 8)
+    chances = [
+        memory.predict("Terran", "Protoss", {}, 240, 400, workers=workers).units["Banshee"]
+        for workers in (1, 2, None)
+    ]
+    assert chances[0] > 0.9 and chances[1] == chances[2] < 0.1
+
+
+def test_one_game_of_a_new_start_hides_nothing_that_the_starter_knows(tmp_path, shared):
+    store = Store(tmp_path)
+    import_replays(store, shared / "recent-replays" / "0577070fa61b.SC2Replay")
+    before, after = Sc2Memory().with_starter(), update(store, Sc2Memory).memory.with_starter()
+    assert after.rules(kinds=["opening"]) == before.rules(kinds=["opening"]) != []
+    for race in "Terran", "Protoss", "Zerg":
+        assert after.openings(race, "Zerg") == before.openings(race, "Zerg") != []
+        assert after.predict(race, "Zerg", {}, 200, 400) == before.predict(
+            race, "Zerg", {}, 200, 400
+        )
+
+
+def test_an_uncommon_building_that_many_players_all_had_first_is_a_prerequisite(tmp_path):
+    def games(names):
+        late = [
+            game([("Armory", 100 + n, 150 + n)], [("Thor", 400)], name=name)
+            for n, name in enumerate(names)
+        ]
+        return [*late, *[game(EXPAND)] * len(names)]
+
+    assert learned(tmp_path / "a", games("abcdefghijklmnop")).needs("Thor") == {"Armory"}
+    assert learned(tmp_path / "b", games("a" * 16)).needs("Thor") == frozenset()
 
 
 def test_a_full_memory_keeps_the_newest_builds_and_the_commonest_openings(tmp_path, monkeypatch):
-    monkeypatch.setattr(builds, "KEPT", 4)
+    monkeypatch.setattr(history, "SIDES_KEPT", 4)
     monkeypatch.setattr(openings, "MOST_CLUSTERS", 4)
     learned(tmp_path, [game(EXPAND)] * 5)
     odd = [game([("Factory", 90, 133)] * n, version="4.10.1.75800") for n in (1, 2, 3, 4)]
     memory = learned(tmp_path, [*odd, game([("Starport", 90, 133)], version="4.10.1.75800")])
-    snapshot = memory.snapshot()
-    assert snapshot["builds"]["version"] == ["5.0.14.93333"] * 8
-    assert len(snapshot["openings"]["clusters"]) == 4
+    remembered = memory.of("replay", history.History).memory.values()
+    assert [side.version for side in remembered] == ["5.0.14.93333"] * 8
+    assert len(memory.of("replay", openings.Openings).snapshot()["clusters"]) == 4
     assert memory.openings("Terran", "Protoss")[0].games == 5
 
 
@@ -134,15 +170,15 @@ def test_what_goes_with_winning_is_discovered(tmp_path):
 
 
 def test_refused_orders_are_discovered_for_their_engine_alone():
-    orders, banks = Orders(), range(0, 400, 10)
+    memory, banks, about = Sc2Memory(), range(0, 400, 10), {"players": [{"race": "Zerg"}]}
     for n in range(40):
         for engine, price in ("practice", 150), ("sc2", 0):
             outcomes = ["paid" if bank >= price else "refused" for bank in banks]
-            events = {"minerals": [*banks], "outcome": outcomes}
-            orders.absorb(Episode(f"{engine}{n}", events, engine, "5.0.14"))
-    restored = Orders()
-    restored.restore(orders.snapshot())
-    rules = list(restored.rules())
+            events = {"minerals": [*banks], "outcome": outcomes, "action": ["Queen"] * len(banks)}
+            memory.absorb(Episode(f"{engine}{n}", events, engine, "5.0.14", about))
+    restored = Sc2Memory()
+    restored.restore(memory.snapshot())
+    rules = restored.rules(kinds=["discovered"])
     assert {rule.engine for rule in rules} == {"practice"}
     assert {rule.text for rule in rules} & {
         "IF minerals >= 150 THEN outcome = paid",
@@ -163,8 +199,9 @@ def test_the_starter_answers_for_an_empty_home_and_leaves_it_empty():
     assert memory.needs("Marauder") == {"Barracks", "BarracksTechLab"}
     assert memory.trade("Immortal", "Roach") > 0.6
     assert memory.openings("Protoss", "Zerg")[0].steps[0].name == "Pylon"
-    prices = memory.knowledge("sc2", "5.0.14.93333", "Zerg").requirements
-    assert prices.price("SpawningPool")["minerals"] == 200
+    assert price_in_a_match(memory, "SpawningPool")["minerals"] == 200
+    assert memory.needs("Thor") == {"Factory", "FactoryTechLab", "Armory"}
+    assert memory.needs("Mothership") == {"Nexus", "FleetBeacon"}
     assert not any(rule.episodes for rule in memory.rules())
     assert home.rules() == [] and home.needs("Banshee") == frozenset()
 
@@ -175,7 +212,7 @@ def test_the_starter_never_overrides_what_the_home_learned(tmp_path):
     dear = game(orders=[("Marine", 75, 0, 1), PRICES[1]], version=version)
     home = learned(tmp_path, [*fights, dear, teching(0, wait=-20, version=version)])
     memory = home.with_starter()
-    assert memory.knowledge("sc2", version, "Terran").requirements.price("Marine")["minerals"] == 75
+    assert price_in_a_match(memory, "Marine", "sc2", version)["minerals"] == 75
     assert Sc2Memory().with_starter().needs("Starport") == {"Factory"}
     assert memory.needs("Starport") == frozenset()
     assert memory.trade("Marine", "Stalker") == 0
@@ -196,7 +233,7 @@ def test_a_live_prediction_follows_what_was_seen_and_ignores_what_was_not(tmp_pa
     assert banshee({}) == banshee({"Starport": [241]}) == pytest.approx(0.5, abs=0.02)
     assert banshee(ground) == pytest.approx(0.5, abs=0.02)
     assert banshee(ground, complete=True) < 0.1
-    assert banshee({"StarportFlying": [200], "Unheard": [5]}) > 0.75
+    assert banshee({"StarportFlying": [200], "MULE": [5]}) > 0.75
     assert len(memory.predict("Terran", "Random", {}, 0, 9000).resembles) == 3
     assert memory.predict("Zerg", "Terran", {}, 240, 480).units == {}
     with pytest.raises(ValueError, match="cannot predict"):

@@ -1,0 +1,1 @@
+"""`FammlBot`: its decisions, its tables and its body."""

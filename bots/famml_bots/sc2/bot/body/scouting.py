@@ -1,0 +1,80 @@
+"""Sends a worker to look at the enemy, and keeps count of the army that has been seen."""
+
+from collections import Counter
+
+from sc2.bot_ai import BotAI
+from sc2.ids.unit_typeid import UnitTypeId
+from sc2.position import Point2
+
+from famml_bots.sc2.bot.body.census import Census
+from famml_bots.sc2.recording.watch import PASSING, WORKERS
+
+LOOKS = (40,)
+"""The game seconds at which a worker sets out."""
+ROUND = ((9, 0), (0, 9), (-9, 0), (0, -9), (9, 0))
+SUPPLY_A_PRODUCER = 0.08
+"""The army to expect each second for every barracks or gateway past the usual one."""
+EARLY_POOL = 100
+"""A pool that is ready before this second was built ahead of any expansion."""
+STALE_SECONDS = 150
+
+
+class Scouting:
+    def __init__(self, bot: BotAI, census: Census) -> None:
+        self.bot, self.census = bot, census
+        self.flying: set[str] = set()
+        self.losses = 0.0, 0.0
+        """The army supply that the enemy has lost, and that we have."""
+        self._ours: dict[int, str] = {}
+        self._early_pool = False
+        self._looks = list(LOOKS)
+        self._alive: dict[int, tuple[str, float]] = {}
+
+    def step(self) -> None:
+        bot, facts = self.bot, self.census.facts
+        for unit in bot.enemy_units:
+            real = unit.is_visible and not unit.is_hallucination
+            if real and (name := facts.of(unit)) not in (*PASSING, *WORKERS):
+                self._alive[unit.tag] = name, bot.time
+                self.flying.update([name] * unit.is_flying)
+        self._count_losses()
+        if bot.time < EARLY_POOL:
+            pools = bot.enemy_structures(UnitTypeId.SPAWNINGPOOL)
+            self._early_pool |= any(pool.is_visible and pool.is_ready for pool in pools)
+        if self._looks and bot.time >= self._looks[0] and (workers := self.census.free_workers()):
+            del self._looks[0]
+            homes = [each.position for each in bot.enemy_structures][
+                :1
+            ] or bot.enemy_start_locations
+            nearest_first = sorted(homes, key=bot.start_location.distance_to)
+            stops = [home + Point2(offset) for home in nearest_first for offset in ROUND]
+            for number, place in enumerate(stops):
+                workers[0].move(place, queue=number > 0)
+            workers[0].move(bot.start_location, queue=True)
+
+    def _count_losses(self) -> None:
+        census, (killed, lost) = self.census, self.losses
+        for tag in self.bot.state.dead_units:
+            if theirs := self._alive.pop(tag, None):
+                killed += census.facts.units[theirs[0]].food_required
+            elif ours := self._ours.get(tag):
+                lost += census.facts.units[ours].food_required
+        self.losses = killed, lost
+        fighters = census.kit.fighters
+        self._ours = {unit.tag: name for name in fighters for unit in census.ready.get(name, ())}
+
+    def early_army(self, second: float) -> float:
+        """The army supply that the buildings seen so far can have made by then."""
+        seen = Counter(map(self.census.facts.of, self.bot.enemy_structures))
+        producers = seen["Barracks"] + seen["Gateway"]
+        producers += 3 * self._early_pool
+        return max(producers - 1, 0) * SUPPLY_A_PRODUCER * max(second - 75, 0)
+
+    def army(self) -> Counter[str]:
+        """The supply of each type of enemy fighter that was seen lately and not seen to die."""
+        since, facts = self.bot.time - STALE_SECONDS, self.census.facts.units
+        self._alive = {tag: seen for tag, seen in self._alive.items() if seen[1] > since}
+        supply: Counter[str] = Counter()
+        for name, _ in self._alive.values():
+            supply[name] += facts[name].food_required
+        return +supply

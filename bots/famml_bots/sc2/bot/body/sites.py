@@ -1,0 +1,230 @@
+"""Where buildings go, worked out from the game's own grids."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sc2.bot_ai import BotAI
+from sc2.position import Point2
+from sc2.unit import Unit
+from scipy import ndimage
+from scipy.spatial.distance import cdist
+
+from famml_bots.sc2.bot.races import Kit
+from famml_core.arrays import Doubles
+
+Grid = NDArray[np.bool_]
+Points = NDArray[np.floating[Any]]
+
+SHAPES = {
+    # It is lowered, so it blocks no way.
+    "depot": (2, 2, 0),
+    "pylon": (2, 2, 1),
+    "guard": (2, 2, 1),
+    "plain": (3, 3, 1),
+    # Two more cells for an add-on. Infantry need narrower lanes than tanks.
+    "barracks": (5, 3, 1),
+    "factory": (5, 3, 2),
+    "base": (5, 5, 0),
+}
+"""Width, height, and the open ground to leave on every side."""
+
+BAR_SECONDS = 90
+REACH = 30
+"""How far from a base a building may stand."""
+RESOURCE_GAP = 5.99
+"""A base must keep this far from minerals and geysers."""
+
+
+class Sites:
+    """Grids are indexed [y, x], as the game sends them."""
+
+    def __init__(self, bot: BotAI, kit: Kit) -> None:
+        self.bot, self.kit = bot, kit
+        self._bars: dict[Point2, float] = {}
+        self._y, self._x = np.indices(bot.game_info.placement_grid.data_numpy.shape) + 0.5
+        self.survey()
+
+    def survey(self) -> None:
+        """Find the ways and the expansions. Call it again after loop 0, whose grid lacks rocks."""
+        bot, info = self.bot, self.bot.game_info
+        self._walkable = self._open() | self._around(bot.start_location, 3)
+        self._ways: dict[Point2, Doubles] = {}
+        self._post: tuple[list[Point2], Point2] | None = None
+        self._walk = self._way(bot.start_location)
+        self._enemy = np.min(
+            [self._way(each) for each in bot.enemy_start_locations or [info.map_center]], axis=0
+        )
+        self._enemy[np.isinf(self._enemy)] = 0
+        self.reachable = np.isfinite(self._walk)
+        self.expansions: list[Point2] = sorted(
+            (site for site in bot.expansion_locations_list if np.isfinite(self.walk(site))),
+            key=lambda site: self.walk(site) - 0.3 * self._enemy[int(site.y), int(site.x)],
+        )
+        self._reserved = np.zeros(self._x.shape, bool)
+        for site, resources in bot.expansion_locations_dict.items():
+            self._reserved |= self._around(site, 4.5)
+            for resource in resources:
+                self._reserved |= self._around(site.towards(resource, 5), 3)
+        ramps = self._open() & (info.placement_grid.data_numpy == 0)
+        self._reserved |= ndimage.binary_dilation(ramps, iterations=1)
+
+    def bar(self, site: Point2) -> None:
+        """Avoid a site that the game turned down, for a while: a unit may have stood on it."""
+        self._bars[site] = self.bot.time + BAR_SECONDS
+
+    @property
+    def barred(self) -> list[Point2]:
+        return [site for site, until in self._bars.items() if self.bot.time < until]
+
+    def walk(self, point: Point2) -> float:
+        """The distance on foot from the start; infinite if there is no way."""
+        return float(self._walk[int(point.y), int(point.x)])
+
+    def guard_post(self) -> Point2:
+        """Where the army is nearest to its farthest base, on the side that the enemy comes from."""
+        bases = [each.position for each in self.bot.townhalls] or [self.bot.start_location]
+        if self._post is None or set(self._post[0]) != set(bases):
+            farthest = np.max([self._way(base) for base in bases], axis=0)
+            cost = np.maximum(farthest, 9) + 0.3 * self._walk + 0.45 * self._enemy
+            y, x = np.unravel_index(cost.argmin(), cost.shape)
+            found = np.isfinite(cost[y, x])
+            self._post = bases, Point2((float(x) + 0.5, float(y) + 0.5)) if found else bases[0]
+        return self._post[1]
+
+    def _way(self, start: Point2) -> Doubles:
+        if start not in self._ways:
+            self._ways[start] = _walking_distance(self._walkable | self._around(start, 3), start)
+        return self._ways[start]
+
+    def find(self, kind: str, planned: Mapping[Point2, str]) -> Point2 | Unit | None:
+        """The best free site of a kind; for a gas building, its geyser."""
+        if kind == "geyser":
+            return self._geyser(planned)
+        taken, depots = self._taken(planned)
+        free = (self._open() | depots) & ~taken
+        buildable = free & ~depots & (self.bot.game_info.placement_grid.data_numpy != 0)
+        creep = self.bot.state.creep.data_numpy != 0
+        if self.kit.ground != "creep":
+            buildable &= ~creep
+        if kind == "base":
+            return self._expansion(buildable)
+        if self.kit.ground == "creep":
+            buildable &= creep
+        width, height, lane = SHAPES[kind]
+        fits = _fits(buildable & ~self._reserved, width, height) & self.reachable
+        clear = _fits(free, width + 2 * lane, height + 2 * lane)
+        y, x = np.nonzero(fits & np.roll(clear, (lane, lane), axis=(0, 1)))
+        centres = np.column_stack([x, y]) + height / 2
+        allowed = _nearest(centres, [base.position for base in self.bot.townhalls]) <= REACH
+        allowed &= _nearest(centres, self.barred) >= 2.5
+        x, y, centres = x[allowed], y[allowed], centres[allowed]
+        cost = self._walk[y + 1, x + 1] + self._preference(kind, centres, planned)
+        return Point2(centres[cost.argmin()].tolist()) if np.isfinite(cost).any() else None
+
+    def _preference(self, kind: str, centres: Points, planned: Mapping[Point2, str]) -> Any:
+        """What a site costs besides its distance; infinite where the race cannot build."""
+        bot, cost = self.bot, np.zeros(len(centres))
+        if kind == "depot":  # Along the edges, to keep open ground for what needs it.
+            x, y = centres.T.astype(int)
+            return 6 * np.minimum(ndimage.distance_transform_cdt(self._open())[y, x], 3)
+        if kind in ("pylon", "guard"):  # Spread out, to cover more ground.
+            names = [name for name, each in self.kit.products.items() if each.site == kind]
+            others = [each.position for each in bot.structures if each.name in names]
+            others += [site for site, name in planned.items() if name in names]
+            cost -= 6 * np.minimum(_nearest(centres, others), 8 if kind == "pylon" else 20)
+        if kind == "guard":
+            cost += 10 * _nearest(centres, [base.position for base in bot.townhalls])
+        if self.kit.ground == "power" and kind != "pylon":
+            x, y = centres.T.astype(int)
+            heights, powered = bot.game_info.terrain_height.data_numpy, np.zeros(len(x), bool)
+            levels = heights[y, x]
+            for source in bot.state.psionic_matrix.sources:
+                # Power does not reach up a cliff.
+                below = levels <= heights[int(source.position.y), int(source.position.x)]
+                powered |= below & (_nearest(centres, [source.position]) < source.radius - 0.1)
+            cost[~powered] = np.inf
+        return cost
+
+    def _expansion(self, buildable: Grid) -> Point2 | None:
+        bot = self.bot
+        for site in self.expansions:
+            if (
+                site not in self.barred
+                and buildable[_cells(site, 5)].all()
+                and bot.mineral_field.closer_than(10, site)
+                and not bot.resources.closer_than(RESOURCE_GAP, site)
+                and not bot.enemy_structures.closer_than(15, site)
+            ):
+                return site
+        return None
+
+    def has_room_for_add_on(self, host: Unit) -> bool:
+        info, site = self.bot.game_info, host.add_on_position
+        cells = _cells(site, 2)
+        grids = (info.pathing_grid, info.placement_grid)
+        return site not in self.barred and all(grid.data_numpy[cells].all() for grid in grids)
+
+    def _geyser(self, planned: Iterable[Point2]) -> Unit | None:
+        bot = self.bot
+        taken = {each.position for each in bot.structures + bot.enemy_structures}
+        taken.update(planned, self.barred)
+        for base in bot.townhalls.ready:
+            for geyser in bot.vespene_geyser.closer_than(10, base):
+                if geyser.position not in taken and geyser.vespene_contents:
+                    return geyser
+        return None
+
+    def _open(self) -> Grid:
+        return np.asarray(self.bot.game_info.pathing_grid.data_numpy != 0)
+
+    def _around(self, centre: Point2, radius: float) -> Grid:
+        return np.asarray((abs(self._x - centre.x) < radius) & (abs(self._y - centre.y) < radius))
+
+    def _taken(self, planned: Mapping[Point2, str]) -> tuple[Grid, Grid]:
+        """What the pathing grid may show as open though it is spoken for; then the depots."""
+        bot, products = self.bot, self.kit.products
+        taken, depots = np.zeros((2, *self._x.shape), bool)
+        for each in (*bot.resources, *bot.destructables, *bot.enemy_structures):
+            taken[_cells(each.position, int(2 * each.radius + 0.9))] = True
+        standing = {each.position: each.name.removesuffix("Lowered") for each in bot.structures}
+        for site, name in {**standing, **planned}.items():
+            kind = products[name].site if name in products else ""
+            if kind in SHAPES:
+                width, height, _ = SHAPES[kind]
+                grid = depots if kind == "depot" else taken
+                rows, columns = _cells(site, height)
+                grid[rows, columns.start : columns.start + width] = True
+        return taken, depots
+
+
+def _nearest(points: Points, others: Iterable[Point2]) -> Doubles:
+    """The distance from each point to the nearest of the others."""
+    distances = cdist(np.reshape([(each.x, each.y) for each in others], (-1, 2)), points)
+    return np.asarray(distances.min(axis=0, initial=np.inf))
+
+
+def _cells(centre: Point2, size: int) -> tuple[slice, slice]:
+    x, y = max(round(centre[0] - size / 2), 0), max(round(centre[1] - size / 2), 0)
+    return slice(y, y + size), slice(x, x + size)
+
+
+def _fits(grid: Grid, width: int, height: int) -> Grid:
+    """The cells that are the lower left corner of a rectangle that is true throughout."""
+    origin = (-(height // 2), -(width // 2))
+    return np.asarray(ndimage.minimum_filter(grid, (height, width), mode="constant", origin=origin))
+
+
+def _walking_distance(walkable: Grid, start: Point2) -> Doubles:
+    """Steps from the start to each cell, a diagonal counting as one."""
+    padded = np.pad(walkable, 1)
+    width, unseen = padded.shape[1], padded.ravel()
+    around = (np.arange(-1, 2)[:, None] * width + np.arange(-1, 2)).ravel()
+    distance = np.full(padded.size, np.inf)
+    wave, steps = np.array([(int(start.y) + 1) * width + int(start.x) + 1]), 0
+    while len(wave):
+        distance[wave], unseen[wave] = steps, False
+        reached = (wave[:, None] + around).ravel()
+        wave, steps = np.unique(reached[unseen[reached]]), steps + 1
+    return distance.reshape(padded.shape)[1:-1, 1:-1]

@@ -1,0 +1,51 @@
+"""The networks of semantic memory: the channels of each kind of rule, and what a rule is about."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+from famml_bots.sc2.knowledge.tech import needs_of
+from famml_bots.sc2.recording.events import SENSES
+from famml_bots.sc2.roster import UNITS
+from famml_core import Name, Network, Rule, Schema, SemanticMemory, Symbol
+
+ACTION = Name("action")
+
+
+def networks() -> list[Network]:
+    pair = Schema(Symbol("enemy", UNITS), Symbol("action", UNITS))
+    return [
+        Network("resource", Schema(ACTION, *SENSES.channels), "action", subject=_action),
+        Network("tech", Schema(ACTION, SENSES["has"]), "action", subject=_action),
+        Network("counter", pair, "action", subject=_pair),
+    ]
+
+
+def whole(price: Rule, tech: Rule | None) -> Rule:
+    """An order's price, with what must stand. A supply of 0 goes without saying."""
+    given = {
+        name: term for name, term in price.given.items() if (name, term) != ("supply", (0, None))
+    }
+    needs = tech.given if tech and tech.given["has"] and "has" not in given else {}
+    return replace(price, given=given | dict(needs))
+
+
+def needs(semantic: SemanticMemory, name: str) -> frozenset[str]:
+    return needs_of(semantic["tech"].retrieve({"action": name}))
+
+
+def trade(semantic: SemanticMemory, unit: str, enemy: str) -> float | None:
+    """Of the value lost between the two, the share that the enemy loses, if a rule says."""
+    if unit == enemy or not {unit, enemy} <= set(UNITS):
+        return 0.5 if unit == enemy else None
+    if rule := semantic["counter"].retrieve({"enemy": enemy, "action": unit}):
+        return rule.confidence
+    rule = semantic["counter"].retrieve({"enemy": unit, "action": enemy})
+    return 1 - rule.confidence if rule else None
+
+
+def _action(rule: Rule) -> Hashable:
+    return str(rule.then["action"])
+
+
+def _pair(rule: Rule) -> Hashable:
+    return frozenset([rule.given["enemy"], rule.then["action"]])

@@ -1,0 +1,233 @@
+"""Openings: fusion ART clusters how games begin, and winners teach each cluster its build order."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from famml_bots.sc2.replays.game import Player, ReplayGame
+from famml_bots.sc2.roster import MORPH_LOOPS, ROSTERS
+from famml_core import Episode, FusionART, Name, Number, ProceduralMemory, Range, Rule, Schema
+from famml_core.memory.precedence import is_release, release
+from famml_core.schema.rules import EVIDENCE_KEPT, remember, wilson
+from replay_store.sc2replay import LOOPS_A_SECOND
+
+SECONDS = 240
+SHORTEST_GAME = 180
+LANDMARKS = {"Terran": 4, "Protoss": 3, "Zerg": 3}
+"""How many of a race's first landmarks name an opening."""
+VIGILANCE = 0.75
+FEWEST_GAMES = 5
+MOST_CLUSTERS = 600
+MOST_OF_A_KIND = 12
+USUAL_WORKERS = 12
+"""A rule about games with another start says so."""
+
+_SCORES = {"victory": 1.0, "tie": 0.5, "defeat": 0.0}
+_STEP = Schema(
+    Number("nth", 1, MOST_OF_A_KIND, whole=True), Number("second", 0, SECONDS, whole=True)
+)
+_WIDTH = max(LANDMARKS.values())
+_PLAN = Name("plan")
+
+
+class Step(NamedTuple):
+    name: str
+    second: float
+    """When it is ordered."""
+
+
+@dataclass(frozen=True)
+class Opening:
+    name: str
+    games: int
+    win_rate: float
+    steps: tuple[Step, ...]
+    """The structures that most of its winners made by 4:00, in order."""
+
+
+@dataclass
+class Cluster:
+    race: str
+    versus: str
+    workers: int
+    """How many a player starts with. Timings compare only between games that start alike."""
+    landmarks: list[str]
+    name: str
+    results: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By version: the games, the score in them, and the latest episodes."""
+    winners: int = 0
+    playbook: dict[str, Any] | None = None
+    """The snapshot of a procedural memory: (the nth of its kind, second) -> structure."""
+
+
+class Openings:
+    kind = "opening"
+
+    def __init__(self) -> None:
+        self._art = FusionART([_PLAN.size, _WIDTH], [1.0, VIGILANCE])
+        self._clusters: list[Cluster] = []
+
+    def absorb(self, game: Episode) -> None:
+        if not isinstance(game, ReplayGame) or not game.duel or game.seconds < SHORTEST_GAME:
+            return
+        scores = defaultdict(list)
+        for player, enemy in game.duel:
+            steps = _steps(game, player)
+            if player["result"] in _SCORES and (found := self._cluster(game, player, enemy, steps)):
+                scores[id(found)].append((found, _SCORES[player["result"]]))
+                if player["result"] == "victory":
+                    _play_back(found, steps)
+        # Two sides of one game that open alike are one game, which was half won.
+        for sides in scores.values():
+            blank = {"games": 0, "score": 0.0, "episodes": []}
+            results = sides[0][0].results.setdefault(game.version, blank)
+            results["games"] += 1
+            results["score"] += sum(score for _, score in sides) / len(sides)
+            remember(results["episodes"], game.id)
+
+    def openings(self, race: str, versus: str) -> Iterator[tuple[int, tuple[int, ...], Opening]]:
+        """Each with the workers that its games start with, and its newest version."""
+        for node, results in self._supported(""):
+            cluster = self._clusters[node]
+            if cluster.race == race and versus in (cluster.versus, "Random") and cluster.winners:
+                opening = Opening(cluster.name, *_record(results.values()), _read_out(cluster))
+                yield cluster.workers, release(list(results)[-1]), opening
+
+    def rules(self) -> list[Rule]:
+        return self.rules_of("")
+
+    def rules_of(self, version: str) -> list[Rule]:
+        rules = []
+        for node, results in self._supported(version):
+            cluster, (games, rate) = self._clusters[node], _record(results.values())
+            given: dict[str, Any] = {"race": cluster.race, "versus": cluster.versus}
+            if cluster.workers != USUAL_WORKERS:
+                given["workers"] = cluster.workers
+            given["opening"] = cluster.name
+            low, high = np.rint(np.array(self._art.read(node)[1]) * SECONDS)
+            for place, name in enumerate(cluster.landmarks):
+                nth = cluster.landmarks[: place + 1].count(name)
+                given[f"{name}{nth if nth > 1 else ''}_at"] = Range(
+                    int(low[place]), int(high[place])
+                )
+            behind = [id for each in results.values() for id in each["episodes"]]
+            rule = Rule(
+                self.kind,
+                given,
+                {"result": "victory"},
+                support=games,
+                confidence=rate,
+                interval=wilson(rate, games),
+                episodes=tuple(behind[-EVIDENCE_KEPT:]),
+                version=list(results)[-1],
+            )
+            rules.append(rule)
+        return sorted(rules, key=lambda r: (r.given["race"], r.given["versus"], -r.support))
+
+    def snapshot(self) -> dict[str, Any]:
+        return {"art": self._art.snapshot(), "clusters": [vars(each) for each in self._clusters]}
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        self._art.restore(snapshot["art"])
+        self._clusters = [Cluster(**saved) for saved in snapshot["clusters"]]
+
+    def _cluster(
+        self, game: ReplayGame, player: Player, enemy: Player, steps: list[Step]
+    ) -> Cluster | None:
+        race = player["race"]
+        marks = [step for step in steps if step.name in ROSTERS[race].landmarks][: LANDMARKS[race]]
+        if not marks:
+            return None
+        plan = race, enemy["race"], game.workers(player), [step.name for step in marks]
+        times = [step.second / SECONDS for step in marks] + [1] * (_WIDTH - len(marks))
+        node: int = self._art.learn(_PLAN.scale(repr(plan)), times)
+        if node < len(self._clusters):
+            return self._clusters[node]
+        alike = {c.name for c in self._clusters if (c.race, c.versus, c.workers) == plan[:3]}
+        name = " > ".join(plan[3])
+        names = (f"{name} #{number}" for number in range(2, MOST_CLUSTERS + 3))
+        cluster = Cluster(*plan, next(each for each in (name, *names) if each not in alike))
+        self._clusters.append(cluster)
+        if len(self._clusters) > MOST_CLUSTERS:
+            # The rarest goes; of those, the oldest. The last two may be this game's.
+            sizes = [sum(r["games"] for r in c.results.values()) for c in self._clusters[:-2]]
+            self._art.keep(np.delete(np.arange(len(self._clusters)), np.argmin(sizes)))
+            del self._clusters[int(np.argmin(sizes))]
+        return cluster
+
+    def _supported(self, version: str) -> Iterator[tuple[int, dict[str, dict[str, Any]]]]:
+        for node, cluster in enumerate(self._clusters):
+            versions = sorted((v for v in cluster.results if is_release(v, version)), key=release)
+            if sum(cluster.results[each]["games"] for each in versions) >= FEWEST_GAMES:
+                yield node, {each: cluster.results[each] for each in versions}
+
+
+def best_openings(
+    layers: Iterable[Openings], race: str, versus: str, workers: int | None
+) -> list[Opening]:
+    """From layers with the least trusted first. All start alike: with `workers` if any does, else
+    as in the newest version that has an opening."""
+    found = [list(layer.openings(race, versus)) for layer in layers]
+    merits = ((start == workers, version, start) for each in found for start, version, _ in each)
+    chosen = max(merits, default=[0])[-1]
+    alike = ((opening for start, _, opening in each if start == chosen) for each in found)
+    return _merged({opening.name: opening for each in alike for opening in _merged(each)}.values())
+
+
+def _merged(openings: Iterable[Opening]) -> list[Opening]:
+    """Best supported first. Those of one name become one, with the steps of the commonest."""
+    named: dict[str, Opening] = {}
+    for each in sorted(openings, key=lambda opening: -opening.games):
+        if (known := named.setdefault(each.name, each)) is not each:
+            games = known.games + each.games
+            rate = (known.games * known.win_rate + each.games * each.win_rate) / games
+            named[each.name] = Opening(each.name, games, rate, known.steps)
+    return sorted(named.values(), key=lambda opening: -opening.games)
+
+
+def _record(results: Iterable[Mapping[str, Any]]) -> tuple[int, float]:
+    games, score = np.sum([(each["games"], each["score"]) for each in results], axis=0)
+    return int(games), float(score / games)
+
+
+def _steps(game: ReplayGame, player: Player) -> list[Step]:
+    """The structures ordered in time, without those that were cancelled at once."""
+    life, places, structures = game.life, game.places(player), ROSTERS[player["race"]].structures
+    cancelled = (life.died < life.finished) & (life.killer_player <= 0)
+    rows = (places >= 0) & (places < len(structures)) & (life.started > 0) & ~cancelled
+    steps = (
+        Step(structures[place], (loop - MORPH_LOOPS.get(structures[place], 0)) / LOOPS_A_SECOND)
+        for place, loop in zip(places[rows].tolist(), life.started[rows].tolist(), strict=True)
+    )
+    return sorted((s for s in steps if 0 <= s.second <= SECONDS), key=lambda step: step.second)
+
+
+def _playbook(race: str, saved: Mapping[str, Any] | None) -> ProceduralMemory:
+    memory = ProceduralMemory(_STEP, ROSTERS[race].structures, vigilance={"second": 0.96})
+    if saved:
+        memory.restore(saved)
+    return memory
+
+
+def _play_back(cluster: Cluster, steps: list[Step]) -> None:
+    memory, counts = _playbook(cluster.race, cluster.playbook), Counter[str]()
+    for name, second in steps:
+        counts[name] += 1
+        if counts[name] <= MOST_OF_A_KIND:
+            memory.reinforce({"nth": counts[name], "second": round(second)}, name, reward=1)
+    cluster.playbook, cluster.winners = memory.snapshot(), cluster.winners + 1
+
+
+def _read_out(cluster: Cluster) -> tuple[Step, ...]:
+    """Each structure at the second by which half of the winners had ordered it."""
+    seconds: dict[tuple[str, float], list[float]] = defaultdict(list)
+    for rule in _playbook(cluster.race, cluster.playbook).rules():
+        low, high = rule.given["second"]
+        middle = ((low or 0) + (SECONDS if high is None else high)) / 2
+        seconds[rule.then["action"], rule.given["nth"]] += [middle] * rule.support
+    half = (cluster.winners - 1) // 2
+    steps = (Step(key[0], sorted(at)[half]) for key, at in seconds.items() if len(at) > half)
+    return tuple(sorted(steps, key=lambda step: step.second))

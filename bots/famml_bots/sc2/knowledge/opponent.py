@@ -1,0 +1,243 @@
+"""The one model of an opponent: what they have, and what they will make.
+
+Episodic memory recalls the replays that fit the sightings, and the graph says what those imply.
+The opponent's own past matches then weigh in, the same way for every question.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from math import ceil, inf
+
+import numpy as np
+
+from famml_bots.sc2.knowledge.fog.links import Links, links_of
+from famml_bots.sc2.knowledge.fog.matchup import Matchup
+from famml_bots.sc2.knowledge.fog.predicates import THREATS
+from famml_bots.sc2.knowledge.forecast import regress
+from famml_bots.sc2.knowledge.history import TOTALS, UNNAMED, side
+from famml_bots.sc2.knowledge.meetings import Meetings
+from famml_bots.sc2.knowledge.sides import Sides
+from famml_bots.sc2.names import Sightings
+from famml_bots.sc2.roster import RACE_OF, ROSTERS
+from famml_core import Timelines
+from famml_core.arrays import Bools, Doubles
+
+RESEMBLED = 3
+SURE = 0.995
+UNKNOWN = 0.1
+"""The chance of a thing of which memory knows nothing."""
+FADING = 0.8
+"""How much a match counts against the one after it, since opponents change."""
+REPLAYS_COUNT_AS = 0.7
+"""Against what this opponent did in their own matches, replays weigh as this many matches."""
+MISSED = {"structure": 0.6, "unit": 0.25, "upgrade": 1.0}
+"""How often a bot does not see what an opponent has."""
+LATE_SECONDS, OTHER_MATCHUP, USUAL_GAMES = 30, 0.05, 5
+"""Chosen by cross-validation: see tools/benchmarks/predict.py."""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    units: dict[str, float]
+    """For each unit of the race, the probability that the player makes one in the time."""
+    resembles: tuple[str, ...] = ()
+    """The home's episodes that are most like this game."""
+
+
+@dataclass(frozen=True)
+class Inference:
+    has: dict[str, float]
+    """The probability that the opponent has made each structure, unit and upgrade, lost ones
+    included. A type about which memory knows nothing is left out."""
+    advice: dict[str, float]
+    """From 0 to 1, how much "detection" and "anti-air" are called for."""
+
+
+class OpponentModel:
+    """An opponent of any race. A "Random" one is all three alike, until a sighting shows which."""
+
+    def __init__(
+        self,
+        recall: Callable[[str], Sides],
+        needs: Callable[[str], frozenset[str]],
+        versus: str,
+        meetings: Meetings | None = None,
+    ) -> None:
+        self.of = cache(lambda race: RaceModel(race, recall(race), needs, versus, meetings))
+
+    def infer(self, race: str, seen: Sightings, at: float, until: float | None = None) -> Inference:
+        """What they have made by second `at`; or, going by the sightings so far, by `until`."""
+        until = at if until is None else until
+        found = [model.infer(seen, at, until) for model in self._models(race, seen, at, until)]
+        has = {name: p / len(found) for each in found for name, p in each.has.items()}
+        return Inference(
+            has, {n: sum(each.advice[n] for each in found) / len(found) for n in THREATS}
+        )
+
+    def predict(
+        self, race: str, seen: Sightings, at: float, until: float, complete: bool = False
+    ) -> Prediction:
+        """Which units they make after `at`, up to `until`. `complete` sightings lack nothing."""
+        found = [
+            each.foresee(each.imagined(seen), at, until)
+            if complete
+            else each.predict(seen, at, until)
+            for each in self._models(race, seen, at, until)
+        ]
+        units = {name: p / len(found) for each in found for name, p in each.units.items()}
+        return Prediction(units, found[0].resembles if len(found) == 1 else ())
+
+    def _models(self, race: str, seen: Sightings, at: float, until: float) -> list["RaceModel"]:
+        if not 0 <= at <= until < inf:
+            raise ValueError(f"cannot predict from second {at} to second {until}")
+        shown = (RACE_OF.get(name) for name, times in seen.items() if min(times, default=inf) <= at)
+        race = next(filter(None, shown), race) if race == "Random" else race
+        return [self.of(each) for each in ROSTERS if race in (each, "Random")]
+
+
+class RaceModel:
+    """Its arrays run over `names`: the roster, then upgrades, then what else they showed."""
+
+    def __init__(
+        self,
+        race: str,
+        past: Sides,
+        needs: Callable[[str], frozenset[str]],
+        versus: str,
+        meetings: Meetings | None,
+    ) -> None:
+        self.race, self.past, self.versus, self.needs = race, past, versus, cache(needs)
+        self._meetings = meetings
+        roster, known = past.roster, past.made.values
+        others = set(meetings.shown.values if meetings else ()) - RACE_OF.keys()
+        self.names = [*known, *sorted(others.difference(known))]
+        self._roster = slice(len(roster.names))
+        self._units = slice(len(roster.structures), len(roster.names))
+        sizes = [len(roster.structures), len(roster.units), len(known) - len(roster.names)]
+        self._missed = np.repeat(
+            [*MISSED.values(), MISSED["unit"]], [*sizes, len(self.names) - len(known)]
+        )
+        self._same = (past.versus == versus) | (versus not in ROSTERS)
+
+    @cached_property
+    def links(self) -> Links:
+        return links_of(self.past.roster, self.past.made.first[:, self._roster], self.needs)
+
+    @cached_property
+    def graph(self) -> Matchup:
+        return Matchup(self.past, self.versus, self.links)
+
+    def infer(self, seen: Sightings, at: float, until: float) -> Inference:
+        known, usual = self._implied(seen, at), np.full(len(self.names), np.nan)
+        graph, first = self.graph.infer(seen, at), self.past.made.first
+        if len(self.past):
+            weights = self._recall(known, until)
+            had, by = (self._share(weights, first <= second, until) for second in (at, until))
+            has = np.append(graph, had[len(graph) :])
+            # Of those that lack it now, some get it in time, as they did in the games recalled.
+            has += (1 - has) * (by - had) / (1 - had)
+            coming = self._makes(weights, at, until)[self._units] if until > at else 0
+            has[self._units] = np.maximum(has[self._units], coming)
+            usual[: len(has)] = has
+        usual[self._roster][graph == 1] = 1
+        chances = self._with_own_past(usual, known, until)
+        warnings = np.nan_to_num(chances[self._roster, None]) * self.links.warns
+        named = {name: p for name, p in zip(self.names, chances.tolist(), strict=True) if p == p}
+        named |= dict.fromkeys((name for name in known if name in self.names), 1.0)
+        return Inference(
+            named, dict(zip(THREATS, warnings.max(axis=0).clip(max=1).tolist(), strict=True))
+        )
+
+    def predict(self, seen: Sightings, at: float, until: float) -> Prediction:
+        if at == until or not len(self.past):
+            return Prediction({})
+        known, usual = self._implied(seen, at), np.full(len(self.names), np.nan)
+        weights = self._recall(known, until)
+        usual[: len(self.past.made.values)] = self._makes(weights, at, until)
+        return self._prediction(self._with_own_past(usual, known, until), weights * self._same)
+
+    def foresee(self, own: Sides, at: float, until: float) -> Prediction:
+        """As `predict`, when all that the player has done is known."""
+        weights, likeness = regress(self.past, own, at, until)
+        if at == until or not weights.any():
+            return Prediction({})
+        chances = weights @ self.past.made.between(at, until)
+        return self._prediction(chances.clip(1 - SURE, SURE), likeness)
+
+    def imagined(self, made: Sightings) -> Sides:
+        """The side of a player of whom only this is known: when each thing was made."""
+        base, things = self.past.roster.base, [(n, ceil(t)) for n in made for t in made[n]]
+        things += [(base, 0)] * ((base, 0) not in things)
+        about = {"race": self.race, "versus": self.versus, "workers": 0, "player": 0, "seconds": 0}
+        return Sides.of(side("", "", about, things, np.empty((0, len(TOTALS)))))
+
+    def _implied(self, seen: Sightings, at: float) -> dict[str, float]:
+        """The second by which each type existed: those seen, and all that the tech rules add."""
+        known = {name: min(times) for name, times in seen.items() if min(times, default=inf) <= at}
+        waiting = list(known)
+        for name in waiting:
+            for needed in self.needs(name):
+                if known.get(needed, inf) > known[name]:
+                    known[needed] = known[name]
+                    waiting.append(needed)
+        return known
+
+    def _prior(self, until: float) -> Doubles:
+        return np.where(self.past.lasting(until), np.where(self._same, 1, OTHER_MATCHUP), 0)
+
+    def _recall(self, known: dict[str, float], until: float) -> Doubles:
+        """Each past side's weight. They add up to how many sides fit."""
+        weights = self._prior(until) * self.past.made.weigh(known, LATE_SECONDS)
+        scaled: Doubles = weights * weights.sum() / (weights @ weights)
+        return scaled
+
+    def _share(self, weights: Doubles, happened: Bools, until: float) -> Doubles:
+        """The fewer sides fit, the more the matchup's usual play fills in."""
+        prior = self._prior(until)
+        fitting, usual = np.array([weights, prior]) @ happened
+        usual = (usual + 0.1) / (prior.sum() + 0.5)
+        shares: Doubles = (fitting + USUAL_GAMES * usual) / (weights.sum() + USUAL_GAMES)
+        return shares
+
+    def _makes(self, weights: Doubles, at: float, until: float) -> Doubles:
+        return self._share(weights, self.past.made.between(at, until), until).clip(1 - SURE, SURE)
+
+    def _with_own_past(self, usual: Doubles, known: dict[str, float], until: float) -> Doubles:
+        """Each past match votes for what it showed by then, and a little for what it hid."""
+        if not self._meetings:
+            return usual
+        shown, lasted = self._shown.first <= until, self._meetings.seconds[:, None] >= until
+        fit = self._shown.weigh(known, LATE_SECONDS)[:, None] * (shown | lasted)
+        later = np.cumsum((fit > 0)[::-1], axis=0)[::-1] - 1
+        weights = fit * FADING**later
+        prior = np.nan_to_num(usual, nan=UNKNOWN)
+        unseen = prior * self._missed / (prior * self._missed + 1 - prior)
+        votes = (weights * np.where(shown, 1, unseen)).sum(axis=0) + REPLAYS_COUNT_AS * prior
+        chances = np.where(prior == 1, 1, votes / (weights.sum(axis=0) + REPLAYS_COUNT_AS))
+        return np.where(np.isnan(usual) & ~weights.any(axis=0), np.nan, chances)
+
+    @cached_property
+    def _shown(self) -> Timelines:
+        """The opponent's past matches, with what the tech rules add to each."""
+        assert self._meetings
+        shown = Timelines.joined([self._meetings.shown], self.names)
+        for first in shown.first:
+            seen = {name: [at] for name, at in zip(self.names, first, strict=True) if at < inf}
+            for name, second in self._implied(seen, inf).items():
+                if name in shown.places:
+                    first[shown.places[name]] = second
+        return shown
+
+    def _prediction(self, chances: Doubles, likeness: Doubles) -> Prediction:
+        episodes = self.past.made.episodes
+        nearest = np.argsort(-likeness * self._named, kind="stable")[: 2 * RESEMBLED]
+        ids = dict.fromkeys(
+            episodes[row].id for row in nearest if likeness[row] * self._named[row] > 0
+        )
+        units = zip(self.past.roster.units, chances[self._units].tolist(), strict=True)
+        return Prediction(dict(units), tuple(ids)[:RESEMBLED])
+
+    @cached_property
+    def _named(self) -> Bools:
+        return np.array([not each.id.startswith(UNNAMED) for each in self.past.made.episodes])

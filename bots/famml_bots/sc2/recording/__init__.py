@@ -1,0 +1,1 @@
+"""A live match becomes events: the mixin, and what it watches."""

@@ -1,0 +1,126 @@
+"""`self.memory` of a bot: what it can ask during a match."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeVar
+
+from sc2.bot_ai import BotAI
+from sc2.data import Race
+
+from famml_bots.sc2.knowledge.history import History
+from famml_bots.sc2.knowledge.meetings import Meetings
+from famml_bots.sc2.knowledge.networks import trade
+from famml_bots.sc2.knowledge.opponent import UNKNOWN, Inference, Prediction
+from famml_bots.sc2.knowledge.orders import OrderRules
+from famml_bots.sc2.knowledge.prices import Prices
+from famml_bots.sc2.knowledge.tech import Tech
+from famml_bots.sc2.memory import Sc2Memory
+from famml_bots.sc2.names import Named
+from famml_bots.sc2.recording.game_facts import GameFacts
+from famml_bots.sc2.roster import STARTING
+from replay_store import Journal
+
+FRESH_SECONDS = 5
+"""How long an answer about the opponent stands while nothing new is seen."""
+
+Answer = TypeVar("Answer")
+
+
+class Price(NamedTuple):
+    minerals: int
+    gas: int
+    supply: float
+
+
+class BotMemory:
+    """Knows what the home had learned at the start, and what this match has shown since.
+
+    Unless `blank`, it also knows the starter memory, and the prices in the game's own data.
+    """
+
+    def __init__(self, bot: BotAI, learned: Sc2Memory, journal: Journal, blank: bool) -> None:
+        self._bot, self.journal = bot, journal
+        self.learned = learned = learned if blank else learned.with_starter()
+        engine, version, race = journal.header.engine, journal.header.version, bot.race.name
+        self.opponent: str = journal.header.about["opponent"]
+        """The ladder's id for the opponent, else their name."""
+        self.seen: dict[str, list[float]] = {}
+        """The game second at which each enemy unit was first seen, by type."""
+        self.facts, self.workers = GameFacts(bot.game_data), int(bot.state.common.food_workers)
+        told = () if blank else self.facts.prices(engine, version)
+        self.semantic = learned.for_match(engine, version, told)
+        self.orders = OrderRules(
+            self.semantic,
+            learned.of(engine, Prices).versions.get(version, {}),
+            learned.of(engine, Tech).versions.get(version, {}),
+        )
+        self.meetings = Meetings(learned.of(engine, History), self.opponent, race)
+        self.trade = cache(partial(trade, self.semantic))
+        self._model = learned.opponent(race, self.workers, self.semantic, self.meetings)
+        self._openings: list[str] = []
+        self._answers: dict[tuple[Any, ...], Any] = {}
+        self._asked = (0.0, 0)
+
+    def price(self, thing: Named) -> Price | None:
+        """What the order for a unit, building or upgrade takes; `None` if that is not known yet."""
+        known = self.orders.price(self.facts.order_named(thing))
+        if not {"minerals", "gas"} <= known.keys():
+            return None
+        return Price(int(known["minerals"]), int(known["gas"]), known.get("supply", 0))
+
+    def expects(self, thing: Named, within: float = 60) -> float:
+        """The probability that the opponent has a unit, building or upgrade, or will within so many
+        game seconds. For a thing of which memory knows nothing, it is `UNKNOWN`."""
+        name, race = self.facts.type_named(thing), self._enemy_race
+        if name in self.seen:
+            return 1.0
+        if name in STARTING:
+            return 1 / 3 if race == "Random" else float(STARTING[name] == race)
+        possible = race == "Random" or self.facts.race_of(name) in (race, None)
+        return self.hidden(within).has.get(name, UNKNOWN * possible)
+
+    def hidden(self, within: float = 0) -> Inference:
+        """What the opponent probably has, seen or not, and the advice that follows from it."""
+        return self._ask(self._model.infer, within)
+
+    def predict(self, within: float = 60) -> Prediction:
+        """Which units the opponent will make within so many game seconds."""
+        return self._ask(self._model.predict, within)
+
+    def opening(self, names: Sequence[str]) -> str:
+        """The one of your openings that has done best against this opponent. Of equals, the first.
+
+        The choice is recorded and holds for the match, whose result then counts for it.
+        """
+        if isinstance(names, str) or not names:
+            raise ValueError(f"give a list of your openings' names, not {names!r}")
+        if not (held := [name for name in self._openings if name in names]):
+            values = self.meetings.openings(names)
+            self._openings += (held := [max(values, key=values.__getitem__)])
+            worth = ", ".join(f"{name} {value:.2f}" for name, value in values.items())
+            rule = f"IF opponent = {self.opponent} THEN {worth}"
+            self.note(event="opening", action=held[0], rule=rule)
+        return held[0]
+
+    def note(self, **event: Any) -> None:
+        """Record an event, and if it is an order, learn from it for the rest of the match."""
+        event.setdefault("loop", self._bot.state.game_loop)
+        self.journal.append(event)
+        if event["event"] == "order":
+            self.orders.learn(event)
+
+    def _ask(self, question: Callable[..., Answer], within: float) -> Answer:
+        """All answers rest on one moment, so that they agree."""
+        (at, sighted), now = self._asked, (self._bot.time, sum(map(len, self.seen.values())))
+        if now[0] >= at + FRESH_SECONDS or now[1] != sighted:
+            self._asked, self._answers = now, {}
+        if (key := (question, within)) not in self._answers:
+            at = self._asked[0]
+            self._answers[key] = question(self._enemy_race, self.seen, at, at + within)
+        answer: Answer = self._answers[key]
+        return answer
+
+    @property
+    def _enemy_race(self) -> str:
+        """Random until the opponent has shown a unit."""
+        return str((self._bot.enemy_race or Race.Random).name)

@@ -1,0 +1,195 @@
+"""The mixin that gives any `BotAI` a memory."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial, wraps
+from pathlib import Path
+from typing import Any, Self
+
+from sc2.bot_ai import BotAI
+from sc2.data import PlayerType, Result
+
+from famml_bots.sc2.memory import Sc2Memory
+from famml_bots.sc2.recording.bot_memory import BotMemory
+from famml_bots.sc2.recording.events import ORDER
+from famml_bots.sc2.recording.watch import Watch
+from replay_store import Header, Journal, Store, recall, update
+
+RESULTS = {Result.Victory: "victory", Result.Defeat: "defeat"}
+OPPOSITE = {"victory": "defeat", "defeat": "victory", "tie": "tie"}
+
+Hook = Callable[..., Awaitable[Any]]
+
+
+class Remembering:
+    """`class MyBot(Remembering, BotAI)` records every match and has `self.memory` in every hook.
+
+    It wraps the hooks of each new bot, so they need no call to `super()`.
+    """
+
+    memory_home: Store | str | Path | None = None
+    """Where matches are kept; by default `FAMML_HOME`, else `./famml-home`."""
+    memory_blank = False
+    """Whether to leave out the shipped starter memory."""
+    notes_own_orders = False
+    """A bot that follows each of its orders itself can learn from refusals too."""
+
+    memory: BotMemory
+    recorder: "Recorder"
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        bot = super().__new__(cls)
+        bot.recorder = Recorder(bot)
+        return bot
+
+
+class Recorder:
+    """Keeps one bot's matches, from the first hook to consolidation.
+
+    `Recorder(bot)` also records a bot without the mixin, and leaves its attributes alone.
+    A fault of the disk costs at most the recording: the store warns, and the match goes on.
+    """
+
+    def __init__(self, bot: BotAI) -> None:
+        self.bot = bot
+        self.mixin = bot if isinstance(bot, Remembering) else object.__new__(Remembering)
+        """Holds the settings, and is given the memory."""
+        self.store: Store | None = None
+        self.header: Header | None = None
+        """Of the latest match."""
+        self.kept = False
+        """Whether that match is stored."""
+        self.error: Exception | None = None
+        """What ended it early. burnysc2 only logs an error at the start, and calls it a defeat."""
+        self.figures: dict[str, Any] = {}
+        """More to keep in the header at the end."""
+        self._watch: Watch | None = None
+        wrappers: dict[str, Hook] = {
+            "on_before_start": self.starting,
+            "on_start": self.starting,
+            "issue_events": self.looking,
+            "on_step": self.stepping,
+            "_after_step": self.stepping,
+            "on_end": self.ending,
+        }
+        for name, wrapper in wrappers.items():
+            setattr(bot, name, self.guarded(wrapper, getattr(bot, name)))
+
+    def guarded(self, wrapper: Hook, hook: Hook) -> Hook:
+        @wraps(hook)
+        async def call(*args: Any, **kwargs: Any) -> Any:
+            try:
+                return await wrapper(hook, *args, **kwargs)
+            except BaseException as error:
+                # burnysc2 does not call `on_end` after an exception in a step.
+                self.error = error if isinstance(error, Exception) else None
+                self.break_off()
+                raise
+
+        return call
+
+    async def starting(self, hook: Hook) -> None:
+        if self._watch is None:
+            await self._open()
+        await hook()
+
+    async def looking(self, hook: Hook) -> None:
+        if self._watch is not None:
+            self._watch.before_step()
+        await hook()
+
+    async def stepping(self, hook: Hook, *arguments: Any) -> Any:
+        return await hook(*arguments)
+
+    async def sending(self, execute: Hook, **request: Any) -> Any:
+        if self._watch is not None and "action" in request:
+            self._watch.sent(request["action"])
+        return await execute(**request)
+
+    async def ending(self, hook: Hook, game_result: Result) -> None:
+        try:
+            await hook(game_result)
+        finally:
+            self._finish(RESULTS.get(game_result, "tie"))
+
+    def break_off(self) -> None:
+        """Keep what has been recorded of a match that will not end."""
+        watch, self._watch = self._watch, None
+        if watch is not None:
+            self._keep(watch.memory.journal, status="interrupted")
+
+    async def _open(self) -> None:
+        bot, mixin, self.error, self.kept = self.bot, self.mixin, None, False
+        self.store = Store.of(mixin.memory_home)
+        learned = _learned(self.store)
+        version = (await bot.client.ping()).ping.game_version
+        players = _players(bot)
+        rivals = ", ".join(f"{each['name']} {each['race']}" for each in players[1:])
+        self.header = Header(
+            game="sc2",
+            kind="play",
+            engine="practice" if version.startswith("practice") else "sc2",
+            version=version,
+            map=bot.game_info.map_name,
+            players=players,
+            about={"opponent": str(getattr(bot, "opponent_id", None) or rivals)},
+        )
+        journal = self.store.record(self.header, ORDER)
+        mixin.memory = BotMemory(bot, learned, journal, mixin.memory_blank)
+        self._watch = Watch(bot, mixin.memory)
+        if not mixin.notes_own_orders:
+            bot.client._execute = partial(self.sending, bot.client._execute)
+
+    def _finish(self, result: str) -> None:
+        watch, self._watch = self._watch, None
+        if watch is None or self.store is None:
+            return
+        journal = watch.memory.journal
+        us, *others = journal.header.players
+        if len(others) == 1 and self.bot.enemy_race is not None:  # Random has shown itself by now.
+            others = [others[0] | {"race": self.bot.enemy_race.name}]
+        self._keep(
+            journal,
+            result=result,
+            seconds=round(self.bot.time, 1),
+            players=[us | {"result": result}, *(o | {"result": OPPOSITE[result]} for o in others)],
+            about=journal.header.about | self.figures,
+        )
+        if self.kept:
+            with self.store.risking("This match is stored, but not learned from yet"):
+                update(self.store, Sc2Memory)
+
+    def _keep(self, journal: Journal, **known: Any) -> None:
+        assert self.store is not None
+        with self.store.risking("This match is not stored"):
+            journal.finish(**known)
+            self.kept = True
+        self.header = journal.header
+
+
+def _learned(store: Store) -> Sc2Memory:
+    with store.risking("Playing with the memory as it was last saved"):
+        return update(store, Sc2Memory).memory
+    with store.risking("Playing without the home's memory"):
+        return recall(store, Sc2Memory).memory
+    return Sc2Memory()
+
+
+def _players(bot: BotAI) -> list[dict[str, Any]]:
+    """This bot first."""
+    players = [{"name": type(bot).__name__, "race": bot.race.name, "computer": False}]
+    for each in bot.game_info._proto.player_info:
+        if each.player_id != bot.player_id and each.type != PlayerType.Observer.value:
+            computer = each.type == PlayerType.Computer.value
+            name = getattr(bot, "opponent_id", None) or each.player_name or "opponent"
+            if computer:
+                style = _word(each, "ai_build").removesuffix("RandomBuild")
+                name = f"Computer {_word(each, 'difficulty')} {style}".strip()
+            players.append(
+                {"name": str(name), "race": _word(each, "race_requested"), "computer": computer}
+            )
+    return players
+
+
+def _word(message: Any, field: str) -> str:
+    values = message.DESCRIPTOR.fields_by_name[field].enum_type.values_by_number
+    return str(values[getattr(message, field)].name)

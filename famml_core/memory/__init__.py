@@ -1,0 +1,1 @@
+"""Working, episodic, semantic, procedural and intentional memory."""

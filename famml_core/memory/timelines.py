@@ -1,0 +1,77 @@
+"""Weighted recall: many episodes at once, by when they had what a cue has."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from famml_core.arrays import Bools, Doubles, Ints
+from famml_core.schema.episode import Episode
+
+
+class Timelines:
+    """When each of some episodes had each of some `values`. Tables are [episode, value].
+
+    `EpisodicMemory.timelines` makes one, and `joined` makes one of several.
+    """
+
+    def __init__(
+        self,
+        episodes: Sequence[Episode],
+        values: Sequence[Any],
+        episode: Ints,
+        value: Ints,
+        time: Doubles,
+    ) -> None:
+        self.episodes, self.values = episodes, values
+        self.places = {each: place for place, each in enumerate(values)}
+        order = np.argsort(time, kind="stable")
+        self._cell, self._time = (episode * len(values) + value)[order], time[order]
+        self.first = np.full((len(episodes), len(values)), np.inf)
+        """The time at which it first had one; infinite if it never did."""
+        np.minimum.at(self.first.ravel(), self._cell, self._time)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Timelines"], values: Sequence[Any]) -> "Timelines":
+        """The episodes of all the parts, in order, with just these values."""
+        places = {each: place for place, each in enumerate(values)}
+        episodes: list[Episode] = []
+        columns = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
+        for part in parts:
+            episode, value = np.divmod(part._cell, max(len(part.values), 1))
+            value = np.array([places.get(each, -1) for each in part.values], np.int64)[value]
+            kept = value >= 0
+            columns.append((episode[kept] + len(episodes), value[kept], part._time[kept]))
+            episodes += part.episodes
+        return cls(episodes, values, *map(np.concatenate, zip(*columns, strict=True)))
+
+    def between(self, after: float, until: float) -> Bools:
+        """Whether it had one after a time and up to another."""
+        had = np.zeros(self.first.shape, bool)
+        had.ravel()[self._cell[slice(*self._time.searchsorted([after, until], "right"))]] = True
+        return had
+
+    def counts(self, until: float, fading: float = np.inf) -> Doubles:
+        """How many it had had by a time. One that is `fading` old counts for 1 / e."""
+        span = slice(self._time.searchsorted(until, "right"))
+        weights = np.exp((self._time[span] - until) / fading)
+        counts = np.bincount(self._cell[span], weights, self.first.size)
+        return np.asarray(counts, float).reshape(self.first.shape)
+
+    def running(self, times: Doubles) -> Ints:
+        """The counts at each of many times, which are in order: [time, episode, value]."""
+        new = np.zeros((len(times) + 1, self.first.size), np.int16)
+        np.add.at(new, (times.searchsorted(self._time), self._cell), 1)
+        return new[:-1].cumsum(axis=0, dtype=np.int16).reshape(len(times), *self.first.shape)
+
+    def weigh(self, cue: Mapping[Any, float], lateness: float, surprise: float = 0.1) -> Doubles:
+        """How well each episode fits a cue that had each value by some time; the best gets 1.
+
+        What the cue lacks counts for nothing. Having a value `lateness` too late costs a factor of
+        about e, and not having it leaves the share `surprise`.
+        """
+        known = {self.places[value]: time for value, time in cue.items() if value in self.places}
+        late = np.maximum(self.first[:, list(known)] - list(known.values()), 0)
+        fit = np.log(surprise + np.exp(-late / lateness)).sum(axis=1)
+        weights: Doubles = np.exp(fit - fit.max(initial=-np.inf))
+        return weights
