@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import copy
-from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -21,7 +20,6 @@ from famml_bots.sc2.knowledge.prices import Prices
 from famml_bots.sc2.knowledge.sides import Sides
 from famml_bots.sc2.knowledge.tech import Tech
 from famml_bots.sc2.names import Named, race_named, sightings, type_named
-from famml_bots.sc2.replays.balance import filed_version
 from famml_bots.sc2.replays.copies import Copies
 from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_bots.sc2.roster import ROSTERS
@@ -70,8 +68,7 @@ class Sc2Memory(GameMemory):
     def absorb(self, episode: Episode) -> None:
         self._laid.clear()
         if episode.engine == "replay":
-            game = ReplayGame(**vars(episode))
-            episode = game = replace(game, version=filed_version(game.about, game.table))
+            episode = game = ReplayGame.filed(episode)
             if not self.of("replay", Copies).is_new(game):
                 return
         super().absorb(episode)

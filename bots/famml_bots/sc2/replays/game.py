@@ -9,6 +9,7 @@ from typing import Any, cast
 import numpy as np
 import pyarrow as pa
 
+from famml_bots.sc2.replays.balance import filed_version
 from famml_bots.sc2.replays.columns import Ints, integers, texts
 from famml_bots.sc2.replays.lives import Lives, lives
 from famml_bots.sc2.roster import ROSTERS
@@ -30,6 +31,12 @@ class ReplayGame(Episode):
     def read(cls, id: str, replay: Replay) -> "ReplayGame":
         about = {"players": [*map(asdict, replay.players)], "map": replay.map}
         return cls(id, Columns(replay.events), "replay", replay.version, about)
+
+    @classmethod
+    def filed(cls, episode: Episode) -> "ReplayGame":
+        """A stored replay, under the version that it teaches."""
+        version = filed_version(episode.about, cast(Columns, episode.events).table)
+        return cls(episode.id, episode.events, episode.engine, version, episode.about)
 
     @property
     def table(self) -> pa.Table:
