@@ -1,35 +1,40 @@
 """A finished episode: one Parquet file, with its header in the footer."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
-from io import BytesIO
 from pathlib import Path
+from typing import Any
+from zlib import crc32
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from replay_store.files import KEY, Foreign, reading, replacing, stamp, stamped
-from replay_store.footers import UNSEALED, checked_footer, json_metadata, seal
 from replay_store.header import Header
 from replay_store.sc2replay.columns import TEXT
 
+# The header's entry in a footer. Arrow takes ten times as long to find it, over the columns.
+_ENTRY = re.compile(re.escape(KEY) + rb"\x18[\x80-\xff]*[\x00-\x7f](\{[^\x00]*\})\x00")
+_TAIL = 8  # The footer's length, and "PAR1".
+
 
 def write_episode(path: Path, header: Header, events: pa.Table) -> Header:
-    header, packed = replace(header, events=events.num_rows), pa.BufferOutputStream()
-    text = [each.name for each in events.schema if each.type in (pa.string(), TEXT)]
-    with pq.ParquetWriter(
-        packed,
-        events.schema.with_metadata(stamp(vars(header))),
-        compression="zstd",
-        use_dictionary=text,  # On numbers it is slower, and the file no smaller.
-        write_statistics=False,
-        write_page_checksum=True,
-    ) as writer:
-        writer.write_table(events)
-        writer.add_key_value_metadata(UNSEALED)
-    seal(whole := BytesIO(packed.getvalue()))
+    """Parquet's own checksums cover the pages. Those of `checksums` cover what describes them."""
+    header = replace(header, events=events.num_rows)
+    checksums = [crc32(stamp(vars(header))[KEY]), crc32(_outline(events))]
     with replacing(path) as file:
-        file.write(whole.getvalue())
+        pq.write_table(
+            events.replace_schema_metadata(stamp(vars(header) | {"checksums": checksums})),
+            file,
+            compression="zstd",
+            # On numbers a dictionary is slower, and the file no smaller.
+            use_dictionary=[
+                each.name for each in events.schema if each.type in (pa.string(), TEXT)
+            ],
+            write_statistics=False,
+            write_page_checksum=True,
+        )
     return header
 
 
@@ -38,27 +43,39 @@ def write_episode(path: Path, header: Header, events: pa.Table) -> Header:
 
 def read_header(path: Path) -> Header:
     with reading(path), path.open("rb") as file:
-        footer = checked_footer(file)
-        metadata = json_metadata(footer, KEY) or pq.read_metadata(pa.BufferReader(footer)).metadata
-        return _header(metadata, path)
+        end = file.seek(max(path.stat().st_size - _TAIL, 0))
+        file.seek(max(end - int.from_bytes(file.read(4), "little"), 0))
+        found = _ENTRY.search(file.read())
+        return _header({KEY: found[1]} if found else pq.read_metadata(file).metadata, path)[0]
 
 
 def read_schema(path: Path) -> pa.Schema:
     with reading(path), path.open("rb") as file:
-        return pq.read_metadata(pa.BufferReader(checked_footer(file))).schema.to_arrow_schema()
+        return pq.read_schema(file)
 
 
 def read_episode(path: Path) -> tuple[Header, pa.Table]:
     with reading(path):
-        checked_footer(BytesIO(data := path.read_bytes()))
-        file = pq.ParquetFile(
-            pa.BufferReader(data), pre_buffer=False, page_checksum_verification=True
-        )
-        header = _header(file.metadata.metadata, path)
-        return header, file.read(use_threads=False).replace_schema_metadata()
+        data = pa.BufferReader(path.read_bytes())
+        file = pq.ParquetFile(data, pre_buffer=False, page_checksum_verification=True)
+        header, outline = _header(file.metadata.metadata, path)
+        events = file.read(use_threads=False).replace_schema_metadata()
+        if outline not in (None, crc32(_outline(events))):
+            raise ValueError("the columns do not fit their checksum")
+        return header, events
 
 
-def _header(metadata: Mapping[bytes, bytes] | None, path: Path) -> Header:
-    if KEY not in (metadata or {}):
+def _header(metadata: Mapping[bytes, bytes] | None, path: Path) -> tuple[Header, Any]:
+    """With the checksum of the columns' outline, which format 1 lacks."""
+    if not metadata or KEY not in metadata:
         raise Foreign(f"{path} is not an episode of famml's")
-    return Header(**stamped(metadata, path))
+    fields = stamped(metadata, path)
+    own, outline = fields.pop("checksums", (None, None))
+    if own not in (None, crc32(metadata[KEY].rpartition(b', "checksums"')[0] + b"}")):
+        raise ValueError("the header does not fit its checksum")
+    return Header(**fields), outline
+
+
+def _outline(events: pa.Table) -> bytes:
+    columns = ((name, events[name].null_count) for name in events.column_names)
+    return ascii([len(events), *columns]).encode()

@@ -243,7 +243,7 @@ def test_an_export_keeps_every_event_in_order_across_row_groups(tmp_path, monkey
 @given(st.text(), st.sampled_from([0, 200, 20_000]))
 def test_a_header_is_read_back_whatever_its_text(tmp_path_factory, text, padding):
     store = Store(tmp_path_factory.mktemp("home"), warn=pytest.fail)
-    odd = header(map=text + "famml_crc32\x18\x08}\x00" + " " * padding)
+    odd = header(map=text + 'famml\x18\x08{}\x00, "checksums"' + " " * padding)
     assert [store.add(odd, pa.table({"famml": ["{}"]}))] == store.headers()
 
 

@@ -22,7 +22,6 @@ from famml_bots.sc2 import Sc2Memory
 from famml_bots.sc2.recording.events import ORDER
 from replay_store import Store, recall, update
 from replay_store.episodes import read_episode
-from replay_store.footers import seal
 
 FIXTURE = Path(__file__).parents[2] / "tests" / "homes" / "format-1"
 
@@ -32,22 +31,13 @@ def originals(game: str) -> list[Path]:
 
 
 def fill(store: Store, matches: int) -> None:
-    """Add copies of the fixture's matches, against fifty opponents.
-
-    After the first hundred, it changes the id in a copy's bytes, which is ten times as quick.
-    """
+    """Add copies of the fixture's matches, against fifty opponents."""
     episodes = {game: cycle(map(read_episode, originals(game))) for game in ("sc2", "ut")}
     for number in islice(count(len(store.paths())), matches):
         id, game = f"copy-{number:06}", "ut" if number % 50 == 9 else "sc2"
-        if number < 100:
-            header, events = next(episodes[game])
-            about = header.about | {"opponent": f"bot {number % 50}"}
-            store.add(replace(header, id=id, about=about), events)
-            continue
-        model = store.home / "episodes" / game / "play" / f"copy-{number % 100:06}.parquet"
-        with model.with_stem(id).open("w+b") as file:
-            file.write(model.read_bytes().replace(model.stem.encode(), id.encode()))
-            seal(file)
+        header, events = next(episodes[game])
+        about = header.about | {"opponent": f"bot {number % 50}"}
+        store.add(replace(header, id=id, about=about), events)
 
 
 def command(home: Path, line: str) -> float:
