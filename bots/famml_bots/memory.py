@@ -16,8 +16,7 @@ from replay_store import Header, Store
 class Knowledge(Protocol):
     """One kind of knowledge: it notices evidence in episodes, and says what rules follow.
 
-    A `Network`, a `ProceduralMemory` and a `Discovery` are such kinds as they are. One that tells
-    game versions apart names them in its rules, and has `rules_of(release)` too.
+    A `Network`, a `ProceduralMemory` and a `Discovery` are such kinds as they are.
     """
 
     @property
@@ -26,6 +25,28 @@ class Knowledge(Protocol):
     def rules(self) -> Iterable[Rule]: ...
     def snapshot(self) -> Any: ...
     def restore(self, snapshot: Any) -> None: ...
+
+
+class Estimator:
+    """A kind of knowledge that keeps tallies of its own, and tells game versions apart."""
+
+    kind: str
+
+    def absorb(self, episode: Episode) -> None:
+        """Notice the evidence in an episode."""
+
+    def rules(self) -> Iterable[Rule]:
+        return self.rules_of("")
+
+    def rules_of(self, release: str, /) -> Iterable[Rule]:
+        """What follows from the episodes of one release, such as "4.10"; or with "", from all."""
+        return ()
+
+    def snapshot(self) -> Any:
+        """The tallies, as arrays and JSON values."""
+
+    def restore(self, snapshot: Any) -> None:
+        """Go on from those tallies."""
 
 
 Kind = TypeVar("Kind")
@@ -106,19 +127,13 @@ class GameMemory:
 
     def by_trust(self, engine: str, version: str, kind: type[Kind]) -> list[Kind]:
         """Every engine's knowledge of one kind for a match, the least trusted first."""
-        rank = Precedence(engine, version).rank
-        found = [
-            (
-                rank(
-                    source, version if source == engine else met[-1], layer is not self.layers[-1]
-                ),
-                each,
-            )
-            for layer in self.layers
-            for source, met in layer.versions.items()
-            for blank in layer.blank_knowledge(source)
-            if isinstance(blank, kind) and (each := layer.of(source, kind))
-        ]
+        rank, found = Precedence(engine, version).rank, []
+        for layer in self.layers:
+            for source, met in layer.versions.items():
+                if any(isinstance(each, kind) for each in layer.blank_knowledge(source)):
+                    nearest = version if source == engine else met[-1]
+                    trust = rank(source, nearest, shipped=layer is not self.layers[-1])
+                    found.append((trust, layer.of(source, kind)))
         return [each for _, each in sorted(found, key=lambda pair: pair[0])]
 
     def rules(self, version: str = "", kinds: Collection[str] | None = None) -> list[Rule]:

@@ -11,7 +11,7 @@ import numpy as np
 from famml_bots.sc2.knowledge.history import History, meeting_of, side
 from famml_bots.sc2.replays.firsts import FINISHED
 from famml_bots.sc2.roster import ROSTERS
-from famml_core import Episode
+from famml_core import Episode, Number, ProceduralMemory, Schema
 from famml_core.memory.precedence import release
 from replay_store.sc2replay import LOOPS_A_SECOND
 
@@ -45,7 +45,8 @@ def upgraded(old: Mapping[str, Any], revision: int) -> Mapping[str, Any]:
             ([game.id, game.version, about["player"], about["seconds"]], table)
         )
     if "replay" in engines:
-        engines["replay"] |= {"counter": old["counters"], "opening": old["openings"]}
+        openings = old["openings"] | {"clusters": [*map(_cluster, old["openings"]["clusters"])]}
+        engines["replay"] |= {"counter": old["counters"], "opening": openings}
         for race, found in firsts.items():
             sides, tables = zip(*found, strict=True)
             engines["replay"]["tech"]["sides"][race] = [sides, np.stack(tables)]
@@ -69,6 +70,24 @@ def _attempts(ledger: Mapping[str, Any]) -> dict[str, Any]:
         "accepted": sum(count for _, count in ledger["paid"].get("minerals", ())),
         "episodes": ledger["episodes"],
     }
+
+
+def _cluster(old: Mapping[str, Any]) -> dict[str, Any]:
+    """Its winners' steps were the rules of a procedural memory. They are dealt out by time."""
+    timings = Schema(Number("nth", 1, 12, whole=True), Number("second", 0, 240, whole=True))
+    memory = ProceduralMemory(timings, ROSTERS[old["race"]].structures)
+    seconds: dict[tuple[int, str], list[float]] = defaultdict(list)
+    if old["playbook"]:
+        memory.restore(old["playbook"])
+    for rule in memory.rules():
+        low, high = rule.given["second"]
+        middle = ((low or 0) + (240 if high is None else high)) / 2
+        seconds[rule.given["nth"], rule.then["action"]] += [middle] * rule.support
+    winners = [
+        [(name, sorted(at)[n]) for (_, name), at in sorted(seconds.items()) if n < len(at)]
+        for n in range(old["winners"])
+    ]
+    return {key: value for key, value in old.items() if key != "playbook"} | {"winners": winners}
 
 
 def _meeting(opponent: str, old: Mapping[str, Any]) -> Episode:

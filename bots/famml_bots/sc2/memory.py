@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import copy
-from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -21,7 +20,6 @@ from famml_bots.sc2.knowledge.prices import Prices
 from famml_bots.sc2.knowledge.sides import Sides
 from famml_bots.sc2.knowledge.tech import Tech
 from famml_bots.sc2.names import Named, race_named, sightings, type_named
-from famml_bots.sc2.replays.balance import filed_version
 from famml_bots.sc2.replays.copies import Copies
 from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_bots.sc2.roster import ROSTERS
@@ -56,9 +54,11 @@ class Sc2Memory(GameMemory):
         return networks()
 
     def words(self) -> Words:
-        sides = (Sides.recalled(race, None, self.with_starter()._replays) for race in ROSTERS)
-        made = {name for each in sides for name in each.made.values}
-        ordered = {rule.then["action"] for rule in self.semantic["resource"].rules()}
+        known = self.with_starter()
+        made = {
+            n for race in ROSTERS for n in Sides.recalled(race, None, known._replays).made.values
+        }
+        ordered = {rule.then["action"] for rule in known.rules(kinds=["resource"])}
         return {"action": made.union(ordered, *(kit.products for kit in KITS.values()))}
 
     def with_starter(self) -> "Sc2Memory":
@@ -70,9 +70,8 @@ class Sc2Memory(GameMemory):
     def absorb(self, episode: Episode) -> None:
         self._laid.clear()
         if episode.engine == "replay":
-            game = ReplayGame(**vars(episode))
-            episode = game = replace(game, version=filed_version(game.about, game.table))
-            if not self.of("replay", Copies).is_new(game):
+            episode = ReplayGame.of_episode(episode)
+            if not self.of("replay", Copies).is_new(episode):
                 return
         super().absorb(episode)
 

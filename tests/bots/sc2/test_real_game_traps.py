@@ -47,7 +47,7 @@ def test_an_order_that_a_patch_has_withdrawn_gives_way_to_its_successor(data, ca
 
 
 def test_shades_snapshots_and_a_building_in_flight_are_no_further_enemies(bot):
-    memory = SimpleNamespace(facts=GameFacts(bot.game_data), seen={}, note=lambda **event: None)
+    memory = SimpleNamespace(facts=GameFacts(bot.game_data), seen={}, record=lambda **event: None)
     watch = Watch(bot, memory)
     for look in range(3):
         bot.state.game_loop = 100 * look

@@ -28,7 +28,7 @@ class Author(Remembering, BotAI):
         self.met = len(self.memory.meetings)
 
     async def on_step(self, iteration):
-        self.memory.note(event="seen", enemy="Marine", enemy_supply=1)
+        self.memory.record(event="seen", enemy="Marine", enemy_supply=1)
         await self.get_available_abilities(self.townhalls)
         self.workers.first.move(self.game_info.map_center.offset((iteration, 0)))
 

@@ -110,7 +110,7 @@ class FammlBot(Remembering, BotAI):
         now = self.census.senses()
         if event := self.macro.settle(now):
             with self._in_memory():
-                self.memory.note(**event)
+                self.memory.record(**event)
                 self.chooser.observe(event)
         elif self.macro.open:
             pass

@@ -61,7 +61,7 @@ class Mix:
             if chance > LIKELY and need not in self.advised:
                 self.advised.add(need)
                 rule = f"needed with chance {chance:.2f}"
-                self.memory.note(event="mix", action=f"get {need}", rule=rule)
+                self.memory.record(event="mix", action=f"get {need}", rule=rule)
 
     def _forecast(self) -> None:
         """A fighter that is sure to come weighs as much as four supply of one that was seen."""
@@ -98,4 +98,4 @@ class Mix:
         if mix != self._said:
             self._said = mix
             against = ", ".join(name for name, _ in enemies.most_common(4)) or "an unknown army"
-            self.memory.note(event="mix", action=mix, rule=f"counter rules against {against}")
+            self.memory.record(event="mix", action=mix, rule=f"counter rules against {against}")

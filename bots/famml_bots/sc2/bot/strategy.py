@@ -83,7 +83,7 @@ class Strategy:
         else:
             return False
         self._attack = army, *self.scouting.losses
-        self.memory.note(event="attack", action="attack", army=army, rule=rule)
+        self.memory.record(event="attack", action="attack", army=army, rule=rule)
         return True
 
     def attack_ended(self, won: bool = False) -> None:
@@ -96,7 +96,7 @@ class Strategy:
             reward = 1.0 if won else min(max((killed + 2) / (killed + lost + 8), 0), 1)
             self._attacks.reinforce({"army": army}, "attack", reward)
             rule = "victory" if won else f"killed {killed:.0f} supply, lost {lost:.0f}"
-            self.memory.note(event="attack", action="end", army=army, reward=reward, rule=rule)
+            self.memory.record(event="attack", action="end", army=army, reward=reward, rule=rule)
 
     @property
     def _plan_in_force(self) -> Plan:

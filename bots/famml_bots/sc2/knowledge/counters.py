@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from famml_bots.memory import Estimator
 from famml_bots.sc2.knowledge.prices import Prices, price_of
 from famml_bots.sc2.replays import forms
 from famml_bots.sc2.replays.game import ReplayGame
@@ -33,7 +34,7 @@ class Tally:
     episodes: dict[str, list[str]] = field(default_factory=dict)
 
 
-class Counters:
+class Counters(Estimator):
     kind = "counter"
 
     def __init__(self, prices: Prices) -> None:
@@ -52,9 +53,6 @@ class Counters:
         for unit, enemy in np.argwhere(np.triu(met, 1)).tolist():
             behind = tally.episodes.setdefault(_pair(UNITS[unit], UNITS[enemy]), [])
             behind[:] = *behind[1 - EPISODES_KEPT :], game.id
-
-    def rules(self) -> Iterator[Rule]:
-        return self.rules_of("")
 
     def rules_of(self, wanted: str) -> Iterator[Rule]:
         """One for each pair of priced units whose whole interval favours one side."""

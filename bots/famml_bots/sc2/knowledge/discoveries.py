@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from famml_bots.memory import Estimator
 from famml_bots.sc2.knowledge.history import SAMPLE_LOOPS, TOTALS, History
 from famml_bots.sc2.knowledge.sides import Sides
 from famml_bots.sc2.roster import ROSTERS
@@ -42,19 +43,13 @@ _ORDER = Schema(
 )
 
 
-class Positions:
+class Positions(Estimator):
     """How both players stand, against the result. It reads the replays from history."""
 
     kind = Discovery.kind
 
     def __init__(self, history: History) -> None:
         self._history = history
-
-    def absorb(self, episode: Episode) -> None:
-        pass
-
-    def rules(self) -> Iterator[Rule]:
-        return self.rules_of("")
 
     def rules_of(self, version: str) -> Iterator[Rule]:
         games = defaultdict(list)
@@ -68,12 +63,6 @@ class Positions:
             discovery.absorb(Episode.of(id, (_position(*pair) for pair in permutations(sides, 2))))
         newest = max((each for _, each in games), key=release, default="")
         return (replace(rule, version=newest) for rule in discovery.rules())
-
-    def snapshot(self) -> None:
-        pass
-
-    def restore(self, snapshot: None) -> None:
-        pass
 
 
 def _standings(sides: Sides) -> Iterator[tuple[Episode, dict[str, Any]]]:
@@ -100,7 +89,7 @@ def _position(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> dict[str, A
     return position
 
 
-class Outcomes:
+class Outcomes(Estimator):
     """A bot's own orders. A new release of the game starts the sample afresh."""
 
     kind = Discovery.kind
@@ -113,9 +102,6 @@ class Outcomes:
             self._version, self._discovery = episode.version, Discovery(_ORDER, "outcome")
         if release(episode.version)[:3] == release(self._version)[:3]:
             self._discovery.absorb(episode)
-
-    def rules(self) -> Iterator[Rule]:
-        return self.rules_of("")
 
     def rules_of(self, version: str) -> Iterator[Rule]:
         rules = self._discovery.rules() if is_release(self._version, version) else ()

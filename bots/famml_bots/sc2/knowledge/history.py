@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from famml_bots.memory import Estimator
 from famml_bots.sc2.replays import forms
 from famml_bots.sc2.replays.columns import integers, matches, texts
 from famml_bots.sc2.replays.game import Player, ReplayGame, fingerprint
 from famml_bots.sc2.replays.lives import NEVER
 from famml_bots.sc2.roster import ROSTERS
-from famml_core import Episode, EpisodicMemory, Name, Number, Rule, Schema
+from famml_core import Episode, EpisodicMemory, Name, Number, Schema
 from famml_core.arrays import Doubles
 from famml_core.memory.precedence import release
 from famml_core.schema import Event
@@ -47,7 +48,7 @@ MET = Schema(*_TIMED, Name("opening"), _amount("supply"), Number("reward", 0, 1)
 """An event is an enemy seen, an opening chosen, or the end of an attack with so much supply."""
 
 
-class History:
+class History(Estimator):
     """One engine's. Its size levels off, and does not depend on the order of the replays."""
 
     kind = "history"
@@ -88,9 +89,6 @@ class History:
         self._trim()
         keys = (key for key in self._groups if isinstance(key, tuple) and key[0] == race)
         return {key[1]: self._groups[key] for key in keys}
-
-    def rules(self) -> list[Rule]:
-        return []
 
     def snapshot(self) -> dict[str, Any]:
         self._trim()

@@ -1,4 +1,4 @@
-"""Openings: fusion ART clusters how games begin, and winners teach each cluster its build order."""
+"""Fusion ART clusters how games begin, and each cluster's winners give its build order."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from famml_bots.memory import Estimator
 from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_bots.sc2.roster import MORPH_LOOPS, ROSTERS
-from famml_core import Episode, FusionART, Name, Number, ProceduralMemory, Range, Rule, Schema
+from famml_core import Episode, FusionART, Name, Range, Rule
 from famml_core.memory.precedence import is_release, release
 from famml_core.schema.rules import EVIDENCE_KEPT, remember, wilson
 from replay_store.sc2replay import LOOPS_A_SECOND
@@ -21,14 +22,11 @@ LANDMARKS = {"Terran": 4, "Protoss": 3, "Zerg": 3}
 VIGILANCE = 0.75
 FEWEST_GAMES = 5
 MOST_CLUSTERS = 600
-MOST_OF_A_KIND = 12
+WINNERS_KEPT = 60
 USUAL_WORKERS = 12
 """A rule about games with another start says so."""
 
 _SCORES = {"victory": 1.0, "tie": 0.5, "defeat": 0.0}
-_STEP = Schema(
-    Number("nth", 1, MOST_OF_A_KIND, whole=True), Number("second", 0, SECONDS, whole=True)
-)
 _WIDTH = max(LANDMARKS.values())
 _PLAN = Name("plan")
 
@@ -58,12 +56,11 @@ class Cluster:
     name: str
     results: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By version: the games, the score in them, and the latest episodes."""
-    winners: int = 0
-    playbook: dict[str, Any] | None = None
-    """The snapshot of a procedural memory: (the nth of its kind, second) -> structure."""
+    winners: list[list[Step]] = field(default_factory=list)
+    """A table of what the latest winners ordered."""
 
 
-class Openings:
+class Openings(Estimator):
     kind = "opening"
 
     def __init__(self) -> None:
@@ -79,7 +76,7 @@ class Openings:
             if player["result"] in _SCORES and (found := self._cluster(game, player, enemy, steps)):
                 scores[id(found)].append((found, _SCORES[player["result"]]))
                 if player["result"] == "victory":
-                    _play_back(found, steps)
+                    found.winners[:] = *found.winners[1 - WINNERS_KEPT :], steps
         # Two sides of one game that open alike are one game, which was half won.
         for sides in scores.values():
             blank = {"games": 0, "score": 0.0, "episodes": []}
@@ -95,9 +92,6 @@ class Openings:
             if cluster.race == race and versus in (cluster.versus, "Random") and cluster.winners:
                 opening = Opening(cluster.name, *_record(results.values()), _read_out(cluster))
                 yield cluster.workers, release(list(results)[-1]), opening
-
-    def rules(self) -> list[Rule]:
-        return self.rules_of("")
 
     def rules_of(self, version: str) -> list[Rule]:
         rules = []
@@ -205,29 +199,14 @@ def _steps(game: ReplayGame, player: Player) -> list[Step]:
     return sorted((s for s in steps if 0 <= s.second <= SECONDS), key=lambda step: step.second)
 
 
-def _playbook(race: str, saved: Mapping[str, Any] | None) -> ProceduralMemory:
-    memory = ProceduralMemory(_STEP, ROSTERS[race].structures, vigilance={"second": 0.96})
-    if saved:
-        memory.restore(saved)
-    return memory
-
-
-def _play_back(cluster: Cluster, steps: list[Step]) -> None:
-    memory, counts = _playbook(cluster.race, cluster.playbook), Counter[str]()
-    for name, second in steps:
-        counts[name] += 1
-        if counts[name] <= MOST_OF_A_KIND:
-            memory.reinforce({"nth": counts[name], "second": round(second)}, name, reward=1)
-    cluster.playbook, cluster.winners = memory.snapshot(), cluster.winners + 1
-
-
 def _read_out(cluster: Cluster) -> tuple[Step, ...]:
     """Each structure at the second by which half of the winners had ordered it."""
-    seconds: dict[tuple[str, float], list[float]] = defaultdict(list)
-    for rule in _playbook(cluster.race, cluster.playbook).rules():
-        low, high = rule.given["second"]
-        middle = ((low or 0) + (SECONDS if high is None else high)) / 2
-        seconds[rule.then["action"], rule.given["nth"]] += [middle] * rule.support
-    half = (cluster.winners - 1) // 2
-    steps = (Step(key[0], sorted(at)[half]) for key, at in seconds.items() if len(at) > half)
-    return tuple(sorted(steps, key=lambda step: step.second))
+    seconds: dict[tuple[str, int], list[float]] = defaultdict(list)
+    for steps in cluster.winners:
+        counts = Counter[str]()
+        for name, second in steps:
+            counts[name] += 1
+            seconds[name, counts[name]].append(float(round(second)))
+    half = (len(cluster.winners) - 1) // 2
+    usual = (Step(key[0], sorted(at)[half]) for key, at in seconds.items() if len(at) > half)
+    return tuple(sorted(usual, key=lambda step: step.second))

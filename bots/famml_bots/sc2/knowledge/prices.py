@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from famml_bots.memory import Estimator
 from famml_bots.sc2.recording.events import RESOURCES
 from famml_bots.sc2.replays.game import ReplayGame
 from famml_bots.sc2.replays.prices import payments
@@ -58,7 +59,7 @@ class Payments:
         )
 
 
-class Prices:
+class Prices(Estimator):
     """A match reads amounts off the bank, so its price replaces an older one. A replay's amounts
     are estimates, so there the commonest stands."""
 
@@ -92,9 +93,6 @@ class Prices:
         """What was paid for an order in one version."""
         return self.versions.get(version, {}).get(action, Payments()).price
 
-    def rules(self) -> Iterator[Rule]:
-        return self.rules_of("")
-
     def rules_of(self, release: str) -> Iterator[Rule]:
         """A rule for each order and version, unless a shortage has disproved it since."""
         so_far: dict[tuple[str, bool], Payments] = defaultdict(Payments)
@@ -126,7 +124,7 @@ class Prices:
 def price_of(rule: Rule | None) -> dict[str, float]:
     """The least of each resource that a rule asks for."""
     given = rule.given if rule else {}
-    return {name: given[name].low or 0 for name in RESOURCES if name in given}
+    return {n: given[n].low for n in RESOURCES if n in given and given[n].low is not None}
 
 
 def _paid_in(game: ReplayGame) -> Iterable[Event]:

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from famml_bots.memory import Estimator
 from famml_bots.sc2.recording.events import RESOURCES
 from famml_bots.sc2.replays.firsts import CYCLE, FINISHED, MAKER, STARTED, firsts
 from famml_bots.sc2.replays.game import ReplayGame, fingerprint
@@ -108,7 +109,7 @@ class Attempts:
         )
 
 
-class Tech:
+class Tech(Estimator):
     """`price` gives what an order takes in a version, as far as that is known."""
 
     kind = "tech"
@@ -141,9 +142,6 @@ class Tech:
                 bank = {name: order[name] for name in RESOURCES}
                 attempts.note(Refusal(bank, had) if outcome == "refused" else None, had)
                 remember(attempts.episodes, episode.id)
-
-    def rules(self) -> Iterator[Rule]:
-        return self.rules_of("")
 
     def rules_of(self, release: str) -> Iterator[Rule]:
         """A rule that needs nothing may still know what is needless."""

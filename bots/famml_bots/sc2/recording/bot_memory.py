@@ -99,10 +99,10 @@ class BotMemory:
             self._openings += (held := [max(values, key=values.__getitem__)])
             worth = ", ".join(f"{name} {value:.2f}" for name, value in values.items())
             rule = f"IF opponent = {self.opponent} THEN {worth}"
-            self.note(event="opening", action=held[0], rule=rule)
+            self.record(event="opening", action=held[0], rule=rule)
         return held[0]
 
-    def note(self, **event: Any) -> None:
+    def record(self, **event: Any) -> None:
         """Record an event, and if it is an order, learn from it for the rest of the match."""
         event.setdefault("loop", self._bot.state.game_loop)
         self.journal.append(event)

@@ -64,7 +64,7 @@ class Watch:
             if name not in PASSING and self._is_new(unit, name):
                 self.memory.seen.setdefault(name, []).append(second)
                 supply = 0 if name in WORKERS else facts.units[name].food_required
-                self.memory.note(event="seen", enemy=name, enemy_supply=supply)
+                self.memory.record(event="seen", enemy=name, enemy_supply=supply)
 
     def _is_new(self, unit: Unit, name: str) -> bool:
         # In the fog, a thing has a new tag each time. A building is then known by its place.
@@ -94,7 +94,7 @@ class Watch:
         if outcome is not None:
             self._open = None
             if "took_minerals" in outcome and order.is_shown(self.bot):
-                self.memory.note(**order.event, **outcome)
+                self.memory.record(**order.event, **outcome)
 
     def _builders(self) -> set[int]:
         """The workers that have a building paid for. Another order to one may bring a refund."""

@@ -26,7 +26,7 @@ def filed_version(header: Mapping[str, Any], events: pa.Table) -> str:
     The word comes first, so that asking for the release "5.0" leaves its mods out.
     """
     version: str = header["version"]
-    mods = header.get("about", {}).get("mods", ())
+    mods = header["about"].get("mods", ())
     if _LADDER_MAP.search(header["map"]) or (mods and not _only_observes(mods, version, events)):
         return MOD + version
     return version

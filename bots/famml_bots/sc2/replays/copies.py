@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from famml_bots.memory import Estimator
 from famml_bots.sc2.replays.columns import integers
 from famml_bots.sc2.replays.game import ReplayGame
-from famml_core import Episode, Rule
 
 _SPAN_LOOPS = 160
 _MOST_SPANS = 10_000  # Twenty hours. It bounds the work on a file that is made up.
@@ -21,7 +21,7 @@ _MIXER = 0x5851F42D4C957F2D
 _CHECKSUM = np.dtype("<u4")
 
 
-class Copies:
+class Copies(Estimator):
     """The games met so far, each as a checksum of its events in every few seconds."""
 
     kind = "copies"
@@ -37,12 +37,6 @@ class Copies:
         if new := not any(_covers(known, checksums) for known in alike):
             alike.append(checksums)
         return new
-
-    def absorb(self, episode: Episode) -> None:
-        """`is_new` has seen to it."""
-
-    def rules(self) -> list[Rule]:
-        return []
 
     def snapshot(self) -> dict[str, Any]:
         games = [checksums for alike in self._by_start.values() for checksums in alike]

@@ -2,19 +2,22 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
 
+from famml_bots.sc2.replays.balance import filed_version
 from famml_bots.sc2.replays.columns import Ints, integers, texts
 from famml_bots.sc2.replays.lives import Lives, lives
 from famml_bots.sc2.roster import ROSTERS
 from famml_core import Episode
 from replay_store.columns import Columns
+from replay_store.importing import header_of
 from replay_store.sc2replay import LOOPS_A_SECOND, Replay
+from replay_store.store import as_episode
 
 Player = Mapping[str, Any]
 """As in an episode's header: id, name, race, team and result."""
@@ -27,9 +30,16 @@ class ReplayGame(Episode):
     """An imported replay's episode, with what follows from its events."""
 
     @classmethod
+    def of_episode(cls, episode: Episode) -> "ReplayGame":
+        """With the version that it teaches, which for a mod is not its release."""
+        if isinstance(episode, ReplayGame):
+            return episode
+        version = filed_version(episode.about, cast(Columns, episode.events).table)
+        return cls(episode.id, episode.events, episode.engine, version, episode.about)
+
+    @classmethod
     def read(cls, id: str, replay: Replay) -> "ReplayGame":
-        about = {"players": [*map(asdict, replay.players)], "map": replay.map}
-        return cls(id, Columns(replay.events), "replay", replay.version, about)
+        return cls.of_episode(as_episode((header_of(replay, id, ""), replay.events)))
 
     @property
     def table(self) -> pa.Table:

@@ -1,0 +1,131 @@
+"""Each memory that FammlBot claims, emptied or edited, changes its orders. All on practice."""
+
+import asyncio
+
+import numpy as np
+import pytest
+from sc2.data import Difficulty, Race
+from sc2.player import Bot, Computer
+
+from famml_bots.sc2 import FammlBot, Sc2Memory
+from famml_bots.sc2.knowledge.fog.matchup import Matchup
+from famml_bots.sc2.knowledge.history import History, meeting_of
+from famml_bots.sc2.roster import ROSTERS
+from famml_core import Episode, Rule
+from famml_tools.arenas.sc2.versus import play_match
+from replay_store import Store, update
+from replay_store.memories import save
+
+
+def orders(store, seconds=150, opening="standard", versus=Race.Zerg):
+    """Each order of a seeded match, with its second and outcome."""
+    bot = FammlBot(store, opening=opening, seed=1)
+    bot.opponent_id = "rival"
+    rival = Computer(versus, Difficulty.VeryEasy)
+    asyncio.run(play_match(Bot(Race.Terran, bot), rival, seed=1, limit=seconds))
+    events = store.read(bot.recorder.header.id)[1].to_pylist()
+    return [e | {"second": e["loop"] / 22.4} for e in events if e["event"] in ("order", "mix")]
+
+
+def first(given, action):
+    return next((each for each in given if each["action"] == action), None)
+
+
+def edited(home, edit):
+    store = Store(home)
+    store.prepare()
+    known = update(store, Sc2Memory)
+    edit(known.memory)
+    save(known, store.snapshot_path("sc2"))
+    return store
+
+
+@pytest.fixture(scope="module")
+def usual(tmp_path_factory):
+    return orders(Store(tmp_path_factory.mktemp("usual")), 330)
+
+
+def test_a_taught_price_puts_off_the_first_barracks_until_it_is_forgotten(tmp_path, usual):
+    store = Store(tmp_path)
+    rule = Sc2Memory().teach(store, "IF minerals >= 700 AND SupplyDepot THEN Barracks")
+    late = first(orders(store, 300), "Barracks")
+    assert late["minerals"] >= 700 and late["second"] > first(usual, "Barracks")["second"] + 30
+    assert "IF minerals >= 700 AND SupplyDepot THEN Barracks" in late["rule"]
+    update(store, Sc2Memory, rebuild=True)
+    assert first(orders(store, 90), "Barracks") is None
+    store.forget(*rule.episodes)
+    assert first(orders(store, 90), "Barracks")["minerals"] < 400
+
+
+def test_without_semantic_memory_it_gives_orders_that_the_game_refuses(
+    tmp_path, usual, monkeypatch
+):
+    monkeypatch.setattr(Sc2Memory, "for_match", lambda self, *_: Sc2Memory().semantic)
+    outcomes = [[each["outcome"] for each in given] for given in (usual, orders(Store(tmp_path)))]
+    assert outcomes[0].count("refused") == 0 and outcomes[1].count("refused") >= 5
+
+
+def test_a_prerequisite_in_semantic_memory_holds_an_order_back(tmp_path, usual):
+    rule = Rule("tech", {"has": {"Armory": True}}, {"action": "Marine"}, engine="sc2", version="9")
+    store = edited(tmp_path, lambda memory: memory.semantic.state([rule]))
+    assert first(usual, "Marine")["second"] < 140 and first(orders(store), "Marine") is None
+
+
+def test_a_taught_counter_shifts_the_army(tmp_path, usual):
+    for enemy in "Zergling", "Queen":
+        Sc2Memory().teach(store := Store(tmp_path), f"IF enemy = Marauder THEN {enemy}")
+    counts = [
+        sum(each["action"] == "Marauder" for each in given) for given in (usual, orders(store, 330))
+    ]
+    assert counts[1] < counts[0]
+
+
+def test_without_procedural_memory_of_workers_it_trains_none_for_that_goal(tmp_path, usual):
+    def spoil(memory):
+        about = {"players": [{"race": "Terran"}]}
+        useless = {
+            f"gained_{name}": 0
+            for name in ["room", "workers", "wells", "bases", "lines", "tech", "army", "detectors"]
+        }
+        order = useless | {"action": "SCV", "took_minerals": 50, "took_gas": 0}
+        memory.absorb(Episode.of("edit", [order], engine="practice", version="", about=about))
+
+    assert first(usual, "SCV")["goal"] == "workers"
+    assert first(orders(edited(tmp_path, spoil), 60), "SCV") is None
+
+
+def remembering(*events):
+    def edit(memory):
+        memory.versions["practice"] = [""]
+        about = {"opponent": "rival", "race": "Terran", "result": "tie", "seconds": 600}
+        for _ in range(3):
+            memory.of("practice", History).add(meeting_of("past", about, events))
+
+    return edit
+
+
+def test_a_rush_in_episodic_memory_brings_the_army_forward(tmp_path, usual):
+    rush = remembering(*[{"second": 130, "type": "Zergling", "supply": 0.5}] * 30)
+    wary = orders(edited(tmp_path, rush), 200)
+    marines = [sum(e["action"] == "Marine" and e["second"] < 200 for e in g) for g in (usual, wary)]
+    assert marines[1] > marines[0]
+
+
+def test_what_the_opponent_model_infers_decides_whether_it_gets_detection(tmp_path, usual):
+    lurkers = remembering({"second": 240, "type": "LurkerMP"})
+    assert first(usual, "get detection") is None
+    assert first(orders(edited(tmp_path, lurkers), 240), "get detection")
+
+
+def test_without_the_graph_it_draws_no_conclusion_from_what_it_has_seen(tmp_path, monkeypatch):
+    class Scouted(FammlBot):
+        async def on_start(self):
+            self.memory.seen["DarkShrine"] = [0.0]
+            await super().on_start()
+
+    monkeypatch.setitem(globals(), "FammlBot", Scouted)
+    assert first(orders(Store(tmp_path / "a"), 240, versus=Race.Protoss), "get detection")
+    monkeypatch.setattr(
+        Matchup, "infer", lambda self, seen, at: np.zeros(len(ROSTERS["Protoss"].names))
+    )
+    assert not first(orders(Store(tmp_path / "b"), 240, versus=Race.Protoss), "get detection")
