@@ -54,9 +54,11 @@ class Sc2Memory(GameMemory):
         return networks()
 
     def words(self) -> Words:
-        sides = (Sides.recalled(race, None, self.with_starter()._replays) for race in ROSTERS)
-        made = {name for each in sides for name in each.made.values}
-        ordered = {rule.then["action"] for rule in self.semantic["resource"].rules()}
+        known = self.with_starter()
+        made = {
+            n for race in ROSTERS for n in Sides.recalled(race, None, known._replays).made.values
+        }
+        ordered = {rule.then["action"] for rule in known.rules(kinds=["resource"])}
         return {"action": made.union(ordered, *(kit.products for kit in KITS.values()))}
 
     def with_starter(self) -> "Sc2Memory":
@@ -68,8 +70,8 @@ class Sc2Memory(GameMemory):
     def absorb(self, episode: Episode) -> None:
         self._laid.clear()
         if episode.engine == "replay":
-            episode = game = ReplayGame.filed(episode)
-            if not self.of("replay", Copies).is_new(game):
+            episode = ReplayGame.of_episode(episode)
+            if not self.of("replay", Copies).is_new(episode):
                 return
         super().absorb(episode)
 

@@ -97,4 +97,4 @@ def _episode(stored: "Stored") -> "Episode":
     from replay_store.store import as_episode
 
     episode = as_episode(stored)
-    return ReplayGame.filed(episode) if episode.engine == "replay" else episode
+    return ReplayGame.of_episode(episode) if episode.engine == "replay" else episode
