@@ -29,6 +29,8 @@ def _arrow_type(channel: Channel) -> pa.DataType:
 
 def cell(channel: Channel, value: Any) -> Any:
     """A value as its column holds it. One that does not fit is refused now, not at a flush."""
+    if type(channel) is Number and type(value) is int and channel.low <= value <= channel.high:
+        return value  # Most are such, and coding each would cost a match more than all the rest.
     channel.cue(value)
     match channel:
         case Number():
@@ -54,7 +56,14 @@ class Columns(Table):
     @cached_property
     def _rows(self) -> list[dict[str, Any]]:
         """Kept, since each part of a memory plays the episode back for itself."""
-        return list(self.table.to_pylist())
+        table = self.table
+        known = [name for name in table.column_names if table[name].null_count < len(table)]
+        blank = dict.fromkeys(table.column_names)
+        rows = [blank.copy() for _ in range(len(table))]
+        for name in known:
+            for row, value in zip(rows, table[name].to_pylist(), strict=True):
+                row[name] = value
+        return rows
 
     def __getitem__(self, name: str) -> Any:
         column = self.table[name]

@@ -83,13 +83,14 @@ def prune(store: Store, kind: type[Memory], keep: int) -> int:
     """Archive all but the latest `keep` matches played; gives how many.
 
     The latest are those learned last, since the clock that dated them may have been wrong.
+    If the class has a static method `lessons(table)`, the archive keeps only what that gives.
     """
-    learned = update(store, kind).episodes
+    learned, kept = update(store, kind).episodes, getattr(kind, "lessons", lambda events: events)
     with store.consolidating(kind.game):
         played = store.paths(kind.game, "play")
         ids = [id for id in learned if id in played]
         if old := ids[: max(len(ids) - keep, 0)]:
-            store.archive(kind.game, (played[id] for id in old))
+            store.archive(kind.game, (played[id] for id in old), kept)
     return len(old)
 
 

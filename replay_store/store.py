@@ -129,8 +129,10 @@ class Store:
             with self.guarding(path):
                 yield path, read_pack(path)
 
-    def archive(self, game: str, paths: Iterable[Path]) -> None:
-        """Move episodes to the archive, where only consolidation and `forget` look."""
+    def archive(
+        self, game: str, paths: Iterable[Path], kept: Callable[[pa.Table], pa.Table]
+    ) -> None:
+        """Move the `kept` part of episodes to where only consolidation and `forget` look."""
         folder, paths = self.home / "archive" / game, list(paths)
         number, latest = 0, []
         for path in sorted(folder.glob("[0-9]" * 6 + ".parquet"))[-1:]:
@@ -138,7 +140,9 @@ class Store:
             with self.guarding(path):
                 latest, number = read_pack(path), number - 1
         with self.writing():
-            episodes = {each[0].id: each for each in chain(latest, self.tables(paths))}
+            parts = ((header, kept(events)) for header, events in self.tables(paths))
+            cut = ((replace(header, events=len(part)), part) for header, part in parts)
+            episodes = {each[0].id: each for each in chain(latest, cut)}
             for place, pack in enumerate(in_packs(episodes.values()), number):
                 write_pack(folder / f"{place:06}.parquet", pack)
             for path in paths:

@@ -19,6 +19,7 @@ from sc2.ids.unit_typeid import UnitTypeId
 from sc2.player import Bot, Computer
 
 from famml_bots.sc2 import Remembering
+from famml_bots.sc2.recording.order_log import OrderLog
 from famml_bots.sc2.recording.watch import Watch
 from famml_tools.arenas.sc2.protocol import Game
 from famml_tools.arenas.sc2.versus import play_match
@@ -64,6 +65,7 @@ def main() -> None:
     clock(Game, "respond", "server")
     clock(Watch, "before_step", "mixin")
     clock(Watch, "sent", "mixin")
+    clock(OrderLog, "answered", "mixin")
     for seed in range(parser.parse_args().matches):
         with TemporaryDirectory() as Marines.memory_home:
             bot, rival = Marines(), Computer(Race.Random, Difficulty.Hard)

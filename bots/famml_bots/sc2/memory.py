@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import copy
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -20,11 +21,13 @@ from famml_bots.sc2.knowledge.prices import Prices
 from famml_bots.sc2.knowledge.sides import Sides
 from famml_bots.sc2.knowledge.tech import Tech
 from famml_bots.sc2.names import Named, race_named, sightings, type_named
+from famml_bots.sc2.recording.events import lessons
 from famml_bots.sc2.replays.copies import Copies
 from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_bots.sc2.roster import ROSTERS
 from famml_core import Episode, Network, Rule, SemanticMemory
 from famml_core.schema.parsing import Words
+from replay_store.columns import Columns
 from replay_store.snapshots import read_snapshot
 
 Seen = Mapping[Any, Iterable[float]]
@@ -38,6 +41,7 @@ class Sc2Memory(GameMemory):
     game = "sc2"
     revision = 4
     upgraded = staticmethod(format1.upgraded)
+    lessons = staticmethod(lessons)
 
     def __init__(self) -> None:
         super().__init__()
@@ -73,6 +77,8 @@ class Sc2Memory(GameMemory):
             episode = ReplayGame.of_episode(episode)
             if not self.of("replay", Copies).is_new(episode):
                 return
+        elif isinstance(episode.events, Columns):
+            episode = replace(episode, events=Columns(lessons(episode.events.table)))
         super().absorb(episode)
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:

@@ -90,6 +90,13 @@ STARTING = {"SCV": "Terran", "Probe": "Protoss"} | dict.fromkeys(
     ("Drone", "Overlord", "Larva"), "Zerg"
 )
 
+WORKERS = tuple(roster.worker for roster in ROSTERS.values())
+
+# What comes and goes with no order of its own. The empty name is of what is no unit at all.
+PASSING = frozenset(
+    ("", "Larva", "Egg", "Broodling", "Interceptor", "LocustMP", "MULE", "KD8Charge")
+)
+
 # The names that give a race away.
 RACE_OF = {name: race for race, roster in ROSTERS.items() for name in roster.places} | STARTING
 RACE_OF["CreepTumor"] = "Zerg"

@@ -15,7 +15,7 @@ from sc2.units import Units
 from famml_bots.sc2.knowledge.prices import price_of
 from famml_bots.sc2.recording.game_facts import GameFacts
 from famml_bots.sc2.recording.receipts import OpenOrder, turned_down
-from famml_bots.sc2.recording.watch import Watch
+from famml_bots.sc2.recording.unit_log import UnitLog
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +48,8 @@ def test_an_order_that_a_patch_has_withdrawn_gives_way_to_its_successor(data, ca
 
 def test_shades_snapshots_and_a_building_in_flight_are_no_further_enemies(bot):
     memory = SimpleNamespace(facts=GameFacts(bot.game_data), seen={}, record=lambda **event: None)
-    watch = Watch(bot, memory)
+    log, bot.all_own_units, bot.state.dead_units = UnitLog(bot, memory), [], ()
+    bot.state.observation_raw = raw.ObservationRaw()
     for look in range(3):
         bot.state.game_loop = 100 * look
         fogged = {"display_type": raw.Snapshot if look else raw.Visible}
@@ -59,7 +60,7 @@ def test_shades_snapshots_and_a_building_in_flight_are_no_further_enemies(bot):
             unit(bot, UnitTypeId.SIEGETANKSIEGED, 20 + look, **fogged),
             unit(bot, UnitTypeId.FACTORY, 30 + look, x=9, **fogged),
         ]
-        watch.before_step()
+        log.step()
     assert memory.seen == {"Adept": [0], "Barracks": [0], "SiegeTank": [0], "Factory": [0]}
 
 

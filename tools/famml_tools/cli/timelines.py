@@ -5,6 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from famml_bots.sc2.recording.events import lessons
 from famml_tools.cli.output import clock
 from replay_store import Header
 from replay_store.sc2replay import LOOPS_A_SECOND
@@ -12,7 +13,7 @@ from replay_store.sc2replay import LOOPS_A_SECOND
 
 def timeline(header: Header, events: pa.Table) -> tuple[list[str], Iterator[list[Any]]]:
     """The headings and the rows."""
-    rows = events.to_pylist()
+    rows = (lessons(events) if header.game == "sc2" else events).to_pylist()
     if (header.game, header.kind) == ("sc2", "play"):
         return ["time", "event", "what", "bank", "because"], _decisions(rows)
     if (header.game, header.kind) == ("sc2", "replay"):

@@ -75,7 +75,9 @@ class Sharing:
         size = sum(shape.row_group(n).total_byte_size for n in range(shape.num_row_groups))
         _require(shape.num_rows <= MOST_EVENTS and size <= LARGEST_UNPACKED)
         schema = events_of(self.game)
-        _require(shape.schema.to_arrow_schema().names == arrow_schema(schema).names)
+        names = shape.schema.to_arrow_schema().names
+        _require(names == [*schema][: len(names)])  # An older famml lacks the last columns.
+        schema = schema.only(*names)
         with tempfile.TemporaryDirectory() as scratch:
             path = Path(scratch) / "offered"
             path.write_bytes(payload)
@@ -89,7 +91,7 @@ class Sharing:
             _require(all(isinstance(player["name"], str) for player in header.players))
             events.cast(arrow_schema(schema))
             for name, channel in schema.items():
-                for value in events[name].drop_null().to_pylist():
+                for value in _distinct(events[name]):
                     cell(channel, value)
             trial = Store(Path(scratch) / "home")
             trial.add(header, events)
@@ -97,6 +99,11 @@ class Sharing:
             _require(learned.new == 1)
             learned.memory.rules()
         return header, events
+
+
+def _distinct(column: pa.ChunkedArray) -> list[object]:
+    known = column.drop_null()
+    return list((known if pa.types.is_list(known.type) else known.unique()).to_pylist())
 
 
 def _require(holds: object) -> None:

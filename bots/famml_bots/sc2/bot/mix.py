@@ -8,7 +8,7 @@ from famml_bots.sc2.bot.body.forces import AIR, GROUND
 from famml_bots.sc2.bot.body.scouting import Scouting
 from famml_bots.sc2.recording.bot_memory import BotMemory
 from famml_bots.sc2.recording.events import RESOURCES
-from famml_bots.sc2.recording.watch import WORKERS
+from famml_bots.sc2.roster import WORKERS
 from famml_core.schema import Event
 
 FORECAST_SECONDS = 90

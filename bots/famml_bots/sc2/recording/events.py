@@ -1,4 +1,7 @@
-"""What a bot records: each order and what came of it, each enemy seen, each choice of memory."""
+"""What a bot records: the course of the match, what each order took, each choice of memory."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from famml_bots.sc2.roster import STRUCTURES
 from famml_core import Flags, Name, Number, Schema, Symbol
@@ -35,9 +38,29 @@ EFFECTS = Schema(
     *(_count(f"gained_{column}", 500, -500) for _, column in MEASURES.values()),
 )
 
+US, ENEMY = 1, 2
+"""The `player` of an event: a place in the header's list, counted from 1."""
+
+COURSE = ("ordered", "started", "finished", "died", "totals")
+"""The events that tell how a match went. They are most of an episode, and teach memory nothing."""
+
+_COURSE = Schema(
+    _count("player", ENEMY),
+    Name("type"),
+    _count("unit", 2**40),
+    Name("killer"),
+    _count("attackers", 500),
+    _count("minerals_income", 50_000),
+    _count("gas_income", 50_000),
+    _count("worker_count", 500),
+    _count("supply_used", 500),
+    _count("supply_cap", 500),
+    _count("army_value", 100_000),
+)
+
 ORDER = Schema(
     _count("loop", 1_000_000),
-    Symbol("event", ["order", "seen", "opening", "attack", "mix"]),
+    Symbol("event", ["order", "seen", "opening", "attack", "mix", *COURSE]),
     Symbol("goal", [*MEASURES, "opening"]),
     Name("action"),
     Symbol("outcome", ["paid", "refused", "failed"]),
@@ -50,4 +73,17 @@ ORDER = Schema(
     *SENSES.channels,
     *(_count(column, 500) for _, column in MEASURES.values()),
     *EFFECTS.channels,
+    _count("x", 256),
+    _count("y", 256),
+    Number("progress", 0, 1, clip=True),
+    _count("undetected", 1),
+    *_COURSE.channels,
 )
+
+
+def lessons(events: pa.Table) -> pa.Table:
+    """The part of a played match that memory learns from."""
+    if "army_value" not in events.column_names:
+        return events
+    kept = events.select([name for name in events.column_names if name not in _COURSE])
+    return kept.filter(pc.invert(pc.is_in(events["event"], pa.array(COURSE))))

@@ -43,6 +43,8 @@ _SUCCESSORS = {
 class GameFacts:
     def __init__(self, data: GameData) -> None:
         self._upgrades = [each._proto for each in data.upgrades.values()]
+        self.upgrades = {each.upgrade_id: each.name for each in self._upgrades}
+        """Their names, by id."""
         raw = {id: entry._proto for id, entry in data.units.items()}
         # A lowered depot or a sieged tank counts as the unit that it is a mode of.
         plain = {
@@ -70,6 +72,10 @@ class GameFacts:
     def of(self, unit: Unit) -> str:
         """Empty for what is no unit in its own right."""
         return self._types.get(unit._proto.unit_type, "")
+
+    def named(self, unit_type: int) -> str:
+        """As `of`, for a type's id."""
+        return self._types.get(unit_type, "")
 
     def order_named(self, thing: Named) -> str:
         """The name under which a unit or upgrade is ordered. Raises a `ValueError` if unknown."""

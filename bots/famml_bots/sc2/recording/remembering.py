@@ -101,9 +101,13 @@ class Recorder:
         return await hook(*arguments)
 
     async def sending(self, execute: Hook, **request: Any) -> Any:
-        if self._watch is not None and "action" in request:
-            self._watch.sent(request["action"])
-        return await execute(**request)
+        if (watch := self._watch) is None or "action" not in request:
+            return await execute(**request)
+        if not self.mixin.notes_own_orders:
+            watch.sent(request["action"])
+        response = await execute(**request)
+        watch.orders.answered(request["action"], response.action)
+        return response
 
     async def ending(self, hook: Hook, game_result: Result) -> None:
         try:
@@ -131,18 +135,18 @@ class Recorder:
             version=version,
             map=bot.game_info.map_name,
             players=players,
-            about={"opponent": str(getattr(bot, "opponent_id", None) or rivals)},
+            about={"opponent": str(getattr(bot, "opponent_id", None) or rivals)} | _starts(bot),
         )
         journal = self.store.record(self.header, ORDER)
         mixin.memory = BotMemory(bot, learned, journal, mixin.memory_blank)
         self._watch = Watch(bot, mixin.memory)
-        if not mixin.notes_own_orders:
-            bot.client._execute = partial(self.sending, bot.client._execute)
+        bot.client._execute = partial(self.sending, bot.client._execute)
 
     def _finish(self, result: str) -> None:
         watch, self._watch = self._watch, None
         if watch is None or self.store is None:
             return
+        watch.close()
         journal = watch.memory.journal
         us, *others = journal.header.players
         if len(others) == 1 and self.bot.enemy_race is not None:  # Random has shown itself by now.
@@ -188,6 +192,11 @@ def _players(bot: BotAI) -> list[dict[str, Any]]:
                 {"name": str(name), "race": _word(each, "race_requested"), "computer": computer}
             )
     return players
+
+
+def _starts(bot: BotAI) -> dict[str, Any]:
+    """Where the enemy may have started."""
+    return {"enemy_starts": [[each.x, each.y] for each in bot.game_info.start_locations]}
 
 
 def _word(message: Any, field: str) -> str:

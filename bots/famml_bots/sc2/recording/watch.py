@@ -1,23 +1,21 @@
-"""Watches a match for memory: the enemies that come into view, and what a bot's orders take."""
+"""Watches a match for memory: its units and totals, the orders sent, and what they take."""
 
 import re
 
 from s2clientprotocol import sc2api_pb2 as api
 from sc2.bot_ai import BotAI
-from sc2.constants import IS_SNAPSHOT
 from sc2.data import Attribute
 from sc2.ids.ability_id import AbilityId
-from sc2.unit import Unit
 from sc2.unit_command import UnitCommand
 
 from famml_bots.sc2.recording.bot_memory import BotMemory
+from famml_bots.sc2.recording.events import US
+from famml_bots.sc2.recording.order_log import OrderLog
 from famml_bots.sc2.recording.receipts import PATIENCE, OpenOrder
+from famml_bots.sc2.recording.unit_log import UnitLog
 
-LOOK_LOOPS = 20
-"""Enemies are looked over about once a second, which keeps the cost of a step low."""
-
-WORKERS = ("SCV", "Probe", "Drone")
-PASSING = ("", "Larva", "Egg", "Broodling", "Interceptor", "LocustMP", "MULE", "KD8Charge")
+TOTALS_LOOPS = 160
+"""As often as a replay gives them."""
 
 _SPENDS = re.compile(
     "TRAIN|BUILD|RESEARCH|MORPH(?!_SUPPLYDEPOT)|UPGRADE|WARP|CANCEL|HALT|REPAIR|SALVAGE"
@@ -29,16 +27,18 @@ SPENDING = frozenset(each.value for each in AbilityId if _SPENDS.search(each.nam
 class Watch:
     def __init__(self, bot: BotAI, memory: BotMemory) -> None:
         self.bot, self.memory = bot, memory
-        self._met: set[tuple[object, str]] = set()
+        self.orders = OrderLog(bot, memory)
+        self._units = UnitLog(bot, memory, self.orders.cancelled)
         self._due = 0
         self._quiet = 0  # Until this loop, an earlier order may still be about to be paid.
         self._open: OpenOrder | None = None
         self._building: tuple[int, set[int]] = -1, set()
 
     def before_step(self) -> None:
-        if self.bot.state.game_loop >= self._due:
-            self._due = self.bot.state.game_loop + LOOK_LOOPS
-            self._look()
+        self._units.step()
+        if (loop := self.bot.state.game_loop) >= self._due:
+            self._due = loop - loop % TOTALS_LOOPS + TOTALS_LOOPS
+            self._record_totals()
         if order := self._open:
             self._settle(order)
 
@@ -57,25 +57,25 @@ class Watch:
         self._open = self._follow(ability, tag) if alone and tag not in self._builders() else None
         self._quiet = loop + (PATIENCE if self.bot.realtime else 1)
 
-    def _look(self) -> None:
-        facts, second = self.memory.facts, round(self.bot.time, 1)
-        for unit in self.bot.all_enemy_units:
-            name = facts.of(unit)
-            if name not in PASSING and self._is_new(unit, name):
-                self.memory.seen.setdefault(name, []).append(second)
-                supply = 0 if name in WORKERS else facts.units[name].food_required
-                self.memory.record(event="seen", enemy=name, enemy_supply=supply)
+    def close(self) -> None:
+        """Record what the last observation shows. No step follows it."""
+        self._units.close()
+        self._record_totals()
 
-    def _is_new(self, unit: Unit, name: str) -> bool:
-        # In the fog, a thing has a new tag each time. A building is then known by its place.
-        if unit.is_hallucination or (
-            unit._proto.display_type == IS_SNAPSHOT and not unit.is_structure
-        ):
-            return False
-        marks = {(unit.tag, name), (unit.position_tuple if unit.is_structure else unit.tag, name)}
-        is_new = self._met.isdisjoint(marks)
-        self._met |= marks
-        return is_new
+    def _record_totals(self) -> None:
+        common, score = self.bot.state.common, self.bot.state.score
+        self.memory.record(
+            event="totals",
+            player=US,
+            minerals=common.minerals,
+            gas=common.vespene,
+            minerals_income=round(score.collection_rate_minerals),
+            gas_income=round(score.collection_rate_vespene),
+            worker_count=common.food_workers,
+            supply_used=common.food_used,
+            supply_cap=common.food_cap,
+            army_value=self._units.army_value(),
+        )
 
     def _follow(self, ability: int, tag: int) -> OpenOrder | None:
         facts, maker = self.memory.facts, self.bot.all_own_units.find_by_tag(tag)

@@ -11,7 +11,7 @@ from famml_bots.sc2.bot.body.forces import Arms, Force
 from famml_bots.sc2.bot.body.militia import HOME_RADIUS, Militia
 from famml_bots.sc2.bot.body.sites import Sites
 from famml_bots.sc2.bot.body.skirmish import fight
-from famml_bots.sc2.recording.watch import PASSING
+from famml_bots.sc2.roster import PASSING
 
 BATTLE_RADIUS = 17
 LOST_FIGHT = 1.25

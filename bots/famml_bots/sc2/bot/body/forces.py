@@ -9,7 +9,7 @@ from sc2.position import Point2
 from sc2.unit import Unit
 from scipy.spatial.distance import cdist
 
-from famml_bots.sc2.recording.watch import WORKERS
+from famml_bots.sc2.roster import WORKERS
 from famml_core.arrays import Doubles
 
 GROUND, AIR = 1, 2

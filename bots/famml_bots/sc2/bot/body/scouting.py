@@ -7,7 +7,7 @@ from sc2.ids.unit_typeid import UnitTypeId
 from sc2.position import Point2
 
 from famml_bots.sc2.bot.body.census import Census
-from famml_bots.sc2.recording.watch import PASSING, WORKERS
+from famml_bots.sc2.roster import PASSING, WORKERS
 
 LOOKS = (40,)
 """The game seconds at which a worker sets out."""
