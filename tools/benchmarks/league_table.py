@@ -48,7 +48,7 @@ PLAN_SECOND, LIMIT, STEP = 270, 720, 44
 OPPONENTS = [
     " ".join(each)
     for each in product(
-        ("Harder", "VeryHard"), ("Terran", "Protoss", "Zerg"), ("Rush", "Timing", "Macro", "Air")
+        ("Harder", "Hard"), ("Terran", "Protoss", "Zerg"), ("Rush", "Timing", "Macro", "Air")
     )
 ]
 
