@@ -3,6 +3,7 @@
 from famml_core.agent import Agent
 from famml_core.art import Box, FusionART
 from famml_core.consolidation import consolidate, eventwise
+from famml_core.decisions import Decisions
 from famml_core.discovery import Discovery
 from famml_core.memory.episodic import EpisodicMemory, Recall
 from famml_core.memory.goals import Goal, Goals
@@ -21,6 +22,7 @@ __all__ = [
     "Agent",
     "Box",
     "Channel",
+    "Decisions",
     "Discovery",
     "Episode",
     "EpisodicMemory",

@@ -136,13 +136,17 @@ class EpisodicMemory(Mapping[int, Episode]):
         places = np.repeat(np.arange(len(ids)), [len(self._traces[id]) for id in ids])
         return places, np.array([self._row(self._layout.rows[c].start, ids) for c in channels])
 
+    def distinct(self, channel: str, codes: Doubles) -> tuple[list[Any], Ints, Ints]:
+        """The values in a row that `gather` gave, each code's place among them, and their counts."""
+        found, places, counts = np.unique(codes, return_inverse=True, return_counts=True)
+        return [self._layout.value(channel, code) for code in found.tolist()], places, counts
+
     def timelines(self, what: str, when: str, ids: Iterable[int] | None = None) -> Timelines:
         """Some episodes, by default all, laid side by side for a weighted recall."""
         ids = list(self if ids is None else ids)
         places, (codes, times) = self.gather(ids, what, when)
         known = ~np.isnan(codes + times)
-        distinct, kinds = np.unique(codes[known], return_inverse=True)
-        values = [self._layout.value(what, code) for code in distinct.tolist()]
+        values, kinds, _ = self.distinct(what, codes[known])
         return Timelines([*map(self.origin, ids)], values, places[known], kinds, times[known])
 
     def repeats(self, id: int) -> int:

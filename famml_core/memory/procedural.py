@@ -1,18 +1,18 @@
 """Procedural memory: TD-FALCON (Tan, Lu and Xiao 2008)."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from famml_core.arrays import Doubles, Floats
+from famml_core.arrays import Doubles, Floats, Ints
 from famml_core.art import FusionART, check_shares, kernels
 from famml_core.art.kernels import INSIDE, NO_MATCH, SLACK, VIGILANCE
 from famml_core.schema import Event, Schema, Setting
 from famml_core.schema.channels import Number, Symbol
 from famml_core.schema.episode import Episode
-from famml_core.schema.rules import Rule, remember
+from famml_core.schema.rules import EVIDENCE_KEPT, Rule, remember
 
 
 class ProceduralMemory:
@@ -115,6 +115,36 @@ class ProceduralMemory:
         self._support[node] += fresh or not again
         remember(self._episodes[node], episode)
         return value
+
+    def insert(
+        self, terms: Event, action: Any, value: float, support: int, episodes: Sequence[str] = ()
+    ) -> int:
+        """State a rule that was found in playback, with its evidence; gives its node."""
+        self._support.append(support)
+        self._episodes.append([*dict.fromkeys(filter(None, episodes[-EVIDENCE_KEPT:]))])
+        box = np.concatenate([self.state.box(terms), self.actions.cue(action), [value, 1 - value]])
+        return self.art.write(len(self), box.astype(np.float32))
+
+    def covering(self, state: Event) -> Ints:
+        """The nodes of all rules that the state meets, as far as it is known, in their order."""
+        cue = np.concatenate([self.state.cue(state), self._asked])
+        return self.art.resonating(cue, self._inside)[0]
+
+    def average(self, node: int, reward: float, episode: str = "") -> None:
+        """Reinforce one rule so that its value stays the mean of its rewards."""
+        self._support[node] += 1
+        weights = self.art.weights
+        weights[-2, node] += (check_reward(reward) - weights[-2, node]) / self._support[node]
+        weights[-1, node] = 1 - weights[-2, node]
+        remember(self._episodes[node], episode)
+
+    def worth(self) -> tuple[Doubles, Ints]:
+        """Each node's value and support."""
+        return self.art.weights[-2].astype(np.float64), np.array(self._support, np.int64)
+
+    def episodes(self, node: int) -> tuple[str, ...]:
+        """The latest episodes behind a rule."""
+        return tuple(self._episodes[node])
 
     def absorb(self, episode: Episode) -> None:
         """Learn from a played-back episode, last step first, following the actions it took."""

@@ -1,0 +1,256 @@
+"""Any decision of any bot, learned from the matches in which it was made."""
+
+import random
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import numpy as np
+
+from famml_core.decisions import taught, tuning
+from famml_core.decisions.decision import Estimate
+from famml_core.decisions.matches import (
+    EVENTS,
+    Choice,
+    Facts,
+    Kinds,
+    Match,
+    Value,
+    label,
+    number,
+    plain,
+)
+from famml_core.decisions.opponent import COUNTERING
+from famml_core.decisions.options import Options
+from famml_core.decisions.playback import Playback
+from famml_core.memory.episodic import EpisodicMemory
+from famml_core.schema.rules import Rule
+
+Option = TypeVar("Option")
+
+EVENTS_A_MATCH = 250
+"""With more than this on average, fewer matches than `capacity` are remembered."""
+OPTIONS_KEPT = 200
+
+
+class Decisions:
+    """Chooses among options, and learns from what follows, against this opponent and their like.
+
+    >>> mind = Decisions(seed=1)
+    >>> for _ in range(3):
+    ...     mind.begin("bot7", {"race": "Zerg"})
+    ...     opening = mind.choose("opening", ["macro", "safe"])
+    ...     mind.note(first_attack=150.0, air=False)
+    ...     mind.end(1.0 if opening == "safe" else 0.0)
+    ...     print(opening)
+    macro
+    safe
+    safe
+
+    A `frozen` one takes the best that it knows, tries nothing and learns nothing. It remembers the
+    last `capacity` matches. Bad input raises a `ValueError` and changes nothing.
+    """
+
+    def __init__(
+        self, seed: int | None = None, *, frozen: bool = False, capacity: int = 4000
+    ) -> None:
+        if not capacity >= 1:
+            raise ValueError(f"capacity must be 1 match or more, not {capacity}")
+        self.frozen, self.capacity, self._random = frozen, capacity, random.Random(seed)
+        self.episodes = EpisodicMemory(EVENTS, capacity=10**9, decay=0, merge=False)
+        self.taught: list[Rule] = []
+        self.kinds = Kinds()
+        self.offered: dict[str, list[str]] = {}
+        """Each decision's options, the latest last."""
+        self.match: Match | None = None
+        """The one under way, with each choice so far and its reason."""
+        self._settled = 0
+        self._made: dict[str, list[int]] = {}  # the matches with a decision: when settled, and now
+        self._playback: Playback | None = None
+
+    def __len__(self) -> int:
+        return len(self.episodes)
+
+    def begin(self, opponent: str, context: Mapping[str, Any] | None = None) -> None:
+        """Start a match, with the facts known beforehand. One that never ended is dropped."""
+        name = label(plain("opponent", opponent))
+        self.match = Match(name, self.kinds.checked({} if context is None else context))
+        self._played_back()
+
+    def choose(
+        self, name: str, options: Iterable[Option], context: Mapping[str, Any] | None = None
+    ) -> Option:
+        """One of the options, which are names or numbers; of equals, the first.
+
+        `context` is what is known now, beside the facts of the match so far.
+        """
+        match, (offered, values) = self._running("choose"), _offer(name, options)
+        offer = _options(*values)
+        earlier = {f"chose_{each.decision}": label(each.option) for each in match.choices[-50:]}
+        known = self.kinds.admitted({**earlier}) | match.facts
+        known |= self.kinds.checked({} if context is None else context)
+        place, reason = self._as_taught(name, offer, known) or self._as_learned(name, offer, known)
+        self.offer(name, offer.labels)
+        match.choices.append(Choice(name, values[place], known, reason))
+        return offered[place]
+
+    def note(self, /, **facts: Any) -> None:
+        """Add facts of this match: numbers, text or truths, under any names. `None` is unknown."""
+        self._running("note").facts |= self.kinds.checked(facts)
+
+    def reward(self, name: str, value: float) -> None:
+        """Credit a decision's choices since its last reward by this, in place of the result.
+
+        More is better, on any scale. With no choice since, it replaces the last choice's reward.
+        """
+        choices = self._running("reward").choices
+        if not (made := [each for each in choices if each.decision == name]):
+            names = ", ".join(dict.fromkeys(each.decision for each in choices)) or "none"
+            raise ValueError(f"no decision {name!r} was made in this match; those made: {names}")
+        value = number(f"reward for {name}", value)
+        for each in [each for each in made if each.reward is None] or made[-1:]:
+            each.reward = value
+
+    def end(self, result: float) -> None:
+        """Finish the match with its result, from 0 for a loss to 1 for a win, and learn from it."""
+        match = self._running("end")
+        if not 0 <= (result := number("result", result)) <= 1:
+            raise ValueError(f"result: expected a number from 0 to 1, not {result}")
+        self.match = None
+        if not self.frozen:
+            self.learn(
+                replace(match, result=result, id=f"match {len(self) + self.episodes.forgotten + 1}")
+            )
+
+    def learn(self, match: Match) -> None:
+        """Remember a match that was recorded. A fact that has another type here is left out."""
+        choices = [replace(c, context=self.kinds.admitted(c.context)) for c in match.choices]
+        match = replace(match, facts=self.kinds.admitted(match.facts), choices=choices)
+        self.episodes.absorb(match.episode())
+        due = False
+        for name in dict.fromkeys(each.decision for each in choices):
+            made = self._made.setdefault(name, [0, 0])
+            made[1] += 1
+            due |= made[1] - made[0] >= made[0] * tuning.GROWTH
+        count = len(self) + self.episodes.forgotten
+        if due or count - self._settled >= min(tuning.LONGEST_WAIT, self.capacity):
+            self._settled, self._playback = count, None
+            self._made = {name: [now, now] for name, (_, now) in self._made.items()}
+            while len(self) > self.capacity or (
+                len(self) > 1 and self.episodes.size > self.capacity * EVENTS_A_MATCH
+            ):
+                self.episodes.forget(next(iter(self.episodes)))
+
+    def offer(self, name: str, labels: Iterable[str]) -> None:
+        """Make a decision's options known, so that a taught rule may name them."""
+        self.offered[name] = [*dict.fromkeys([*labels, *self.offered.get(name, ())])][:OPTIONS_KEPT]
+
+    def teach(self, text: str) -> Rule:
+        """Add a rule such as "IF first_attack <= 200 THEN opening = safe", which overrides learning.
+
+        A fact that this match has not shown yet has the value that is typical of the opponent.
+        """
+        self.taught.append(rule := taught.parse(text, self.kinds, self.offered))
+        return rule
+
+    def rules(self) -> list[Rule]:
+        """Those taught, and then those learned."""
+        playback = self._played_back()
+        return [*self.taught, *(playback.rules() if playback else ())]
+
+    def snapshot(self) -> dict[str, Any]:
+        """All but the match under way, as arrays and JSON values."""
+        return {
+            "episodes": self.episodes.snapshot(),
+            "taught": [rule.saved() for rule in self.taught],
+            "kinds": dict(self.kinds),
+            "offered": dict(self.offered),
+            "settled": self._settled,
+            "made": {name: [*made] for name, made in self._made.items()},
+        }
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        self.episodes.restore(snapshot["episodes"])
+        self.taught = [*map(Rule.restored, snapshot["taught"])]
+        self.kinds, self.offered = Kinds(snapshot["kinds"]), dict(snapshot["offered"])
+        self._made = {name: [*made] for name, made in snapshot["made"].items()}
+        self._settled, self._playback, self.match = snapshot["settled"], None, None
+
+    def _running(self, call: str) -> Match:
+        if self.match is None:
+            raise ValueError(f"no match is under way: call begin before {call}")
+        return self.match
+
+    def _played_back(self) -> Playback | None:
+        if self._playback is None and next(iter(self.episodes), self._settled) < self._settled:
+            self._playback = Playback(self.episodes, self._settled, self.kinds)
+        if self._playback:
+            self._playback.catch_up()
+        return self._playback
+
+    def _as_taught(self, name: str, offer: Options, known: Facts) -> tuple[int, str] | None:
+        if not self.taught:
+            return None
+        opponent = self._running("choose").opponent
+        habits = self._playback.habits(opponent) if self._playback else {}
+        found = taught.applying(
+            self.taught, name, offer.labels, habits | {"opponent": opponent} | known
+        )
+        return found and (found[0], f"taught: {found[1]}")
+
+    def _as_learned(self, name: str, offer: Options, known: Facts) -> tuple[int, str]:
+        match, playback = self._running("choose"), self._playback
+        if len(offer) == 1:
+            return 0, "the only option"
+        if not playback or name not in playback.decisions:
+            return 0, "the first option, since nothing is known yet"
+        cases, decision = playback.cases, playback.decisions[name]
+        cue = decision.cue(cases.word(match.opponent), cases.row(match.facts), cases.row(known))
+        found = decision.estimate(cue, offer)
+        values = found.belief @ found.accounts.value
+        place = int((values + (0 if self.frozen else self._curiosity(found))).round(9).argmax())
+        reason = _reason(found, offer.labels, place)
+        rule = playback.rule(name, found.condition) if found.condition else None
+        agrees = rule and rule.then[name] == offer.labels[place]
+        return place, f"{rule}; {reason}" if agrees else reason
+
+    def _curiosity(self, found: Estimate) -> Any:
+        """What trying each option may teach. Against one who counters, chance has a say too."""
+        spread = np.sqrt(found.accounts.variance)
+        curiosity = np.add(tuning.CURIOSITY, tuning.PATIENCE * np.log1p(found.meetings))
+        bonus = (found.belief * curiosity) @ spread
+        if found.belief[COUNTERING] > 0.5:
+            whim = [self._random.gauss(0, tuning.CAPRICE) for _ in bonus]
+            bonus += spread[COUNTERING] * whim
+        return bonus
+
+
+@lru_cache(maxsize=64, typed=True)
+def _options(*values: Value) -> Options:
+    return Options(values)
+
+
+def _offer(name: str, options: Iterable[Option]) -> tuple[list[Option], list[Value]]:
+    """The distinct options, as given and as plain values."""
+    if not isinstance(name, str) or not name:
+        raise ValueError(f"a decision's name is text, such as 'opening', not {name!r}")
+    is_list = isinstance(options, Iterable) and not isinstance(options, str | bytes)
+    distinct: dict[str, tuple[Option, Value]] = {}
+    for each in options if is_list else ():
+        distinct.setdefault(label(value := plain(f"option of {name}", each)), (each, value))
+    if not distinct:
+        raise ValueError(f"decision {name}: give a list of one option or more, not {options!r}")
+    return [each for each, _ in distinct.values()], [value for _, value in distinct.values()]
+
+
+def _reason(found: Estimate, labels: list[str], place: int) -> str:
+    values = found.belief @ found.accounts.value
+    ranked = [each for each in np.argsort(-values, kind="stable")[:2].tolist() if each != place]
+    worth, rival = values.clip(0, 1), ranked[0]
+    reason = (
+        f"{'worth' if values[place] >= values[rival] - 1e-9 else 'worth a try at'} {worth[place]:.2f}"
+        f" to {worth[rival]:.2f} for {labels[rival]}, from {found.own[place]} against this opponent"
+        f" and {found.recalled[place]:.0f} like choices"
+    )
+    return reason + "; they seem to counter our last choice" * bool(found.belief[COUNTERING] > 0.5)

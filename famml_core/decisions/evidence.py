@@ -1,0 +1,52 @@
+"""Whether a fact bears on a decision: do the options rank otherwise on the two sides of a test?"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from famml_core.arrays import Bools, Doubles, Ints
+
+
+class Trials(NamedTuple):
+    """Choices with what they brought."""
+
+    option: Ints
+    credit: Doubles
+    weight: Doubles
+
+    def only(self, rows: Ints | Bools) -> "Trials":
+        return Trials(*(each[rows] for each in self))  # type: ignore[arg-type]
+
+
+def evidence(trials: Trials, passed: Bools, known: Bools, noise: float, signal: float) -> Doubles:
+    """For each test, the log odds that it matters. The tables are [trial, test].
+
+    A test that makes every option better or worse alike does not matter.
+    """
+    chosen = (np.unique(trials.option)[:, None] == trials.option) * trials.weight
+    tallying = np.concatenate([chosen, chosen * trials.credit]).astype(np.float32)
+    shape = 2, len(chosen), passed.shape[1]
+    (count, total), (others, rest) = (
+        (tallying @ side.astype(np.float32)).reshape(shape).astype(float) + 1e-9
+        for side in (passed & known, ~passed & known)
+    )
+    gap, blur = total / count - rest / others, noise * (1 / count + 1 / others)
+
+    def fit(variance: Doubles) -> Doubles:
+        precision = (1 / variance).sum(axis=0) + 1 / signal
+        misfit = (gap**2 / variance + np.log(variance)).sum(axis=0) + np.log(precision)
+        return np.asarray((gap / variance).sum(axis=0) ** 2 / precision - misfit) / 2
+
+    return fit(blur + 2 * signal) - fit(blur)
+
+
+def pooled(found: Doubles, groups: Ints, count: int) -> Doubles:
+    """The evidence for each group of tests, if any one of them may be the right one."""
+    top = np.full(count, -1e3)
+    np.maximum.at(top, groups, found)
+    odds = np.bincount(groups, np.exp(found - top[groups]), count) + 1e-9
+    return np.asarray(top + np.log(odds / np.bincount(groups, minlength=count).clip(1)))
+
+
+def chance(log_odds: Doubles) -> Doubles:
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)

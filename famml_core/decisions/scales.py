@@ -1,0 +1,69 @@
+"""Facts of any type and size on one scale, with ranges that come from the values seen."""
+
+import math
+
+import numpy as np
+
+from famml_core.arrays import Bools, Doubles, Floats
+
+CUTS = 7
+"""A number is cut at this many quantiles, and at as many even steps."""
+WORDS = 8
+"""The most frequent values of a text that are told apart."""
+
+
+class Scales:
+    """A test asks whether a column lies from `low` to `high`; a feature counts tests passed.
+
+    A number has one feature, a text one for each value, and each has one for being known at all.
+    """
+
+    def __init__(self, table: Doubles, is_number: Bools) -> None:
+        tests, features = [], []
+        for column, values in enumerate(table.T):
+            known = values[~np.isnan(values)]
+            groups = _cuts(known) if is_number[column] else _words(known)
+            for group in groups + [[(-np.inf, np.inf)]] * (0 < len(known) < len(values)):
+                tests += [(column, *ends, len(features)) for ends in group]
+                features.append((column, group[0][1] == np.inf, 1 / max(len(groups), 1)))
+        tested, self.low, self.high, feature = np.reshape(tests, (-1, 4)).T
+        self.tested, self.feature = tested.astype(int), feature.astype(int)
+        column, presence, self.share = np.reshape(features, (-1, 3)).T
+        self.column, self.is_presence = column.astype(int), presence > 0
+        self._counting = (self.feature[:, None] == np.arange(len(features))).astype(np.float32)
+        counts = np.ma.masked_invalid(self._counts(table))
+        self._mean = np.ma.filled(counts.mean(axis=0), 0)
+        self._spread = np.ma.filled(counts.std(axis=0), 1).clip(0.2)
+
+    def passed(self, table: Doubles) -> Bools:
+        """[..., test]."""
+        values = table[..., self.tested]
+        passed: Bools = (values >= self.low) & (values <= self.high)
+        return passed
+
+    def features(self, table: Doubles) -> Floats:
+        """[..., feature], with a mean of 0 and a spread of 1; NaN where the fact is unknown."""
+        return np.asarray((self._counts(table) - self._mean) / self._spread, np.float32)
+
+    def _counts(self, table: Doubles) -> Floats:
+        unknown = np.isnan(table[..., self.column]) & ~self.is_presence
+        return np.where(unknown, np.nan, self.passed(table).astype(np.float32) @ self._counting)
+
+
+def _cuts(values: Doubles) -> list[list[tuple[float, float]]]:
+    """Each cut is a round number between two values that were seen."""
+    distinct, values = np.unique(values), np.sort(values)
+    if len(distinct) < 2:
+        return []
+    shares = np.arange(1, CUTS + 1) / (CUTS + 1)
+    low, high = values[len(values) // 20], values[-1 - len(values) // 20]
+    points = np.append(values[(shares * len(values)).astype(int)], low + shares * (high - low))
+    above = distinct.searchsorted(points, "right").clip(1, len(distinct) - 1)
+    ends = zip(distinct[above - 1].tolist(), distinct[above].tolist(), strict=True)
+    return [[(-np.inf, round((a + b) / 2, -math.floor(math.log10((b - a) / 2)))) for a, b in ends]]
+
+
+def _words(values: Doubles) -> list[list[tuple[float, float]]]:
+    words, first, counts = np.unique(values, return_index=True, return_counts=True)
+    frequent = words[np.lexsort((first, -counts))][: WORDS if len(words) > 2 else len(words) - 1]
+    return [[(word, word)] for word in frequent.tolist()]
