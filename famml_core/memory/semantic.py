@@ -137,8 +137,9 @@ class SemanticMemory(Mapping[str, Network]):
         return {kind: network.snapshot() for kind, network in self.items()}
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
-        for kind, network in self.items():
-            network.restore(snapshot[kind])
+        """A network that is newer than the snapshot stays as it is."""
+        for kind in self.keys() & snapshot.keys():
+            self[kind].restore(snapshot[kind])
 
     def _chain(self, start: Any, upward: bool) -> list[Any]:
         found = [start]

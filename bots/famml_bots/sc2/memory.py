@@ -10,6 +10,7 @@ from famml_bots.memory import GameMemory, Knowledge
 from famml_bots.sc2 import format1, starter
 from famml_bots.sc2.bot.habits import Habits
 from famml_bots.sc2.bot.races import KITS
+from famml_bots.sc2.knowledge.build_times import BuildTimes, known_orders
 from famml_bots.sc2.knowledge.counters import Counters
 from famml_bots.sc2.knowledge.discoveries import Outcomes, Positions
 from famml_bots.sc2.knowledge.history import History, side_of
@@ -24,6 +25,7 @@ from famml_bots.sc2.names import Named, race_named, sightings, type_named
 from famml_bots.sc2.recording.events import lessons
 from famml_bots.sc2.replays.copies import Copies
 from famml_bots.sc2.replays.game import Player, ReplayGame
+from famml_bots.sc2.replays.orders import Order, orders
 from famml_bots.sc2.roster import ROSTERS
 from famml_core import Episode, Network, Rule, SemanticMemory
 from famml_core.schema.parsing import Words
@@ -39,7 +41,7 @@ class Sc2Memory(GameMemory):
     """
 
     game = "sc2"
-    revision = 4
+    revision = 5
     upgraded = staticmethod(format1.upgraded)
     lessons = staticmethod(lessons)
 
@@ -48,10 +50,11 @@ class Sc2Memory(GameMemory):
         self._laid: dict[Any, Any] = {}
 
     def blank_knowledge(self, engine: str) -> list[Knowledge]:
-        prices, history = Prices(), History(engine)
+        times, history = BuildTimes(), History(engine)
+        prices = Prices(times.prices)
         shared: list[Knowledge] = [prices, Tech(prices.price), history]
         if engine == "replay":
-            return [*shared, Counters(prices), Openings(), Positions(history), Copies()]
+            return [*shared, times, Counters(prices), Openings(), Positions(history), Copies()]
         return [*shared, Outcomes(), Habits()]
 
     def blank_networks(self) -> list[Network]:
@@ -153,6 +156,12 @@ class Sc2Memory(GameMemory):
             own = Sides.of(sides[player["id"]], sides[enemy["id"]] if enemy else None)
             model = self._model("Random", game.workers(player)).of(player["race"])
             yield player, model.foresee(own, at, until)
+
+    def orders(self, game: ReplayGame, player: Player) -> list[Order]:
+        """All that a player of a replay ordered, each with its second and supply."""
+        if (key := ("orders", game.version)) not in self._laid:
+            self._laid[key] = known_orders(self.for_match("replay", game.version), game.version)
+        return orders(game, player, self._laid[key])
 
     def opponent(
         self,

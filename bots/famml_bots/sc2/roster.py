@@ -101,16 +101,6 @@ PASSING = frozenset(
 RACE_OF = {name: race for race, roster in ROSTERS.items() for name in roster.places} | STARTING
 RACE_OF["CreepTumor"] = "Zerg"
 
-# The events tell only when these morphs end. This is how many loops earlier they began.
-MORPH_LOOPS = {
-    "OrbitalCommand": 560,
-    "PlanetaryFortress": 800,
-    "Lair": 1280,
-    "Hive": 1600,
-    "GreaterSpire": 1600,
-    "Baneling": 320,
-}
-
 # Things that kill on behalf of the unit that made them.
 PROXIES = {
     "Interceptor": "Carrier",

@@ -58,7 +58,7 @@ def _subject(rule: Rule) -> tuple[Any, ...]:
         rule.kind,
         rule.engine,
         rule.kind == "resource" and rule.version.startswith(MOD),
-        frozenset([rule.then.get("action"), rule.given.get("enemy")]),
+        frozenset([rule.then.get("action"), rule.given.get("enemy"), rule.given.get("action")]),
         *about,
     )
 

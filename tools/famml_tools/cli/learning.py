@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from famml_core import Rule
     from replay_store import Store
 
-KINDS = ("resource", "weapon", "counter", "tech", "opening", "discovered", "procedure")
+KINDS = ("resource", "time", "weapon", "counter", "tech", "opening", "discovered", "procedure")
 
 
 def import_(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from famml_bots.sc2.knowledge.tech import needs_of
 from famml_bots.sc2.recording.events import SENSES
 from famml_bots.sc2.roster import UNITS
-from famml_core import Name, Network, Rule, Schema, SemanticMemory, Symbol
+from famml_core import Name, Network, Number, Rule, Schema, SemanticMemory, Symbol
 
 ACTION = Name("action")
 
@@ -16,6 +16,7 @@ def networks() -> list[Network]:
     return [
         Network("resource", Schema(ACTION, *SENSES.channels), "action", subject=_action),
         Network("tech", Schema(ACTION, SENSES["has"]), "action", subject=_action),
+        Network("time", Schema(ACTION, Number("seconds", 0, 600)), "seconds", subject=_timed),
         Network("counter", pair, "action", subject=_pair),
     ]
 
@@ -45,6 +46,10 @@ def trade(semantic: SemanticMemory, unit: str, enemy: str) -> float | None:
 
 def _action(rule: Rule) -> Hashable:
     return str(rule.then["action"])
+
+
+def _timed(rule: Rule) -> Hashable:
+    return str(rule.given["action"])
 
 
 def _pair(rule: Rule) -> Hashable:

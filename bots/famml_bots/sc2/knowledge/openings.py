@@ -9,7 +9,7 @@ import numpy as np
 
 from famml_bots.memory import Estimator
 from famml_bots.sc2.replays.game import Player, ReplayGame
-from famml_bots.sc2.roster import MORPH_LOOPS, ROSTERS
+from famml_bots.sc2.roster import ROSTERS
 from famml_core import Episode, FusionART, Name, Range, Rule
 from famml_core.memory.precedence import is_release, release
 from famml_core.schema.rules import EVIDENCE_KEPT, remember, wilson
@@ -192,8 +192,9 @@ def _steps(game: ReplayGame, player: Player) -> list[Step]:
     life, places, structures = game.life, game.places(player), ROSTERS[player["race"]].structures
     cancelled = (life.died < life.finished) & (life.killer_player <= 0)
     rows = (places >= 0) & (places < len(structures)) & (life.started > 0) & ~cancelled
+    took = {place: game.morph_loops(structures[place]).middle for place in set(places[rows])}
     steps = (
-        Step(structures[place], (loop - MORPH_LOOPS.get(structures[place], 0)) / LOOPS_A_SECOND)
+        Step(structures[place], (loop - took[place]) / LOOPS_A_SECOND)
         for place, loop in zip(places[rows].tolist(), life.started[rows].tolist(), strict=True)
     )
     return sorted((s for s in steps if 0 <= s.second <= SECONDS), key=lambda step: step.second)

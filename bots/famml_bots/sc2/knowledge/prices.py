@@ -6,7 +6,7 @@ its lower end comes from what the order took, and its upper end stays open.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -61,11 +61,15 @@ class Payments:
 
 class Prices(Estimator):
     """A match reads amounts off the bank, so its price replaces an older one. A replay's amounts
-    are estimates, so there the commonest stands."""
+    are estimates, so there the commonest stands.
+
+    A replay's accounts leave out research. `upgrades` gives the rules on that, for a release.
+    """
 
     kind = "resource"
 
-    def __init__(self) -> None:
+    def __init__(self, upgrades: Callable[[str], Iterable[Rule]] = lambda release: ()) -> None:
+        self._upgrades = upgrades
         self.versions: dict[str, dict[str, Payments]] = defaultdict(lambda: defaultdict(Payments))
 
     def absorb(self, episode: Episode) -> None:
@@ -102,6 +106,7 @@ class Prices(Estimator):
                     key = action, version.startswith(MOD)
                     so_far[key] = evidence.after(so_far[key])
                     yield so_far[key].rule(action, version)
+        yield from self._upgrades(release)
 
     def snapshot(self) -> dict[str, Any]:
         return {
@@ -128,7 +133,7 @@ def price_of(rule: Rule | None) -> dict[str, float]:
 
 
 def _paid_in(game: ReplayGame) -> Iterable[Event]:
-    paid = payments(game.table, game.life)
+    paid = payments(game.table, game.life, game.valuation)
     actions = paid["action"].tolist()
     return (
         {f"took_{name}": float(paid[name][actions.index(action)]) for name in RESOURCES}

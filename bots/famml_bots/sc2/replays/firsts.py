@@ -4,7 +4,7 @@ import numpy as np
 
 from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_bots.sc2.replays.lives import NEVER
-from famml_bots.sc2.roster import MORPH_LOOPS, ROSTERS
+from famml_bots.sc2.roster import ROSTERS
 from famml_core.arrays import Ints
 from replay_store.sc2replay import LOOPS_A_SECOND
 
@@ -33,7 +33,8 @@ def firsts(game: ReplayGame, player: Player) -> Ints:
     untimed = life.started[first] == life.finished[first]
     table[types[untimed], FINISHED] = life.finished[first[untimed]]
     for place in types[untimed & (life.started[first] > 0)]:
-        table[place, STARTED] -= MORPH_LOOPS.get(roster.names[place], 0)
+        # Too early a start would show an order without its prerequisite.
+        table[place, STARTED] -= game.morph_loops(roster.names[place]).shortest
 
     rows = np.flatnonzero((life.creator >= 0) & real)
     rows = rows[np.lexsort((life.finished[rows], life.creator[rows]))]

@@ -35,6 +35,16 @@ COSMETIC = re.compile(r"Spray.*|Reward.*|GameHeart.*")
 OTHER_ORDERS = ("Overlord", "OverlordTransport", "MothershipCore", "Interceptor", "Nuke")
 TRAINING = re.compile(r".*Train.*")
 
+# What a unit makes for itself, which no build order lists.
+AMMUNITION = re.compile(r"Interceptor")
+
+# Chrono boost: who has it, how much faster a building then works, and for how many loops.
+BOOSTING_RACES = ("Protoss",)
+BOOST_SPEED, BOOST_LOOPS = 1.5, 448
+SAVED_LOOPS = round(BOOST_LOOPS * (BOOST_SPEED - 1))
+
+MOST_SUPPLY = 200
+
 UNITS_AN_ORDER = {"Zergling": 2}
 
 # What a player owns at the start of a standard game. Beacons are the team's command markers.

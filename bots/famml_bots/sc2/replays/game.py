@@ -9,11 +9,16 @@ from typing import Any, cast
 import numpy as np
 import pyarrow as pa
 
+from famml_bots.sc2.replays import forms
 from famml_bots.sc2.replays.balance import filed_version
 from famml_bots.sc2.replays.columns import Ints, integers, texts
 from famml_bots.sc2.replays.lives import Lives, lives
-from famml_bots.sc2.roster import ROSTERS
+from famml_bots.sc2.replays.prices import Valuation, valuation
+from famml_bots.sc2.replays.timing.clues import Clues, Fit, best_fit, doubts, pooled, unit_clues
+from famml_bots.sc2.replays.timing.spending import Spending, spending, untimed
+from famml_bots.sc2.roster import ROSTERS, UPGRADED_FROM
 from famml_core import Episode
+from famml_core.arrays import Doubles
 from replay_store.columns import Columns
 from replay_store.importing import header_of
 from replay_store.sc2replay import LOOPS_A_SECOND, Replay
@@ -70,6 +75,41 @@ class ReplayGame(Episode):
         if len(self.players) != 2 or not self.life.standard:
             return []
         return [(player, enemy) for player, enemy in self.sides if enemy]
+
+    @cached_property
+    def valuation(self) -> Valuation | None:
+        return valuation(self.table, self.life)
+
+    @cached_property
+    def unit_clues(self) -> dict[str, Clues]:
+        """On the build time of each type whose start is no event, from all the players."""
+        life, rows = self.life, untimed(self.table, self.life)
+        return pooled(
+            [
+                unit_clues(life, np.flatnonzero(rows & (life.player == player["id"])), spent)
+                for player, _ in self.sides
+                if (spent := self.spending(player))
+            ]
+        )
+
+    def morph_loops(self, name: str) -> Fit:
+        """How long a morph whose start is no event took, by this game alone; else 0."""
+        is_morph = name in UPGRADED_FROM or name in forms.SOURCES
+        clues = self.unit_clues.get(name) if is_morph else None
+        return Fit(0, 0) if clues is None else best_fit(doubts(clues, boostable=False))
+
+    def spending(self, player: Player) -> Spending | None:
+        return self._spending.get(player["id"])
+
+    @cached_property
+    def _spending(self) -> dict[int, Spending | None]:
+        return {player["id"]: spending(self.valuation, player["id"]) for player, _ in self.sides}
+
+    def supply_samples(self, player: Player) -> tuple[Ints, Doubles]:
+        """The loop of each of a player's samples, and the supply in use then."""
+        used = self.table["supply_used"].to_numpy()
+        rows = (integers(self.table, "player") == player["id"]) & ~np.isnan(used)
+        return integers(self.table, "loop")[rows], used[rows]
 
     def until(self, second: float) -> "ReplayGame":
         """The game as it stood then."""

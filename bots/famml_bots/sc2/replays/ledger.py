@@ -8,6 +8,7 @@ import pyarrow as pa
 from famml_bots.sc2.replays.columns import Bools, Ints, integers
 from famml_bots.sc2.replays.lives import NEVER
 
+SAMPLE_LOOPS = 160
 _PURPOSES = ("army", "economy", "technology")
 ARMY, ECONOMY = _PURPOSES.index("army"), _PURPOSES.index("economy")
 
@@ -23,6 +24,10 @@ class Ledger:
     """The value of all that stands finished."""
     in_progress: Ints
     """What was paid for all that is being made."""
+    lost: Ints
+    bank: Ints
+    """[sample, resource], as is `income`, which is for a minute."""
+    income: Ints
     half_supply: Ints
     """Supply in use, doubled so that a Zergling's is whole."""
 
@@ -39,20 +44,25 @@ def moment(player: Ints, loop: Ints) -> Ints:
 def ledger(events: pa.Table) -> Ledger:
     money = [
         f"{resource}_{measure}_{purpose}"
-        for measure in ("current", "in_progress")
+        for measure in ("current", "in_progress", "lost")
         for purpose in _PURPOSES
         for resource in ("minerals", "gas")
     ]
+    money += ["minerals", "gas", "minerals_income", "gas_income"]
     samples = events.select(["player", "loop", "supply_used", *money]).drop_null()
     player = integers(samples, "player")
     moments = moment(player, integers(samples, "loop"))
     order = np.argsort(moments, kind="stable")
     amounts = np.stack([samples[name].to_numpy() for name in money], axis=1, dtype=np.int64)
-    amounts = amounts[order].reshape(-1, 2, len(_PURPOSES), 2)
+    bank, income = amounts[order, -4:-2], amounts[order, -2:]
+    amounts = amounts[order, :-4].reshape(-1, 3, len(_PURPOSES), 2)
     return Ledger(
         moment=moments[order],
         opening=np.diff(player[order], prepend=-NEVER) != 0,
         current=amounts[:, 0],
         in_progress=amounts[:, 1],
+        lost=amounts[:, 2],
+        bank=bank,
+        income=income,
         half_supply=np.rint(2 * samples["supply_used"].to_numpy()[order]).astype(np.int64),
     )

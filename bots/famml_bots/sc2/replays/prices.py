@@ -5,7 +5,7 @@ died. That makes each window an equation in the prices. A price is kept if two w
 or if one gives it and the money in progress, a separate account, moved by the same amount.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -28,19 +28,40 @@ _ORDERS = {name for each in ROSTERS.values() for name in (each.worker, *each.pla
 _ORDERS.update(forms.OTHER_ORDERS)
 
 
-def payments(events: pa.Table, life: Lives | None = None) -> dict[str, NDArray[Any]]:
+class Valuation(NamedTuple):
+    """A game's accounts, solved for the value of each type."""
+
+    books: Ledger
+    seen: Windows
+    values: Ints
+    """[type, purpose, resource]"""
+    trusted: Bools
+    explained: Bools
+    """The windows that add up."""
+
+
+def valuation(events: pa.Table, life: Lives) -> Valuation | None:
+    """`None` for a game that does not start as a standard one does."""
+    if not _is_standard(life, books := ledger(events)):
+        return None
+    seen = windows(events, life, books)
+    return Valuation(books, seen, *_values(life, books, seen))
+
+
+def payments(
+    events: pa.Table, life: Lives | None = None, valued: Valuation | None = None
+) -> dict[str, NDArray[Any]]:
     """One row for each order whose price was measured: action, minerals, gas and supply.
 
     Supply is NaN where it could not be measured. A game that does not start as a standard one
     does, such as a co-op or arcade game, has prices of its own and gives no rows.
     """
-    life, books = life or lives(events), ledger(events)
-    if not _is_standard(life, books):
+    life = life or lives(events)
+    if not (valued := valued or valuation(events, life)):
         return _rows(np.empty(0, object), np.empty((0, 3)))
-    seen = windows(events, life, books)
-    values, trusted, explained = _values(life, books, seen)
+    books, seen, values, trusted, explained = valued
     price = np.column_stack([values.sum(axis=1), supplies(life, books, seen, values)])
-    price[~(trusted & _ordered(events, life))] = np.nan
+    price[~(trusted & is_ordered(events, life))] = np.nan
 
     index = {name: place for place, name in enumerate(life.names)}
     if "Drone" in index:
@@ -73,7 +94,7 @@ def _is_standard(life: Lives, books: Ledger) -> bool:
     )
 
 
-def _ordered(events: pa.Table, life: Lives) -> Bools:
+def is_ordered(events: pa.Table, life: Lives) -> Bools:
     """The types that a player orders: those known, and any that a building or larva trained.
 
     What a spell or a weapon spawns is free, but can take the value of what appears with it.

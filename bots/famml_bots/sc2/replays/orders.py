@@ -1,0 +1,172 @@
+"""What a player of a replay ordered, when, and at what supply."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from famml_bots.sc2.replays import forms
+from famml_bots.sc2.replays.columns import Ints
+from famml_bots.sc2.replays.game import Player, ReplayGame
+from famml_bots.sc2.replays.lives import NEVER
+from famml_bots.sc2.replays.prices import payments
+from famml_bots.sc2.replays.timing.boosts import boosted_starts
+from famml_bots.sc2.replays.timing.clues import MISSED, TIMES, best_fit, doubts
+from famml_bots.sc2.replays.timing.research import Research, research_starts
+from famml_bots.sc2.replays.timing.spending import made_to_order, researched
+from famml_bots.sc2.roster import MADE_OF, RACE_OF, ROSTERS
+from famml_core.arrays import Doubles
+from replay_store.sc2replay import LOOPS_A_SECOND
+
+OTHER_VERSION, THIS_VERSION = 0.75 * MISSED, 2.5 * MISSED
+"""By how much another build time must fit a game better than a rule's, to be used in its place."""
+HURRIED_LOOPS = 24
+"""What was ready this much sooner than its build time had chrono boost."""
+
+
+class Known(NamedTuple):
+    """What the rules say of one order, for one version of the game."""
+
+    loops: int | None = None
+    settled: bool = False
+    """The build time was taught, or learned in this very version."""
+    gas: float | None = None
+    supply: float | None = None
+
+
+class Order(NamedTuple):
+    second: float
+    """When it began. A unit that waited in a queue counts from when its turn came."""
+    name: str
+    supply: int | None
+    """In use just before; `None` if the game does not tell."""
+    ready: float | None = None
+    """The second at which it was finished; `None` if it never was."""
+    boosted: float = 0.0
+    """The seconds that chrono boost saved."""
+    cancelled: bool = False
+    timed: bool = True
+    """False where nothing tells how long it took, so that `second` is when it was ready."""
+    row: int = -1
+    """Of `game.life`; -1 for an upgrade."""
+
+
+def orders(game: ReplayGame, player: Player, known: Mapping[str, Known]) -> list[Order]:
+    """A player's units, structures and upgrades, in order. A pair of Zerglings is two.
+
+    `Sc2Memory.orders` passes what the rules say. With nothing `known`, the game's own accounts
+    still place most units within a few seconds. A unit or upgrade that was never ready is left out.
+    """
+    life, boostable = game.life, player["race"] in forms.BOOSTING_RACES
+    rows = np.flatnonzero(made_to_order(game.table, life) & (life.player == player["id"]))
+    starts, usual = _unit_starts(game, player, rows, known)
+    cancelled = (life.died < life.finished) & (life.killer_player <= 0)
+    columns = (life.type[rows], starts, life.finished[rows], usual, cancelled[rows], rows)
+    made = [
+        (start, life.names[type_], ready, loops, dropped, row)
+        for type_, start, ready, loops, dropped, row in zip(
+            *(column.tolist() for column in columns), strict=True
+        )
+    ]
+
+    upgrades, spent = researched(game.table, player["id"]), game.spending(player)
+    facts = [known.get(name, Known()) for name, _ in upgrades]
+    research = [
+        Research(ready, fact.loops, fact.gas, fact.settled)
+        for (_, ready), fact in zip(upgrades, facts, strict=True)
+    ]
+    unaided = [each.loops and each.ready - each.loops for each in research]
+    begun = research_starts(research, spent, boostable) if spent else unaided
+    for (name, ready), start, fact in zip(upgrades, begun, facts, strict=True):
+        made.append((ready if start is None else max(start, 0), name, ready, fact.loops, False, -1))
+
+    made.sort(key=lambda each: each[0])
+    loops, lives = np.array([(each[0], each[-1]) for each in made], np.int64).reshape(-1, 2).T
+    found = []
+    for each, supply in zip(made, _supplies(game, player, loops, lives, known), strict=True):
+        start, name, ready, whole, dropped, row = each
+        saved = (whole or 0) - (ready - start) if boostable else 0
+        found.append(
+            Order(
+                start / LOOPS_A_SECOND,
+                name,
+                supply,
+                ready / LOOPS_A_SECOND if ready < NEVER else None,
+                saved / LOOPS_A_SECOND if saved >= HURRIED_LOOPS else 0.0,
+                dropped,
+                start < ready,
+                row,
+            )
+        )
+    return found
+
+
+def _unit_starts(
+    game: ReplayGame, player: Player, rows: Ints, known: Mapping[str, Known]
+) -> tuple[Ints, Ints]:
+    """The loop at which each life began, and its build time where its start is no event."""
+    life, spent = game.life, game.spending(player)
+    boostable = player["race"] in forms.BOOSTING_RACES
+    hidden = life.started[rows] == life.finished[rows]
+    loops = np.zeros(len(life.names), np.int64)
+    for type_ in np.unique(life.type[rows[hidden]]).tolist():
+        loops[type_] = _build_loops(game, life.names[type_], boostable, known)
+    usual = loops[life.type[rows]] * hidden
+    starts = life.started[rows] - usual
+    if boostable and spent:
+        starts[hidden] = boosted_starts(life, rows[hidden], usual[hidden], spent)
+    return np.maximum(starts, 0), usual
+
+
+def _build_loops(game: ReplayGame, name: str, boostable: bool, known: Mapping[str, Known]) -> int:
+    """By the rules, unless this game shows otherwise; 0 if neither tells."""
+    fact, clues = known.get(name, Known()), game.unit_clues.get(name)
+    if clues is None:
+        return fact.loops or 0
+    doubt = doubts(clues, boostable)
+    if fact.loops:
+        ruled = doubt[np.abs(TIMES - fact.loops).argmin()]
+        if ruled - doubt.min() <= (THIS_VERSION if fact.settled else OTHER_VERSION):
+            return fact.loops
+    return best_fit(doubt, fact.loops or 0).middle
+
+
+def _supplies(
+    game: ReplayGame, player: Player, loops: Ints, rows: Ints, known: Mapping[str, Known]
+) -> list[int | None]:
+    """The supply of the last sample before each order, with what was ordered and lost since."""
+    life, (sampled, used) = game.life, game.supply_samples(player)
+    if not len(sampled):
+        return [None] * len(loops)
+    takes, frees = _supply_by_type(game, known)
+    worker = ROSTERS[player["race"]].worker
+    # A Drone's supply is free as soon as its building starts, and its death comes later.
+    spent_worker = life.named(worker) & (life.killer_player < 0)
+    grown = np.array([name == worker for name in life.names] + [False])[life.source]
+    taken = np.append(takes[life.type] - grown, 0)[rows]
+    lost = (life.player == player["id"]) & (life.died < NEVER) & ~life.hallucinated & ~spent_worker
+    lost &= (life.killer_player >= 0) & (life.finished < NEVER)
+    order = np.argsort(life.died[lost])
+    died, freed = life.died[lost][order], np.append(0, frees[life.type[lost]][order].cumsum())
+
+    sample = np.maximum(sampled.searchsorted(loops, "right") - 1, 0)
+    since = np.where(sample > 0, sampled[sample], 0)
+    before = np.append(0, taken.cumsum())
+    supply = used[sample] + before[:-1] - before[loops.searchsorted(since)]
+    supply -= freed[died.searchsorted(loops)] - freed[died.searchsorted(since)]
+    return [*np.ceil(supply.clip(0, forms.MOST_SUPPLY)).astype(int).tolist()]
+
+
+def _supply_by_type(game: ReplayGame, known: Mapping[str, Known]) -> tuple[Doubles, Doubles]:
+    """What one unit's order takes, and what its death frees."""
+    paid = payments(game.table, game.life, game.valuation)
+    measured = dict(zip(paid["action"].tolist(), paid["supply"].tolist(), strict=True))
+
+    def takes(name: str) -> float:
+        fact, own = known.get(name, Known()), measured.get(name, np.nan)
+        supply = fact.supply or 0 if np.isnan(own) else own
+        return max(supply, 0) / forms.UNITS_AN_ORDER.get(name, 1) if name in RACE_OF else 0
+
+    names = game.life.names
+    whole = [takes(name) + sum(map(takes, MADE_OF.get(name, ()))) for name in names]
+    return np.array([*map(takes, names)]), np.array(whole)
