@@ -61,7 +61,7 @@ def event_table(episode: Episode) -> pa.Table:
     if episode.engine == "replay":
         parts = _replayed(ReplayGame.of_episode(episode))
     else:
-        parts = _played(cast(Columns, episode.events).table)
+        parts = (_played if is_whole(episode) else _played_in_format_1)(_table(episode))
     return pa.concat_tables(parts).sort_by("second").combine_chunks()
 
 
@@ -73,7 +73,14 @@ def players_of(episode: Episode) -> list[Player]:
 
 def is_whole(episode: Episode) -> bool:
     """Not so a match of format 1, which holds only some orders and the enemies seen."""
-    return episode.engine == "replay" or "army_value" in episode.events
+    if episode.engine == "replay":
+        return True
+    events = _table(episode)
+    return "army_value" in events.column_names and events["army_value"].null_count < len(events)
+
+
+def _table(episode: Episode) -> pa.Table:
+    return cast(Columns, episode.events).table
 
 
 def _part(loops: Any, **columns: Any) -> pa.Table:
@@ -91,14 +98,16 @@ def _part(loops: Any, **columns: Any) -> pa.Table:
     return pa.Table.from_arrays([filled(field) for field in COLUMNS], schema=COLUMNS)
 
 
+def _played_in_format_1(events: pa.Table) -> list[pa.Table]:
+    paid = events.filter(pc.equal(events["outcome"], "paid"))
+    seen = events.filter(pc.equal(events["event"], "seen"))
+    return [
+        _part(paid["loop"], event="ordered", player=US, type=paid["action"]),
+        _part(seen["loop"], event="seen", player=ENEMY, type=seen["enemy"]),
+    ]
+
+
 def _played(events: pa.Table) -> list[pa.Table]:
-    kind = pc.field("event")
-    if "army_value" not in events.column_names:
-        paid, seen = (events.filter(e) for e in (pc.field("outcome") == "paid", kind == "seen"))
-        return [
-            _part(paid["loop"], event="ordered", player=US, type=paid["action"]),
-            _part(seen["loop"], event="seen", player=ENEMY, type=seen["enemy"]),
-        ]
     kinds, placed = events["event"], pc.is_in(events["type"], pa.array(_PLACED))
     # A building counts from when it is placed, as in a replay: its worker may never arrive.
     accepted = pc.and_(pc.equal(kinds, "ordered"), pc.is_null(events["code"]))
@@ -158,7 +167,7 @@ def _replayed(game: ReplayGame) -> list[pa.Table]:
             killer_player=life.killer_player,
         ),
         _upgrades(table),
-        replay_totals(table),
+        _totals(table),
     ]
 
 
@@ -182,8 +191,7 @@ def _upgrades(table: pa.Table) -> pa.Table:
     return _part(loop[rows], event="finished", player=player[rows], type=types)
 
 
-def replay_totals(table: pa.Table) -> pa.Table:
-    """Only the `totals` of a replay's own table, which is much quicker than all its events."""
+def _totals(table: pa.Table) -> pa.Table:
     rows = integers(table, "workers") >= 0
 
     def column(name: str) -> Any:

@@ -11,6 +11,7 @@ from famml_bots.sc2 import format1, starter
 from famml_bots.sc2.bot.habits import Habits
 from famml_bots.sc2.bot.races import KITS
 from famml_bots.sc2.knowledge.build_times import BuildTimes, known_orders
+from famml_bots.sc2.knowledge.chance import Chance
 from famml_bots.sc2.knowledge.counters import Counters
 from famml_bots.sc2.knowledge.discoveries import Outcomes, Positions
 from famml_bots.sc2.knowledge.history import History, side_of
@@ -54,6 +55,7 @@ class Sc2Memory(GameMemory):
         prices = Prices(times.prices)
         shared: list[Knowledge] = [prices, Tech(prices.price), history]
         if engine == "replay":
+            shared.append(Chance())
             return [*shared, times, Counters(prices), Openings(), Positions(history), Copies()]
         return [*shared, Outcomes(), Habits()]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from famml_bots.memory import GameMemory
+from famml_bots.sc2.knowledge.chance import Chance
 from famml_bots.sc2.knowledge.history import UNNAMED
 from famml_core import Rule
 from famml_core.memory.precedence import MOD
@@ -22,6 +23,7 @@ def write_starter(path: Path, memory: GameMemory) -> None:
     }
     engines["replay"] = replays = _without_episodes(saved["engines"]["replay"])
     replays.pop("copies", None)
+    replays["chance"] = memory.of("replay", Chance).over(Chance()).snapshot()
     games: dict[str, int] = {}
     players: dict[int, int] = {}
     for game in replays["history"]["origins"]:

@@ -15,6 +15,7 @@ from famml_tools.cli import (
     learning,
     play,
     predict,
+    review,
     serve,
     starter,
     tournament,
@@ -40,6 +41,7 @@ app.command("import")(learning.import_)
 app.command()(learning.consolidate)
 app.command()(learning.rules)
 app.command()(predict.predict)
+app.command()(review.review)
 app.command()(starter.starter)
 app.command("ladder-zip")(ladder.ladder_zip)
 app.command()(tournament.tournament)

@@ -76,8 +76,7 @@ class Sharing:
         _require(shape.num_rows <= MOST_EVENTS and size <= LARGEST_UNPACKED)
         schema = events_of(self.game)
         names = shape.schema.to_arrow_schema().names
-        _require(names == [*schema][: len(names)])  # An older famml lacks the last columns.
-        schema = schema.only(*names)
+        _require(names == [name for name in schema if name in names])
         with tempfile.TemporaryDirectory() as scratch:
             path = Path(scratch) / "offered"
             path.write_bytes(payload)
@@ -89,7 +88,9 @@ class Sharing:
             _require(header.status == "finished" and header.engine != "replay")
             _require(header.result in ("victory", "defeat", "tie"))
             _require(all(isinstance(player["name"], str) for player in header.players))
-            events.cast(arrow_schema(schema))
+            # What an older famml recorded lacks the newer columns.
+            every = [arrow_schema(schema).empty_table(), events]
+            events = pa.concat_tables(every, promote_options="default")
             for name, channel in schema.items():
                 for value in _distinct(events[name]):
                     cell(channel, value)

@@ -1,0 +1,171 @@
+"""`famml review`: how a game went, and why it was lost."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from typer import Exit, Option
+
+from famml_tools.cli.game_arguments import GameArguments, Games
+from famml_tools.cli.options import Home, Json, open_store, up_to_date
+from famml_tools.cli.output import clock, counted, dump, say, table
+from famml_tools.errors import Failure
+
+Review = dict[str, Any]
+
+MOST_ROWS, MOST_FIGHTS, MOST_CHOICES, NAMES_LISTED = 15, 10, 10, 12
+CURVES = ("workers", "income", "bank", "army")
+
+
+def review(
+    games: Games,
+    player: Annotated[
+        str | None, Option(metavar="NAME", help="Only this player: a name, or any part of one.")
+    ] = None,
+    summary: Annotated[
+        bool, Option("--summary", help="Only what the losses share, and the wins do not.")
+    ] = False,
+    home: Home = None,
+    json: Json = False,
+) -> None:
+    """Say how games went: the curves, the chance to win, the fights, and what cost most."""
+    from famml_bots.sc2.review.patterns import patterns
+    from famml_bots.sc2.review.reviewer import Reviewer
+
+    store = open_store(home)
+    given, reviewer = GameArguments(games, store), Reviewer(up_to_date(store).with_starter())
+    reviews = [each | {"path": g.path} for g in given for each in reviewer.review(g.episode)]
+    if not reviews and not given.exit_code:
+        raise Failure("there is no replay with a player in what you named")
+    if player is not None and reviews:
+        reviews = _of_player(reviews, player)
+    if json:
+        dump(patterns(reviews) if summary else reviews)
+    elif reviews and summary:
+        _show_patterns(patterns(reviews))
+    elif len({each["id"] for each in reviews}) > 1:
+        _show_list(reviews)
+        say("")
+        _show_patterns(patterns(reviews))
+    else:
+        for number, each in enumerate(reviews):
+            _show(each, after_another=number > 0)
+    raise Exit(given.exit_code)
+
+
+def _of_player(reviews: list[Review], name: str) -> list[Review]:
+    """A whole name comes before a part of one."""
+    names, wanted = {each["name"] for each in reviews}, name.casefold()
+    fitting = {each for each in names if each.casefold() == wanted}
+    if not (fitting := fitting or {each for each in names if wanted in each.casefold()}):
+        known = ", ".join(sorted(names)[:NAMES_LISTED]) + ", ..." * (len(names) > NAMES_LISTED)
+        raise Failure(f"no player is called '{name}'; there is a review for {known}")
+    return [each for each in reviews if each["name"] in fitting]
+
+
+def _show(review: Review, after_another: bool) -> None:
+    versus = ", ".join(map(_player, review["versus"])) or "nobody"
+    ending = f"{review['result'] or 'no result'} after {clock(review['seconds'])}"
+    if after_another:
+        say("")
+    say(f"{_player(review)} v {versus} on {review['map']}: {ending} ({review['engine']})")
+    found = [f"{clock(each['second']):>5} {each['text']}" for each in review["findings"]]
+    if review["curves"]["second"]:
+        _section("Findings, the costliest first", found or ["Nothing cost this player much."])
+        say("")
+        _show_curves(review)
+    if review["fights"]:
+        say("")
+        _show_fights(review["fights"])
+    choices = [
+        f"{clock(each['second']):>5} {each['decision']}: {each['option']}"
+        + (f", because {each['reason']}" if each["reason"] else "")
+        for each in review["choices"]
+    ]
+    if len(choices) > MOST_CHOICES:
+        choices[MOST_CHOICES:] = [f"and {len(choices) - MOST_CHOICES} more, in --json"]
+    _section("Choices", choices)
+    _section("The bot could not see", review["unseen"])
+    _section("Notes", review["notes"])
+
+
+def _show_curves(review: Review) -> None:
+    from bisect import bisect_right
+
+    curves, chance, end = review["curves"], review["chance"], review["curves"]["second"][-1]
+    step = 60 * (int(end / 60 / MOST_ROWS) + 1)
+
+    def row(second: float) -> list[str]:
+        at = max(bisect_right(curves["second"], second) - 1, 0)
+        likely = [f"{p:.0%}" for when, p in chance if when <= second][-1:] or [""]
+        supply = f"{curves['supply_used'][at]:.0f}/{curves['supply_cap'][at]:.0f}"
+        return [clock(second), *(f"{curves[name][at]:,.0f}" for name in CURVES), supply, *likely]
+
+    table(["time", *CURVES, "supply", "chance"], map(row, [*range(step, int(end), step), end]))
+
+
+def _show_fights(fights: Sequence[Review]) -> None:
+    from famml_bots.sc2.review.words import units
+
+    def size(fight: Review) -> float:
+        return float(fight["lost_value"] + fight["killed_value"])
+
+    largest = sorted(sorted(fights, key=size)[-MOST_FIGHTS:], key=lambda each: each["start"])
+    table(
+        ["fight", "at", "lost", "killed"],
+        (
+            [
+                f"{clock(each['start'])}-{clock(each['end'])}",
+                f"{each['x']},{each['y']}",
+                *(f"{each[f'{n}_value']:>6,} {units(each[n], 2)}" for n in ("lost", "killed")),
+            ]
+            for each in largest
+        ),
+    )
+    if len(fights) > len(largest):
+        say(f"and {counted(len(fights) - len(largest), 'smaller fight')}, in --json")
+
+
+def _show_list(reviews: Sequence[Review]) -> None:
+    table(
+        ["game", "player", "result", "length", "costliest"],
+        (
+            [
+                each["path"] or each["id"],
+                _player(each),
+                each["result"],
+                clock(each["seconds"]),
+                _costliest(each),
+            ]
+            for each in reviews
+        ),
+    )
+
+
+def _costliest(review: Review) -> str:
+    if first := review["findings"][:1]:
+        return f"{clock(first[0]['second'])} {first[0]['text']}"
+    return "nothing much" if review["curves"]["second"] else "unknown: it holds no totals"
+
+
+def _show_patterns(found: Review) -> None:
+    losses, wins = found["losses"], found["wins"]
+    say(f"Lost {losses:,} and won {wins:,}.")
+    if found["shared"]:
+        table(
+            ["what the losses share", "losses", "wins"],
+            (
+                [each["text"], f"{each['losses']} of {losses}", f"{each['wins']} of {wins}"]
+                for each in found["shared"]
+            ),
+        )
+    for note in found["notes"]:
+        say(note)
+
+
+def _player(player: Review) -> str:
+    return f"{player['name'] or 'a player with no name'} ({player['race']})"
+
+
+def _section(heading: str, lines: Sequence[str]) -> None:
+    for line in ["", f"{heading}:", *(f"  {each}" for each in lines)] if lines else ():
+        say(line)
