@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol, TypeVar
 import pyarrow as pa
 
 from famml_core import Episode, Network, Precedence, Rule, SemanticMemory
+from famml_core.decisions.taught import with_rule
 from famml_core.memory.precedence import is_release, release
 from famml_core.schema.parsing import Words
 from famml_core.schema.rules import TAUGHT
@@ -67,6 +68,8 @@ class GameMemory:
         """For each engine, those that it was met in, the newest last."""
         self.layers = [self]
         """The memories that answer: a starter, if there is one, and then this."""
+        self.taught: list[Rule] = []
+        """The taught rules of kinds that have no network, the latest last."""
         self._knowledge: dict[str, list[Knowledge]] = {}
         self._saved: dict[str, Mapping[str, Any]] = {}  # Most commands never open most engines.
         self._semantic = SemanticMemory(*self.blank_networks())
@@ -106,8 +109,11 @@ class GameMemory:
 
     def absorb(self, episode: Episode) -> None:
         if episode.engine == TAUGHT:
-            rule = Rule.restored(episode.about["about"])
-            self._semantic.state([replace(rule, episodes=(episode.id,))])
+            rule = replace(Rule.restored(episode.about["about"]), episodes=(episode.id,))
+            if rule.kind in self._semantic:
+                self._semantic.state([rule])
+            else:
+                self.taught = with_rule(self.taught, rule)
             return
         versions = {*self.versions.get(episode.engine, ()), episode.version}
         self.versions[episode.engine] = sorted(versions, key=lambda each: (release(each), each))
@@ -141,6 +147,7 @@ class GameMemory:
         semantic = self.semantic
         stated = [rule for rule in semantic.rules() if kinds is None or rule.kind in kinds]
         found = [rule for rule in stated if rule.engine == TAUGHT]
+        found += [rule for rule in self.taught if kinds is None or rule.kind in kinds]
         for engine in sorted(self.versions):
             wanted = {each.kind for each in self.knowledge(engine)} if kinds is None else {*kinds}
             if not version:
@@ -149,9 +156,13 @@ class GameMemory:
             found += semantic.newest(self._found(engine, version, wanted))
         return found
 
+    def parse(self, text: str) -> Rule:
+        """A taught rule, from the words in which rules are printed."""
+        return self.semantic.parse(text, self.words())
+
     def teach(self, store: Store, text: str) -> Rule:
         """Store a person's rule as an episode; raises a `ValueError` that names any mistake."""
-        rule = self.semantic.parse(text, self.words())
+        rule = self.parse(text)
         header = Header(game=self.game, kind=TAUGHT, engine=TAUGHT, version="", about=rule.saved())
         return replace(rule, episodes=(store.add(header, pa.table({"rule": [rule.text]})).id,))
 
@@ -167,13 +178,15 @@ class GameMemory:
         rules, engines = self.semantic.snapshot(), dict(self._saved)
         for engine in self._knowledge.keys() & self.versions.keys():
             engines[engine] = {each.kind: each.snapshot() for each in self._knowledge[engine]}
-        return {"semantic": rules, "versions": dict(self.versions), "engines": engines}
+        saved = {"semantic": rules, "versions": dict(self.versions), "engines": engines}
+        return saved | {"taught": [rule.saved() for rule in self.taught]}
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         """A snapshot without `semantic`, as an upgrade makes, has its rules stated anew."""
         self.versions, self._saved = dict(snapshot["versions"]), dict(snapshot["engines"])
         self._knowledge, self._unstated = {}, set(() if "semantic" in snapshot else self.versions)
         self._semantic = SemanticMemory(*self.blank_networks())
+        self.taught = [*map(Rule.restored, snapshot.get("taught", ()))]
         if "semantic" in snapshot:
             self._semantic.restore(snapshot["semantic"])
 

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -34,6 +34,17 @@ EVENTS_A_MATCH = 250
 OPTIONS_KEPT = 200
 
 
+class Outcome(NamedTuple):
+    """The matches in which an option was chosen, and the latest reason for it."""
+
+    decision: str
+    option: str
+    games: int
+    wins: int
+    losses: int
+    reason: str
+
+
 class Decisions:
     """Chooses among options, and learns from what follows, against this opponent and their like.
 
@@ -57,12 +68,12 @@ class Decisions:
     ) -> None:
         if not capacity >= 1:
             raise ValueError(f"capacity must be 1 match or more, not {capacity}")
-        self.frozen, self.capacity, self._random = frozen, capacity, random.Random(seed)
+        self.frozen, self.capacity, self.seed = frozen, capacity, seed
         self.episodes = EpisodicMemory(EVENTS, capacity=10**9, decay=0, merge=False)
         self.taught: list[Rule] = []
         self.kinds = Kinds()
         self.offered: dict[str, list[str]] = {}
-        """Each decision's options, the latest last."""
+        """Each decision's options, the latest first."""
         self.match: Match | None = None
         """The one under way, with each choice so far and its reason."""
         self._settled = 0
@@ -85,14 +96,14 @@ class Decisions:
 
         `context` is what is known now, beside the facts of the match so far.
         """
-        match, (offered, values) = self._running("choose"), _offer(name, options)
+        match, (offered, values) = self._running("choose"), _distinct(name, options)
         offer = _options(*values)
         earlier = {f"chose_{each.decision}": label(each.option) for each in match.choices[-50:]}
         known = self.kinds.admitted({**earlier}) | match.facts
         known |= self.kinds.checked({} if context is None else context)
         place, reason = self._as_taught(name, offer, known) or self._as_learned(name, offer, known)
-        self.offer(name, offer.labels)
-        match.choices.append(Choice(name, values[place], known, reason))
+        self._offer(name, offer.labels)
+        match.choices.append(Choice(name, values[place], known, reason, offer.labels))
         return offered[place]
 
     def note(self, /, **facts: Any) -> None:
@@ -104,13 +115,7 @@ class Decisions:
 
         More is better, on any scale. With no choice since, it replaces the last choice's reward.
         """
-        choices = self._running("reward").choices
-        if not (made := [each for each in choices if each.decision == name]):
-            names = ", ".join(dict.fromkeys(each.decision for each in choices)) or "none"
-            raise ValueError(f"no decision {name!r} was made in this match; those made: {names}")
-        value = number(f"reward for {name}", value)
-        for each in [each for each in made if each.reward is None] or made[-1:]:
-            each.reward = value
+        self._running("reward").reward(name, value)
 
     def end(self, result: float) -> None:
         """Finish the match with its result, from 0 for a loss to 1 for a win, and learn from it."""
@@ -119,22 +124,22 @@ class Decisions:
             raise ValueError(f"result: expected a number from 0 to 1, not {result}")
         self.match = None
         if not self.frozen:
-            self.learn(
-                replace(match, result=result, id=f"match {len(self) + self.episodes.forgotten + 1}")
-            )
+            self.learn(replace(match, result=result, id=f"match {self._count + 1}"))
 
     def learn(self, match: Match) -> None:
         """Remember a match that was recorded. A fact that has another type here is left out."""
         choices = [replace(c, context=self.kinds.admitted(c.context)) for c in match.choices]
         match = replace(match, facts=self.kinds.admitted(match.facts), choices=choices)
         self.episodes.absorb(match.episode())
+        for each in choices:
+            self._offer(each.decision, each.offered)
         due = False
         for name in dict.fromkeys(each.decision for each in choices):
             made = self._made.setdefault(name, [0, 0])
             made[1] += 1
             due |= made[1] - made[0] >= made[0] * tuning.GROWTH
-        count = len(self) + self.episodes.forgotten
-        if due or count - self._settled >= min(tuning.LONGEST_WAIT, self.capacity):
+        count = self._count
+        if due or count - self._settled >= self.capacity * tuning.LONGEST_WAIT:
             self._settled, self._playback = count, None
             self._made = {name: [now, now] for name, (_, now) in self._made.items()}
             while len(self) > self.capacity or (
@@ -142,16 +147,24 @@ class Decisions:
             ):
                 self.episodes.forget(next(iter(self.episodes)))
 
-    def offer(self, name: str, labels: Iterable[str]) -> None:
-        """Make a decision's options known, so that a taught rule may name them."""
-        self.offered[name] = [*dict.fromkeys([*labels, *self.offered.get(name, ())])][:OPTIONS_KEPT]
+    def against(self, opponent: str) -> list[Outcome]:
+        """How each option of each decision has done against an opponent."""
+        found: dict[tuple[str, str], list[tuple[float, str]]] = {}
+        for about in (self.episodes.origin(id).about for id in self.episodes):
+            for name, option, reason in about["choices"] if about["opponent"] == opponent else ():
+                found.setdefault((name, option), []).append((about["result"], reason))
+        return [
+            Outcome(*key, len(met), *(sum(r == end for r, _ in met) for end in (1, 0)), met[-1][1])
+            for key, met in sorted(found.items())
+        ]
 
     def teach(self, text: str) -> Rule:
-        """Add a rule such as "IF first_attack <= 200 THEN opening = safe", which overrides learning.
+        """Add a rule such as "IF first_attack <= 200 THEN opening = safe", to override learning.
 
         A fact that this match has not shown yet has the value that is typical of the opponent.
         """
-        self.taught.append(rule := taught.parse(text, self.kinds, self.offered))
+        rule = taught.parse(text, self.kinds, self.offered)
+        self.taught = taught.with_rule(self.taught, rule)
         return rule
 
     def rules(self) -> list[Rule]:
@@ -176,6 +189,14 @@ class Decisions:
         self.kinds, self.offered = Kinds(snapshot["kinds"]), dict(snapshot["offered"])
         self._made = {name: [*made] for name, made in snapshot["made"].items()}
         self._settled, self._playback, self.match = snapshot["settled"], None, None
+
+    @property
+    def _count(self) -> int:
+        """Of all the matches learned, forgotten or not."""
+        return len(self) + self.episodes.forgotten
+
+    def _offer(self, name: str, labels: Iterable[str]) -> None:
+        self.offered[name] = [*dict.fromkeys([*labels, *self.offered.get(name, ())])][:OPTIONS_KEPT]
 
     def _running(self, call: str) -> Match:
         if self.match is None:
@@ -221,7 +242,10 @@ class Decisions:
         curiosity = np.add(tuning.CURIOSITY, tuning.PATIENCE * np.log1p(found.meetings))
         bonus = (found.belief * curiosity) @ spread
         if found.belief[COUNTERING] > 0.5:
-            whim = [self._random.gauss(0, tuning.CAPRICE) for _ in bonus]
+            draw = random.Random(
+                f"{self.seed} {self._count} {len(self._running('choose').choices)}"
+            )
+            whim = [draw.gauss(0, tuning.CAPRICE) for _ in bonus]
             bonus += spread[COUNTERING] * whim
         return bonus
 
@@ -231,7 +255,7 @@ def _options(*values: Value) -> Options:
     return Options(values)
 
 
-def _offer(name: str, options: Iterable[Option]) -> tuple[list[Option], list[Value]]:
+def _distinct(name: str, options: Iterable[Option]) -> tuple[list[Option], list[Value]]:
     """The distinct options, as given and as plain values."""
     if not isinstance(name, str) or not name:
         raise ValueError(f"a decision's name is text, such as 'opening', not {name!r}")
@@ -248,9 +272,9 @@ def _reason(found: Estimate, labels: list[str], place: int) -> str:
     values = found.belief @ found.accounts.value
     ranked = [each for each in np.argsort(-values, kind="stable")[:2].tolist() if each != place]
     worth, rival = values.clip(0, 1), ranked[0]
+    verdict = "worth" if values[place] >= values[rival] - 1e-9 else "worth a try at"
     reason = (
-        f"{'worth' if values[place] >= values[rival] - 1e-9 else 'worth a try at'} {worth[place]:.2f}"
-        f" to {worth[rival]:.2f} for {labels[rival]}, from {found.own[place]} against this opponent"
-        f" and {found.recalled[place]:.0f} like choices"
+        f"{verdict} {worth[place]:.2f} ({labels[rival]} {worth[rival]:.2f}), from"
+        f" {found.own[place]} against this opponent and {found.recalled[place]:.0f} like choices"
     )
     return reason + "; they seem to counter our last choice" * bool(found.belief[COUNTERING] > 0.5)

@@ -1,5 +1,6 @@
 """All that is known of one decision, and what it says each option is worth now."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,17 @@ from famml_core.decisions.opponent import COUNTERING, Accounts, Prior, Record, a
 from famml_core.decisions.options import Options
 from famml_core.decisions.scales import Scales
 from famml_core.decisions.styles import Style, Styles
+
+
+class Meeting(NamedTuple):
+    """The latest with one opponent."""
+
+    option: int = -1
+    previous: int = -1
+    match: int = -1
+    number: int = 0
+    suspicion: float = 0.0
+    """The evidence that their style changes when our choice does."""
 
 
 class Cue(NamedTuple):
@@ -43,8 +55,7 @@ class Decision:
         self.labels: list[str] = []
         """The options that have been chosen. An option is a place in this."""
         self._numbers: Doubles = np.empty(0)
-        self._last: dict[int, tuple[int, int, int, int]] = {}
-        self._offers: dict[tuple[str, ...], Ints] = {}
+        self._last: dict[int, Meeting] = {}
         rows = np.flatnonzero(cases.choices["decision"] == self._word)[-tuning.RECALLED :]
         choices, contexts = cases.choices[rows], cases.contexts[rows]
         self._rewards = _reward_range(choices["credit"][choices["rewarded"] > 0])
@@ -81,18 +92,17 @@ class Decision:
 
     def cue(self, opponent: int, facts: Doubles, context: Doubles) -> Cue:
         spell, style = self._styles.expected(opponent, np.where(self._is_final, facts, np.nan))
-        return Cue(opponent, spell, style, context, self._last.get(opponent, [-1])[0])
+        return Cue(opponent, spell, style, context, self._last.get(opponent, Meeting()).option)
 
     def estimate(self, cue: Cue, options: Options, places: Ints | None = None) -> Estimate:
         count = len(options)
         places = self._places(options) if places is None else places
         offer, (opponents, spells, previous, meeting) = places[self._trials.option], self._whose
-        distance = self._contexts - self._features(cue.context)[:, None]
-        context = np.exp(-self._context_weights @ (distance * distance))
+        context = self._nearness(cue.context)
         like = self._likeness(cue)
 
         theirs = np.flatnonzero((opponents == cue.opponent) & (offer < count))
-        meetings = self._last.get(cue.opponent, [0])[-1]
+        *_, meetings, suspicion = self._last.get(cue.opponent, Meeting())
         age = meetings + 1 - meeting[theirs]
         nearest = np.argsort(np.log(age) - np.log(context[theirs] + 1e-9))[: tuning.OWN_CHOICES]
         own = theirs[nearest]
@@ -134,6 +144,7 @@ class Decision:
             self._trials.weight[own],
         )
         found = accounts(record, prior)
+        found.fit[COUNTERING] += suspicion
         belief = self._common * np.exp(found.fit - found.fit.max())
         tried = np.bincount(offer[theirs], minlength=count)
         return Estimate(found, belief / belief.sum(), tried, weight, meetings, condition)
@@ -158,6 +169,15 @@ class Decision:
             weight.sum(axis=1) + self.noise / self.strength
         )
         return weights, totals - weakness @ (share * weight)
+
+    def _nearness(self, context: Doubles) -> Doubles:
+        """Of each choice's situation to this one, by the facts that matter and are known."""
+        if not len(self._compared):
+            return np.ones(self._contexts.shape[1])
+        features = self._scales.features(context)[self._compared]
+        known = ~np.isnan(features)
+        distance = self._contexts[known] - features[known, None]
+        return np.exp(-self._context_weights[known] @ (distance * distance)).astype(float)
 
     def _likeness(self, cue: Cue) -> Doubles:
         """Of each spell to the cue's style."""
@@ -184,10 +204,12 @@ class Decision:
                 self.labels.append(cases.words[word])
                 self._numbers = np.append(self._numbers, number)
             opponent = int(cases.opponents[match])
-            last, previous, latest, meeting = self._last.get(opponent, (-1, -1, -1, 0))
+            last, previous, latest, meeting, suspicion = self._last.get(opponent, Meeting())
             if match != latest:
+                if last != previous:
+                    suspicion = _suspected(suspicion, self._styles.changes[match])
                 previous, meeting = last, meeting + 1
-            self._last[opponent] = option, previous, match, meeting
+            self._last[opponent] = Meeting(option, previous, match, meeting, suspicion)
             whose.append((opponent, self._styles.spells[match], previous, meeting))
             options.append(option)
         rewarded, (low, high) = choices["rewarded"] > 0, self._rewards
@@ -221,7 +243,7 @@ class Decision:
     def _evidence(self, scales: Scales, table: Doubles, trials: Trials) -> Doubles:
         """For each feature, that it bears on the decision."""
         known = ~np.isnan(table[:, scales.tested]) | scales.is_presence[scales.feature]
-        found = evidence(trials, scales.passed(table), known, self.noise, self.signal)
+        found = evidence(trials, scales.passed(table), known, self.signal)
         return pooled(found, scales.feature, len(scales.column))
 
     def _weigh_habits(self, typical: Doubles) -> None:
@@ -243,6 +265,9 @@ class Decision:
     def _weigh_context(self, contexts: Doubles, is_number: Bools, trials: Trials) -> None:
         scales = self._scales = Scales(contexts, is_number)
         found = self._evidence(scales, contexts, trials)
+        found[
+            self._styles.is_fixed[scales.column] & ~np.isnan(contexts).any(axis=0)[scales.column]
+        ] = -np.inf
         relevance = chance(found - tuning.RIVALRY * found.max(initial=0) + tuning.CONTEXT_FACT)
         ranked = np.argsort(-relevance, kind="stable")[: tuning.CONTEXT_FEATURES]
         self._compared = ranked[relevance[ranked] > 0.05]
@@ -265,13 +290,12 @@ class Decision:
         found = np.full(len(is_number), -np.inf)
         features = np.where(scales.is_presence, -np.inf, self._evidence(scales, situations, trials))
         np.maximum.at(found, scales.column, features)
-        # A stranger has no habits yet, so the best fact that is known at once has rules as well.
         ranked = np.argsort(-found, kind="stable").tolist()
         ruled = [
             Condition(column, values, found[column])
             for column in ranked[: tuning.FACTS_RULED]
-            if found[column] > tuning.RULE_EVIDENCE
-            for values in conditions(scales, situations, trials, column, self.noise, self.signal)
+            if found[column] > max(tuning.RULE_EVIDENCE, tuning.RULE_SHARE * found.max())
+            for values in conditions(scales, situations, trials, column, self.signal)
         ]
         ids = [self._cases.ids[match] for match in matches.tolist()]
         self.guidelines = Guidelines(self._cases, ruled, situations, trials, ids)
@@ -312,6 +336,13 @@ class Decision:
         gain = np.bincount(cell, weight * rest, count**2)
         gain = gain / (np.bincount(cell, weight, count**2) + self.noise / self.signal)
         self._countered = repeating + gain.reshape(count, count)
+
+
+def _suspected(suspicion: float, change: float) -> float:
+    """The suspicion after a match that followed a switch of ours, with its evidence of a change."""
+    odds = math.exp(min(change, 20)) - 1
+    suspicion += math.log((1 + tuning.ANSWERING * odds) / (1 + tuning.CHANGING * odds))
+    return min(max(suspicion, tuning.INNOCENCE), 6)
 
 
 def _reward_range(rewards: Doubles) -> tuple[float, float]:

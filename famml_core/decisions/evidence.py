@@ -18,12 +18,14 @@ class Trials(NamedTuple):
         return Trials(*(each[rows] for each in self))  # type: ignore[arg-type]
 
 
-def evidence(trials: Trials, passed: Bools, known: Bools, noise: float, signal: float) -> Doubles:
+def evidence(trials: Trials, passed: Bools, known: Bools, signal: float) -> Doubles:
     """For each test, the log odds that it matters. The tables are [trial, test].
 
     A test that makes every option better or worse alike does not matter.
     """
     chosen = (np.unique(trials.option)[:, None] == trials.option) * trials.weight
+    usual = (chosen @ trials.credit / chosen.sum(axis=1)) @ (chosen > 0)
+    noise = (((trials.credit - usual) ** 2).sum() + 4 * signal) / (len(usual) - len(chosen) + 1)
     tallying = np.concatenate([chosen, chosen * trials.credit]).astype(np.float32)
     shape = 2, len(chosen), passed.shape[1]
     (count, total), (others, rest) = (

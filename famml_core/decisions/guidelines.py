@@ -67,7 +67,7 @@ class Guidelines:
                 self.memory.average(condition * len(self.options) + place, credit, episode)
 
     def values(self, situation: Doubles) -> tuple[Doubles, Doubles, int]:
-        """For each of `options`, its worth anywhere and here; and the condition that counts most."""
+        """Each option's worth anywhere and here, and the condition that counts most."""
         met = self._met(situation)
         values, support = (each[met] for each in self.table())
         anywhere = self.mean + (values[0] - self.mean) * support[0] / (support[0] + tuning.GENERAL)
@@ -92,7 +92,7 @@ class Guidelines:
 
 
 def conditions(
-    scales: Scales, situations: Doubles, trials: Trials, column: int, noise: float, signal: float
+    scales: Scales, situations: Doubles, trials: Trials, column: int, signal: float
 ) -> Iterator[Range]:
     """The values of one fact, in groups within which the options rank alike."""
     values = situations[:, column]
@@ -105,7 +105,7 @@ def conditions(
 
     def split(span: Range, depth: int) -> Iterator[Range]:
         inside = _holds(values, span)[:, None]
-        found = evidence(trials, values[:, None] <= cuts, inside, noise, signal)
+        found = evidence(trials, values[:, None] <= cuts, inside, signal)
         if depth == 0 or (depth < tuning.DEPTH and found.max() > tuning.RULE_EVIDENCE):
             cut = float(cuts[found.argmax()])
             yield from split(Range(span.low, cut), depth + 1)

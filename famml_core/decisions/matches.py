@@ -1,7 +1,7 @@
 """A match as `Decisions` remembers it, and the checks on what an author gives."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from numbers import Real
@@ -40,6 +40,9 @@ class Choice:
     context: Facts = field(default_factory=dict)
     """All that was known when it was made."""
     reason: str = ""
+    offered: Sequence[str] = ()
+    second: float = 0.0
+    """When it was made, in a game that has a clock."""
     reward: float | None = None
     """The author's."""
     credit: float | None = None
@@ -54,6 +57,14 @@ class Match:
     result: float = 0.5
     id: str = ""
 
+    def reward(self, name: str, value: float) -> None:
+        if not (made := [each for each in self.choices if each.decision == name]):
+            names = ", ".join(dict.fromkeys(each.decision for each in self.choices)) or "none"
+            raise ValueError(f"no decision {name!r} was made in this match; those made: {names}")
+        value = number(f"reward for {name}", value)
+        for each in [each for each in made if each.reward is None] or made[-1:]:
+            each.reward = value
+
     def episode(self) -> Episode:
         events = [{"step": 0, "fact": name, **_coded(each)} for name, each in self.facts.items()]
         for step, choice in enumerate(self._thinned(), 1):
@@ -62,7 +73,10 @@ class Match:
             made |= {"credit": credit, "rewarded": choice.reward is not None}
             events.append(made | ({"number": choice.option} if is_number(choice.option) else {}))
             events += [{"step": step, "fact": n, **_coded(v)} for n, v in choice.context.items()]
-        return Episode.of(self.id, events or [{"step": 0}], about={"opponent": self.opponent})
+        reasons = {(each.decision, label(each.option)): each.reason for each in self._thinned()}
+        about: dict[str, Any] = {"opponent": self.opponent, "result": self.result}
+        about["choices"] = [[*key, reason] for key, reason in reasons.items()]
+        return Episode.of(self.id, events or [{"step": 0}], about=about)
 
     def _thinned(self) -> Iterable[Choice]:
         for name in dict.fromkeys(each.decision for each in self.choices):

@@ -90,7 +90,7 @@ def accounts(record: Record, prior: Prior) -> Accounts:
     solved = np.linalg.solve(past, np.concatenate([surprise, across], axis=2))
     fit = -((surprise * solved[:, :, :1]).sum(axis=(1, 2)) + np.linalg.slogdet(past)[1]) / 2
     value = mean[:, made:] + (across * solved[:, :, :1]).sum(axis=1)
-    # The opponent's strength is the same for every option, so doubt about it is no reason to try one.
+    # Strength is the same for every option, so doubt about it is no reason to try one.
     doubt = covariance[:, made:, made:] - across.transpose(0, 2, 1) @ solved[:, :, 1:]
     rows = doubt.mean(axis=2)
     variance = doubt.diagonal(axis1=1, axis2=2) - 2 * rows + rows.mean(axis=1, keepdims=True)

@@ -1,6 +1,7 @@
 """What playback of the remembered matches yields: the styles, and each decision with its rules."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from famml_core.decisions.cases import Cases
 from famml_core.decisions.decision import Decision
 from famml_core.decisions.matches import NUMBER, TRUTH, Facts, Value
 from famml_core.decisions.styles import Styles
-from famml_core.decisions.taught import KIND
+from famml_core.decisions.taught import KIND, printable
 from famml_core.memory.episodic import EpisodicMemory
 from famml_core.schema.rules import Range, Rule, wilson
 
@@ -68,10 +69,10 @@ class Playback:
             interval=wilson(value, count),
         )
 
-    def _term(self, name: str, span: Range) -> Range | Value:
+    def _term(self, name: str, span: Range) -> Any:
         if self._kinds.get(name) != NUMBER:
             return self._value(name, span.low or 0)
-        return Range(*(int(end) if end is not None and end % 1 == 0 else end for end in span))
+        return printable(span)
 
     def _value(self, name: str, value: float) -> Value:
         if (kind := self._kinds.get(name)) == NUMBER:

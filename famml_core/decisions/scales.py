@@ -31,9 +31,8 @@ class Scales:
         column, presence, self.share = np.reshape(features, (-1, 3)).T
         self.column, self.is_presence = column.astype(int), presence > 0
         self._counting = (self.feature[:, None] == np.arange(len(features))).astype(np.float32)
-        counts = np.ma.masked_invalid(self._counts(table))
-        self._mean = np.ma.filled(counts.mean(axis=0), 0)
-        self._spread = np.ma.filled(counts.std(axis=0), 1).clip(0.2)
+        counts = self._counts(table)
+        self._mean, self._spread = np.nanmean(counts, axis=0), np.nanstd(counts, axis=0).clip(0.2)
 
     def passed(self, table: Doubles) -> Bools:
         """[..., test]."""

@@ -1,6 +1,6 @@
 """How each opponent plays, and who else plays like that.
 
-A spell is a run of matches in which one opponent played alike. Its style is the mean of their facts.
+A spell is a run of matches in which one opponent played alike. Its style is their facts' mean.
 """
 
 from typing import NamedTuple
@@ -27,10 +27,13 @@ class Styles:
         features = self.scales.features(cases.facts)
         self.steady = _steadiness(features, cases.opponents)
         """For each feature, the share of its variance that stays from one meeting to the next."""
-        self.is_habit = np.zeros(len(is_number), bool)
-        self.is_habit[self.scales.column[self.steady > tuning.HABIT]] = True
+        self.is_habit, self.is_fixed = (
+            np.isin(np.arange(len(is_number)), self.scales.column[self.steady > least])
+            for least in (tuning.HABIT, tuning.FIXED)
+        )
         self.spells: list[int] = []
-        """Of each match."""
+        self.changes: list[float] = []
+        """Each match's spell, and its evidence that the opponent had changed."""
         self.latest: dict[int, int] = {}
         """Each opponent's spell."""
         self._matches: list[list[int]] = []
@@ -48,7 +51,7 @@ class Styles:
         if (lacking := len(self) + len(features) - self._styles.shape[1]) > 0:
             self._styles = np.pad(self._styles, [(0, 0), (0, lacking + 50), (0, 0)])
         for seen, opponent in zip(features, self._cases.opponents[first:].tolist(), strict=True):
-            spell, style = self._continued(opponent, seen)
+            spell, style, change = self._continued(opponent, seen)
             if spell < 0:
                 spell = self.latest[opponent] = len(self)
                 self._matches.append([])
@@ -56,12 +59,13 @@ class Styles:
             self._matches[spell].append(len(self.spells))
             self._typical.pop(spell, None)
             self.spells.append(spell)
+            self.changes.append(change)
 
     def expected(self, opponent: int, facts: Doubles) -> tuple[int, Style]:
         """An opponent's spell, or -1, and their style, given the facts of this match so far."""
         seen = self.scales.features(facts)
         seen[self.scales.is_presence & np.isnan(facts[self.scales.column])] = np.nan
-        return self._continued(opponent, seen)
+        return self._continued(opponent, seen)[:2]
 
     def style(self, spell: int) -> Style:
         return Style(*self._styles[:, spell])
@@ -102,9 +106,9 @@ class Styles:
         evidence = -len(self) / 2 * np.log1p(-closest) - np.log(len(self) * len(closest) + 1) / 2
         return np.asarray(evidence, float)
 
-    def _continued(self, opponent: int, seen: Floats) -> tuple[int, Style]:
-        """The spell that these features go on with, or -1, and its style with them added."""
-        known = ~np.isnan(seen)
+    def _continued(self, opponent: int, seen: Floats) -> tuple[int, Style, float]:
+        """The spell that these features continue, or -1; its style now; the evidence of change."""
+        known, change = ~np.isnan(seen), 0.0
         seen = np.where(known, seen, 0)
         if (spell := self.latest.get(opponent, -1)) >= 0:
             (total, count), steady = self._styles[:, spell], self.steady
@@ -112,9 +116,11 @@ class Styles:
             variance = (1 - steady) * (1 + gain)
             surprise = ((seen - gain * total) ** 2 / variance - seen**2 + np.log(variance)) / 2
             odds = (1 + np.exp(np.minimum(surprise, tuning.MOST_SURPRISE))) / 2
-            if np.log(odds) @ (known * self.scales.share) < tuning.CHANGE:
-                return spell, Style(total + seen, count + known)
-        return -1, Style(seen, known.astype(np.float32))
+            # What never changes says nothing of whether the style has.
+            telling = known & ((steady <= tuning.FIXED) | (odds > 1))
+            if (change := float(np.log(odds) @ (telling * self.scales.share))) < tuning.CHANGE:
+                return spell, Style(total + seen, count + known), change
+        return -1, Style(seen, known.astype(np.float32)), change
 
 
 def _steadiness(features: Floats, opponents: Ints) -> Floats:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 from famml_core.decisions.matches import LARGEST, NUMBER, TEXT, TRUTH, Facts, Value, kind_of, label
 from famml_core.schema import Schema
@@ -32,7 +33,20 @@ def parse(text: str, kinds: Mapping[str, str], offered: Mapping[str, Collection[
     terms, mistakes = read_terms(given, schema, {})
     if mistakes:
         raise mistakes[0]
+    terms = {fact: printable(term) for fact, term in terms.items()}
     return Rule(KIND, terms, {name: _label(option)}, support=1, engine=TAUGHT)
+
+
+def printable(term: Any) -> Any:
+    """A range with whole ends as ints, but for 0: a fact is no count, so `>= 0` must be said."""
+    if not isinstance(term, Range):
+        return term
+    return Range(*(e if e is None else int(e) if e and e % 1 == 0 else float(e) for e in term))
+
+
+def with_rule(rules: Sequence[Rule], new: Rule) -> list[Rule]:
+    """The rules and a new one, which replaces any with its conditions on its decision."""
+    return [*(r for r in rules if (r.given, r.then.keys()) != (new.given, new.then.keys())), new]
 
 
 def applying(

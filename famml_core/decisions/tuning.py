@@ -3,8 +3,8 @@
 Evidence is in log odds. The signal is the variance of the options' true worth.
 """
 
-GROWTH, LONGEST_WAIT = 0.15, 250
-"""Playback comes when the matches of a decision have grown by this share, or by so many."""
+GROWTH, LONGEST_WAIT = 0.2, 1 / 16
+"""Playback comes when the matches of a decision grow by a share, or all by one of capacity."""
 RECALLED, SPELLS_RECALLED, OWN_CHOICES = 4000, 400, 24
 """The latest choices and spells that recall weighs, and the choices that are an opponent's own."""
 FEATURES, CONTEXT_FEATURES = 10, 6
@@ -12,34 +12,41 @@ FEATURES, CONTEXT_FEATURES = 10, 6
 
 HABIT = 0.25
 """A fact is a habit if this share of its variance stays from one meeting to the next."""
+FIXED = 0.9
+"""A fact that is this steady, such as a race, tells opponents apart and not situations."""
 PAIRS_ASSUMED = 3
 CHANGE, MOST_SURPRISE = 2.5, 4.0
 """The evidence that an opponent has changed, and the most that one fact can give."""
-STYLE_WIDTH = 0.05
+STYLE_WIDTH = 0.03
 """Of the variance between opponents, the share that is left within a style."""
-UNLIKE, SHARPNESS = 1.0, 1.5
+UNLIKE, SHARPNESS = 2.0, 1.5
 """The evidence against two spells being of one style, and the weight of what their facts say."""
-STYLE_FACT, AGREEMENT, RIVALRY = 0.5, 2.0, 0.2
+STYLE_FACT, AGREEMENT, RIVALRY = 0.5, 4.0, 0.3
 """Evidence that a habit bears on a decision: at first, the most that going with another fact adds,
 and the share of the best fact's that is taken off."""
-CONTEXT_FACT, CONTEXT_SHARPNESS = -3.0, 1.0
+CONTEXT_FACT, CONTEXT_SHARPNESS = -3.0, 2.0
 """The same at first for a fact of the moment, and how quickly likeness falls with its distance."""
 
 RULE_EVIDENCE, RULE_TEMPER, FACTS_RULED, OPTIONS_RULED, DEPTH = 3.0, 4.0, 3, 24, 2
-EVEN, GENERAL, PARTICULAR = 4.0, 20.0, 8.0
+RULE_SHARE = 0.4
+"""A fact has rules if it has RULE_EVIDENCE, and this share of the best fact's."""
+EVEN, GENERAL, PARTICULAR = 4.0, 40.0, 10.0
 """The choices that a prior is worth: an even result, an option's worth anywhere, and in a rule."""
 
-NEAR = 0.17
+NEAR = 0.14
 """The share of the numbers on offer over which evidence spreads."""
 NOISE, NOISE_ASSUMED, LEAST_SIGNAL = 0.75, 30, 0.2
-"""The share of the variance that is luck at first, for how many choices, and the least that is not."""
-OWN_SHARE = 0.08
+"""Of the variance: the luck at first, for how many choices that counts, and the least signal."""
+OWN_SHARE = 0.06
 """Of the signal: how an opponent differs from their style."""
-STRENGTH = 0.03
+STRENGTH = 0.08
 """Of the variance: the least by which opponents differ in strength."""
 DRIFT = 0.9
-ACCOUNTS, ACCOUNTS_ASSUMED, OPPONENTS_JUDGED = (0.6, 0.2, 0.1, 0.1), 3.0, 40
+ACCOUNTS, ACCOUNTS_ASSUMED, OPPONENTS_JUDGED = (0.8, 0.08, 0.05, 0.07), 1.5, 40
 """How common each account of an opponent is at first, and for how many opponents that counts."""
+CHANGING, ANSWERING, INNOCENCE = 0.1, 0.8, -1.0
+"""The chance of another style in the next match: for anyone, and for one who counters after we
+have switched. Keeping their style speaks no more than the last against countering."""
 REPEATING = 1.0
 """What it costs to repeat a choice against one who counters, in spreads of the signal."""
 CURIOSITY = (1.2, 0.5, 0.5, 0.5)

@@ -132,7 +132,7 @@ def _phrase(side: Mapping[str, Any]) -> str:
 
 def _term(name: str, value: Any) -> str:
     match value:
-        case Range(None | 0, None):
+        case Range(None | int(0), None):  # A count is never below 0.
             return ""
         case Range(low, None):
             return f"{name} >= {low}"

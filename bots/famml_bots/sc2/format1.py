@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from famml_bots.sc2.knowledge.choices import OPENING, Choices, Sighting, sighted
 from famml_bots.sc2.knowledge.history import History, meeting_of, side
 from famml_bots.sc2.replays.firsts import FINISHED
 from famml_bots.sc2.roster import ROSTERS
 from famml_core import Episode, Number, ProceduralMemory, Schema
+from famml_core.decisions.matches import Choice, Match
 from famml_core.memory.precedence import release
 from replay_store.sc2replay import LOOPS_A_SECOND
 
@@ -35,9 +37,13 @@ def upgraded(old: Mapping[str, Any], revision: int) -> Mapping[str, Any]:
         engines[engine]["discovered"] = sample
 
     histories, firsts = {engine: History(engine) for engine in engines}, defaultdict(list)
+    choices: dict[str, Choices] = defaultdict(Choices)
     for engine, opponent, meetings in old.get("opponents", ()):
         for each in meetings:
             histories[engine].add(_meeting(opponent, each))
+            _learn_opening(choices[engine], opponent, each)
+    for engine, learned in choices.items():
+        engines[engine][Choices.kind] = learned.snapshot()
     for game, table in _sides(old):
         histories["replay"].add(game)
         about = game.about
@@ -88,6 +94,15 @@ def _cluster(old: Mapping[str, Any]) -> dict[str, Any]:
         for n in range(old["winners"])
     ]
     return {key: value for key, value in old.items() if key != "playbook"} | {"winners": winners}
+
+
+def _learn_opening(choices: Choices, opponent: str, old: Mapping[str, Any]) -> None:
+    seen = [Sighting(second, name, 0) for name, second in old["first_seen"].items()]
+    seen += [Sighting(second, "", supply) for second, supply in old["army_seen"]]
+    seconds, made = old["seconds"] or 0, [Choice(OPENING, old["opening"])] * bool(old["opening"])
+    choices.learn(
+        old["race"], Match(opponent, sighted(seen, seconds), made), old["result"], seconds
+    )
 
 
 def _meeting(opponent: str, old: Mapping[str, Any]) -> Episode:

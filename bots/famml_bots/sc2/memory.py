@@ -10,6 +10,7 @@ from famml_bots.memory import GameMemory, Knowledge
 from famml_bots.sc2 import format1, starter
 from famml_bots.sc2.bot.habits import Habits
 from famml_bots.sc2.bot.races import KITS
+from famml_bots.sc2.knowledge import choices
 from famml_bots.sc2.knowledge.build_times import BuildTimes, known_orders
 from famml_bots.sc2.knowledge.chance import Chance
 from famml_bots.sc2.knowledge.counters import Counters
@@ -26,10 +27,10 @@ from famml_bots.sc2.names import Named, race_named, sightings, type_named
 from famml_bots.sc2.recording.events import lessons
 from famml_bots.sc2.replays.copies import Copies
 from famml_bots.sc2.replays.game import Player, ReplayGame
-from famml_bots.sc2.replays.orders import Order, orders
+from famml_bots.sc2.replays.orders import Known, Order, orders
 from famml_bots.sc2.roster import ROSTERS
 from famml_core import Episode, Network, Rule, SemanticMemory
-from famml_core.schema.parsing import Words
+from famml_core.schema.parsing import Words, split_rule
 from replay_store.columns import Columns
 from replay_store.snapshots import read_snapshot
 
@@ -57,7 +58,7 @@ class Sc2Memory(GameMemory):
         if engine == "replay":
             shared.append(Chance())
             return [*shared, times, Counters(prices), Openings(), Positions(history), Copies()]
-        return [*shared, Outcomes(), Habits()]
+        return [*shared, Outcomes(), Habits(), choices.Choices()]
 
     def blank_networks(self) -> list[Network]:
         return networks()
@@ -69,6 +70,14 @@ class Sc2Memory(GameMemory):
         }
         ordered = {rule.then["action"] for rule in known.rules(kinds=["resource"])}
         return {"action": made.union(ordered, *(kit.products for kit in KITS.values()))}
+
+    def parse(self, text: str) -> Rule:
+        """A rule that ends in `name = option`, with a name that no network has, is a decision's."""
+        name, sign, _ = split_rule(text)[1][0].casefold().partition("=")
+        if not sign or any(name.strip(" <>") in each.schema for each in self.semantic.values()):
+            return super().parse(text)
+        engines = self.versions.keys() - {"replay"}
+        return choices.parse(text, [self.of(engine, choices.Choices) for engine in engines])
 
     def with_starter(self) -> "Sc2Memory":
         """A view for reading, in which the shipped memory answers what this one cannot."""
@@ -161,9 +170,14 @@ class Sc2Memory(GameMemory):
 
     def orders(self, game: ReplayGame, player: Player) -> list[Order]:
         """All that a player of a replay ordered, each with its second and supply."""
-        if (key := ("orders", game.version)) not in self._laid:
-            self._laid[key] = known_orders(self.for_match("replay", game.version), game.version)
-        return orders(game, player, self._laid[key])
+        return orders(game, player, self.known_orders(game))
+
+    def known_orders(self, game: Episode) -> dict[str, Known]:
+        """What the rules say of each order, for a game's engine and version."""
+        if (key := ("orders", game.engine, game.version)) not in self._laid:
+            self._laid[key] = known_orders(self.for_match(game.engine, game.version), game.version)
+        known: dict[str, Known] = self._laid[key]
+        return known
 
     def opponent(
         self,

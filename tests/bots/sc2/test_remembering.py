@@ -119,17 +119,6 @@ def meetings(*matches):
     return Meetings(history, "rival", "Zerg")
 
 
-def test_an_opening_that_has_often_won_survives_one_loss_but_not_a_run_of_them():
-    def best(*results):
-        past = meetings(*(met(each, event="opening", action="pool first") for each in results))
-        values = past.openings(["pool first", "hatch first"])
-        return max(values, key=values.get)
-
-    assert best("defeat") == "hatch first"
-    assert best(*["victory"] * 6, "defeat") == "pool first"
-    assert best(*["victory"] * 6, "defeat", "defeat") == "hatch first"
-
-
 MUTALISKS = met("defeat", 900, event="seen", enemy="Mutalisk", enemy_supply=2, loop=22.4 * 400)
 
 
@@ -269,4 +258,4 @@ def test_each_of_two_choices_in_a_match_is_credited_with_the_result(tmp_path):
 def test_each_style_of_the_computer_is_an_opponent_of_its_own(tmp_path):
     bots = [played(Author(tmp_path, 1), style=style) for style in ("Rush", "Air", "Rush")]
     assert bots[0].memory.opponent == "Computer VeryHard Rush Terran"
-    assert [bot.opening for bot in bots] == ["rush", "rush", "macro"]
+    assert [len(bot.memory.meetings) for bot in bots] == [0, 0, 1]

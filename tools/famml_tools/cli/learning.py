@@ -18,7 +18,17 @@ if TYPE_CHECKING:
     from famml_core import Rule
     from replay_store import Store
 
-KINDS = ("resource", "time", "weapon", "counter", "tech", "opening", "discovered", "procedure")
+KINDS = (
+    "decision",
+    "resource",
+    "time",
+    "weapon",
+    "counter",
+    "tech",
+    "opening",
+    "discovered",
+    "procedure",
+)
 
 
 def import_(

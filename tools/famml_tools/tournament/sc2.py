@@ -116,6 +116,7 @@ def _entered(referee: Referee, seat: int, elsewhere: bool = False) -> AbstractPl
         if isinstance(bot, Remembering):
             bot.memory_home = referee.home(seat)
             bot.memory_blank |= player.memory == "blank" or not player.starter
+            bot.memory_explores &= player.memory != "frozen"
         return Bot(race, bot, name=player.name)
 
 

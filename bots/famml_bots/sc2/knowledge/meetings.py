@@ -1,17 +1,10 @@
-"""What episodic memory recalls of one opponent: what they showed, and what worked against them."""
-
-from collections.abc import Sequence
+"""What episodic memory recalls of one opponent: what they showed, and how our attacks went."""
 
 import numpy as np
 
 from famml_bots.sc2.knowledge.history import History
 from famml_core import Number, ProceduralMemory, Schema
 
-REWARDS = {"victory": 1.0, "defeat": 0.0}
-OTHERWISE = 0.4
-"""A tie's reward. A crash is no verdict either, but one that keeps coming must not be repeated."""
-UNTRIED_OPENING, OPENING_RATE = 0.65, 0.25
-"""One loss sends the bot on from a new opening. One that has often won survives it."""
 LATELY = 3
 """The matches that say how much army to expect."""
 
@@ -24,22 +17,12 @@ class Meetings:
         self.shown = memory.timelines("type", "second", ids)
         self.seconds = np.array([each.about["seconds"] for each in self.shown.episodes])
         ours = [id for id in ids if memory.origin(id).about["race"] == race]
-        self._openings = memory.timelines("opening", "second", ours)
         self._attacks = memory.gather(ours, "supply", "reward")[1]
         second, supply, reward = memory.gather(ids[-LATELY:], "second", "supply", "reward")[1]
         self._army = second, np.nan_to_num(supply) * np.isnan(reward) / len(ids[-LATELY:] or [0])
 
     def __len__(self) -> int:
         return len(self.seconds)
-
-    def openings(self, names: Sequence[str]) -> dict[str, float]:
-        """A table of each opening's running average of results."""
-        values, chosen = dict.fromkeys(names, UNTRIED_OPENING), self._openings
-        for match, place in np.argwhere(np.isfinite(chosen.first)).tolist():
-            if (name := chosen.values[place]) in values:
-                reward = REWARDS.get(chosen.episodes[match].about["result"], OTHERWISE)
-                values[name] += OPENING_RATE * (reward - values[name])
-        return values
 
     def attacks(self) -> ProceduralMemory:
         """What attacking with an army of some size is worth, from playback. Even is 0.5."""

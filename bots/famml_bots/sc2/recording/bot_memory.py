@@ -1,12 +1,13 @@
 """`self.memory` of a bot: what it can ask during a match."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from sc2.bot_ai import BotAI
 from sc2.data import Race
 
+from famml_bots.sc2.knowledge.choices import OPENING, Choices, Sighting
 from famml_bots.sc2.knowledge.history import History
 from famml_bots.sc2.knowledge.meetings import Meetings
 from famml_bots.sc2.knowledge.networks import trade
@@ -16,8 +17,10 @@ from famml_bots.sc2.knowledge.prices import Prices
 from famml_bots.sc2.knowledge.tech import Tech
 from famml_bots.sc2.memory import Sc2Memory
 from famml_bots.sc2.names import Named
+from famml_bots.sc2.recording.choosing import Choosing
 from famml_bots.sc2.recording.game_facts import GameFacts
 from famml_bots.sc2.roster import STARTING
+from famml_core.decisions import Option
 from replay_store import Journal
 
 FRESH_SECONDS = 5
@@ -38,7 +41,9 @@ class BotMemory:
     Unless `blank`, it also knows the starter memory, and the prices in the game's own data.
     """
 
-    def __init__(self, bot: BotAI, learned: Sc2Memory, journal: Journal, blank: bool) -> None:
+    def __init__(
+        self, bot: BotAI, learned: Sc2Memory, journal: Journal, blank: bool, explores: bool = True
+    ) -> None:
         self._bot, self.journal = bot, journal
         self.learned = learned = learned if blank else learned.with_starter()
         engine, version, race = journal.header.engine, journal.header.version, bot.race.name
@@ -57,6 +62,9 @@ class BotMemory:
         self.meetings = Meetings(learned.of(engine, History), self.opponent, race)
         self.trade = cache(partial(trade, self.semantic))
         self._model = learned.opponent(race, self.workers, self.semantic, self.meetings)
+        decisions = learned.of(engine, Choices).of(race)
+        decisions.taught, decisions.frozen = learned.taught, not explores
+        self.choosing = Choosing(bot, decisions, self.opponent, self.record)
         self._openings: list[str] = []
         self._answers: dict[tuple[Any, ...], Any] = {}
         self._asked = (0.0, 0)
@@ -87,19 +95,29 @@ class BotMemory:
         """Which units the opponent will make within so many game seconds."""
         return self._ask(self._model.predict, within)
 
-    def opening(self, names: Sequence[str]) -> str:
-        """The one of your openings that has done best against this opponent. Of equals, the first.
+    def choose(
+        self, name: str, options: Iterable[Option], context: Mapping[str, Any] | None = None
+    ) -> Option:
+        """The option, a name or a number, that memory expects most of here; of equals, the first.
 
-        The choice is recorded and holds for the match, whose result then counts for it.
+        Each call is a choice of its own. `context` adds what you know now to the opponent, the
+        races, the map, the time and the sightings. Bad input raises a `ValueError`.
         """
-        if isinstance(names, str) or not names:
-            raise ValueError(f"give a list of your openings' names, not {names!r}")
-        if not (held := [name for name in self._openings if name in names]):
-            values = self.meetings.openings(names)
-            self._openings += (held := [max(values, key=values.__getitem__)])
-            worth = ", ".join(f"{name} {value:.2f}" for name, value in values.items())
-            rule = f"IF opponent = {self.opponent} THEN {worth}"
-            self.record(event="opening", action=held[0], rule=rule)
+        return self.choosing.choose(name, options, context)
+
+    def note(self, /, **facts: Any) -> None:
+        """Add facts of this match, under any names: numbers, text or truths."""
+        self.choosing.note(facts)
+
+    def reward(self, name: str, value: float) -> None:
+        """Credit a decision's choices since its last reward by this, in place of the result."""
+        self.choosing.reward(name, value)
+
+    def opening(self, names: Sequence[str]) -> str:
+        """`choose("opening", names)`, but the choice holds for the match if you ask again."""
+        held = [name for name in self._openings if not isinstance(names, str) and name in names]
+        if not held:
+            self._openings += (held := [self.choose(OPENING, names)])
         return held[0]
 
     def record(self, **event: Any) -> None:
@@ -108,6 +126,9 @@ class BotMemory:
         self.journal.append(event)
         if event["event"] == "order":
             self.orders.learn(event)
+        elif event["event"] == "seen":
+            second, supply = round(self._bot.time, 1), event.get("enemy_supply") or 0
+            self.choosing.seen.append(Sighting(second, event["enemy"], supply))
 
     def _ask(self, question: Callable[..., Answer], within: float) -> Answer:
         """All answers rest on one moment, so that they agree."""

@@ -60,13 +60,16 @@ _COURSE = Schema(
 
 ORDER = Schema(
     _count("loop", 1_000_000),
-    Symbol("event", ["order", "seen", "opening", "attack", "mix", *COURSE]),
+    Symbol(
+        "event", ["order", "seen", "opening", "choice", "note", "reward", "attack", "mix", *COURSE]
+    ),
     Symbol("goal", [*MEASURES, "opening"]),
     Name("action"),
     Symbol("outcome", ["paid", "refused", "failed"]),
     Name("code"),
     Symbol("short", RESOURCES),
     Name("rule"),
+    Name("details"),
     Name("enemy"),
     Number("enemy_supply", 0, 200, clip=True),
     Number("reward", 0, 1),

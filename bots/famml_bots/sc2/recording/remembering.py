@@ -30,6 +30,8 @@ class Remembering:
     """Where matches are kept; by default `FAMML_HOME`, else `./famml-home`."""
     memory_blank = False
     """Whether to leave out the shipped starter memory."""
+    memory_explores = True
+    """Whether a choice may try an option to learn about it, or always takes the best known."""
     notes_own_orders = False
     """A bot that follows each of its orders itself can learn from refusals too."""
 
@@ -138,7 +140,7 @@ class Recorder:
             about={"opponent": str(getattr(bot, "opponent_id", None) or rivals)} | _starts(bot),
         )
         journal = self.store.record(self.header, ORDER)
-        mixin.memory = BotMemory(bot, learned, journal, mixin.memory_blank)
+        mixin.memory = BotMemory(bot, learned, journal, mixin.memory_blank, mixin.memory_explores)
         self._watch = Watch(bot, mixin.memory)
         bot.client._execute = partial(self.sending, bot.client._execute)
 

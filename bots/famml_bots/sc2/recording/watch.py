@@ -1,6 +1,7 @@
 """Watches a match for memory: its units and totals, the orders sent, and what they take."""
 
 import re
+from collections import Counter
 
 from s2clientprotocol import sc2api_pb2 as api
 from sc2.bot_ai import BotAI
@@ -16,6 +17,8 @@ from famml_bots.sc2.recording.unit_log import UnitLog
 
 TOTALS_LOOPS = 160
 """As often as a replay gives them."""
+MOST_RECEIPTS = 8
+"""Following an order is the dearest part of recording, and so many payments settle a price."""
 
 _SPENDS = re.compile(
     "TRAIN|BUILD|RESEARCH|MORPH(?!_SUPPLYDEPOT)|UPGRADE|WARP|CANCEL|HALT|REPAIR|SALVAGE"
@@ -32,10 +35,12 @@ class Watch:
         self._due = 0
         self._quiet = 0  # Until this loop, an earlier order may still be about to be paid.
         self._open: OpenOrder | None = None
+        self._receipts: Counter[str] = Counter()
         self._building: tuple[int, set[int]] = -1, set()
 
     def before_step(self) -> None:
         self._units.step()
+        self.memory.choosing.look()
         if (loop := self.bot.state.game_loop) >= self._due:
             self._due = loop - loop % TOTALS_LOOPS + TOTALS_LOOPS
             self._record_totals()
@@ -78,10 +83,12 @@ class Watch:
         )
 
     def _follow(self, ability: int, tag: int) -> OpenOrder | None:
-        facts, maker = self.memory.facts, self.bot.all_own_units.find_by_tag(tag)
-        if maker is None or ability not in SPENDING or AbilityId(ability) not in facts.made:
+        facts = self.memory.facts
+        name = facts.made.get(AbilityId(ability)) if ability in SPENDING else None
+        if name is None or self._receipts[name] >= MOST_RECEIPTS:
             return None
-        name = facts.made[AbilityId(ability)]
+        if (maker := self.bot.all_own_units.find_by_tag(tag)) is None:
+            return None
         is_unit = (
             name in facts.units and Attribute.Structure.value not in facts.units[name].attributes
         )
@@ -94,6 +101,7 @@ class Watch:
         if outcome is not None:
             self._open = None
             if "took_minerals" in outcome and order.is_shown(self.bot):
+                self._receipts[order.event["action"]] += "took_supply" in outcome
                 self.memory.record(**order.event, **outcome)
 
     def _builders(self) -> set[int]:

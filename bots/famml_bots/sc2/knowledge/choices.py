@@ -1,0 +1,161 @@
+"""A bot's own decisions: what a stored match says of them, and what is learned from that."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from famml_bots.sc2.roster import RACE_OF, STARTING
+from famml_core import Decisions, Episode, Rule
+from famml_core.decisions import Outcome, taught
+from famml_core.decisions.matches import NUMBER, TEXT, Choice, Facts, Match
+from replay_store.sc2replay import LOOPS_A_SECOND
+
+OPENING = "opening"
+RESULTS = {"victory": 1.0, "defeat": 0.0}
+OTHERWISE = 0.4
+"""A tie's credit. A crash is no verdict either, but one that keeps coming must not be repeated."""
+SLOW_WIN, SLOW_LOSS, SLOW_SECONDS = 0.85, 0.3, 600
+"""The credit that a result tends to as it comes later after a choice, and over what time."""
+ARMY_MINUTES = (3, 5, 7)
+
+_TYPES = RACE_OF.keys() - STARTING.keys()
+SUPPLIED = {
+    **dict.fromkeys(("race", "enemy_race", "map"), TEXT),
+    **dict.fromkeys(("time", "enemy_army", "first_attack", "first_fighter"), NUMBER),
+    **{f"army_by_{minute}": NUMBER for minute in ARMY_MINUTES},
+    **{f"saw_{name}": NUMBER for name in sorted(_TYPES)},
+}
+"""The facts that a bot need not note, with their kinds."""
+
+
+class Sighting(NamedTuple):
+    second: float
+    type: str
+    supply: float
+    """0 for all but fighters."""
+
+
+class Choices:
+    """One engine's `Decisions`, apart for each race that the bot has played."""
+
+    kind = taught.KIND
+
+    def __init__(self) -> None:
+        self.races: dict[str, Decisions] = {}
+
+    def of(self, race: str) -> Decisions:
+        if race not in self.races:
+            self.races[race] = Decisions()
+        return self.races[race]
+
+    def absorb(self, episode: Episode) -> None:
+        about = episode.about
+        if not (opponent := about.get("about", {}).get("opponent")):
+            return
+        us, *others = about["players"]
+        match, seen, seconds = Match(opponent, id=episode.id), [], about.get("seconds") or 0
+        for second, event, details in _events(episode):
+            seconds = max(seconds, second)
+            match event["event"]:
+                case "seen":
+                    seen.append(Sighting(second, event["enemy"], event["enemy_supply"] or 0))
+                case "note":
+                    match.facts |= details
+                case "reward":
+                    match.reward(event["action"], details["value"])
+                case _:
+                    match.choices.append(_choice(second, event, details))
+        known = {"map": about.get("map"), "enemy_race": others[0]["race"] if others else None}
+        known = {name: value for name, value in known.items() if value}
+        match.facts = known | sighted(seen, seconds) | match.facts
+        self.learn(us["race"], match, about.get("result"), seconds)
+
+    def learn(self, race: str, match: Match, result: str | None, seconds: float) -> None:
+        """Learn a match, with each choice credited by the result and by how soon that came."""
+        if match.choices:
+            credited = [
+                replace(each, credit=credit(result, seconds - each.second))
+                for each in match.choices
+            ]
+            won = RESULTS.get(result or "", OTHERWISE)
+            self.of(race).learn(replace(match, choices=credited, result=won))
+
+    def against(self, opponent: str) -> list[Outcome]:
+        """How each option of each decision has done against an opponent, for the bot."""
+        return [outcome for each in self.races.values() for outcome in each.against(opponent)]
+
+    def rules(self) -> Iterator[Rule]:
+        for race, decisions in sorted(self.races.items()):
+            ours = {"race": race} if len(self.races) > 1 else {}
+            yield from (replace(each, given={**ours, **each.given}) for each in decisions.rules())
+
+    def snapshot(self) -> dict[str, Any]:
+        return {race: each.snapshot() for race, each in self.races.items() if len(each)}
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        self.races = {}
+        for race, saved in snapshot.items():
+            self.of(race).restore(saved)
+
+
+def choices_in(episode: Episode) -> list[Choice]:
+    """The choices of a played match, in order, each with its second and its reason."""
+    return [
+        _choice(second, event, details)
+        for second, event, details in _events(episode)
+        if event["event"] in (OPENING, "choice")
+    ]
+
+
+def parse(text: str, known: Iterable[Choices]) -> Rule:
+    """A taught rule about the opening, or about a decision that has been made."""
+    kinds = dict(SUPPLIED)
+    offered: dict[str, list[str]] = {OPENING: []}
+    for decisions in (each for choices in known for each in choices.races.values()):
+        kinds |= decisions.kinds
+        for name, options in decisions.offered.items():
+            offered[name] = [*offered.get(name, ()), *options]
+    return taught.parse(text, kinds, offered)
+
+
+def sighted(seen: Iterable[Sighting], until: float) -> Facts:
+    """What the enemy had shown by a second. None of these facts changes later."""
+    facts: dict[str, float] = {f"army_by_{n}": 0 for n in ARMY_MINUTES if 60 * n <= until}
+    minutes = ARMY_MINUTES[: len(facts)]
+    for second, name, supply in (each for each in seen if each[0] <= until):
+        if name in _TYPES:
+            facts.setdefault(f"saw_{name}", second)
+        if supply:
+            facts.setdefault("first_fighter", second)
+            for minute in minutes:
+                facts[f"army_by_{minute}"] += supply * (second <= 60 * minute)
+    return {**facts}
+
+
+def credit(result: str | None, seconds: float) -> float:
+    """What a result says of a choice that was made so many seconds before it."""
+    if result not in RESULTS:
+        return OTHERWISE
+    slow = SLOW_WIN if RESULTS[result] else SLOW_LOSS
+    return slow + (RESULTS[result] - slow) * math.exp(-max(seconds, 0) / SLOW_SECONDS)
+
+
+def _events(episode: Episode) -> Iterator[tuple[float, Mapping[str, Any], dict[str, Any]]]:
+    for event in episode:
+        if event.get("event") in ("seen", "note", "reward", "choice", OPENING):
+            second = round((event.get("loop") or 0) / LOOPS_A_SECOND, 1)
+            yield second, event, json.loads(event["details"]) if event.get("details") else {}
+
+
+def _choice(second: float, event: Mapping[str, Any], details: Mapping[str, Any]) -> Choice:
+    """An opening of format 1 has no details."""
+    return Choice(
+        details.get("decision", OPENING),
+        details.get("option", event["action"]),
+        details.get("context", {}),
+        event.get("rule") or "",
+        details.get("options", ()),
+        second,
+    )
