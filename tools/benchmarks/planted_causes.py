@@ -2,7 +2,7 @@
 
     uv run python tools/benchmarks/planted_causes.py [--seeds 0 12] [--bot plain] [--home DIR]
 
-A cause is planted from outside a bot: by its opponent, or by dropping some of its orders. A match
+A cause is planted by the opponent, or by leaving out some of the bot's orders. A match
 counts if the bot does not win it. With `--home`, matches are kept and not played again.
 """
 
@@ -44,7 +44,7 @@ MAKING = {way["ability"] for ways in TRAIN_INFO.values() for way in ways.values(
 class Plain(BotAI):
     """Workers, supply, two bases and one kind of fighter."""
 
-    workers_wanted, army_from = 32, 0
+    workers_wanted, army_from, forgets = 32, 0, (0, 0)
 
     async def on_step(self, iteration: int) -> None:
         self.client.game_step = 8
@@ -69,7 +69,7 @@ class Plain(BotAI):
         worker, supply, maker, fighter, hall = KITS[self.race]
         short = self.supply_left + 8 * self.already_pending(supply) < 3 + self.supply_used / 8
         makers = 1 if self.race == Race.Zerg else 2 + self.minerals // 120
-        if short and self.supply_cap < 200:
+        if short and self.supply_cap < 200 and not self.forgets[0] <= self.time < self.forgets[1]:
             saving = not self.can_afford(supply)
             await self.make(supply)
             if saving:
@@ -153,7 +153,8 @@ def play(cause: str, seed: int, kind: str, home: Path) -> None:
         bot.army_from = greedy_until = random.uniform(150, 240)
         dropping(bot, fighters if kind == "famml" else set(), 0, greedy_until)
     elif cause == "supply_block":
-        dropping(bot, SUPPLY, start, start + random.choice([150, 240, 900]))
+        bot.forgets = start, start + random.choice([180, 240, 900])
+        dropping(bot, SUPPLY, *bot.forgets)
     elif cause == "detection":
         rival = Bot(Race.Protoss, Templars())
         dropping(bot, DETECTION, 0, 900)

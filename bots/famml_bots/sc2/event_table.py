@@ -2,16 +2,16 @@
 
 | `event` | Says | In a played match |
 |---|---|---|
-| `ordered` | a unit or upgrade was ordered, or a building placed | the bot's own |
-| `finished` | it was done; at second 0, what a player starts with | the bot's own |
+| `ordered` | a unit or upgrade was ordered, or a building placed. Zerglings are two rows | own |
+| `finished` | it was done; at second 0, what a player starts with | own |
 | `died` | it was lost. What is used up, cancelled or feigned is left out | own, and enemies seen |
 | `seen` | it first showed | enemies; in a replay, everything as it appears |
-| `totals` | a player's `TOTALS`, every 7 seconds | the bot's own |
+| `totals` | a player's `TOTALS`, every 7 seconds | own |
 
 `player` is always the owner. In a played match the bot is 1 and the enemy 2.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -23,6 +23,7 @@ from famml_bots.sc2.replays import forms
 from famml_bots.sc2.replays.columns import Bools, Ints, integers, matches, texts
 from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_bots.sc2.replays.lives import NEVER
+from famml_bots.sc2.replays.orders import Order
 from famml_bots.sc2.roster import ALIASES, PASSING, PROXIES, RACE_OF, STRUCTURES, UPGRADED_FROM
 from famml_core import Episode
 from replay_store.columns import Columns
@@ -53,13 +54,19 @@ COLUMNS = pa.schema(
     }
 )
 
+Orders = Callable[[ReplayGame, Player], Sequence[Order]]
+
 _PLACED = [*{*STRUCTURES, "Reactor"} - UPGRADED_FROM.keys()]
 
 
-def event_table(episode: Episode) -> pa.Table:
-    """The events in the order of time, with the `COLUMNS`. What is unknown is null."""
+def event_table(episode: Episode, orders: Orders | None = None) -> pa.Table:
+    """The events in the order of time, with the `COLUMNS`. What is unknown is null.
+
+    A replay shows the start of a building, a warp-in or an egg, and of nothing else. To have every
+    unit and upgrade `ordered`, give `orders=memory.orders`, which works out when each began.
+    """
     if episode.engine == "replay":
-        parts = _replayed(ReplayGame.of_episode(episode))
+        parts = _replayed(ReplayGame.of_episode(episode), orders)
     else:
         parts = (_played if is_whole(episode) else _played_in_format_1)(_table(episode))
     return pa.concat_tables(parts).sort_by("second").combine_chunks()
@@ -113,7 +120,8 @@ def _played(events: pa.Table) -> list[pa.Table]:
     accepted = pc.and_(pc.equal(kinds, "ordered"), pc.is_null(events["code"]))
     ordered = pc.if_else(placed, pc.equal(kinds, "started"), accepted)
     told = pc.is_in(kinds, pa.array(["finished", "died", "seen", "totals"]))
-    events = events.filter(pc.or_(ordered, told))
+    pairs = pc.and_(accepted, pc.is_in(events["type"], pa.array([*forms.UNITS_AN_ORDER])))
+    events = pa.concat_tables([events.filter(pc.or_(ordered, told)), events.filter(pairs)])
     columns = {name: events[name] for name in COLUMNS.names if name in events.column_names}
     columns["event"] = pc.replace_substring(events["event"], "started", "ordered")
     columns["workers"] = events["worker_count"]
@@ -122,7 +130,7 @@ def _played(events: pa.Table) -> list[pa.Table]:
     return [_part(events["loop"], **columns)]
 
 
-def _replayed(game: ReplayGame) -> list[pa.Table]:
+def _replayed(game: ReplayGame, orders: Orders | None) -> list[pa.Table]:
     life, table = game.life, game.table
     plain = [ALIASES.get(name, name) for name in life.names]
     real = np.array([name in RACE_OF and name not in PASSING for name in plain] + [False])
@@ -148,7 +156,9 @@ def _replayed(game: ReplayGame) -> list[pa.Table]:
     )
     lost = (life.killer_player > 0) & ~life.doubtful & (~own_doing | life.named("Baneling"))
     return [
-        lives("ordered", life.started, life.finished > 0, born_at),
+        _ordered(game, orders, born_at)
+        if orders
+        else lives("ordered", life.started, life.started < life.finished, born_at),
         lives(
             "seen",
             np.where(built, life.started, life.finished),
@@ -169,6 +179,22 @@ def _replayed(game: ReplayGame) -> list[pa.Table]:
         _upgrades(table),
         _totals(table),
     ]
+
+
+def _ordered(game: ReplayGame, orders: Orders, places: Ints) -> pa.Table:
+    given = [(p["id"], each) for p, _ in game.sides for each in orders(game, p)]
+    rows = np.array([each.row for _, each in given], np.int64)
+    # An upgrade's row is -1, which takes the column that is added here.
+    unit, x, y = np.pad([game.life.unit, *places], ((0, 0), (0, 1)), constant_values=-1)[:, rows]
+    return _part(
+        [each.second * LOOPS_A_SECOND for _, each in given],
+        event="ordered",
+        player=np.array([id for id, _ in given], np.int64),
+        type=pa.array([ALIASES.get(each.name, each.name) for _, each in given], pa.string()),
+        unit=unit,
+        x=x,
+        y=y,
+    )
 
 
 def _places(game: ReplayGame, wanted: tuple[str, ...]) -> Ints:

@@ -5,22 +5,20 @@ from typing import Annotated, Any
 
 from typer import Exit, Option
 
-from famml_tools.cli.game_arguments import GameArguments, Games
+from famml_tools.cli.game_arguments import GameArguments, Games, PlayerName, of_player
 from famml_tools.cli.options import Home, Json, open_store, up_to_date
 from famml_tools.cli.output import clock, counted, dump, say, table
 from famml_tools.errors import Failure
 
 Review = dict[str, Any]
 
-MOST_ROWS, MOST_FIGHTS, MOST_CHOICES, NAMES_LISTED = 15, 10, 10, 12
+MOST_ROWS, MOST_FIGHTS, MOST_CHOICES = 15, 10, 10
 CURVES = ("workers", "income", "bank", "army")
 
 
 def review(
     games: Games,
-    player: Annotated[
-        str | None, Option(metavar="NAME", help="Only this player: a name, or any part of one.")
-    ] = None,
+    player: PlayerName = None,
     summary: Annotated[
         bool, Option("--summary", help="Only what the losses share, and the wins do not.")
     ] = False,
@@ -37,7 +35,7 @@ def review(
     if not reviews and not given.exit_code:
         raise Failure("there is no replay with a player in what you named")
     if player is not None and reviews:
-        reviews = _of_player(reviews, player)
+        reviews = of_player(reviews, player)
     if json:
         dump(patterns(reviews) if summary else reviews)
     elif reviews and summary:
@@ -50,16 +48,6 @@ def review(
         for number, each in enumerate(reviews):
             _show(each, after_another=number > 0)
     raise Exit(given.exit_code)
-
-
-def _of_player(reviews: list[Review], name: str) -> list[Review]:
-    """A whole name comes before a part of one."""
-    names, wanted = {each["name"] for each in reviews}, name.casefold()
-    fitting = {each for each in names if each.casefold() == wanted}
-    if not (fitting := fitting or {each for each in names if wanted in each.casefold()}):
-        known = ", ".join(sorted(names)[:NAMES_LISTED]) + ", ..." * (len(names) > NAMES_LISTED)
-        raise Failure(f"no player is called '{name}'; there is a review for {known}")
-    return [each for each in reviews if each["name"] in fitting]
 
 
 def _show(review: Review, after_another: bool) -> None:

@@ -6,12 +6,14 @@ from typing import Any
 
 from famml_bots.sc2.bot.goals import goals
 from famml_bots.sc2.bot.races import KITS
+from famml_bots.sc2.recording.events import MEASURES
 from famml_core import Episode, ProceduralMemory, Rule, Schema
 
 UNTRIED = 0.1
 """The value of an order never given. One that does nothing for a goal falls below it at once."""
 
 _GOALS = goals()
+_GAINS = {goal: f"gained_{column}" for goal, (_, column) in MEASURES.items()}
 
 
 class Habits:
@@ -26,15 +28,13 @@ class Habits:
         orders = [event for event in episode if event.get("gained_army") is not None]
         memory = self._of(episode.about["players"][0]["race"])
         useless = {goal.name: memory.values({"goal": goal.name}) < UNTRIED for goal in _GOALS}
-        for order, goal in product(orders, _GOALS):
-            if (action := order["action"]) in memory.actions.values:
-                reward, place = goal.reward(order, order), memory.actions.place(action)
-                if (
-                    reward or not useless[goal.name][place]
-                ):  # Most orders do nothing for most goals.
-                    value = memory.reinforce(
-                        {"goal": goal.name}, action, reward, episode=episode.id
-                    )
+        for order in (each for each in orders if each["action"] in memory.actions.values):
+            action, place = order["action"], memory.actions.place(order["action"])
+            for goal in _GOALS:
+                # Most orders do nothing for most goals.
+                if order[_GAINS[goal.name]] > 0 or not useless[goal.name][place]:
+                    state, reward = {"goal": goal.name}, goal.reward(order, order)
+                    value = memory.reinforce(state, action, reward, episode=episode.id)
                     useless[goal.name][place] = value < UNTRIED
 
     def rules(self) -> Iterator[Rule]:

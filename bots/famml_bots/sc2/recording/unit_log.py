@@ -57,7 +57,7 @@ class UnitLog:
         self._stepped: list[list[Unit]] = [[], []]
         self._unlisted: dict[int, Raw] = {}
         """Own units inside something, as they last showed."""
-        self._listed: set[int] = set()
+        self._listed: dict[int, Raw] = {}
         self._used: set[int] = set()
         self._doubtful: dict[int, dict[str, Any]] = {}
 
@@ -81,20 +81,18 @@ class UnitLog:
     def _look(self) -> None:
         bot, loop = self._bot, self._bot.state.game_loop
         self._due = loop + LOOK_LOOPS
-        own = {(unit := each._proto).tag: unit.unit_type for each in bot.all_own_units}
-        if gone := self._listed - own.keys():
-            self._unlisted |= {tag: unit for tag, unit in _raw(self._looked[0]) if tag in gone}
-        if changed := {tag for tag, _ in own.items() - self._types.items()}:
-            for each in bot.all_own_units:
-                if each._proto.tag in changed:
-                    self._note_own(each._proto)
-        self._listed = set(own)
+        own, known = _raw(bot.all_own_units), self._types.get
+        for tag in self._listed.keys() - own.keys():
+            self._unlisted[tag] = _copied(self._listed[tag])
+        for unit in [unit for tag, unit in own.items() if unit.unit_type != known(tag)]:
+            self._note_own(unit)
+        self._listed = own
         for each in bot.all_enemy_units:
             self._note_enemy(each._proto)
         self._looked = [bot.all_own_units, bot.all_enemy_units]
         if self._doubtful:
-            for tag, _ in _raw(*self._looked):
-                self._doubtful.pop(tag, None)
+            for tag in self._doubtful.keys() & (own.keys() | _raw(self._looked[1])):
+                del self._doubtful[tag]
             self._confirm_deaths(until=loop - RETURN_LOOPS)
         if len(upgrades := bot.state.observation_raw.player.upgrade_ids) > len(self._researched):
             for id in sorted({*upgrades} - self._researched):
@@ -148,8 +146,8 @@ class UnitLog:
     def _use_up(self, name: str, new: Raw, before: list[Unit], now: list[Unit]) -> None:
         """Mark the units that have just turned into a new thing."""
         if name in _USES:
-            (types, count), here = _USES[name], {tag for tag, _ in _raw(now)} | self._used
-            gone = [u for tag, u in _raw(before) if tag not in here]
+            (types, count), here = _USES[name], _raw(now).keys() | self._used
+            gone = [u for tag, u in _raw(before).items() if tag not in here]
             gone = [u for u in gone if self._name(u.unit_type) in types]
             for unit in sorted(gone, key=lambda each: gap(each, new))[:count]:
                 if gap(unit, new) < USED_WITHIN:
@@ -159,10 +157,9 @@ class UnitLog:
 
     def _note_deaths(self, tags: Iterable[int]) -> None:
         bot = self._bot
-        own = dict(_raw(self._looked[0], self._stepped[0]))
-        enemies = dict(_raw(self._stepped[1]))
+        own, enemies = map(_raw, self._stepped)
         for tag in sorted(tags):
-            unit = own.get(tag) or self._unlisted.get(tag) or enemies.get(tag)
+            unit = own.get(tag) or enemies.get(tag) or self._last_shown(tag)
             if unit is None:
                 continue  # One of the map's own things, or an enemy out of sight.
             name, is_ours = self._name(unit.unit_type), tag not in enemies
@@ -178,20 +175,29 @@ class UnitLog:
             death |= _about(unit, name, US if is_ours else ENEMY)
             if name in STRUCTURES and unit.build_progress < 1:
                 death["progress"] = round(unit.build_progress, 2)
-            foes = (enemies | dict(_raw(bot.all_enemy_units))) if is_ours else own
+            foes = (enemies | _raw(bot.all_enemy_units)) if is_ours else own
             death |= self._killers.of(unit, foes.values())
             if name in WORKERS or name.endswith("Templar"):
                 self._doubtful[tag] = death
             else:
                 self._memory.record(**death)
 
+    def _last_shown(self, tag: int) -> Raw | None:
+        """Of an own unit that has gone inside something."""
+        return self._listed.get(tag) or self._unlisted.get(tag)
+
     def _confirm_deaths(self, until: float) -> None:
         for tag in [tag for tag, death in self._doubtful.items() if death["loop"] <= until]:
             self._memory.record(**self._doubtful.pop(tag))
 
 
-def _raw(*lists: list[Unit]) -> list[tuple[int, Raw]]:
-    return [((unit := each._proto).tag, unit) for units in lists for each in units]
+def _raw(units: list[Unit]) -> dict[int, Raw]:
+    return {(unit := each._proto).tag: unit for each in units}
+
+
+def _copied(unit: Raw) -> Raw:
+    """A unit of the wire's would keep its whole observation in memory."""
+    return raw.Unit.FromString(unit.SerializeToString())
 
 
 def _about(unit: Raw, name: str, player: int) -> dict[str, Any]:

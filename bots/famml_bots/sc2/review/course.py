@@ -6,6 +6,7 @@ from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from famml_bots.sc2.event_table import TOTALS, event_table, players_of
@@ -49,25 +50,33 @@ class Course:
         self.is_replay = self.episode.engine == "replay"
         last = pc.max(self.table["second"]).as_py() or 0
         self.seconds: float = max(last, self.episode.about.get("seconds") or 0)
-        self._events: dict[str, list[Happening]] = {}
+        self._events: dict[tuple[Any, ...], list[Happening]] = {}
         self._totals: dict[int, dict[str, Doubles]] = {}
 
-    def events(self, event: str) -> list[Happening]:
-        """Of one kind, in the order of time."""
-        if event not in self._events:
-            rows = self.table.select(Happening._fields).filter(pc.equal(self.table["event"], event))
-            columns = (column.to_pylist() for column in rows.columns)
-            self._events[event] = [*map(Happening._make, zip(*columns, strict=True))]
-        return self._events[event]
+    def of(
+        self, event: str, player: int | None = None, types: Collection[str] | None = None
+    ) -> list[Happening]:
+        """The events of one kind, in the order of time; by default, of any player and type."""
+        if (key := (event, player, types and frozenset(types))) not in self._events:
+            table = self.table
+            wanted = pc.equal(table["event"], event)
+            if player is not None:
+                wanted = pc.and_(wanted, pc.equal(table["player"], player))
+            if types:
+                wanted = pc.and_(wanted, pc.is_in(table["type"], pa.array(types, pa.string())))
+            columns = table.select(Happening._fields).filter(wanted).to_pydict().values()
+            self._events[key] = [*map(Happening._make, zip(*columns, strict=True))]
+        return self._events[key]
 
-    def of(self, event: str, player: int, types: Collection[str] | None = None) -> list[Happening]:
-        found = (each for each in self.events(event) if each.player == player)
-        return [each for each in found if types is None or each.type in types]
+    def types(self, event: str, player: int) -> list[str]:
+        rows = pc.and_(pc.equal(self.table["event"], event), pc.equal(self.table["player"], player))
+        return list(self.table["type"].filter(rows).unique().to_pylist())
 
     @cached_property
     def deaths(self) -> list[Happening]:
-        """Without creep tumours, which cost nothing and die by the dozen."""
-        died = self.events("died")
+        """Without creep tumours, which cost nothing, and without what a side left behind."""
+        left = {each["id"]: self._left(each) for each in self.players}
+        died = (each for each in self.of("died") if each.second <= left.get(each.player, 0))
         return [each for each in died if each.x is not None and "CreepTumor" not in each.type]
 
     def totals(self, player: int) -> dict[str, Doubles]:
@@ -82,6 +91,11 @@ class Course:
     def allies(self, player: Player) -> set[int]:
         """With the player."""
         return {each["id"] for each in self.players if each["team"] == player["team"]}
+
+    def _left(self, player: Player) -> float:
+        """When the last of a team left. A replay samples a player's totals once more then."""
+        sampled = (self.totals(id)["second"][-1:] for id in self.allies(player) if self.is_replay)
+        return max((second for last in sampled for second in last), default=self.seconds)
 
     def value(self, happenings: Collection[Happening]) -> float:
         return sum(self.worth(each.type) for each in happenings)

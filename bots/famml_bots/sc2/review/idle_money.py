@@ -94,9 +94,11 @@ def few_workers(side: Side) -> Iterator[dict[str, Any]]:
         return np.searchsorted(times, seconds, "right").astype(np.float64)
 
     enemy, ours = side.enemies[0], side.totals["workers"][: side.undecided]
-    theirs = count("seen", enemy) - count("died", enemy)
-    if course.is_replay and len((totals := course.totals(enemy))["second"]):
+    if course.is_replay:
+        totals = course.totals(enemy)
         theirs = np.append(0, totals["workers"])[totals["second"].searchsorted(seconds, "right")]
+    else:
+        theirs = count("seen", enemy) - count("died", enemy)
     made = ours + count("died", side.id)
     lacking = (theirs - made) * (made < np.minimum(FEW_WORKERS * theirs, ENOUGH_WORKERS))
     cost = WORKER_VALUE * lacking / side.most_in_play[: side.undecided]
@@ -109,6 +111,6 @@ def few_workers(side: Side) -> Iterator[dict[str, Any]]:
 
 def _least_supply(side: Side) -> float:
     """What the player's smallest fighter takes: with only Immortals, 3 to spare is a block."""
-    made = {each.type for each in side.course.of("finished", side.id) if is_fighter(each.type)}
+    made = filter(is_fighter, side.course.types("finished", side.id))
     taken = filter(None, (side.course.prices.get(name, {}).get("supply") for name in made))
     return max(min(taken, default=0), USUAL_SUPPLY)

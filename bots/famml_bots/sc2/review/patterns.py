@@ -6,6 +6,7 @@ from typing import Any
 
 from famml_bots.sc2.review.findings import KINDS
 from famml_bots.sc2.review.reviewer import Review
+from famml_bots.sc2.review.words import several
 
 SERIOUS = 0.1
 """A finding counts from this cost on."""
@@ -47,6 +48,8 @@ def patterns(reviews: Sequence[Review]) -> dict[str, Any]:
 
 def _traits(review: Review) -> Iterator[tuple[str, str]]:
     yield from ((f["kind"], KINDS[f["kind"]]) for f in review["findings"] if f["cost"] >= SERIOUS)
+    for name in [*review["killers"]][:1]:
+        yield "killer", f"{several(name)} did the most damage"
     yield "map", f"the map was {review['map']}"
     for enemy in review["versus"]:
         yield "race", f"the enemy was {enemy['race']}"

@@ -1,5 +1,6 @@
 """The review of a game, as plain data."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property, reduce
 from typing import Any
@@ -51,6 +52,7 @@ class Reviewer:
                 "curves": _curves(side),
                 "chance": chance.get(player["team"], []) if len(side.seconds) else [],
                 "fights": [*fights_of(course, player, every)],
+                "killers": _killers(side),
                 "findings": findings(side, every),
                 "choices": [] if course.is_replay else [c._asdict() for c in choices(episode)],
                 "unseen": [] if course.is_replay else [*blind_spots(course)],
@@ -111,6 +113,15 @@ def _about(side: Side) -> Review:
         "engine": course.episode.engine,
         "seconds": round(course.seconds, 1),
     }
+
+
+def _killers(side: Side) -> dict[str, int]:
+    """The value that each enemy type destroyed, the deadliest first."""
+    destroyed = Counter[str]()
+    for death in side.losses:
+        if death.killer and death.killer_player in side.enemies:
+            destroyed[death.killer] += round(side.course.worth(death.type))
+    return dict(destroyed.most_common())
 
 
 def _curves(side: Side) -> dict[str, list[float]]:

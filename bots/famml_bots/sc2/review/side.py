@@ -81,4 +81,5 @@ class Side:
     @cached_property
     def _halls(self) -> list[Happening]:
         halls = (self.course.of(event, self.id, HALLS) for event in ("ordered", "finished"))
-        return [each for some in halls for each in some if each.x is not None]
+        latest_first = [each for some in halls for each in some if each.x is not None][::-1]
+        return [*{each.unit: each for each in latest_first}.values()]

@@ -48,11 +48,11 @@ def timeline(episode: Episode) -> list[Line]:
 def _firsts(course: Course, names: dict[int, str]) -> Iterator[Line]:
     if course.is_replay:
         # A replay shows when a building is placed, but only when a unit or an upgrade is done.
-        told = [("started", each) for each in course.events("seen") if each.progress is not None]
-        told += (("finished", each) for each in course.events("finished"))
+        told = [("started", each) for each in course.of("seen") if each.progress is not None]
+        told += (("finished", each) for each in course.of("finished"))
         reasons = {}
     else:
-        told = [("ordered", each) for each in course.events("ordered")]
+        told = [("ordered", each) for each in course.of("ordered")]
         told += (("seen", each) for each in course.of("seen", ENEMY))
         reasons = _reasons(course.episode)
     met = set()
