@@ -7,6 +7,7 @@ import sys
 import typer
 
 from famml_tools.cli import (
+    build_order,
     deathmatch,
     doctor,
     episodes,
@@ -41,6 +42,7 @@ app.command("import")(learning.import_)
 app.command()(learning.consolidate)
 app.command()(learning.rules)
 app.command()(predict.predict)
+app.command("build-order")(build_order.build_order)
 app.command()(review.review)
 app.command()(starter.starter)
 app.command("ladder-zip")(ladder.ladder_zip)

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
 from famml_tools.cli.output import complain
+from famml_tools.errors import Failure
 
 if TYPE_CHECKING:
     from famml_core import Episode
@@ -21,7 +22,11 @@ Games = Annotated[
     list[str],
     Argument(metavar="GAME...", help="Replays, folders or zip packs of them, or episodes' ids."),
 ]
+PlayerName = Annotated[
+    str | None, Option(metavar="NAME", help="Only this player: a name, or any part of one.")
+]
 
+NAMES_LISTED = 12
 _ID = re.compile(r"\w[\w-]*", re.ASCII)
 
 
@@ -90,6 +95,16 @@ class GameArguments:
                     self.refuse(source.name, error)
                 else:
                     yield (header_of(replay, id_of(data), source.name), replay.events), source.name
+
+
+def of_player(answers: list[dict[str, Any]], name: str) -> list[dict[str, Any]]:
+    """A whole name comes before a part of one."""
+    names, wanted = {each["name"] for each in answers}, name.casefold()
+    fitting = {each for each in names if each.casefold() == wanted}
+    if not (fitting := fitting or {each for each in names if wanted in each.casefold()}):
+        known = ", ".join(sorted(names)[:NAMES_LISTED]) + ", ..." * (len(names) > NAMES_LISTED)
+        raise Failure(f"no player is called '{name}'; there are {known}")
+    return [each for each in answers if each["name"] in fitting]
 
 
 def _episode(stored: "Stored") -> "Episode":

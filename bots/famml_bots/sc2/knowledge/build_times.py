@@ -16,6 +16,7 @@ from famml_bots.sc2.replays.timing.clues import (
     FIRST,
     MINERALS,
     MISSED,
+    SPAN,
     SPENT_GAS,
     TIMES,
     TOGETHER,
@@ -36,13 +37,15 @@ from replay_store.sc2replay import LOOPS_A_SECOND
 
 ORDERS_KEPT = 100
 """The latest of each type in each version."""
-FEWEST_ORDERS = 3
+FEWEST_ORDERS = 4
 WIDEST_LOOPS = 112
 """Orders that leave more room than this do not yet give a rule."""
 LEAST_FITTING = 0.6
 """The share of orders that a build time must explain."""
-NEW_TIME = 1.2 * MISSED
+NEW_TIME = 1.6 * MISSED
 """Versions share a build time, unless one each would fit better by this much."""
+QUEUED = 1.0
+"""What counts against a build time that only the end of another upgrade shows."""
 MINERALS_ERROR = 25
 FEWEST_PAYMENTS, LEAST_AGREEING = 4, 0.4
 """How many payments, and what share of the orders, must show an upgrade's price."""
@@ -119,13 +122,13 @@ class BuildTimes(Estimator):
         return {
             "types": [[name, v, each.boostable, len(each.clues)] for name, v, each in kept],
             "episodes": [each.episodes for *_, each in kept],
-            "clues": clues.clip(-(2**15), 2**15 - 1).astype(np.int16),
+            "clues": clues.T.clip(-(2**15), 2**15 - 1).astype(np.int16),  # Columns pack better.
         }
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         self._types.clear()
         self._found.clear()
-        at, clues = 0, snapshot["clues"].astype(np.int64)
+        at, clues = 0, snapshot["clues"].T
         for (name, version, boostable, rows), episodes in zip(
             snapshot["types"], snapshot["episodes"], strict=True
         ):
@@ -177,7 +180,8 @@ def _doubts(orders: Orders) -> Doubles:
     gas = clues[:, SPENT_GAS] * 1.0
     # Upgrades that are ready together were mostly ordered together, and cost the same.
     ways = ((price_doubt(gas, p), price_doubt(gas / clues[:, TOGETHER], p)) for p in _PRICES)
-    return np.array([doubts(clues, orders.boostable, np.minimum(*each)) for each in ways])
+    extras = (np.where(clues[:, SPAN], np.minimum(*each), QUEUED) for each in ways)
+    return np.array([doubts(clues, orders.boostable, extra) for extra in extras])
 
 
 def _rules_of(name: str, era: Era) -> Iterator[Rule]:

@@ -190,8 +190,7 @@ def _record(results: Iterable[Mapping[str, Any]]) -> tuple[int, float]:
 def _steps(game: ReplayGame, player: Player) -> list[Step]:
     """The structures ordered in time, without those that were cancelled at once."""
     life, places, structures = game.life, game.places(player), ROSTERS[player["race"]].structures
-    cancelled = (life.died < life.finished) & (life.killer_player <= 0)
-    rows = (places >= 0) & (places < len(structures)) & (life.started > 0) & ~cancelled
+    rows = (places >= 0) & (places < len(structures)) & (life.started > 0) & ~life.cancelled
     took = {place: game.morph_loops(structures[place]).middle for place in set(places[rows])}
     steps = (
         Step(structures[place], (loop - took[place]) / LOOPS_A_SECOND)

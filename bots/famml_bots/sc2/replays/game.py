@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from famml_bots.sc2.replays import forms
 from famml_bots.sc2.replays.balance import filed_version
-from famml_bots.sc2.replays.columns import Ints, integers, texts
+from famml_bots.sc2.replays.columns import Ints, integers, matches, texts
 from famml_bots.sc2.replays.lives import Lives, lives
 from famml_bots.sc2.replays.prices import Valuation, valuation
 from famml_bots.sc2.replays.timing.clues import Clues, Fit, best_fit, doubts, pooled, unit_clues
@@ -130,16 +130,18 @@ class ReplayGame(Episode):
 
     def swaps(self, player: Player) -> dict[str, int]:
         """The loop at which an add-on first took each name by changing buildings."""
+        first = {name: loop for loop, _, name in reversed(self.addon_moves(player))}
+        return {name: first[name] for name in _ADDONS if name in first}
+
+    def addon_moves(self, player: Player) -> list[tuple[int, int, str]]:
+        """Each time that a building landed at an add-on: the loop, the add-on, and its new name."""
         (names, types), (kinds, kind) = (texts(self.table, each) for each in ("unit_type", "kind"))
-        if player["race"] != "Terran" or "type_changed" not in kinds:
-            return {}
-        own = self.life.unit[self.life.player == player["id"]]
-        changed = (kind == kinds.index("type_changed")) & np.isin(integers(self.table, "unit"), own)
-        return {
-            name: int(integers(self.table, "loop")[rows].min())
-            for name in _ADDONS
-            if name in names and (rows := changed & (types == names.index(name))).any()
-        }
+        rows = matches(kinds, "type_changed")[kind] & matches(names, "|".join(_ADDONS))[types]
+        if player["race"] != "Terran" or not rows.any():
+            return []
+        loop, unit = (integers(self.table, each) for each in ("loop", "unit"))
+        rows &= np.isin(unit, self.life.unit[self.life.player == player["id"]])
+        return [(int(loop[at]), int(unit[at]), names[types[at]]) for at in np.flatnonzero(rows)]
 
 
 def fingerprint(player: Player) -> int:

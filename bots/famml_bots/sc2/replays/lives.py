@@ -55,6 +55,12 @@ class Lives:
         at_start = (self.finished == 0) & (self.player > 0)
         return bool(at_start.any() and self.named(forms.STANDARD_START)[at_start].all())
 
+    @property
+    def cancelled(self) -> Bools:
+        """Given up before it was finished. Some releases name its owner as the killer."""
+        by_nobody_else = (self.killer_player <= 0) | (self.killer_player == self.player)
+        return (self.died < self.finished) & by_nobody_else
+
     def named(self, pattern: str | re.Pattern[str]) -> Bools:
         """The rows whose type's whole name matches."""
         return matches(self.names, pattern)[self.type]

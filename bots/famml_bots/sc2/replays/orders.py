@@ -1,25 +1,27 @@
 """What a player of a replay ordered, when, and at what supply."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from famml_bots.sc2.replays import forms
-from famml_bots.sc2.replays.columns import Ints
+from famml_bots.sc2.replays.columns import Ints, matches
 from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_bots.sc2.replays.lives import NEVER
 from famml_bots.sc2.replays.prices import payments
 from famml_bots.sc2.replays.timing.boosts import boosted_starts
-from famml_bots.sc2.replays.timing.clues import MISSED, TIMES, best_fit, doubts
+from famml_bots.sc2.replays.timing.clues import FIRST, MISSED, TIMES, best_fit, doubts
 from famml_bots.sc2.replays.timing.research import Research, research_starts
 from famml_bots.sc2.replays.timing.spending import made_to_order, researched
-from famml_bots.sc2.roster import MADE_OF, RACE_OF, ROSTERS
+from famml_bots.sc2.roster import MADE_OF, RACE_OF
 from famml_core.arrays import Doubles
 from replay_store.sc2replay import LOOPS_A_SECOND
 
-OTHER_VERSION, THIS_VERSION = 0.75 * MISSED, 2.5 * MISSED
-"""By how much another build time must fit a game better than a rule's, to be used in its place."""
+OTHER_VERSION, THIS_VERSION = 0.75, 2.5
+"""How many more of a game's orders another build time must explain, to replace a rule's. It must
+also be half of them, since a unit that waits for supply looks slow."""
 HURRIED_LOOPS = 24
 """What was ready this much sooner than its build time had chrono boost."""
 
@@ -60,8 +62,7 @@ def orders(game: ReplayGame, player: Player, known: Mapping[str, Known]) -> list
     life, boostable = game.life, player["race"] in forms.BOOSTING_RACES
     rows = np.flatnonzero(made_to_order(game.table, life) & (life.player == player["id"]))
     starts, usual = _unit_starts(game, player, rows, known)
-    cancelled = (life.died < life.finished) & (life.killer_player <= 0)
-    columns = (life.type[rows], starts, life.finished[rows], usual, cancelled[rows], rows)
+    columns = (life.type[rows], starts, life.finished[rows], usual, life.cancelled[rows], rows)
     made = [
         (start, life.names[type_], ready, loops, dropped, row)
         for type_, start, ready, loops, dropped, row in zip(
@@ -126,7 +127,8 @@ def _build_loops(game: ReplayGame, name: str, boostable: bool, known: Mapping[st
     doubt = doubts(clues, boostable)
     if fact.loops:
         ruled = doubt[np.abs(TIMES - fact.loops).argmin()]
-        if ruled - doubt.min() <= (THIS_VERSION if fact.settled else OTHER_VERSION):
+        needed = max(THIS_VERSION if fact.settled else OTHER_VERSION, clues[:, FIRST].sum() / 2)
+        if ruled - doubt.min() <= needed * MISSED:
             return fact.loops
     return best_fit(doubt, fact.loops or 0).middle
 
@@ -134,26 +136,30 @@ def _build_loops(game: ReplayGame, name: str, boostable: bool, known: Mapping[st
 def _supplies(
     game: ReplayGame, player: Player, loops: Ints, rows: Ints, known: Mapping[str, Known]
 ) -> list[int | None]:
-    """The supply of the last sample before each order, with what was ordered and lost since."""
-    life, (sampled, used) = game.life, game.supply_samples(player)
-    if not len(sampled):
-        return [None] * len(loops)
-    takes, frees = _supply_by_type(game, known)
-    worker = ROSTERS[player["race"]].worker
-    # A Drone's supply is free as soon as its building starts, and its death comes later.
-    spent_worker = life.named(worker) & (life.killer_player < 0)
-    grown = np.array([name == worker for name in life.names] + [False])[life.source]
+    life, (takes, frees) = game.life, _supply_by_type(game, known)
+    # A Drone's supply is free as soon as its building starts. Its death comes later, by nobody.
+    grown = matches(life.names, "Drone")[life.source]
     taken = np.append(takes[life.type] - grown, 0)[rows]
-    lost = (life.player == player["id"]) & (life.died < NEVER) & ~life.hallucinated & ~spent_worker
-    lost &= (life.killer_player >= 0) & (life.finished < NEVER)
-    order = np.argsort(life.died[lost])
-    died, freed = life.died[lost][order], np.append(0, frees[life.type[lost]][order].cumsum())
+    lost = (life.player == player["id"]) & (life.killer_player >= 0) & (life.finished < NEVER)
+    lost &= ~life.hallucinated
+    back = (life.player == player["id"]) & grown & life.cancelled
+    gone, rows = np.where(back, -1, frees[life.type]), np.flatnonzero(lost | back)
+    changes = np.append(loops, life.died[rows]), np.append(taken, -gone[rows])
+    return supply_before(len(loops), *changes, *game.supply_samples(player))
 
-    sample = np.maximum(sampled.searchsorted(loops, "right") - 1, 0)
-    since = np.where(sample > 0, sampled[sample], 0)
-    before = np.append(0, taken.cumsum())
-    supply = used[sample] + before[:-1] - before[loops.searchsorted(since)]
-    supply -= freed[died.searchsorted(loops)] - freed[died.searchsorted(since)]
+
+def supply_before(
+    count: int, times: NDArray[Any], changes: Doubles, sampled: NDArray[Any], used: Doubles
+) -> list[int | None]:
+    """The supply in use before each of the first `count` changes: the last sample's, with the
+    changes since. The first sample stands for the start of the game."""
+    if not len(sampled):
+        return [None] * count
+    order = np.argsort(times, kind="stable")
+    so_far = np.append(0, changes[order].cumsum())
+    sample = np.maximum(sampled.searchsorted(times[:count], "right") - 1, 0)
+    counted = so_far[times[order].searchsorted(np.where(sample > 0, sampled[sample], 0))]
+    supply = used[sample] + so_far[np.argsort(order)[:count]] - counted
     return [*np.ceil(supply.clip(0, forms.MOST_SUPPLY)).astype(int).tolist()]
 
 

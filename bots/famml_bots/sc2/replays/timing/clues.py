@@ -25,16 +25,17 @@ ORDERS_READ = 8
 """Of each type in a game. The first tell most, since little else is being made then."""
 LEAST_GAS = 35
 """Less gas than this, gone from the bank, is an error in the income."""
-EACH_BOOST, PART_BOOST, MISSED = 0.22, 1.2, 4.0
+EACH_BOOST, PART_BOOST, MISSED = 0.19, 1.2, 4.0
 """What counts against a build time: each chrono boost that an order needs, that it needs a part of
 one, and an order that does not fit at all."""
-_SLACK_LOOPS = 2
+_SLACK_LOOPS = 3
 
-FIRST, WAIT, MINERALS, SPENT_GAS, TOGETHER = range(5)
+FIRST, WAIT, SPAN, MINERALS, SPENT_GAS, TOGETHER = range(6)
 Clues = Ints
-"""A row for each window in which an order may have been paid for. `FIRST` marks an order's first
-row. `WAIT` is the loops from the window's end until the thing was ready. An upgrade also has the
-money that went missing then, and how many were ready `TOGETHER` with it, itself included."""
+"""A row for each window in which an order may have begun. `FIRST` marks an order's first row.
+`WAIT` is the loops from the window's end until the thing was ready, and `SPAN` is its length. An
+upgrade also has the money that went missing then, and how many were ready `TOGETHER` at its end.
+A queued upgrade was paid for early, so the end of any other is a window too, of no length."""
 
 
 class Fit(NamedTuple):
@@ -68,20 +69,22 @@ def unit_clues(life: Lives, rows: Ints, spent: Spending) -> dict[str, Clues]:
         if len(order):
             clues = np.zeros((len(order), TOGETHER + 1), np.int64)
             clues[:, FIRST], clues[:, WAIT] = np.diff(order, prepend=-1) > 0, waits[order, window]
+            clues[:, SPAN] = SAMPLE_LOOPS
             found[life.names[type_]] = clues
     return found
 
 
 def upgrade_clues(upgrades: Sequence[tuple[str, int]], spent: Spending) -> dict[str, Clues]:
-    found = {}
+    found, ends = {}, np.array([ready for _, ready in upgrades])
     for name, ready in upgrades:
-        waits = ready - spent.loops
+        waits, gaps = ready - spent.loops, ready - ends
         windows = np.flatnonzero((spent.research[:, GAS] >= LEAST_GAS) & _possible(waits))
-        if len(windows):
-            clues = np.zeros((len(windows), TOGETHER + 1), np.int64)
-            clues[0, FIRST], clues[:, WAIT] = 1, waits[windows]
-            clues[:, MINERALS:TOGETHER] = spent.research[windows]
-            clues[:, TOGETHER] = sum(abs(loop - ready) < SAMPLE_LOOPS for _, loop in upgrades)
+        if paid := len(windows):
+            waits = np.append(waits[windows], gaps[(gaps >= TIMES[0]) & _possible(gaps)])
+            clues = np.zeros((len(waits), TOGETHER + 1), np.int64)
+            clues[0, FIRST], clues[:, WAIT], clues[:paid, SPAN] = 1, waits, SAMPLE_LOOPS
+            clues[:paid, MINERALS:TOGETHER] = spent.research[windows]
+            clues[:, TOGETHER] = np.sum(np.abs(gaps) < SAMPLE_LOOPS)
             found[name] = clues
     return found
 
@@ -98,13 +101,13 @@ def doubts(clues: Clues, boostable: bool, extra: Doubles | None = None) -> Doubl
     """How badly each of `TIMES` fits the orders. `extra` counts against each row."""
     extra = np.zeros(len(clues)) if extra is None else extra
     firsts = np.append(np.flatnonzero(clues[:, FIRST]), len(clues))
-    return _summed(firsts, clues[:, WAIT].copy(), extra, BOOST_SPEED if boostable else 1.0)
+    return _summed(firsts, *_bounds(clues), extra, BOOST_SPEED if boostable else 1.0)
 
 
 def fitting(clues: Clues, boostable: bool, loops: int) -> Bools:
     """The rows that a build time allows."""
-    longest = (clues[:, WAIT] + SAMPLE_LOOPS + _SLACK_LOOPS) * (BOOST_SPEED if boostable else 1)
-    return (clues[:, WAIT] < loops + _SLACK_LOOPS) & (loops <= longest)
+    shortest, longest = _bounds(clues)
+    return (shortest < loops) & (loops <= longest * (BOOST_SPEED if boostable else 1))
 
 
 def best_fit(doubt: Doubles, near: float = 0) -> Fit:
@@ -115,14 +118,19 @@ def best_fit(doubt: Doubles, near: float = 0) -> Fit:
     return Fit(int(run[0]), int(run[-1]))
 
 
+def _bounds(clues: Clues) -> tuple[Ints, Ints]:
+    wait = clues[:, WAIT].astype(np.int64)
+    return wait - _SLACK_LOOPS, wait + clues[:, SPAN] + _SLACK_LOOPS
+
+
 @kernel
-def _summed(firsts: Ints, waits: Ints, extra: Doubles, speed: float) -> Doubles:
+def _summed(firsts: Ints, lows: Ints, highs: Ints, extra: Doubles, speed: float) -> Doubles:
     """Each order counts by the window that suits a build time best."""
     total, least = np.zeros(len(TIMES)), np.empty(len(TIMES))
     for order in range(len(firsts) - 1):
         least[:] = MISSED
         for row in range(firsts[order], firsts[order + 1]):
-            low, high = waits[row] - _SLACK_LOOPS, waits[row] + SAMPLE_LOOPS + _SLACK_LOOPS
+            low, high = lows[row], highs[row]
             for at in range(np.searchsorted(TIMES, low + 1), len(TIMES)):
                 if TIMES[at] > high * speed or extra[row] >= MISSED:
                     break

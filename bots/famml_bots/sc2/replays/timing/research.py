@@ -5,21 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from famml_bots.sc2.replays.forms import BOOST_SPEED
+from famml_bots.sc2.replays.forms import BOOST_SPEED, SAVED_LOOPS
 from famml_bots.sc2.replays.ledger import SAMPLE_LOOPS
 from famml_bots.sc2.replays.timing.boosts import likeliest_start
 from famml_bots.sc2.replays.timing.clues import LEAST_GAS, TIMES
 from famml_bots.sc2.replays.timing.spending import GAS, Spending
-from famml_core.arrays import Doubles
+from famml_core.arrays import Doubles, Ints
 
 GAS_ERROR = 20
 """How far the gas that went missing may be from an upgrade's price."""
-SHARED, CHEAPER, UNPAID = 1.0, 3.0, 6.0
+SHARED, CHEAPER, UNPAID = 1.0, 2.0, 5.0
 """What counts against a window: more went missing than the price, less did, or nothing."""
-BOOSTED, CHANGED = 0.5, 2.0
-"""Against a start that needs chrono boost, and one that needs another build time."""
+BOOSTED, CHANGED = 0.3, 2.0
+"""Against a start that needs chrono boost, twice if only a part of one; and another build time."""
 DRIFT = 4.0
 """Against another build time, for each factor of e between the two."""
+EDGE_LOOPS = 48
+"""A hurried upgrade's start is a guess within its window, and keeps this far from the ends."""
 _ROUNDS = 2
 
 
@@ -41,6 +43,9 @@ def research_starts(
     timing = [_timing_doubt(each, spent, boostable) for each in upgrades]
     # Those with a rule choose first, and a second round frees a window that was taken in haste.
     order = sorted(range(len(upgrades)), key=lambda place: upgrades[place].loops is None)
+    ends = np.array([each.ready for each in upgrades])
+    # One that began as another ended was queued behind it, and paid for at any time before.
+    order = [place for place in order if not _follows(upgrades[place], ends)]
     for place in order * _ROUNDS:
         window, took = chosen.pop(place, (0, 0))
         left[window] += took
@@ -53,7 +58,9 @@ def research_starts(
     for place, (window, _) in chosen.items():
         high, (ready, loops, *_) = int(spent.loops[window]), upgrades[place]
         if loops and boostable:
-            starts[place] = likeliest_start(ready, loops, high - SAMPLE_LOOPS, high)
+            start = likeliest_start(ready, loops, high - SAMPLE_LOOPS, high)
+            inside = min(max(start, high - SAMPLE_LOOPS + EDGE_LOOPS), high - EDGE_LOOPS)
+            starts[place] = inside if timing[place][window] else start
         elif timing[place][window] or not loops:
             starts[place] = high - SAMPLE_LOOPS // 2
     return starts
@@ -66,6 +73,10 @@ def price_doubt(missing: Doubles, price: float | None) -> Doubles:
     return np.where(missing < LEAST_GAS, UNPAID, doubt)
 
 
+def _follows(upgrade: Research, ends: Ints) -> bool:
+    return bool(upgrade.loops and np.abs(upgrade.ready - upgrade.loops - ends).min() <= 2)
+
+
 def _timing_doubt(upgrade: Research, spent: Spending, boostable: bool) -> Doubles:
     """What counts against each window, by how long before the upgrade was ready it lies."""
     shortest = upgrade.ready - spent.loops
@@ -76,5 +87,6 @@ def _timing_doubt(upgrade: Research, spent: Spending, boostable: bool) -> Double
     drift = DRIFT * np.abs(np.log(np.maximum(shortest + SAMPLE_LOOPS / 2, 1) / loops))
     doubt = np.where(possible, (UNPAID if upgrade.settled else CHANGED) + drift, np.inf)
     hurried = (shortest <= loops) & (longest * BOOST_SPEED >= loops) & boostable
-    doubt = np.where(hurried, BOOSTED + drift / DRIFT, doubt)
+    whole = (loops - shortest) % SAVED_LOOPS <= SAMPLE_LOOPS
+    doubt = np.where(hurried, BOOSTED * (2 - whole) + drift / DRIFT, doubt)
     return np.where((shortest <= loops + 1) & (loops - 1 <= longest), 0, doubt)

@@ -1,0 +1,115 @@
+"""`famml build-order`."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from math import inf
+from typing import Annotated, Any
+
+from typer import Exit, Option
+
+from famml_tools.cli.game_arguments import GameArguments, Games, PlayerName, of_player
+from famml_tools.cli.options import Home, Json, open_store, up_to_date
+from famml_tools.cli.output import clock, dump, say, table, tell
+from famml_tools.cli.times import seconds
+from famml_tools.errors import Failure, Usage, named
+
+FORMATS = ("text", "ares")
+ARES_SECONDS = 300
+"""An opening for ares ends here, unless --until says otherwise."""
+ONE_LINE_SECONDS = 3
+"""Like orders within this time share a line."""
+
+BuildOrder = dict[str, Any]
+
+
+def build_order(
+    games: Games,
+    until: Annotated[
+        str | None,
+        Option(metavar="T", help="Up to here: 4:30, 4m30s or 270. [default: the end; ares 5:00]"),
+    ] = None,
+    format: Annotated[
+        str, Option("--format", metavar="FORMAT", help="text, or ares: YAML for ares-sc2.")
+    ] = "text",
+    player: PlayerName = None,
+    race: Annotated[str | None, Option(help="Only the players of this race.")] = None,
+    workers: Annotated[bool, Option("--workers", help="List workers in the text too.")] = False,
+    home: Home = None,
+    json: Json = False,
+) -> None:
+    """List what each player ordered, when, and at what supply."""
+    from famml_bots.sc2.review.build_order import build_orders
+    from famml_bots.sc2.roster import ROSTERS
+
+    for_ares = named("format", format, FORMATS) == "ares"
+    if for_ares and json:
+        raise Usage("give either --json or --format ares")
+    race = race and named("race", race, [*ROSTERS])
+    end = seconds("--until", until) if until is not None else ARES_SECONDS if for_ares else inf
+
+    store = open_store(home)
+    given, memory = GameArguments(games, store), up_to_date(store).with_starter()
+    builds, known = [], {}
+    for game in given:
+        known[game.episode.id] = facts = memory.known_orders(game.episode)
+        found = [{"path": game.path} | each for each in build_orders(game.episode, facts, end)]
+        if not found:
+            given.refuse(game.label, "nobody in it plays Terran, Protoss or Zerg")
+        elif for_ares and not all(each["start"] for each in found):
+            given.refuse(game.label, "it holds no supply counts, which ares needs")
+            continue
+        builds += found
+    if builds and player is not None:
+        builds = of_player(builds, player)
+    if builds and race and not (builds := [each for each in builds if each["race"] == race]):
+        raise Failure(f"none of these players is {race}")
+
+    if json:
+        dump(builds)
+    elif builds and for_ares:
+        _write_ares([(each, known[each["id"]]) for each in builds])
+    else:
+        for number, each in enumerate(builds):
+            _show(each, workers, after_another=number > 0)
+    raise Exit(given.exit_code)
+
+
+def _write_ares(builds: Sequence[tuple[BuildOrder, Any]]) -> None:
+    from famml_bots.sc2.review.build_order_ares import ares_yaml
+
+    if len({build["race"] for build, _ in builds}) > 1:
+        tell(f"This file is for a {builds[0][0]['race']} bot. Choose another with --race.")
+    for line in ares_yaml(builds):
+        say(line)
+
+
+def _show(build: BuildOrder, workers: bool, after_another: bool) -> None:
+    from famml_bots.sc2.roster import ROSTERS
+
+    if after_another:
+        say("")
+    who = build["name"] or f"player {build['player']}"
+    versus = ", ".join(build["versus"]) or "nobody"
+    say(f"{build['path'] or build['id']}: {who} ({build['race']}) v {versus} ({build['engine']})")
+    hidden = () if workers else [roster.worker for roster in ROSTERS.values()]
+    if steps := [step for step in build["steps"] if step["name"] not in hidden]:
+        table(["supply", "time", "order"], _rows(steps))
+    else:
+        say(f"Nothing was ordered{' but workers' * bool(build['steps'])}.")
+
+
+def _rows(steps: Sequence[dict[str, Any]]) -> Iterator[list[Any]]:
+    for text, run in groupby(steps, key=_text):
+        waiting = list(run)
+        while waiting:
+            first = waiting[0]
+            count = sum(step["second"] - first["second"] <= ONE_LINE_SECONDS for step in waiting)
+            yield [first["supply"], clock(first["second"]), f"{count} x " * (count > 1) + text]
+            del waiting[:count]
+
+
+def _text(step: dict[str, Any]) -> str:
+    notes = {"chrono": "chrono boost", "cancelled": "cancelled"}
+    notes["untimed"] = "ready then; its build time is not known"
+    notes["becomes"] = f"becomes a {step.get('becomes', {}).get('name')}"
+    return " ".join([step["name"], *(f"({note})" for key, note in notes.items() if key in step)])
