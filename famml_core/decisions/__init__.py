@@ -1,5 +1,6 @@
 """Any decision of any bot, learned from the matches in which it was made."""
 
+import math
 import random
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -9,7 +10,6 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from famml_core.decisions import taught, tuning
-from famml_core.decisions.decision import Estimate
 from famml_core.decisions.matches import (
     EVENTS,
     Choice,
@@ -23,6 +23,7 @@ from famml_core.decisions.matches import (
 )
 from famml_core.decisions.opponent import COUNTERING
 from famml_core.decisions.options import Options
+from famml_core.decisions.outlook import Estimate
 from famml_core.decisions.playback import Playback
 from famml_core.memory.episodic import EpisodicMemory
 from famml_core.schema.rules import Rule
@@ -76,6 +77,7 @@ class Decisions:
         """Each decision's options, the latest first."""
         self.match: Match | None = None
         """The one under way, with each choice so far and its reason."""
+        self._offers: dict[str, Options] = {}  # the latest of each decision
         self._settled = 0
         self._made: dict[str, list[int]] = {}  # the matches with a decision: when settled, and now
         self._playback: Playback | None = None
@@ -84,10 +86,16 @@ class Decisions:
         return len(self.episodes)
 
     def begin(self, opponent: str, context: Mapping[str, Any] | None = None) -> None:
-        """Start a match, with the facts known beforehand. One that never ended is dropped."""
+        """Start a match, with the facts known beforehand. One that never ended is dropped.
+
+        Playback and recall happen here, so that the choices are quick.
+        """
         name = label(plain("opponent", opponent))
         self.match = Match(name, self.kinds.checked({} if context is None else context))
-        self._played_back()
+        if playback := self._played_back():
+            met, facts = playback.cases.word(name), playback.cases.row(self.match.facts)
+            for each in playback.decisions.keys() & self._offers:
+                playback.decisions[each].outlook(met, facts, self._offers[each])
 
     def choose(
         self, name: str, options: Iterable[Option], context: Mapping[str, Any] | None = None
@@ -96,15 +104,22 @@ class Decisions:
 
         `context` is what is known now, beside the facts of the match so far.
         """
-        match, (offered, values) = self._running("choose"), _distinct(name, options)
-        offer = _options(*values)
-        earlier = {f"chose_{each.decision}": label(each.option) for each in match.choices[-50:]}
-        known = self.kinds.admitted({**earlier}) | match.facts
+        match = self._running("choose")
+        if not isinstance(name, str) or not name:
+            raise ValueError(f"a decision's name is text, such as 'opening', not {name!r}")
+        is_list = isinstance(options, Iterable) and not isinstance(options, str | bytes)
+        if not (offered := [*options] if is_list else []):
+            raise ValueError(f"decision {name}: give a list of one option or more, not {options!r}")
+        offer = _options(*(plain(f"option of {name}", each) for each in offered))
+        earlier: Facts = {
+            f"chose_{each.decision}": label(each.option) for each in match.choices[-50:]
+        }
+        known = self.kinds.admitted(earlier) | match.facts
         known |= self.kinds.checked({} if context is None else context)
         place, reason = self._as_taught(name, offer, known) or self._as_learned(name, offer, known)
-        self._offer(name, offer.labels)
-        match.choices.append(Choice(name, values[place], known, reason, offer.labels))
-        return offered[place]
+        self._offers[name] = offer
+        match.choices.append(Choice(name, offer.values[place], known, reason, offer.labels))
+        return offered[offer.given[place]]
 
     def note(self, /, **facts: Any) -> None:
         """Add facts of this match: numbers, text or truths, under any names. `None` is unknown."""
@@ -132,7 +147,8 @@ class Decisions:
         match = replace(match, facts=self.kinds.admitted(match.facts), choices=choices)
         self.episodes.absorb(match.episode())
         for each in choices:
-            self._offer(each.decision, each.offered)
+            labels = dict.fromkeys([*each.offered, *self.offered.get(each.decision, ())])
+            self.offered[each.decision] = [*labels][:OPTIONS_KEPT]
         due = False
         for name in dict.fromkeys(each.decision for each in choices):
             made = self._made.setdefault(name, [0, 0])
@@ -195,9 +211,6 @@ class Decisions:
         """Of all the matches learned, forgotten or not."""
         return len(self) + self.episodes.forgotten
 
-    def _offer(self, name: str, labels: Iterable[str]) -> None:
-        self.offered[name] = [*dict.fromkeys([*labels, *self.offered.get(name, ())])][:OPTIONS_KEPT]
-
     def _running(self, call: str) -> Match:
         if self.match is None:
             raise ValueError(f"no match is under way: call begin before {call}")
@@ -227,10 +240,11 @@ class Decisions:
         if not playback or name not in playback.decisions:
             return 0, "the first option, since nothing is known yet"
         cases, decision = playback.cases, playback.decisions[name]
-        cue = decision.cue(cases.word(match.opponent), cases.row(match.facts), cases.row(known))
-        found = decision.estimate(cue, offer)
-        values = found.belief @ found.accounts.value
-        place = int((values + (0 if self.frozen else self._curiosity(found))).round(9).argmax())
+        outlook = decision.outlook(cases.word(match.opponent), cases.row(match.facts), offer)
+        found = outlook.estimate(cases.row(known))
+        place = int(
+            (found.value + (0 if self.frozen else self._curiosity(found))).round(9).argmax()
+        )
         reason = _reason(found, offer.labels, place)
         rule = playback.rule(name, found.condition) if found.condition else None
         agrees = rule and rule.then[name] == offer.labels[place]
@@ -239,7 +253,7 @@ class Decisions:
     def _curiosity(self, found: Estimate) -> Any:
         """What trying each option may teach. Against one who counters, chance has a say too."""
         spread = np.sqrt(found.accounts.variance)
-        curiosity = np.add(tuning.CURIOSITY, tuning.PATIENCE * np.log1p(found.meetings))
+        curiosity = np.add(tuning.CURIOSITY, tuning.PATIENCE * math.log1p(found.meetings))
         bonus = (found.belief * curiosity) @ spread
         if found.belief[COUNTERING] > 0.5:
             draw = random.Random(
@@ -255,23 +269,10 @@ def _options(*values: Value) -> Options:
     return Options(values)
 
 
-def _distinct(name: str, options: Iterable[Option]) -> tuple[list[Option], list[Value]]:
-    """The distinct options, as given and as plain values."""
-    if not isinstance(name, str) or not name:
-        raise ValueError(f"a decision's name is text, such as 'opening', not {name!r}")
-    is_list = isinstance(options, Iterable) and not isinstance(options, str | bytes)
-    distinct: dict[str, tuple[Option, Value]] = {}
-    for each in options if is_list else ():
-        distinct.setdefault(label(value := plain(f"option of {name}", each)), (each, value))
-    if not distinct:
-        raise ValueError(f"decision {name}: give a list of one option or more, not {options!r}")
-    return [each for each, _ in distinct.values()], [value for _, value in distinct.values()]
-
-
 def _reason(found: Estimate, labels: list[str], place: int) -> str:
-    values = found.belief @ found.accounts.value
-    ranked = [each for each in np.argsort(-values, kind="stable")[:2].tolist() if each != place]
-    worth, rival = values.clip(0, 1), ranked[0]
+    values = found.value.tolist()
+    rival = max((each for each in range(len(values)) if each != place), key=values.__getitem__)
+    worth = {each: min(max(values[each], 0), 1) for each in (place, rival)}
     verdict = "worth" if values[place] >= values[rival] - 1e-9 else "worth a try at"
     reason = (
         f"{verdict} {worth[place]:.2f} ({labels[rival]} {worth[rival]:.2f}), from"

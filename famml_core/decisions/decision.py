@@ -1,18 +1,20 @@
-"""All that is known of one decision, and what it says each option is worth now."""
+"""All that playback finds out about one decision."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from famml_core.arrays import Bools, Doubles, Ints
 from famml_core.decisions import tuning
 from famml_core.decisions.cases import Cases
-from famml_core.decisions.evidence import Trials, chance, evidence, pooled
+from famml_core.decisions.evidence import Trials, chance, feature_evidence
 from famml_core.decisions.guidelines import Condition, Guidelines, conditions
-from famml_core.decisions.opponent import COUNTERING, Accounts, Prior, Record, accounts
+from famml_core.decisions.opponent import COUNTERING
 from famml_core.decisions.options import Options
+from famml_core.decisions.outlook import Outlook
 from famml_core.decisions.scales import Scales
+from famml_core.decisions.situations import Situations
 from famml_core.decisions.styles import Style, Styles
 
 
@@ -27,190 +29,106 @@ class Meeting(NamedTuple):
     """The evidence that their style changes when our choice does."""
 
 
-class Cue(NamedTuple):
-    opponent: int
-    spell: int
-    style: Style
-    context: Doubles
-    previous: int
-    """The option of the last match against them, or -1."""
+class Whose(NamedTuple):
+    """For each choice: whom it was against, what was chosen the match before, and which meeting."""
 
-
-class Estimate(NamedTuple):
-    accounts: Accounts
-    belief: Doubles
-    """In each account."""
-    own: Ints
-    recalled: Doubles
-    """For each option: the choices against this opponent, and the weight of the like ones."""
-    meetings: int
-    condition: int
+    opponent: Ints
+    spell: Ints
+    previous: Ints
+    meeting: Ints
 
 
 class Decision:
     """Made by playback of the cases. `extend` takes in later ones, on the scales found then."""
 
     def __init__(self, name: str, cases: Cases, styles: Styles, is_number: Bools) -> None:
-        self._word, self._cases, self._styles = cases.word(name), cases, styles
+        self._word, self._cases, self.styles = cases.word(name), cases, styles
         self.labels: list[str] = []
         """The options that have been chosen. An option is a place in this."""
-        self._numbers: Doubles = np.empty(0)
+        self.numbers: Doubles = np.empty(0)
         self._last: dict[int, Meeting] = {}
         rows = np.flatnonzero(cases.choices["decision"] == self._word)[-tuning.RECALLED :]
         choices, contexts = cases.choices[rows], cases.contexts[rows]
         self._rewards = _reward_range(choices["credit"][choices["rewarded"] > 0])
-        self._trials, self._whose = self._read(rows)
+        self.trials, self.whose = self._read(rows)
         self._taken = len(cases.choices)
+        self._outlook: tuple[Any, Any] = None, None
         self._judge_luck()
         finals = cases.facts[choices["match"]]
         known = ~np.isnan(contexts)
-        self._is_final = (known & (contexts != finals)).sum(axis=0) <= 0.2 * known.sum(axis=0)
+        self._is_telling = styles.is_habit & (
+            (known & (contexts != finals)).sum(axis=0) <= 0.2 * known.sum(axis=0)
+        )
         """A fact that is still growing at the choice says nothing yet of a style."""
 
-        spells, places = np.unique(self._whose[1], return_inverse=True)
+        spells, places = np.unique(self.whose.spell, return_inverse=True)
         typical = np.array([*map(styles.typical, spells.tolist())])[places]
         self._weigh_habits(typical)
-        self._weigh_context(contexts, is_number, self._unexplained())
+        self.situations = Situations(
+            contexts, is_number, styles.is_fixed, self._unexplained(), self.signal
+        )
+        self.contexts = self.situations.features(contexts)
         self._find_guidelines(np.where(known, contexts, typical), is_number, choices["match"])
         self._judge_opponents(contexts)
 
     def extend(self) -> None:
         cases = self._cases
         rows = self._taken + np.flatnonzero(cases.choices["decision"][self._taken :] == self._word)
-        self._taken = len(cases.choices)
+        self._taken, self._outlook = len(cases.choices), (None, None)
         if not len(rows):
             return
         trials, whose = self._read(rows)
-        self._trials = Trials(*map(np.append, self._trials, trials))
-        self._whose = np.append(self._whose, whose, axis=1)
-        self._contexts = np.append(self._contexts, self._features(cases.contexts[rows]).T, axis=1)
-        for row, spell, option, credit in zip(rows, whose[1], *trials[:2], strict=True):
-            situation = self._situation(cases.contexts[row], spell)
+        self.trials = Trials(*map(np.append, self.trials, trials))
+        self.whose = Whose(*map(np.append, self.whose, whose))
+        self.contexts = np.append(
+            self.contexts, self.situations.features(cases.contexts[rows]), axis=1
+        )
+        for row, spell, option, credit in zip(rows, whose.spell, *trials[:2], strict=True):
+            context = cases.contexts[row]
+            situation = np.where(np.isnan(context), self.styles.typical(spell), context)
             self.guidelines.reinforce(
                 situation, option, credit, cases.ids[cases.choices["match"][row]]
             )
 
-    def cue(self, opponent: int, facts: Doubles, context: Doubles) -> Cue:
-        spell, style = self._styles.expected(opponent, np.where(self._is_final, facts, np.nan))
-        return Cue(opponent, spell, style, context, self._last.get(opponent, Meeting()).option)
+    def outlook(self, opponent: int, facts: Doubles, options: Options) -> Outlook:
+        """Against an opponent who has shown these facts so far. The latest is kept."""
+        facts = np.where(self._is_telling, facts, np.nan)
+        if (key := (opponent, facts.tobytes(), options)) != self._outlook[0]:
+            expected = self.styles.expected(opponent, facts)
+            self._outlook = key, Outlook(self, opponent, *expected, options)
+        outlook: Outlook = self._outlook[1]
+        return outlook
 
-    def estimate(self, cue: Cue, options: Options, places: Ints | None = None) -> Estimate:
-        count = len(options)
-        places = self._places(options) if places is None else places
-        offer, (opponents, spells, previous, meeting) = places[self._trials.option], self._whose
-        context = self._nearness(cue.context)
-        like = self._likeness(cue)
+    def last_meeting(self, opponent: int) -> Meeting:
+        return self._last.get(opponent, Meeting())
 
-        theirs = np.flatnonzero((opponents == cue.opponent) & (offer < count))
-        *_, meetings, suspicion = self._last.get(cue.opponent, Meeting())
-        age = meetings + 1 - meeting[theirs]
-        nearest = np.argsort(np.log(age) - np.log(context[theirs] + 1e-9))[: tuning.OWN_CHOICES]
-        own = theirs[nearest]
-        weights = context * self._trials.weight
-        weights[own] = 0
-        weight, total = self._recall(like, offer, weights, count, cue.spell)
-
-        situation = self._situation(cue.context, cue.spell)
-        *values, condition = self.guidelines.values(situation)
-        anywhere, here = ruled = np.full((2, count + 1), self.guidelines.mean)
-        ruled[:, places[self.guidelines.options]] = values
-        anywhere, here = anywhere[:count], here[:count]
-        spread = self.signal * options.likeness
-        doubt = np.linalg.solve(np.eye(count) + spread * weight / self.noise, spread)
-        recalled = here + doubt @ (total - weight * here) / self.noise
-        countered = np.zeros((count + 1, count + 1))
-        countered[places[: len(self._countered), None], places[: len(self._countered)]] = (
-            self._countered
-        )
-        countered = countered[:, :count] + anywhere
-        prior = Prior(
-            anywhere,
-            recalled,
-            doubt,
-            countered,
-            options.likeness,
-            self.noise,
-            self.signal,
-            self.strength,
-        )
-        now = np.ones(count)
-        record = Record(
-            np.append(offer[own], np.arange(count)),
-            places[np.append(previous[own], [cue.previous] * count)],
-            np.append(age[nearest].clip(max=1000), 0 * now),
-            np.append(like[spells[own]], now),
-            np.append(context[own], now),
-            self._trials.credit[own],
-            self._trials.weight[own],
-        )
-        found = accounts(record, prior)
-        found.fit[COUNTERING] += suspicion
-        belief = self._common * np.exp(found.fit - found.fit.max())
-        tried = np.bincount(offer[theirs], minlength=count)
-        return Estimate(found, belief / belief.sum(), tried, weight, meetings, condition)
-
-    def _recall(
-        self, like: Doubles, offer: Ints, weights: Doubles, count: int, spell: int
-    ) -> tuple[Doubles, Doubles]:
-        """For each option, the weight of the like choices and the sum of their credit."""
-        cells, size = self._whose[1] * (count + 1) + offer, len(like) * (count + 1)
-        weight, total = (
-            np.bincount(cells, each, size).reshape(len(like), -1)[:, :count]
-            for each in (weights, weights * self._trials.credit)
-        )
-        # Many matches against one other opponent still show only that one.
-        share = like[:, None] / (1 + weight * (tuning.OWN_SHARE * self.signal / self.noise))
-        if spell >= 0:
-            share[spell] = 1
-        weights, totals = (share * weight).sum(axis=0), (share * total).sum(axis=0)
-        # An option is not worse for having been tried against the strong.
-        usual = (totals + 2 * self.guidelines.mean) / (weights + 2)
-        weakness = (total.sum(axis=1) - weight @ usual) / (
-            weight.sum(axis=1) + self.noise / self.strength
-        )
-        return weights, totals - weakness @ (share * weight)
-
-    def _nearness(self, context: Doubles) -> Doubles:
-        """Of each choice's situation to this one, by the facts that matter and are known."""
-        if not len(self._compared):
-            return np.ones(self._contexts.shape[1])
-        features = self._scales.features(context)[self._compared]
-        known = ~np.isnan(features)
-        distance = self._contexts[known] - features[known, None]
-        return np.exp(-self._context_weights[known] @ (distance * distance)).astype(float)
-
-    def _likeness(self, cue: Cue) -> Doubles:
-        """Of each spell to the cue's style."""
-        known = self._habits[cue.style.count[self._habits] > 0][: tuning.FEATURES]
+    def likeness(self, spell: int, style: Style) -> Doubles:
+        """Of each spell to a style."""
+        known = self._habits[style.count[self._habits] > 0][: tuning.FEATURES]
         found = self._habit_evidence[known]
         relevance = chance(found - tuning.RIVALRY * found.max(initial=0)).clip(max=0.99)
-        like = np.zeros(len(self._styles))
+        like = np.zeros(len(self.styles))
         spells = np.arange(len(like))[-tuning.SPELLS_RECALLED :]
-        like[spells] = self._styles.likeness(cue.style, spells, known, relevance)
-        if cue.spell >= 0:
-            like[cue.spell] = 1
+        like[spells] = self.styles.likeness(style, spells, known, relevance)
+        if spell >= 0:
+            like[spell] = 1
         return like
 
-    def _places(self, options: Options) -> Ints:
-        """The offer that each option counts for, and last, for no option, `len(options)`."""
-        return np.append(options.places(self.labels, self._numbers), len(options))
-
-    def _read(self, rows: Ints) -> tuple[Trials, Ints]:
-        """Some choices, and for each its opponent, spell, previous option and meeting."""
+    def _read(self, rows: Ints) -> tuple[Trials, Whose]:
         cases, choices, whose, options = self._cases, self._cases.choices[rows], [], []
         places = {each: place for place, each in enumerate(self.labels)}
         for match, word, number in choices[["match", "option", "number"]].tolist():
             if (option := places.setdefault(cases.words[word], len(places))) == len(self.labels):
                 self.labels.append(cases.words[word])
-                self._numbers = np.append(self._numbers, number)
+                self.numbers = np.append(self.numbers, number)
             opponent = int(cases.opponents[match])
             last, previous, latest, meeting, suspicion = self._last.get(opponent, Meeting())
             if match != latest:
                 if last != previous:
-                    suspicion = _suspected(suspicion, self._styles.changes[match])
+                    suspicion = _suspected(suspicion, self.styles.changes[match])
                 previous, meeting = last, meeting + 1
             self._last[opponent] = Meeting(option, previous, match, meeting, suspicion)
-            whose.append((opponent, self._styles.spells[match], previous, meeting))
+            whose.append((opponent, self.styles.spells[match], previous, meeting))
             options.append(option)
         rewarded, (low, high) = choices["rewarded"] > 0, self._rewards
         scaled = ((choices["credit"] - low) / (high - low)).clip(0, 1)
@@ -218,14 +136,14 @@ class Decision:
         match = choices["match"] - choices["match"][0]
         weight = np.where(rewarded, 1, 1 / np.bincount(match, ~rewarded)[match].clip(1))
         credit = np.where(rewarded, scaled, choices["credit"])
-        return Trials(np.array(options), credit, weight), np.array(whose).T.copy()
+        return Trials(np.array(options), credit, weight), Whose(*np.array(whose).T.copy())
 
     def _judge_luck(self) -> None:
         """Split the variance of credit into luck and signal, by how one choice's results differ."""
-        option, credit, _ = self._trials
+        option, credit, _ = self.trials
         variance = (len(credit) * credit.var() + 0.5) / (len(credit) + 2)
         cells, cell, count = np.unique(
-            self._whose[1] * len(self.labels) + option, return_inverse=True, return_counts=True
+            self.whose.spell * len(self.labels) + option, return_inverse=True, return_counts=True
         )
         within = ((credit - (np.bincount(cell, credit) / count)[cell]) ** 2).sum()
         assumed = tuning.NOISE_ASSUMED
@@ -240,55 +158,30 @@ class Decision:
         self.strength = max(common / (pairs + assumed), 0) + tuning.STRENGTH * variance
         self.signal = max(variance - self.noise - self.strength, tuning.LEAST_SIGNAL * variance)
 
-    def _evidence(self, scales: Scales, table: Doubles, trials: Trials) -> Doubles:
-        """For each feature, that it bears on the decision."""
-        known = ~np.isnan(table[:, scales.tested]) | scales.is_presence[scales.feature]
-        found = evidence(trials, scales.passed(table), known, self.signal)
-        return pooled(found, scales.feature, len(scales.column))
-
     def _weigh_habits(self, typical: Doubles) -> None:
-        styles = self._styles
-        found = self._evidence(styles.scales, typical, self._trials) + tuning.STYLE_FACT
+        styles = self.styles
+        found = (
+            feature_evidence(styles.scales, typical, self.trials, self.signal) + tuning.STYLE_FACT
+        )
         self._habit_evidence = found + styles.agreement().clip(-tuning.AGREEMENT, tuning.AGREEMENT)
         ranked = np.argsort(-chance(self._habit_evidence) * styles.steady, kind="stable")
         self._habits = ranked[styles.steady[ranked] > tuning.HABIT / 2]
 
     def _unexplained(self) -> Trials:
         """The trials, less what is usual for their option in their spell."""
-        option, credit, weight = self._trials
-        cell = np.unique(self._whose[1] * len(self.labels) + option, return_inverse=True)[1]
+        option, credit, weight = self.trials
+        cell = np.unique(self.whose.spell * len(self.labels) + option, return_inverse=True)[1]
         usual = np.bincount(option, credit) / np.bincount(option)
         rest = credit - usual[option]
         own = np.bincount(cell, rest) / (np.bincount(cell) + self.noise / self.signal / 2)
         return Trials(option, rest - own[cell], weight)
 
-    def _weigh_context(self, contexts: Doubles, is_number: Bools, trials: Trials) -> None:
-        scales = self._scales = Scales(contexts, is_number)
-        found = self._evidence(scales, contexts, trials)
-        found[
-            self._styles.is_fixed[scales.column] & ~np.isnan(contexts).any(axis=0)[scales.column]
-        ] = -np.inf
-        relevance = chance(found - tuning.RIVALRY * found.max(initial=0) + tuning.CONTEXT_FACT)
-        ranked = np.argsort(-relevance, kind="stable")[: tuning.CONTEXT_FEATURES]
-        self._compared = ranked[relevance[ranked] > 0.05]
-        relevance = relevance[self._compared]
-        # The surer a fact, the finer the distinctions that it can bear.
-        fineness = np.sqrt(1 + found[self._compared].clip(0) / 4)
-        weights = tuning.CONTEXT_SHARPNESS * relevance * fineness / max(relevance.sum(), 1) ** 0.5
-        self._context_weights = weights.astype(np.float32)
-        self._contexts = self._features(contexts).T.copy()
-
-    def _features(self, contexts: Doubles) -> Doubles:
-        features = self._scales.features(contexts)[..., self._compared]
-        return np.where(np.isnan(features), 0, features)
-
-    def _situation(self, context: Doubles, spell: int) -> Doubles:
-        return np.where(np.isnan(context), self._styles.typical(spell), context)
-
     def _find_guidelines(self, situations: Doubles, is_number: Bools, matches: Ints) -> None:
-        scales, trials = Scales(situations, is_number), self._trials
+        scales, trials = Scales(situations, is_number), self.trials
         found = np.full(len(is_number), -np.inf)
-        features = np.where(scales.is_presence, -np.inf, self._evidence(scales, situations, trials))
+        features = np.where(
+            scales.is_presence, -np.inf, feature_evidence(scales, situations, trials, self.signal)
+        )
         np.maximum.at(found, scales.column, features)
         ranked = np.argsort(-found, kind="stable").tolist()
         ruled = [
@@ -304,27 +197,27 @@ class Decision:
         """How common each account of an opponent is, and what has worked against countering."""
         count, assumed = min(len(self.labels), tuning.OPTIONS_RULED), np.array(tuning.ACCOUNTS)
         repeating = -tuning.REPEATING * self.signal**0.5 * np.eye(count)
-        self._common, self._countered = assumed, repeating
-        opponents, spells, previous, meeting = self._whose
+        self.common, self.countered = assumed, repeating
+        opponents, spells, previous, meeting = self.whose
         latest = {opponents[row]: row for row in np.flatnonzero(meeting > 2)}
         rows = sorted(latest.values())[-tuning.OPPONENTS_JUDGED :]
-        pairs = zip(self.labels[:count], self._numbers[:count].tolist(), strict=True)
+        pairs = zip(self.labels[:count], self.numbers[:count].tolist(), strict=True)
         options = Options([label if number != number else number for label, number in pairs])
-        places, fits = self._places(options), np.empty((len(rows), len(assumed)))
+        fits = np.empty((len(rows), len(assumed)))
         for place, row in enumerate(rows):
-            cue = Cue(
-                opponents[row], spells[row], self._styles.style(spells[row]), contexts[row], -1
+            outlook = Outlook(
+                self, opponents[row], spells[row], self.styles.style(spells[row]), options
             )
-            fit = self.estimate(cue, options, places).accounts.fit
+            fit = outlook.estimate(contexts[row]).accounts.fit
             fits[place] = np.exp(fit - fit.max())
         for _ in range(10):
-            beliefs = fits * self._common / (fits @ self._common)[:, None]
+            beliefs = fits * self.common / (fits @ self.common)[:, None]
             common = beliefs.sum(axis=0) + tuning.ACCOUNTS_ASSUMED * assumed
-            self._common = common / common.sum()
+            self.common = common / common.sum()
 
         countering = np.zeros(opponents.max() + 1)
         countering[opponents[rows]] = beliefs[:, COUNTERING]
-        option, credit, weight = self._trials
+        option, credit, weight = self.trials
         weight = (
             weight
             * countering[opponents]
@@ -335,7 +228,7 @@ class Decision:
         rest = credit - self.guidelines.mean - repeating.ravel()[cell]
         gain = np.bincount(cell, weight * rest, count**2)
         gain = gain / (np.bincount(cell, weight, count**2) + self.noise / self.signal)
-        self._countered = repeating + gain.reshape(count, count)
+        self.countered = repeating + gain.reshape(count, count)
 
 
 def _suspected(suspicion: float, change: float) -> float:

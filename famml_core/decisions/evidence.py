@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from famml_core.arrays import Bools, Doubles, Ints
+from famml_core.decisions.scales import Scales
 
 
 class Trials(NamedTuple):
@@ -42,8 +43,11 @@ def evidence(trials: Trials, passed: Bools, known: Bools, signal: float) -> Doub
     return fit(blur + 2 * signal) - fit(blur)
 
 
-def pooled(found: Doubles, groups: Ints, count: int) -> Doubles:
-    """The evidence for each group of tests, if any one of them may be the right one."""
+def feature_evidence(scales: Scales, table: Doubles, trials: Trials, signal: float) -> Doubles:
+    """The same for each feature, of whose tests any one may be the right one."""
+    groups, count = scales.feature, len(scales.column)
+    known = ~np.isnan(table[:, scales.tested]) | scales.is_presence[groups]
+    found = evidence(trials, scales.passed(table), known, signal)
     top = np.full(count, -1e3)
     np.maximum.at(top, groups, found)
     odds = np.bincount(groups, np.exp(found - top[groups]), count) + 1e-9

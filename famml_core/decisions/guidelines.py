@@ -9,11 +9,11 @@ from famml_core.arrays import Bools, Doubles, Ints
 from famml_core.decisions import tuning
 from famml_core.decisions.cases import Cases
 from famml_core.decisions.evidence import Trials, evidence
-from famml_core.decisions.scales import Scales
+from famml_core.decisions.scales import WORDS, Scales
 from famml_core.memory.procedural import ProceduralMemory
 from famml_core.schema import Schema
 from famml_core.schema.channels import Number
-from famml_core.schema.rules import Range
+from famml_core.schema.rules import EVIDENCE_KEPT, Range
 
 
 class Condition(NamedTuple):
@@ -46,7 +46,9 @@ class Guidelines:
         options = np.argsort(-counts, kind="stable")[
             : min(tuning.OPTIONS_RULED, (counts > 0).sum())
         ]
-        self.memory = ProceduralMemory(Schema(Number("any", 0, 1), *channels), options.tolist())
+        self.memory = ProceduralMemory(
+            Schema(*channels or [Number("none", 0, 1)]), options.tolist()
+        )
         self.mean = float(
             (trials.weight @ trials.credit + tuning.EVEN / 2) / (trials.weight.sum() + tuning.EVEN)
         )
@@ -57,38 +59,44 @@ class Guidelines:
                 rows = np.flatnonzero(met & (trials.option == option))
                 value = trials.credit[rows].mean() if len(rows) else self.mean
                 self.memory.insert(
-                    terms, option, value, len(rows), [ids[row] for row in rows[-50:]]
+                    terms, option, value, len(rows), [ids[row] for row in rows[-EVIDENCE_KEPT:]]
                 )
         self.options = options
+        self._evidence = np.array([each.evidence for each in self.conditions])
+        self._facts = np.array([each.column for each in self.conditions])
+        self._read()
 
     def reinforce(self, situation: Doubles, option: int, credit: float, episode: str) -> None:
         for place in np.flatnonzero(self.options == option).tolist():
             for condition in self._met(situation).tolist():
                 self.memory.average(condition * len(self.options) + place, credit, episode)
+        self._read()
 
-    def values(self, situation: Doubles) -> tuple[Doubles, Doubles, int]:
-        """Each option's worth anywhere and here, and the condition that counts most."""
+    def values(self, situation: Doubles) -> tuple[Doubles, int]:
+        """Each option's worth anywhere and here, as two rows, and the weightiest condition."""
         met = self._met(situation)
-        values, support = (each[met] for each in self.table())
-        anywhere = self.mean + (values[0] - self.mean) * support[0] / (support[0] + tuning.GENERAL)
-        here = anywhere + (values - anywhere) * support / (support + tuning.PARTICULAR)
-        here[0] = anywhere
-        found = np.array([self.conditions[each].evidence for each in met.tolist()])
-        weights = np.exp((found - found.max()) / tuning.RULE_TEMPER)
-        return anywhere, weights @ here / weights.sum(), int(met[found.argmax()])
+        weights = np.exp((self._evidence[met] - self._evidence[met].max()) / tuning.RULE_TEMPER)
+        here = weights @ self._worth[met] / weights.sum()
+        return np.array([self._worth[0], here]), int(met[weights.argmax()])
 
-    def table(self) -> tuple[Doubles, Ints]:
-        """Values and their support, as [condition, option]."""
-        values, support = self.memory.worth()
-        return values.reshape(-1, len(self.options)), support.reshape(-1, len(self.options))
+    def _read(self) -> None:
+        """Tables are [condition, option]. One with little support is drawn to the broader."""
+        values, support = (each.reshape(-1, len(self.options)) for each in self.memory.worth())
+        anywhere = self.mean + (values[0] - self.mean) * support[0] / (support[0] + tuning.GENERAL)
+        trust = support / (support + tuning.PARTICULAR)
+        self._worth = np.vstack([anywhere, (anywhere + (values - anywhere) * trust)[1:]])
+        self.best: list[int] = (
+            np.where(support, (values - self.mean) * trust, -1).argmax(axis=1).tolist()
+        )
+        """For each condition, the place of the option that has done best."""
 
     def _met(self, situation: Doubles) -> Ints:
         if not self._columns:
             return np.zeros(1, np.int64)
         values = zip(self._columns, situation[self._columns].tolist(), strict=True)
         state = {str(column): value for column, value in values if value == value}
-        met = self.memory.covering(state | {"any": 0})[:: len(self.options)] // len(self.options)
-        return met[[not each or str(self.conditions[each].column) in state for each in met]]
+        met = self.memory.covering(state)[:: len(self.options)] // len(self.options)
+        return met[(met == 0) | ~np.isnan(situation[self._facts[met]])]
 
 
 def conditions(
@@ -99,7 +107,7 @@ def conditions(
     tests = np.flatnonzero((scales.tested == column) & (scales.high < np.inf))
     if scales.low[tests[0]] > -np.inf:
         words, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-        yield from (Range(each, each) for each in words[np.argsort(-counts)[:8]].tolist())
+        yield from (Range(each, each) for each in words[np.argsort(-counts)[:WORDS]].tolist())
         return
     cuts = scales.high[tests]
 

@@ -118,7 +118,7 @@ def is_number(value: Value) -> bool:
 
 def plain(what: str, value: Any) -> Value:
     """A value as text, a truth or a finite number. A member of an enum is its name."""
-    if type(value) in (float, int) and abs(value) <= LARGEST:
+    if type(value) is str or (type(value) in (float, int, bool) and abs(value) <= LARGEST):
         return value  # type: ignore[no-any-return]
     if isinstance(value, Enum):
         return value.name

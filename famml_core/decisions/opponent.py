@@ -40,8 +40,9 @@ class Prior(NamedTuple):
     doubt: Doubles
     """The covariance of `recalled`."""
     countered: Doubles
-    """[previous, option], against those who counter."""
-    likeness: Doubles
+    """[previous, option]: what is gained against those who counter."""
+    spread: Doubles
+    """The covariance of the options' worth."""
     noise: float
     signal: float
     strength: float
@@ -58,40 +59,46 @@ class Accounts(NamedTuple):
 
 
 def accounts(record: Record, prior: Prior) -> Accounts:
-    option, made = record.option, len(record.credit)
+    option, previous, made, size = (
+        record.option,
+        record.previous,
+        len(record.credit),
+        len(record.option),
+    )
     pairs = option[:, None], option
-    like = prior.signal * prior.likeness[pairs]
-    repeated = option == record.previous
-    drift = tuning.DRIFT**record.age
-    covariance = np.empty((4, *like.shape))
-    covariance[TYPICAL] = prior.doubt[pairs] + tuning.OWN_SHARE * like
-    covariance[UNIQUE] = like
-    covariance[DRIFTING] = like * np.minimum(ratio := drift[:, None] / drift, ratio.T)
-    covariance[COUNTERING] = like * (0.2 + 0.6 * (record.previous[:, None] == record.previous))
-    covariance[COUNTERING] += prior.signal * np.outer(repeated, repeated)
+    spread, repeated, drift = prior.spread[pairs], option == previous, tuning.DRIFT**record.age
+    ratio = drift[:, None] / drift
+    whole = np.zeros((4, size + 1, size + 1))
+    covariance = whole[:, :size, :size]
+    covariance[TYPICAL] = prior.doubt[pairs] + tuning.OWN_SHARE * spread
+    covariance[UNIQUE] = spread
+    covariance[DRIFTING] = spread * np.minimum(ratio, ratio.T)
+    covariance[COUNTERING] = spread * np.where(
+        previous[:, None] == previous, *tuning.COUNTER_SHARES
+    )
+    covariance[COUNTERING] += prior.signal * repeated[:, None] * repeated
 
     # A choice in another situation, or against another style, says less about this one.
-    bearing = np.empty((4, len(option)))
-    bearing[:] = record.context * record.style
-    bearing[COUNTERING] = record.context
-    anywhere = prior.anywhere[option]
-    mean = np.array(
-        [prior.recalled[option], anywhere, anywhere, prior.countered[record.previous, option]]
-    )
-    mean = anywhere + bearing * (mean - anywhere)
+    bearing = np.array([*[record.context * record.style] * 3, record.context])
+    gain = np.zeros((4, size))
+    gain[TYPICAL] = (prior.recalled - prior.anywhere)[option]
+    gain[COUNTERING] = prior.countered[previous, option]
+    mean = prior.anywhere[option] + bearing * gain
     covariance *= bearing[:, :, None] * bearing[:, None]
-    own = prior.signal * (1 - bearing[:, :made] ** 2) + prior.noise / record.weight
-    diagonal = np.arange(len(option))
-    covariance[:, diagonal[:made], diagonal[:made]] += own
     covariance += prior.strength
+    before = covariance[:, made:, made:].copy()
 
-    past, across = covariance[:, :made, :made], covariance[:, :made, made:]
-    surprise = (record.credit - mean[:, :made])[:, :, None]
-    solved = np.linalg.solve(past, np.concatenate([surprise, across], axis=2))
-    fit = -((surprise * solved[:, :, :1]).sum(axis=(1, 2)) + np.linalg.slogdet(past)[1]) / 2
-    value = mean[:, made:] + (across * solved[:, :, :1]).sum(axis=1)
+    # With the surprises as a last row, one factorisation gives the fit and the predictions. Only
+    # the columns of the choices made are read, so the rest of the diagonal need only be large.
+    diagonal = whole.reshape(4, -1)[:, :: size + 2]
+    diagonal[:, :made] += prior.signal * (1 - bearing[:, :made] ** 2) + prior.noise / record.weight
+    diagonal[:, made:] += 1e12
+    whole[:, size, :made] = record.credit - mean[:, :made]
+    factor = np.linalg.cholesky(whole)
+    told = factor[:, made:, :made] @ factor[:, made:, :made].transpose(0, 2, 1)
+    fit = -told[:, -1, -1] / 2 - np.log(factor.diagonal(0, 1, 2)[:, :made]).sum(axis=1)
     # Strength is the same for every option, so doubt about it is no reason to try one.
-    doubt = covariance[:, made:, made:] - across.transpose(0, 2, 1) @ solved[:, :, 1:]
-    rows = doubt.mean(axis=2)
-    variance = doubt.diagonal(axis1=1, axis2=2) - 2 * rows + rows.mean(axis=1, keepdims=True)
-    return Accounts(fit, value, variance.clip(0))
+    doubt, share = before - told[:, :-1, :-1], np.full(size - made, 1 / (size - made))
+    common = doubt @ share
+    variance = doubt.diagonal(0, 1, 2) - 2 * common + (common @ share)[:, None]
+    return Accounts(fit, mean[:, made:] + told[:, -1, :-1], np.maximum(variance, 0))

@@ -10,8 +10,12 @@ from famml_core.decisions.matches import Value, is_number, label
 
 
 class Options:
-    def __init__(self, offered: Sequence[Value]) -> None:
-        self.labels = [*map(label, offered)]
+    def __init__(self, given: Sequence[Value]) -> None:
+        labels = [*map(label, given)]
+        self.labels = [*dict.fromkeys(labels)]
+        self.given = [*map(labels.index, self.labels)]
+        """Where each distinct option first stands among those given."""
+        self.values = offered = [given[place] for place in self.given]
         numbers = np.array([float(each) if is_number(each) else np.nan for each in offered])
         self._ordered = np.argsort(numbers)[: (~np.isnan(numbers)).sum()]
         self._numbers = numbers[self._ordered]

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from famml_core.decisions import tuning
 from famml_core.decisions.cases import Cases
 from famml_core.decisions.decision import Decision
 from famml_core.decisions.matches import NUMBER, TRUTH, Facts, Value
@@ -52,20 +51,22 @@ class Playback:
         """The option that has done best under a condition. `confidence` is its mean credit."""
         decision = self.decisions[name]
         guidelines = decision.guidelines
-        values, support = (each[condition] for each in guidelines.table())
-        if not support.any():
+        best, (values, support) = guidelines.best[condition], guidelines.memory.worth()
+        node = condition * len(guidelines.options) + best
+        value, count, (column, span, _) = (
+            float(values[node]),
+            int(support[node]),
+            guidelines.conditions[condition],
+        )
+        if not count:
             return None
-        gain = (values - guidelines.mean) * support / (support + tuning.PARTICULAR)
-        best = int(np.where(support > 0, gain, -np.inf).argmax())
-        column, span, _ = guidelines.conditions[condition]
-        value, count = float(values[best]), int(support[best])
         return Rule(
             KIND,
             {self._names[column]: self._term(self._names[column], span)} if condition else {},
             {name: decision.labels[guidelines.options[best]]},
             count,
             value,
-            guidelines.memory.episodes(condition * len(values) + best),
+            guidelines.memory.episodes(node),
             interval=wilson(value, count),
         )
 

@@ -5,10 +5,13 @@ Evidence is in log odds. The signal is the variance of the options' true worth.
 
 GROWTH, LONGEST_WAIT = 0.2, 1 / 16
 """Playback comes when the matches of a decision grow by a share, or all by one of capacity."""
-RECALLED, SPELLS_RECALLED, OWN_CHOICES = 4000, 400, 24
+RECALLED, SPELLS_RECALLED, OWN_CHOICES = 4000, 400, 20
 """The latest choices and spells that recall weighs, and the choices that are an opponent's own."""
 FEATURES, CONTEXT_FEATURES = 10, 6
 """The most that styles, and that situations, are compared by."""
+
+FAINTEST, LEAST_RELEVANCE = 0.01, 0.1
+"""Below these, a spell is not recalled, and a fact of the moment is not compared."""
 
 HABIT = 0.25
 """A fact is a habit if this share of its variance stays from one meeting to the next."""
@@ -47,6 +50,8 @@ ACCOUNTS, ACCOUNTS_ASSUMED, OPPONENTS_JUDGED = (0.8, 0.08, 0.05, 0.07), 1.5, 40
 CHANGING, ANSWERING, INNOCENCE = 0.1, 0.8, -1.0
 """The chance of another style in the next match: for anyone, and for one who counters after we
 have switched. Keeping their style speaks no more than the last against countering."""
+COUNTER_SHARES = 0.8, 0.2
+"""Of the signal: what two choices share if they followed the same one, and if they did not."""
 REPEATING = 1.0
 """What it costs to repeat a choice against one who counters, in spreads of the signal."""
 CURIOSITY = (1.2, 0.5, 0.5, 0.5)

@@ -137,7 +137,7 @@ class EpisodicMemory(Mapping[int, Episode]):
         return places, np.array([self._row(self._layout.rows[c].start, ids) for c in channels])
 
     def distinct(self, channel: str, codes: Doubles) -> tuple[list[Any], Ints, Ints]:
-        """The values in a row that `gather` gave, each code's place among them, and their counts."""
+        """The values in a row that `gather` gave, each code's place in them, and their counts."""
         found, places, counts = np.unique(codes, return_inverse=True, return_counts=True)
         return [self._layout.value(channel, code) for code in found.tolist()], places, counts
 

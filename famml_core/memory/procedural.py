@@ -127,8 +127,10 @@ class ProceduralMemory:
 
     def covering(self, state: Event) -> Ints:
         """The nodes of all rules that the state meets, as far as it is known, in their order."""
-        cue = np.concatenate([self.state.cue(state), self._asked])
-        return self.art.resonating(cue, self._inside)[0]
+        cue = self.state.cue(state)[:, None]
+        return np.flatnonzero(
+            ((self.art.weights[: len(cue)] <= cue + SLACK) | (cue < 0)).all(axis=0)
+        )
 
     def average(self, node: int, reward: float, episode: str = "") -> None:
         """Reinforce one rule so that its value stays the mean of its rewards."""
