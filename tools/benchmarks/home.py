@@ -1,9 +1,10 @@
 """Time the commands and the store's calls in a small home and a large one.
 
-uv run python tools/benchmarks/home.py [--matches 10 10000]
+uv run python tools/benchmarks/home.py [--matches 10 10000] [--source HOME]
 
 A home is made of the test fixture's practice matches under new ids: one in fifty is a deathmatch,
-and the rest StarCraft II. Forgetting costs a rebuild of one game, so it is timed on the smaller.
+and the rest StarCraft II, from `--source` if that is given: the fixture's are of format 1.
+Forgetting costs a rebuild of one game, so it is timed on the smaller.
 Times are seconds of CPU, which for a command include starting Python.
 """
 
@@ -20,14 +21,15 @@ from tempfile import TemporaryDirectory
 
 from famml_bots.sc2 import Sc2Memory
 from famml_bots.sc2.recording.events import ORDER
-from replay_store import Store, recall, update
+from replay_store import Store, prune, recall, update
 from replay_store.episodes import read_episode
 
 FIXTURE = Path(__file__).parents[2] / "tests" / "homes" / "format-1"
+sources = {"sc2": FIXTURE, "ut": FIXTURE}
 
 
 def originals(game: str) -> list[Path]:
-    return sorted(FIXTURE.glob(f"episodes/{game}/play/*.parquet"))
+    return sorted(sources[game].glob(f"episodes/{game}/play/*.parquet"))
 
 
 def fill(store: Store, matches: int) -> None:
@@ -108,11 +110,21 @@ def timings(home: Path, matches: int) -> Iterator[tuple[str, float]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--matches", type=int, nargs="+", default=[10, 10_000])
-    for matches in parser.parse_args().matches:
+    parser.add_argument("--source", type=Path, default=FIXTURE)
+    arguments = parser.parse_args()
+    sources["sc2"] = arguments.source
+    for matches in arguments.matches:
         print(f"{matches:,} matches")
         with TemporaryDirectory() as home:
             for name, seconds in timings(Path(home), matches):
                 print(f"  {name:<42}{seconds:8.3f}", flush=True)
+    with TemporaryDirectory() as home:
+        store, paths = Store(home), originals("sc2")  # Copies would compress too well.
+        for path in paths:
+            store.add(*read_episode(path))
+        prune(store, Sc2Memory, keep=0)
+        for name, files in ("stored", paths), ("archived", [p for p, _ in store.archived()]):
+            print(f"{name}: {sum(p.stat().st_size for p in files) / len(paths):,.0f} bytes a match")
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ from replay_store.store import as_episode
 from tests.bots.sc2.test_remembering import Author, played
 from tests.replay_fixtures import born, died, stats
 from tests.scripted_games import game, learned, loop, saved
+from tests.test_manual import blocks
 
 FORMAT_1 = Path(__file__).parents[2] / "homes" / "format-1"
 
@@ -191,7 +192,7 @@ def test_a_match_and_a_replay_give_the_same_events(tmp_path):
     replay = read(game([("Barracks", 40, 86)], [("Marine", 120)], [(("Zealot", 2), ("Marine", 1))]))
     tables = event_table(episode), event_table(replay, Sc2Memory().with_starter().orders)
     assert tables[0].schema == tables[1].schema == COLUMNS
-    ours, theirs = ([row for row in table.to_pylist()] for table in tables)
+    ours, theirs = (table.to_pylist() for table in tables)
     assert {row["event"] for row in theirs} == {"ordered", "finished", "died", "seen", "totals"}
     barracks = [(row["event"], round(row["second"])) for row in theirs if row["type"] == "Barracks"]
     assert barracks == [("ordered", 40), ("seen", 40), ("finished", 86)]
@@ -209,6 +210,13 @@ def test_the_archive_keeps_what_memory_learns_from_and_no_more(tmp_path):
     ((_, [(_, events)]),) = store.archived()
     assert set(events["event"].to_pylist()) <= {"opening", "order", "seen", "note"}
     assert before and update(store, Sc2Memory, rebuild=True).memory.rules() == before
+
+
+def test_the_manuals_example_reviews_a_homes_matches(tmp_path, monkeypatch):
+    monkeypatch.setenv("FAMML_HOME", str(tmp_path))
+    match(tmp_path, blocked)
+    exec(blocks("review.md", "python")[0], names := {})
+    assert names["reviews"][0]["findings"][0]["kind"] == "supply_block"
 
 
 def test_a_match_of_format_1_says_what_it_lacks(reviewer):

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from famml_bots.sc2.recording.events import ENEMY, US
 from famml_bots.sc2.review.course import BUILDINGS, Course, is_fighter
-from famml_bots.sc2.review.side import HALLS
+from famml_bots.sc2.review.findings.side import HALLS
 from famml_bots.sc2.review.words import clock, listed, several
 
 BLIND_SECONDS = 120

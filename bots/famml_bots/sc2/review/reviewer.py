@@ -16,7 +16,7 @@ from famml_bots.sc2.review.choices import choices
 from famml_bots.sc2.review.course import Course
 from famml_bots.sc2.review.fights import fights, fights_of
 from famml_bots.sc2.review.findings import findings
-from famml_bots.sc2.review.side import Side
+from famml_bots.sc2.review.findings.side import Side
 from famml_bots.sc2.review.words import clock
 from famml_core import Episode
 

@@ -8,7 +8,7 @@ from famml_bots.sc2.recording.events import ENEMY
 from famml_bots.sc2.review.choices import choices
 from famml_bots.sc2.review.course import Course
 from famml_bots.sc2.review.fights import by_type, fights
-from famml_bots.sc2.review.side import HALLS
+from famml_bots.sc2.review.findings.side import HALLS
 from famml_bots.sc2.review.words import units
 from famml_core import Episode
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from famml_bots.sc2.review.course import BUILDINGS, Happening
 from famml_bots.sc2.review.fights import Fight, attackers, by_type, distance
-from famml_bots.sc2.review.side import Side
+from famml_bots.sc2.review.findings.side import Side
 from famml_bots.sc2.review.words import listed, several, units
 from famml_bots.sc2.roster import WORKERS
 

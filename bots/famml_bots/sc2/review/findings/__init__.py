@@ -7,9 +7,9 @@ A finding's `cost` weighs it against all that the player had in play then, so th
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from famml_bots.sc2.review import idle_money, losses
 from famml_bots.sc2.review.fights import Fight
-from famml_bots.sc2.review.side import Side
+from famml_bots.sc2.review.findings import idle_money, losses
+from famml_bots.sc2.review.findings.side import Side
 
 MOST_FINDINGS = 5
 LEAST_COST = 0.03

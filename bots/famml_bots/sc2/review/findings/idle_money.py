@@ -8,7 +8,7 @@ import numpy as np
 from famml_bots.sc2.event_table import MOST_SUPPLY
 from famml_bots.sc2.replays.columns import Bools
 from famml_bots.sc2.review.course import is_fighter
-from famml_bots.sc2.review.side import WORKER_VALUE, Side
+from famml_bots.sc2.review.findings.side import WORKER_VALUE, Side
 from famml_bots.sc2.review.words import clock
 from famml_bots.sc2.roster import WORKERS
 from famml_core.arrays import Doubles
