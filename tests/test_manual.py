@@ -58,6 +58,13 @@ def test_the_bot_of_the_how_to_plays_and_asks_memory_all_that_the_page_shows():
     assert bot.memory.price("MissileTurret").minerals == 100
 
 
+def test_the_bot_of_the_page_on_decisions_chooses_in_mid_match():
+    exec(blocks("decisions.md", "python")[0].replace("240", "2"), names := {})
+    bot = names["MyBot"]()
+    asyncio.run(play_match(Bot(Race.Terran, bot), Computer(Race.Zerg), seed=0, limit=3))
+    assert (bot.plan, bot.wave) == ("macro", 20)
+
+
 def test_our_bot_plays_from_a_users_script(monkeypatch):
     signature = inspect.signature(sc2.main.run_game)
 

@@ -23,11 +23,13 @@ Table = dict[tuple[str, str, str], list[dict[str, Any]]]
 
 
 def read_table(path: Path) -> Table:
-    """The matches of each opponent, opening and plan, of the seeds that are complete."""
+    """The matches of each opponent, opening and plan, of the seeds complete for that opponent."""
     rows = [*map(json.loads, path.read_text("utf-8").splitlines())]
     table: Table = {key: [] for key in product(OPPONENTS, OPENINGS, PLANS)}
-    counts = Counter(row["key"][-1] for row in rows)
-    for row in (row for row in rows if counts[row["key"][-1]] == len(table)):
+    counts = Counter((row["key"][0], row["key"][-1]) for row in rows)
+    for row in rows:
+        if counts[row["key"][0], row["key"][-1]] < len(OPENINGS) * len(PLANS):
+            continue
         for name, second in ("early", PLAN_SECOND), ("late", row["seconds"]):
             seen = [Sighting(*each) for each in row["seen"] if each[0] <= second]
             row[name] = sighted(seen, second)

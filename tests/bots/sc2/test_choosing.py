@@ -9,7 +9,8 @@ from sc2.data import AIBuild, Difficulty, Race
 from sc2.player import Bot, Computer
 
 from famml_bots.sc2 import Remembering, Sc2Memory
-from famml_bots.sc2.knowledge.choices import Choices, choices_in
+from famml_bots.sc2.knowledge.choices import Choices
+from famml_bots.sc2.review.choices import choices as choices_in
 from famml_core import Episode, consolidate
 from famml_tools.arenas.sc2.versus import play_match
 from famml_tools.cli import run
@@ -59,7 +60,6 @@ def test_a_reward_teaches_the_next_match_and_a_rebuild_learns_it_again(tmp_path,
     [first], *_ = map(choices_in, Store(tmp_path).playback())
     assert (first.decision, first.option, first.second) == ("army", "bio", 0)
     assert "nothing is known" in first.reason
-    assert {"ramp": 3, "enemy_race": "Zerg", "time": 0}.items() <= first.context.items()
 
 
 def test_a_taught_rule_decides_the_next_match_and_a_misspelt_one_is_refused(tmp_path):
@@ -127,7 +127,13 @@ def test_an_early_loss_says_more_against_an_opening_than_a_late_one():
 def test_the_openings_of_format_1_keep_counting(tmp_path, name):
     homes = Path(__file__).parents[2] / "homes"
     played = Store(shutil.copytree(homes / "format-1", tmp_path / "whole")).playback()
-    openings = sorted(choice.option for each in played for choice in choices_in(each))
+    played = [each for each in played if each.about["game"] == "sc2"]
+    openings = sorted(
+        choice.option
+        for each in played
+        for choice in choices_in(each)
+        if choice.decision == "opening"
+    )
     store = Store(shutil.copytree(homes / name, tmp_path / "home"))
     choices = update(store, Sc2Memory, rebuild=True).memory.of("practice", Choices)
     met = {

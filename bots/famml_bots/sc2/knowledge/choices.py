@@ -100,15 +100,6 @@ class Choices:
             self.of(race).restore(saved)
 
 
-def choices_in(episode: Episode) -> list[Choice]:
-    """The choices of a played match, in order, each with its second and its reason."""
-    return [
-        _choice(second, event, details)
-        for second, event, details in _events(episode)
-        if event["event"] in (OPENING, "choice")
-    ]
-
-
 def parse(text: str, known: Iterable[Choices]) -> Rule:
     """A taught rule about the opening, or about a decision that has been made."""
     kinds = dict(SUPPLIED)
