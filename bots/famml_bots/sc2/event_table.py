@@ -115,6 +115,9 @@ def _played_in_format_1(events: pa.Table) -> list[pa.Table]:
 
 
 def _played(events: pa.Table) -> list[pa.Table]:
+    is_about = pc.or_(pc.is_valid(events["type"]), pc.is_valid(events["army_value"]))
+    is_told = pc.and_(pc.is_valid(events["loop"]), pc.is_valid(events["player"]))
+    events = events.filter(pc.and_(is_about, is_told))
     kinds, placed = events["event"], pc.is_in(events["type"], pa.array(_PLACED))
     # A building counts from when it is placed, as in a replay: its worker may never arrive.
     accepted = pc.and_(pc.equal(kinds, "ordered"), pc.is_null(events["code"]))

@@ -219,6 +219,14 @@ def test_the_manuals_example_reviews_a_homes_matches(tmp_path, monkeypatch):
     assert names["reviews"][0]["findings"][0]["kind"] == "supply_block"
 
 
+def test_a_taught_rule_is_refused_and_rows_that_say_too_little_are_passed_over(tmp_path, capsys):
+    odd = match(tmp_path, deaths=[(9, None, {}), (9, "SCV", {"y": None})] * 3).id
+    (rule,) = Sc2Memory().teach(Store(tmp_path), "IF minerals >= 50 THEN Marine").episodes
+    assert run(["review", odd, rule, "--home", str(tmp_path), "--json"]) == 1
+    out, errors = capsys.readouterr()
+    assert [each["fights"] for each in json.loads(out)] == [[]] and "no game" in errors
+
+
 def test_a_match_of_format_1_says_what_it_lacks(reviewer):
     old = as_episode(read_episode(min(FORMAT_1.glob("episodes/sc2/play/*.parquet"))))
     (review,) = reviewer.review(old)

@@ -55,7 +55,8 @@ class Chance(Estimator):
         self.games = 0
         self._samples = [np.zeros((0, 2 * len(MEASURES) + 4), np.int8)]
         """A row holds the leads now and a little before, the minute, both races, and who won."""
-        self._weights, self._precision = np.zeros(_FEATURES), np.eye(_FEATURES)
+        self._weights: Any = np.zeros(_FEATURES)
+        self._precision = np.eye(_FEATURES)
         """What is believed before the samples."""
 
     def absorb(self, game: Episode) -> None:

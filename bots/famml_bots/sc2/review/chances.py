@@ -12,6 +12,8 @@ from famml_bots.sc2.roster import ROSTERS, WORKERS
 from famml_core.arrays import Doubles
 
 EVERY_SECONDS = 5
+LONGEST_SECONDS = 24 * 3600
+"""Bounds the work on a file that is made up."""
 LEAST_CHANCE = 0.01
 """No game is surer than that: a bot can crash, and a player can leave."""
 USUAL_BANK = 500
@@ -26,7 +28,8 @@ _ECONOMY = {"SupplyDepot", "Pylon", "Overlord", "Refinery", "Assimilator", "Extr
 
 def chances(course: Course, model: Chance) -> dict[int, list[list[float]]]:
     """For each team, pairs of a second and a probability that rests on nothing later."""
-    seconds = np.append(np.arange(0, course.seconds, EVERY_SECONDS), course.seconds)
+    seconds = np.arange(0, min(course.seconds, LONGEST_SECONDS), EVERY_SECONDS)
+    seconds = np.append(seconds, course.seconds)
     teams: dict[int, list[Player]] = {}
     for player in course.players:
         if not course.is_replay or len(course.totals(player["id"])["second"]):

@@ -35,6 +35,10 @@ class Happening(NamedTuple):
     attackers: int | None
     undetected: int | None
 
+    @property
+    def is_placed(self) -> bool:
+        return None not in (self.type, self.x, self.y)
+
 
 @dataclass
 class Course:
@@ -77,7 +81,7 @@ class Course:
         """Without creep tumours, which cost nothing, and without what a side left behind."""
         left = {each["id"]: self._left(each) for each in self.players}
         died = (each for each in self.of("died") if each.second <= left.get(each.player, 0))
-        return [each for each in died if each.x is not None and "CreepTumor" not in each.type]
+        return [each for each in died if each.is_placed and "CreepTumor" not in each.type]
 
     def totals(self, player: int) -> dict[str, Doubles]:
         """A column for the `second` and for each of the `TOTALS`."""

@@ -72,6 +72,9 @@ class Reviewer:
     def _notes(self, side: Side, has_chance: bool) -> Iterator[str]:
         """What the review lacks, and what it rests on."""
         course = side.course
+        if not len(course.episode):
+            yield "The match broke off before anything was recorded."
+            return
         if not is_whole(course.episode):
             yield (
                 "An earlier famml recorded this match, with no deaths and no totals, so it has no "

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from famml_bots.sc2.recording.events import ENEMY
+from famml_bots.sc2.recording.events import ENEMY, US
 from famml_bots.sc2.review.choices import choices
 from famml_bots.sc2.review.course import Course
 from famml_bots.sc2.review.fights import by_type, fights
@@ -36,7 +36,7 @@ def timeline(episode: Episode) -> list[Line]:
             if lost := by_type(each for each in fight if each.player == id):
                 lines.append(Line(fight[0].second, name, "lost", units(lost)))
     if not course.is_replay:
-        bot = course.players[0]["name"]
+        bot = names.get(US, "")
         made = Counter[str]()
         for second, decision, option, reason in choices(episode):
             made[decision] += 1

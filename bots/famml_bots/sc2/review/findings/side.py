@@ -61,7 +61,7 @@ class Side:
 
     def at(self, column: Doubles, second: float) -> float:
         """The last sample of a column at or before a second."""
-        return float(column[max(np.searchsorted(self.seconds, second, "right") - 1, 0)])
+        return float(column[max(int(self.seconds.searchsorted(second, "right")) - 1, 0)])
 
     def is_home(self, death: Happening) -> bool:
         halls = (each for each in self._halls if each.second <= death.second)
@@ -81,5 +81,5 @@ class Side:
     @cached_property
     def _halls(self) -> list[Happening]:
         halls = (self.course.of(event, self.id, HALLS) for event in ("ordered", "finished"))
-        latest_first = [each for some in halls for each in some if each.x is not None][::-1]
+        latest_first = [each for some in halls for each in some if each.is_placed][::-1]
         return [*{each.unit: each for each in latest_first}.values()]
