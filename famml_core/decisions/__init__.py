@@ -169,10 +169,12 @@ class Decisions:
         for about in (self.episodes.origin(id).about for id in self.episodes):
             for name, option, reason in about["choices"] if about["opponent"] == opponent else ():
                 found.setdefault((name, option), []).append((about["result"], reason))
-        return [
-            Outcome(*key, len(met), *(sum(r == end for r, _ in met) for end in (1, 0)), met[-1][1])
-            for key, met in sorted(found.items())
-        ]
+        outcomes = []
+        for key, met in sorted(found.items()):
+            results, reasons = zip(*met, strict=True)
+            wins, losses = results.count(1), results.count(0)
+            outcomes.append(Outcome(*key, len(met), wins, losses, reasons[-1]))
+        return outcomes
 
     def teach(self, text: str) -> Rule:
         """Add a rule such as "IF first_attack <= 200 THEN opening = safe", to override learning.

@@ -78,7 +78,7 @@ class Decision:
         if not len(rows):
             return
         trials, whose = self._read(rows)
-        self.trials = Trials(*map(np.append, self.trials, trials))
+        self.trials = self.trials.joined(trials)
         self.whose = Whose(*map(np.append, self.whose, whose))
         self.contexts = np.append(
             self.contexts, self.situations.features(cases.contexts[rows]), axis=1
@@ -104,7 +104,7 @@ class Decision:
 
     def likeness(self, spell: int, style: Style) -> Doubles:
         """Of each spell to a style."""
-        known = self._habits[style.count[self._habits] > 0][: tuning.FEATURES]
+        known = self._habits[style.seen[self._habits] > 0][: tuning.FEATURES]
         found = self._habit_evidence[known]
         relevance = chance(found - tuning.RIVALRY * found.max(initial=0)).clip(max=0.99)
         like = np.zeros(len(self.styles))

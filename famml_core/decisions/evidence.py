@@ -15,8 +15,11 @@ class Trials(NamedTuple):
     credit: Doubles
     weight: Doubles
 
+    def joined(self, later: "Trials") -> "Trials":
+        return self._make(map(np.append, self, later))
+
     def only(self, rows: Ints | Bools) -> "Trials":
-        return Trials(*(each[rows] for each in self))  # type: ignore[arg-type]
+        return self._make(each[rows] for each in self)
 
 
 def evidence(trials: Trials, passed: Bools, known: Bools, signal: float) -> Doubles:
@@ -38,7 +41,7 @@ def evidence(trials: Trials, passed: Bools, known: Bools, signal: float) -> Doub
     def fit(variance: Doubles) -> Doubles:
         precision = (1 / variance).sum(axis=0) + 1 / signal
         misfit = (gap**2 / variance + np.log(variance)).sum(axis=0) + np.log(precision)
-        return np.asarray((gap / variance).sum(axis=0) ** 2 / precision - misfit) / 2
+        return np.asarray(((gap / variance).sum(axis=0) ** 2 / precision - misfit) / 2)
 
     return fit(blur + 2 * signal) - fit(blur)
 

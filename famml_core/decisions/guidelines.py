@@ -96,7 +96,7 @@ class Guidelines:
         values = zip(self._columns, situation[self._columns].tolist(), strict=True)
         state = {str(column): value for column, value in values if value == value}
         met = self.memory.covering(state)[:: len(self.options)] // len(self.options)
-        return met[(met == 0) | ~np.isnan(situation[self._facts[met]])]
+        return np.asarray(met[(met == 0) | ~np.isnan(situation[self._facts[met]])])
 
 
 def conditions(

@@ -19,7 +19,8 @@ class Scales:
     """
 
     def __init__(self, table: Doubles, is_number: Bools) -> None:
-        tests, features = [], []
+        tests: list[tuple[float, ...]] = []
+        features: list[tuple[float, ...]] = []
         for column, values in enumerate(table.T):
             known = values[~np.isnan(values)]
             groups = _cuts(known) if is_number[column] else _words(known)
@@ -59,7 +60,11 @@ def _cuts(values: Doubles) -> list[list[tuple[float, float]]]:
     points = np.append(values[(shares * len(values)).astype(int)], low + shares * (high - low))
     above = distinct.searchsorted(points, "right").clip(1, len(distinct) - 1)
     ends = zip(distinct[above - 1].tolist(), distinct[above].tolist(), strict=True)
-    return [[(-np.inf, round((a + b) / 2, -math.floor(math.log10((b - a) / 2)))) for a, b in ends]]
+    return [[(-np.inf, _round_between(*each)) for each in ends]]
+
+
+def _round_between(low: float, high: float) -> float:
+    return round((low + high) / 2, -math.floor(math.log10(high - low) - math.log10(2)))
 
 
 def _words(values: Doubles) -> list[list[tuple[float, float]]]:

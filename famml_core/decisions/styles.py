@@ -17,7 +17,7 @@ class Style(NamedTuple):
     """For each feature, the sum of the values seen and their number."""
 
     total: Floats
-    count: Floats
+    seen: Floats
 
 
 class Styles:
@@ -55,7 +55,7 @@ class Styles:
             if spell < 0:
                 spell = self.latest[opponent] = len(self)
                 self._matches.append([])
-            self._styles[:, spell] = style
+            self._styles[:, spell] = np.array(style)
             self._matches[spell].append(len(self.spells))
             self._typical.pop(spell, None)
             self.spells.append(spell)
@@ -86,7 +86,7 @@ class Styles:
         """The chance that each spell is of this style. A feature counts by its relevance."""
         steady, relevance = self.steady[features], relevance.astype(np.float32)
         total, count = self._styles[:, spells[:, None], features]
-        count, own = count + 1e-6, style.count[features] + 1e-6
+        count, own = count + 1e-6, style.seen[features] + 1e-6
         squared = (total / count - style.total[features] / own) ** 2
         blur = (1 - steady) * (1 / count + 1 / own)
         alike, apart = blur + 2 * tuning.STYLE_WIDTH * steady, blur + 2 * steady

@@ -27,13 +27,13 @@ UNLIKE, SHARPNESS = 2.0, 1.5
 STYLE_FACT, AGREEMENT, RIVALRY = 0.5, 4.0, 0.3
 """Evidence that a habit bears on a decision: at first, the most that going with another fact adds,
 and the share of the best fact's that is taken off."""
-CONTEXT_FACT, CONTEXT_SHARPNESS = -3.0, 2.0
+CONTEXT_FACT, CONTEXT_SHARPNESS = -2.0, 2.0
 """The same at first for a fact of the moment, and how quickly likeness falls with its distance."""
 
 RULE_EVIDENCE, RULE_TEMPER, FACTS_RULED, OPTIONS_RULED, DEPTH = 3.0, 4.0, 3, 24, 2
 RULE_SHARE = 0.4
 """A fact has rules if it has RULE_EVIDENCE, and this share of the best fact's."""
-EVEN, GENERAL, PARTICULAR = 4.0, 40.0, 10.0
+EVEN, GENERAL, PARTICULAR = 4.0, 60.0, 10.0
 """The choices that a prior is worth: an even result, an option's worth anywhere, and in a rule."""
 
 NEAR = 0.14

@@ -1,6 +1,6 @@
 """Measure `Decisions` beside tuned bandits, on simulated ladders or on the practice league.
 
-uv run --group bench python tools/benchmarks/decisions.py ladders [--seeds 10] [--tuning]
+uv run --group bench python tools/benchmarks/decisions.py ladders [--seeds 8] [--tuning]
 uv run --group bench python tools/benchmarks/decisions.py league TABLE.jsonl [--seeds 30]
 uv run --group bench python tools/benchmarks/decisions.py speed
 
@@ -13,6 +13,7 @@ brought more. The brackets hold a 95% bootstrap interval over the ladders drawn.
 import argparse
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -28,6 +29,7 @@ from simulated_ladders import REPORTED, TUNING, Ladder, Shape  # noqa: E402
 
 from famml_core import Decisions  # noqa: E402
 
+MATCHES_HELD = 10_000
 PEER_SEEDS = range(1000, 1006)
 FINALISTS = 4
 """The settings that do best on two seeds go on to the others."""
@@ -66,22 +68,28 @@ def compare(name: str, draws: list[Draw], seeds: range) -> None:
 
 
 class Timed(Decisions):
-    def __init__(self, capacity: int) -> None:
-        super().__init__(0, capacity=capacity)
-        self.times: dict[str, list[float]] = {"opening": [], "plan": []}
+    """Also asks again at the end of a match, when the new facts make it recall anew."""
 
-    def choose(self, name: str, *arguments: Any) -> Any:
-        start = time.thread_time()
+    def __init__(self) -> None:
+        super().__init__(0, capacity=2 * MATCHES_HELD)
+        self.times: dict[str, list[float]] = defaultdict(list)
+
+    def choose(self, name: str, *arguments: Any, label: str = "") -> Any:
+        start, self.asked = time.thread_time(), (name, *arguments)
         option = super().choose(name, *arguments)
-        self.times[name].append(1000 * (time.thread_time() - start))
+        self.times[label or name].append(1000 * (time.thread_time() - start))
         return option
+
+    def end(self, result: float) -> None:
+        if len(self) >= MATCHES_HELD:
+            self.choose(*self.asked, label="plan, after new facts")
+            self.match.choices.pop()
+        super().end(result)
 
 
 def speed() -> None:
-    """The CPU time of the choices in the last 1,000 of 11,000 matches, with all of them held."""
-    mind, start = Timed(capacity=11_000), time.thread_time()
-    Ladder(Shape(110, 100, midmatch=True, irrelevant=6), 0).play(mind)
-    print(f"{len(mind):,} matches, {(time.thread_time() - start) / 11:.1f} ms each in all")
+    """The CPU time of the choices in 1,000 matches, after 10,000 that are all remembered."""
+    Ladder(Shape(110, 100, midmatch=True, irrelevant=6), 0).play(mind := Timed())
     for name, times in mind.times.items():
         median, worst = np.percentile(times[-1000:], [50, 99])
         print(f"{name}: median {median:.2f} ms, 99th percentile {worst:.2f} ms")
@@ -91,7 +99,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["ladders", "league", "speed"])
     parser.add_argument("table", type=Path, nargs="?")
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=8)
     parser.add_argument("--tuning", action="store_true")
     options = parser.parse_args()
     seeds = range(100, 100 + options.seeds)

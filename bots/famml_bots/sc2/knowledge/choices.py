@@ -68,8 +68,8 @@ class Choices:
                 case _:
                     match.choices.append(_choice(second, event, details))
         known = {"map": about.get("map"), "enemy_race": others[0]["race"] if others else None}
-        known = {name: value for name, value in known.items() if value}
-        match.facts = known | sighted(seen, seconds) | match.facts
+        given: Facts = {name: value for name, value in known.items() if value}
+        match.facts = given | sighted(seen, seconds) | match.facts
         self.learn(us["race"], match, about.get("result"), seconds)
 
     def learn(self, race: str, match: Match, result: str | None, seconds: float) -> None:
