@@ -41,6 +41,8 @@ class Rule:
     """Where `confidence` is a rate, its 95% interval."""
     needless: tuple[str, ...] = ()
     """The flags that were seen not to matter, whatever a rule from elsewhere says."""
+    doubt: float = 0.0
+    """Where `then` is an estimated number, its standard error."""
 
     @property
     def id(self) -> str:
@@ -71,6 +73,7 @@ class Rule:
             "support": self.support,
             "confidence": round(self.confidence, 4),
             "interval": self.interval and [round(end, 4) for end in self.interval],
+            "doubt": round(self.doubt, 4) or None,
             "text": self.text,
         }
 

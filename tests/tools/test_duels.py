@@ -38,7 +38,7 @@ def test_a_frozen_or_blank_bot_leaves_its_home_as_it_was(tmp_path):
     assert files(tmp_path) == before != {}
     again = MemBot(tmp_path, "frozen")
     duel(again, Statue(), trials=1, seed=2)
-    assert again.mind.knowledge.weapons.rules() == frozen.mind.knowledge.weapons.rules() != []
+    assert again.weapons.semantic.rules() == frozen.weapons.semantic.rules() != []
 
 
 def test_a_users_own_class_can_play_and_its_fault_is_passed_on():

@@ -7,12 +7,13 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, ClassVar
 
+from famml_bots.gamebots.behaviour_chooser import BehaviourChooser
 from famml_bots.gamebots.body import Body
 from famml_bots.gamebots.client import Client
 from famml_bots.gamebots.events import FIGHT
-from famml_bots.gamebots.fire import Watch
+from famml_bots.gamebots.fire import EnemyFire
 from famml_bots.gamebots.memory import DeathmatchMemory
-from famml_bots.gamebots.mind import Mind
+from famml_bots.gamebots.weapon_chooser import WeaponChooser
 from famml_bots.gamebots.world import World
 from famml_core.schema import Event
 from replay_store import Header, Store, recall, update
@@ -136,19 +137,22 @@ class RLBotPlus(AdvanceBot):
                 players=[{"name": self.name}],
             )
             self.journal = self.store.record(header, FIGHT)
-        knowledge = known.knowledge(level.engine, level.version)
-        self.mind = Mind(
-            knowledge, self.journal, self.memory != "frozen", self.draw.getrandbits(32)
-        )
+        self.prepare(known, level.engine, level.version, learning=self.memory != "frozen")
+
+    def prepare(self, known: DeathmatchMemory, engine: str, version: str, learning: bool) -> None:
+        """Take from the home's memory what this match goes by."""
+        habits, seed = known.habits(engine, version), self.draw.getrandbits(32)
+        self.behaviours = BehaviourChooser(habits, self.journal, learning, seed)
 
     def choose_behaviour(self, state: Event, possible: Collection[str]) -> str:
-        return self.mind.choose(state, possible, self.seconds)
+        return self.behaviours.choose(state, possible, self.seconds)
 
     def review(self) -> list[str]:
         outcomes = super().review()
         self._rivals |= {player.id: player.name for player in self.world.players}
         pickups = sum(event.type == "IPK" for event in self.world.events)
-        self.mind.note(self.body.fire.read(self.world), outcomes, pickups)
+        self.fired = self.body.fire.read(self.world)
+        self.behaviours.note(self.fired, outcomes, pickups)
         return outcomes
 
     def end(self, finished: bool) -> dict[str, Any]:
@@ -184,18 +188,18 @@ class MemBot(RLBotPlus):
 
     name = "MemBot"
 
-    def begin(self, client: Client) -> None:
-        super().begin(client)
-        self.watch = Watch()
+    def prepare(self, known: DeathmatchMemory, engine: str, version: str, learning: bool) -> None:
+        super().prepare(known, engine, version, learning)
+        self.weapons, self.enemy_fire = WeaponChooser(known, engine, version, learning), EnemyFire()
 
     def review(self) -> list[str]:
-        self.mind.heed(self.watch.read(self.world))
-        return super().review()
+        outcomes = super().review()
+        self.weapons.note([*self.enemy_fire.read(self.world), *self.fired], bool(outcomes))
+        return outcomes
 
     def choose_weapon(self, distance: float) -> str:
         held = self.world.me.weapon if self.body.enemy else ""  # Out of a fight, a change is free.
-        weapons = self.mind.knowledge.weapons
-        return weapons.choose(distance, self.world.loaded, held, curious=self.mind.learning)
+        return self.weapons.choose(distance, self.world.loaded, held)
 
 
 BOTS = {"advancebot": AdvanceBot, "rlbot": RLBot, "rlbot_plus": RLBotPlus, "membot": MemBot}

@@ -59,8 +59,8 @@ class FireLog:
         ]
 
 
-class Watch:
-    """Measures the enemy's weapon in the same way, from what it does to the bot."""
+class EnemyFire:
+    """Measures the enemy's weapon in the same way, from what it does to the bot: only a hint."""
 
     def __init__(self) -> None:
         self._shot: tuple[str, float, float, int] | None = None
@@ -89,4 +89,4 @@ class Watch:
         damage = health if killed else sum(event.number("Damage") for event in blows)
         firing = HALF_BATCH if killed else min(max(world.time - since, 0), 1)
         seen = {"weapon": weapon, "distance": distance, "firing": firing}
-        return [seen | {"damage": damage, "harm": 0, "kills": killed}]
+        return [seen | {"damage": damage, "harm": 0, "kills": killed, "hint": True}]

@@ -1,13 +1,113 @@
 """All that a home has learned about deathmatch, kept apart by engine and game version."""
 
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, Generic, TypeVar
 
+from famml_bots.gamebots.estimator import WeaponEstimator
 from famml_bots.gamebots.events import BEHAVIOURS, STATE
-from famml_bots.gamebots.weapons import WeaponRules
-from famml_core import Episode, ProceduralMemory, Rule
-from famml_core.memory.precedence import is_release
+from famml_bots.gamebots.weapons import WEAPONS, weapon_network
+from famml_bots.memory import GameMemory, Knowledge
+from famml_core import Episode, Network, Precedence, ProceduralMemory, Range, Rule
+from famml_core.memory.precedence import is_release, release
+from famml_core.schema.parsing import Words
+from famml_core.schema.rules import TAUGHT
+from replay_store import Store
+
+Each = TypeVar("Each", bound=Knowledge)
+
+
+class ByVersion(Generic[Each]):
+    """One kind of knowledge for each version of an engine. It learns fight by fight."""
+
+    def __init__(self, kind: str, blank: Callable[[], Each]) -> None:
+        self.kind, self.versions = kind, defaultdict[str, Each](blank)
+
+    def absorb(self, episode: Episode) -> None:
+        for fight in _fights(episode):
+            self.versions[episode.version].absorb(fight)
+
+    def rules(self) -> list[Rule]:
+        return self.rules_of("")
+
+    def rules_of(self, wanted: str) -> list[Rule]:
+        return [
+            replace(rule, version=version)
+            for version, each in sorted(self.versions.items())
+            if is_release(version, wanted)
+            for rule in each.rules()
+        ]
+
+    def snapshot(self) -> dict[str, Any]:
+        return {version: each.snapshot() for version, each in self.versions.items()}
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        for version, saved in snapshot.items():
+            self.versions[version].restore(saved)
+
+
+class DeathmatchMemory(GameMemory):
+    """Weapon rules in semantic memory, and habits of behaviour in procedural memory."""
+
+    game = "ut"
+    revision = 2
+
+    def blank_knowledge(self, engine: str) -> list[Knowledge]:
+        return [ByVersion("weapon", WeaponEstimator), ByVersion("procedure", _blank_habits)]
+
+    def blank_networks(self) -> list[Network]:
+        return [weapon_network()]
+
+    def words(self) -> Words:
+        return {"weapon": {*WEAPONS, *(rule.given["weapon"] for rule in self.semantic.rules())}}
+
+    def teach(self, store: Store, text: str) -> Rule:
+        rule = self.semantic.parse(text, self.words())
+        if "weapon" not in rule.given or isinstance(rule.then["effectiveness"], Range):
+            raise ValueError(
+                "a weapon rule names a weapon and gives one value, as in "
+                "IF weapon = FlakCannon AND distance <= 500 THEN effectiveness = 0.9"
+            )
+        return super().teach(store, text)
+
+    def habits(self, engine: str, version: str) -> ProceduralMemory:
+        """A match's own copy of the habits that are most trusted there."""
+        saved, habits = self._snapshots("procedure"), _blank_habits()
+        rank = Precedence(engine, version).rank
+        for source in sorted(saved, key=lambda each: rank(*each), reverse=True):
+            if not habits:
+                habits.restore(saved[source])
+        return habits
+
+    def estimator(self, engine: str, version: str) -> WeaponEstimator:
+        """A match's own copy of the tallies, with the rules from elsewhere as its prior."""
+        rules = Precedence(engine, version).ordered(self.semantic.rules())
+        here = engine, version
+        copy = WeaponEstimator(r for r in rules if here != (r.engine, r.version) != (TAUGHT, ""))
+        copy.restore(self._snapshots("weapon").get(here, {}))
+        return copy
+
+    @staticmethod
+    def upgraded(old: Mapping[str, Any], revision: int) -> Mapping[str, Any]:
+        """Revision 1 listed the tallies and the habits of each engine and version, and no rules."""
+        if revision > 1:
+            return old
+        engines: dict[str, Any] = {}
+        for engine, version, weapons, habits in old["sources"]:
+            kinds = engines.setdefault(engine, {"weapon": {}, "procedure": {}})
+            kinds["weapon"][version], kinds["procedure"][version] = weapons, habits
+        versions = {name: sorted(kinds["weapon"], key=release) for name, kinds in engines.items()}
+        return {"versions": versions, "engines": engines}
+
+    def _snapshots(self, kind: str) -> dict[tuple[str, str], Any]:
+        return {
+            (engine, version): saved
+            for engine in self.versions
+            for each in self.knowledge(engine)
+            if each.kind == kind
+            for version, saved in each.snapshot().items()
+        }
 
 
 def _blank_habits() -> ProceduralMemory:
@@ -16,67 +116,6 @@ def _blank_habits() -> ProceduralMemory:
     return ProceduralMemory(
         STATE, BEHAVIOURS, vigilance=vigilance, initial=0.1, rate=0.15, discount=0.5
     )
-
-
-@dataclass
-class Knowledge:
-    weapons: WeaponRules = field(default_factory=WeaponRules)
-    habits: ProceduralMemory = field(default_factory=_blank_habits)
-
-
-class DeathmatchMemory:
-    """An episode teaches only its own engine and version, so practice never alters real rules."""
-
-    game: ClassVar[str] = "ut"
-    revision: ClassVar[int] = 1
-
-    def __init__(self) -> None:
-        self._known: dict[tuple[str, str], Knowledge] = {}
-
-    def absorb(self, episode: Episode) -> None:
-        known = self._known.setdefault((episode.engine, episode.version), Knowledge())
-        for fight in _fights(episode):
-            known.weapons.absorb(fight)
-            known.habits.absorb(fight)
-
-    def knowledge(self, engine: str, version: str) -> Knowledge:
-        """A copy for one match. What was learned elsewhere is a prior that evidence overrides."""
-        here = engine, version
-
-        def trust(source: tuple[str, str]) -> tuple[bool, ...]:
-            return source == here, source[0] == engine, source[0] == "practice"
-
-        sources = sorted(self._known, key=trust)
-        copy = Knowledge(WeaponRules([self._known[s].weapons for s in sources if s != here]))
-        if here in self._known:
-            copy.weapons.restore(self._known[here].weapons.snapshot())
-        for source in sources:
-            if len(self._known[source].habits):
-                copy.habits.restore(self._known[source].habits.snapshot())
-        return copy
-
-    def rules(self, version: str = "", kinds: Collection[str] | None = None) -> list[Rule]:
-        return [
-            replace(rule, engine=engine, version=release)
-            for (engine, release), known in sorted(self._known.items())
-            for rule in [*known.weapons.rules(), *known.habits.rules()]
-            if (not version or is_release(release, version))
-            and (kinds is None or rule.kind in kinds)
-        ]
-
-    def snapshot(self) -> dict[str, Any]:
-        return {
-            "sources": [
-                [*source, known.weapons.snapshot(), known.habits.snapshot()]
-                for source, known in self._known.items()
-            ]
-        }
-
-    def restore(self, snapshot: Mapping[str, Any]) -> None:
-        for engine, version, weapons, habits in snapshot["sources"]:
-            known = self._known[engine, version] = Knowledge()
-            known.weapons.restore(weapons)
-            known.habits.restore(habits)
 
 
 def _fights(match: Episode) -> Iterator[Episode]:

@@ -19,7 +19,7 @@ from famml_bots.gamebots import (
     connect,
 )
 from famml_bots.gamebots.codec import Decoder
-from famml_bots.gamebots.fire import FireLog, Watch
+from famml_bots.gamebots.fire import EnemyFire, FireLog
 from famml_bots.gamebots.session import Session
 from replay_store import Store, recall
 
@@ -187,11 +187,11 @@ def test_a_rocket_that_lands_after_a_switch_is_credited_to_the_launcher():
 
 
 def test_an_enemys_first_shot_counts_though_it_was_not_yet_seen_to_fire():
-    session, watch = joined(ROCKETS, batch(1).replace("Minigun", "RocketLauncher")), Watch()
+    session, watch = joined(ROCKETS, batch(1).replace("Minigun", "RocketLauncher")), EnemyFire()
     assert watch.read(session.world) == watch.read(session.world) == []
     session.receive(wire("DAM {Damage 60} {DamageType XWeapons.DamTypeRocket}\n" + batch(1.25)))
     assert [list(row.values()) for row in watch.read(session.world)] == [
-        ["RocketLauncher", 700, 0.25, 60, 0, 0]
+        ["RocketLauncher", 700, 0.25, 60, 0, 0, True]
     ]
 
 
@@ -267,7 +267,8 @@ def test_a_broken_connection_is_named_and_the_fight_is_kept(tmp_path, ending, re
     store = Store(tmp_path)
     (header,) = store.headers()
     assert (header.engine, header.status, header.about["kills"]) == ("ut2004", "interrupted", 1)
-    (rule,) = recall(store, DeathmatchMemory).memory.rules(kinds=["weapon"])
+    rules = recall(store, DeathmatchMemory).memory.rules(kinds=["weapon"])
+    (rule,) = (each for each in rules if each.support)
     assert (rule.engine, rule.given) == (
         "ut2004",
         {"weapon": "AssaultRifle", "distance": (600, 899)},

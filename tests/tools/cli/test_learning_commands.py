@@ -224,5 +224,5 @@ def test_a_release_takes_in_its_patches_in_every_game(tmp_path, famml):
         hit = {"firing": 1, "damage": 10, "harm": 0, "kills": 0}
         log.append({"second": 1, "weapon": "Pistol", "distance": 100, **hit})
     famml("consolidate")
-    assert [rule["if"]["weapon"] for rule in famml("rules", "--version", "1.3")] == ["Pistol"]
+    assert {rule["if"]["weapon"] for rule in famml("rules", "--version", "1.3")} == {"Pistol"}
     assert famml("rules", "--version", "1.30") == []

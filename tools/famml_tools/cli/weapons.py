@@ -12,10 +12,10 @@ WIDTH = 8
 
 
 def draw_weapons(rules: Iterable["Rule"]) -> None:
-    """A grid of bars for each engine and version. Rules of other kinds are passed over."""
+    """A grid of bars for each engine and version. It shows only what was fired."""
     grids: dict[str, dict[int, dict[str, float]]] = {}
     for rule in rules:
-        if rule.kind == "weapon":
+        if rule.kind == "weapon" and rule.support and rule.engine != "taught":
             grid = grids.setdefault(f"{rule.engine} {rule.version}".strip(), {})
             band = grid.setdefault(rule.given["distance"].low, {})
             band[rule.given["weapon"]] = rule.then["effectiveness"]

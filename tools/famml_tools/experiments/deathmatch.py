@@ -10,6 +10,7 @@ import numpy as np
 
 from famml_bots.gamebots import DeathmatchMemory
 from famml_bots.gamebots.events import BAND, BANDS
+from famml_bots.gamebots.weapon_chooser import WeaponChooser
 from famml_core.arrays import Doubles
 from famml_tools.arenas.ut import WEAPONS, Practice
 from famml_tools.arenas.ut.sweep import sweep
@@ -101,7 +102,7 @@ def play(method: str, seed: int, trials: int, engine: str) -> Run:
         rate, memory = _damage_rate(store), recall(store, DeathmatchMemory).memory
         if engine != "practice":
             return Run(lead or [0], [], rate, [])
-        rules = memory.knowledge(engine, Practice.version).weapons
+        rules = WeaponChooser(memory, engine, Practice.version, learning=False)
         after = duel(bot, rival, trials=trials, seed=seed + 1, rebalanced=True).lead
         return Run(lead, after, rate, [rules.choose(each, list(WEAPONS)) for each in DISTANCES])
 

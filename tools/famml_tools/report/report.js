@@ -109,7 +109,7 @@ function curves(part) {
 
 function weapons(part) {
   const groups = new Map();
-  for (const rule of part.rules.filter((each) => each.kind === "weapon")) {
+  for (const rule of part.rules.filter((each) => each.kind === "weapon" && each.support && each.engine !== "taught")) {
     const key = JSON.stringify([rule.owner, rule.engine, rule.version]);
     groups.set(key, [...(groups.get(key) ?? []), rule]);
   }
