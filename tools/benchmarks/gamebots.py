@@ -12,7 +12,7 @@ import numpy as np
 
 from famml_bots.gamebots import AdvanceBot, MemBot, World
 from famml_bots.gamebots.codec import Decoder
-from famml_bots.gamebots.session import Session
+from famml_bots.gamebots.protocol.session import Session
 from famml_tools.arenas.ut import Host, Limits, Practice
 from famml_tools.duels import duel
 

@@ -16,7 +16,7 @@ DIFFICULTIES = (
 
 GAMES = {
     "sc2": ("famml_bots.sc2:Sc2Memory", "famml_bots.sc2.recording.events:ORDER"),
-    "ut": ("famml_bots.gamebots:DeathmatchMemory", "famml_bots.gamebots.events:FIGHT"),
+    "ut": ("famml_bots.gamebots:DeathmatchMemory", "famml_bots.gamebots.knowledge.events:FIGHT"),
 }
 
 

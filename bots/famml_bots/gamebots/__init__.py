@@ -1,11 +1,11 @@
 """Deathmatch on any GameBots2004 server: a client, and bots that learn on it."""
 
-from famml_bots.gamebots.bots import BOTS, AdvanceBot, MemBot, RLBot, RLBotPlus
-from famml_bots.gamebots.client import Client, add_bot, connect
+from famml_bots.gamebots.bots.paper_bots import BOTS, AdvanceBot, MemBot, RLBot, RLBotPlus
 from famml_bots.gamebots.codec import Message
 from famml_bots.gamebots.memory import DeathmatchMemory
-from famml_bots.gamebots.session import Refused
-from famml_bots.gamebots.world import Player, World
+from famml_bots.gamebots.protocol.client import Client, add_bot, connect
+from famml_bots.gamebots.protocol.session import Refused
+from famml_bots.gamebots.protocol.world import SeenPlayer, World
 
 __all__ = [
     "BOTS",
@@ -14,10 +14,10 @@ __all__ = [
     "DeathmatchMemory",
     "MemBot",
     "Message",
-    "Player",
     "RLBot",
     "RLBotPlus",
     "Refused",
+    "SeenPlayer",
     "World",
     "add_bot",
     "connect",

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
-from famml_bots.gamebots.estimator import WeaponEstimator
-from famml_bots.gamebots.events import BEHAVIOURS, STATE
-from famml_bots.gamebots.weapons import WEAPONS, weapon_network
-from famml_bots.memory import GameMemory, Knowledge
+from famml_bots.gamebots.knowledge.estimator import WeaponEstimator
+from famml_bots.gamebots.knowledge.events import BEHAVIOURS, STATE
+from famml_bots.gamebots.knowledge.weapons import WEAPONS, weapon_network
+from famml_bots.memory import Estimator, GameMemory, Knowledge
 from famml_core import Episode, Network, Precedence, ProceduralMemory, Range, Rule
 from famml_core.memory.precedence import is_release, release
 from famml_core.schema.parsing import Words
@@ -18,7 +18,7 @@ from replay_store import Store
 Each = TypeVar("Each", bound=Knowledge)
 
 
-class ByVersion(Generic[Each]):
+class ByVersion(Estimator, Generic[Each]):
     """One kind of knowledge for each version of an engine. It learns fight by fight."""
 
     def __init__(self, kind: str, blank: Callable[[], Each]) -> None:
@@ -27,9 +27,6 @@ class ByVersion(Generic[Each]):
     def absorb(self, episode: Episode) -> None:
         for fight in _fights(episode):
             self.versions[episode.version].absorb(fight)
-
-    def rules(self) -> list[Rule]:
-        return self.rules_of("")
 
     def rules_of(self, wanted: str) -> list[Rule]:
         return [

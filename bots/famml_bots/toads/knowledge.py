@@ -1,4 +1,4 @@
-"""What a player is told: the four legal moves and the JRND strategy, as semantic networks."""
+"""What a solver is told: the four legal moves and the JRND strategy, as semantic networks."""
 
 from typing import Any
 

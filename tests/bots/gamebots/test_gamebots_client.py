@@ -15,12 +15,12 @@ from famml_bots.gamebots import (
     Refused,
     World,
     add_bot,
-    client,
     connect,
 )
 from famml_bots.gamebots.codec import Decoder
-from famml_bots.gamebots.fire import EnemyFire, FireLog
-from famml_bots.gamebots.session import Session
+from famml_bots.gamebots.knowledge.fire import EnemyFire, FireLog
+from famml_bots.gamebots.protocol import client
+from famml_bots.gamebots.protocol.session import Session
 from replay_store import Store, recall
 
 ME, RIVAL = "DM-Yard.RemoteBot3", "DM-Yard.GBxBot2"

@@ -4,7 +4,7 @@ import math
 import pytest
 
 from famml_bots.gamebots import DeathmatchMemory
-from famml_bots.gamebots.weapon_chooser import WeaponChooser
+from famml_bots.gamebots.bots.weapon_chooser import WeaponChooser
 from famml_core import Episode
 from replay_store import Store
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from famml_bots.gamebots import client
+from famml_bots.gamebots.protocol import client
 from famml_tools.cli import run
 
 

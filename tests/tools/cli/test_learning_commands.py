@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import pytest
 
-from famml_bots.gamebots.events import FIGHT
+from famml_bots.gamebots.knowledge.events import FIGHT
 from famml_bots.sc2 import Sc2Memory, starter
 from famml_bots.sc2.roster import ROSTERS
 from famml_tools.cli import run

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from famml_bots.gamebots import DeathmatchMemory
-from famml_bots.gamebots.events import BAND, BANDS
-from famml_bots.gamebots.weapon_chooser import WeaponChooser
+from famml_bots.gamebots.bots.weapon_chooser import WeaponChooser
+from famml_bots.gamebots.knowledge.events import BAND, BANDS
 from famml_core.arrays import Doubles
 from famml_tools.arenas.ut import WEAPONS, Practice
 from famml_tools.arenas.ut.sweep import sweep

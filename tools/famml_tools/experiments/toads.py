@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from famml_bots.toads import METHODS, Player
+from famml_bots.toads import METHODS, Solver
 from famml_bots.toads.puzzle import SQUARES, Puzzle
 from famml_tools.experiments.results import Chart, Figures, Result
 from famml_tools.experiments.runs import Progress, repeat
@@ -80,12 +80,12 @@ def play(method: str, seed: int, trials: int) -> Trials:
     """One run: a new player's trials, in order."""
     # A throwaway player loads the kernels and fills the caches of coded boards. Otherwise every
     # method's decisions would speed up at first, and that would pass for transfer.
-    throwaway = Player(method, seed)
+    throwaway = Solver(method, seed)
     for _ in range(WARM_UP):
         _trial(throwaway)
-    player = Player(method, seed)
-    player.agent.procedural.actions.code(SQUARES)
-    return np.array([_trial(player) for _ in range(trials)], TRIAL)
+    solver = Solver(method, seed)
+    solver.agent.procedural.actions.code(SQUARES)
+    return np.array([_trial(solver) for _ in range(trials)], TRIAL)
 
 
 def figures(trials: Trials) -> Figures:
@@ -105,15 +105,15 @@ def figures(trials: Trials) -> Figures:
     }
 
 
-def _trial(player: Player) -> tuple[bool, int, int, float]:
+def _trial(solver: Solver) -> tuple[bool, int, int, float]:
     puzzle, queries, seconds = Puzzle(), 0, []
     while not puzzle.over:
-        asked, start = player.agent.queries, perf_counter()
-        square = player.choose(puzzle.board)
+        asked, start = solver.agent.queries, perf_counter()
+        square = solver.choose(puzzle.board)
         seconds.append(perf_counter() - start)
-        queries += player.agent.queries - asked
+        queries += solver.agent.queries - asked
         puzzle.move(square)
-        player.learn(puzzle)
+        solver.learn(puzzle)
     return puzzle.solved, len(seconds), queries, median(seconds)
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from famml_bots.gamebots.events import BAND, BANDS, HEALTH, band
-from famml_bots.gamebots.evidence import Evidence, Judgement
-from famml_bots.gamebots.weapons import effectiveness, points_a_second, slope
+from famml_bots.gamebots.knowledge.events import BAND, BANDS, HEALTH, band
+from famml_bots.gamebots.knowledge.evidence import Evidence, Judgement
+from famml_bots.gamebots.knowledge.weapons import effectiveness, points_a_second, slope
 from famml_core import Episode, Range, Rule
 from famml_core.arrays import Doubles
 from famml_core.schema import Event

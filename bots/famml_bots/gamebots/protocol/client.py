@@ -6,8 +6,8 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
 from famml_bots.gamebots.codec import Vector
-from famml_bots.gamebots.session import Refused, Session
-from famml_bots.gamebots.world import Player, World
+from famml_bots.gamebots.protocol.session import Refused, Session
+from famml_bots.gamebots.protocol.world import SeenPlayer, World
 
 BACKLOG = 1 << 22
 """Bytes read at once, so that a slow bot skips to the newest batch."""
@@ -42,15 +42,17 @@ class Client:
         self._session.send(kind, **fields)
 
     def move(
-        self, first: Vector, second: Vector | None = None, facing: Player | Vector | None = None
+        self, first: Vector, second: Vector | None = None, facing: SeenPlayer | Vector | None = None
     ) -> None:
         """Run straight to `first`, then to `second`."""
         focus = (
-            {"FocusTarget": facing.id} if isinstance(facing, Player) else {"FocusLocation": facing}
+            {"FocusTarget": facing.id}
+            if isinstance(facing, SeenPlayer)
+            else {"FocusLocation": facing}
         )
         self.send("MOVE", FirstLocation=first, SecondLocation=second, **focus)
 
-    def shoot(self, player: Player, alt: bool = False) -> None:
+    def shoot(self, player: SeenPlayer, alt: bool = False) -> None:
         """Fire until `stop_shooting` or a change of weapon."""
         self.send("SHOOT", Target=player.id, Location=player.location, Alt=alt or None)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from famml_bots.gamebots.codec import TURN, Message, Vector
-from famml_bots.gamebots.level import Item, Level, short
+from famml_bots.gamebots.protocol.level import Item, Level, short
 
 ZERO = (0.0, 0.0, 0.0)
 NOT_FOR_SHOOTING = ("ShieldGun", "TransLauncher", "Translauncher", "BallLauncher")
@@ -23,7 +23,7 @@ class Me(NamedTuple):
     team: int = 255
 
 
-class Player(NamedTuple):
+class SeenPlayer(NamedTuple):
     id: str
     name: str
     location: Vector
@@ -52,7 +52,7 @@ class World:
     def __init__(self) -> None:
         self.level, self.id, self.time = Level(), "", 0.0
         self.me = Me()
-        self.players: list[Player] = []
+        self.players: list[SeenPlayer] = []
         self.weapons: dict[str, Weapon] = {}
         """What the bot carries, by name, such as `FlakCannon`."""
         self.scores: dict[str, int] = {}
@@ -78,7 +78,7 @@ class World:
         ]
 
     @property
-    def enemy(self) -> Player | None:
+    def enemy(self) -> SeenPlayer | None:
         """The nearest opponent in view."""
         others = (each for each in self.players if each.team == 255 or each.team != self.me.team)
         return min(others, key=lambda player: self.distance(player.location), default=None)
@@ -173,8 +173,8 @@ class World:
 _IN_BATCH = frozenset(["SLF", "PLR", "INV", "NAV", "PRJ", "PLS", "MOV", "FLG", "BOM", "ATR"])
 
 
-def _player(message: Message, location: Vector) -> Player:
-    return Player(
+def _player(message: Message, location: Vector) -> SeenPlayer:
+    return SeenPlayer(
         message.text("Id"),
         message.text("Name"),
         location,

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-from famml_bots.gamebots.events import HEALTH
-from famml_bots.gamebots.level import short
-from famml_bots.gamebots.world import World
+from famml_bots.gamebots.knowledge.events import HEALTH
+from famml_bots.gamebots.protocol.level import short
+from famml_bots.gamebots.protocol.world import World
 
 HALF_BATCH = 0.125
 """Fire that ended in death or a drop lasted for an unknown part of the time between batches."""

@@ -5,11 +5,11 @@ import random
 from collections.abc import Callable
 from typing import Any
 
-from famml_bots.gamebots.client import Client
 from famml_bots.gamebots.codec import Vector
-from famml_bots.gamebots.fire import FireLog
-from famml_bots.gamebots.level import Item
-from famml_bots.gamebots.world import Player
+from famml_bots.gamebots.knowledge.fire import FireLog
+from famml_bots.gamebots.protocol.client import Client
+from famml_bots.gamebots.protocol.level import Item
+from famml_bots.gamebots.protocol.world import SeenPlayer
 
 REACHED, TOUCHED = 130, 45
 """How near a waypoint, and the end of a path, must be."""
@@ -49,7 +49,7 @@ class Body:
 
     def _be_born(self) -> None:
         self.behaviour = "roam"
-        self.enemy: Player | None = None
+        self.enemy: SeenPlayer | None = None
         self._path: list[Vector] = []
         self._item: Item | None = None
         self._seen = self._was_at = self.world.me.location
@@ -129,7 +129,7 @@ class Body:
                 self._plan(self._seen)
             self._walk(self._seen)
 
-    def _strafe(self, enemy: Player) -> None:
+    def _strafe(self, enemy: SeenPlayer) -> None:
         """Spiral in along the navigation graph, which keeps clear of walls and ledges."""
         level, (x, y, _) = self.world.level, self.world.me.location
         self._path = []
@@ -149,7 +149,7 @@ class Body:
         self._path = self.world.level.path(self.world.me.location, goal)
         self._moved_at = self.world.time
 
-    def _walk(self, facing: Player | Vector | None = None) -> bool:
+    def _walk(self, facing: SeenPlayer | Vector | None = None) -> bool:
         """Follow the path; false once it has ended, or is given up because the bot is stuck."""
         world, path = self.world, self._path
         while path and world.distance(path[0]) < (REACHED if len(path) > 1 else TOUCHED):
@@ -188,7 +188,7 @@ class Body:
             return DETOUR if me.health > 50 else math.inf
         return DETOUR if item.category in ("Shield", "Armor") and me.armor < 50 else 0
 
-    def _aim(self, enemy: Player | None) -> None:
+    def _aim(self, enemy: SeenPlayer | None) -> None:
         """Hold the right weapon, for the last enemy's range if none is in view, and fire."""
         world, loaded = self.world, self.world.loaded
         if loaded and (self._weapon not in loaded or world.time - self._changed_at >= HOLD_SECONDS):

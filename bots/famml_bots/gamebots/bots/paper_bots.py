@@ -7,14 +7,14 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, ClassVar
 
-from famml_bots.gamebots.behaviour_chooser import BehaviourChooser
-from famml_bots.gamebots.body import Body
-from famml_bots.gamebots.client import Client
-from famml_bots.gamebots.events import FIGHT
-from famml_bots.gamebots.fire import EnemyFire
+from famml_bots.gamebots.bots.behaviour_chooser import BehaviourChooser
+from famml_bots.gamebots.bots.body import Body
+from famml_bots.gamebots.bots.weapon_chooser import WeaponChooser
+from famml_bots.gamebots.knowledge.events import FIGHT
+from famml_bots.gamebots.knowledge.fire import EnemyFire
 from famml_bots.gamebots.memory import DeathmatchMemory
-from famml_bots.gamebots.weapon_chooser import WeaponChooser
-from famml_bots.gamebots.world import World
+from famml_bots.gamebots.protocol.client import Client
+from famml_bots.gamebots.protocol.world import World
 from famml_core.schema import Event
 from replay_store import Header, Store, recall, update
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable
 
-from famml_bots.gamebots.events import HEALTH
+from famml_bots.gamebots.knowledge.events import HEALTH
 from famml_core import Name, Network, Number, Rule, Schema
 
 FARTHEST = 20_000

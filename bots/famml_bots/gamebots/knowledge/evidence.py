@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from famml_bots.gamebots.events import BAND, BANDS, HEALTH
+from famml_bots.gamebots.knowledge.events import BAND, BANDS, HEALTH
 from famml_core.arrays import Doubles
 
 BELIEVED = 2.0

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from famml_bots.gamebots.estimator import WeaponEstimator
-from famml_bots.gamebots.events import band
+from famml_bots.gamebots.knowledge.estimator import WeaponEstimator
+from famml_bots.gamebots.knowledge.events import band
+from famml_bots.gamebots.knowledge.weapons import points_a_second, slope
 from famml_bots.gamebots.memory import DeathmatchMemory
-from famml_bots.gamebots.weapons import points_a_second, slope
 from famml_core import Rule
 from famml_core.schema import Event
 from famml_core.schema.rules import TAUGHT

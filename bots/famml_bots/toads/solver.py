@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from famml_bots.toads.knowledge import BOARD, KINDS, around, moves, preferences, senses
 from famml_bots.toads.puzzle import SQUARES, Puzzle
-from famml_bots.toads.table import QTable
+from famml_bots.toads.q_table import QTable
 from famml_core import Agent, ProceduralMemory, SemanticMemory, WorkingMemory
 from famml_core.schema import Event
 
@@ -29,7 +29,7 @@ METHODS = {
 }
 
 
-class Player:
+class Solver:
     """Plays by one of `METHODS`. The only reward is 1, for the move that solves the puzzle."""
 
     def __init__(self, method: str, seed: int | None = None) -> None:

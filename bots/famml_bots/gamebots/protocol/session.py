@@ -1,8 +1,8 @@
 """One connection's conversation, from the greeting on: bytes in, bytes out. No I/O."""
 
 from famml_bots.gamebots.codec import Decoder, Message, ProtocolError, encode
-from famml_bots.gamebots.level import Level
-from famml_bots.gamebots.world import World
+from famml_bots.gamebots.protocol.level import Level
+from famml_bots.gamebots.protocol.world import World
 
 HANDSHAKE_LIMIT = 200_000
 """Lines before the bot has joined."""

@@ -1,0 +1,1 @@
+"""The deathmatch bots: one body, and their choices of behaviour and weapon."""

@@ -1,0 +1,1 @@
+"""What a deathmatch bot records, and how weapon rules follow from it."""
