@@ -20,8 +20,8 @@ from aiohttp import web
 from s2clientprotocol import sc2api_pb2 as api
 
 from famml_tools.arenas.sc2 import MAPS
-from famml_tools.arenas.sc2.protocol import Game
-from famml_tools.arenas.sc2.rules import Rules
+from famml_tools.arenas.sc2.protocol.session import Session
+from famml_tools.arenas.sc2.simulation.rules import Rules
 from famml_tools.ladder.archive import build
 from famml_tools.ladder.source import find
 
@@ -44,7 +44,7 @@ def cpu_seconds(pid: int) -> float:
 
 
 async def match(python: str, folder: Path, seed: int, difficulty: str) -> None:
-    game, marks, steps = Game(Rules()), {}, []
+    game, marks, steps = Session(Rules()), {}, []
     rival = {"type": api.Computer, "race": "Terran", "difficulty": difficulty}
     setup = {"player_setup": [{"type": api.Participant}, rival], "random_seed": seed}
     game.respond(api.Request(create_game={"local_map": {"map_path": MAPS[0]}, **setup}))

@@ -20,7 +20,7 @@ from sc2.player import Bot, Computer
 
 from famml_bots.sc2 import Remembering
 from famml_bots.sc2.recording.watch import Watch
-from famml_tools.arenas.sc2.protocol import Game
+from famml_tools.arenas.sc2.protocol.session import Session
 from famml_tools.arenas.sc2.versus import play_match
 
 spent: Counter[str] = Counter()
@@ -61,7 +61,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--matches", type=int, default=4)
     logger.disable("sc2")
-    clock(Game, "respond", "server")
+    clock(Session, "respond", "server")
     clock(Watch, "before_step", "mixin")
     clock(Watch, "sent", "mixin")
     for seed in range(parser.parse_args().matches):

@@ -21,11 +21,11 @@ from s2clientprotocol import sc2api_pb2 as api
 
 from famml_tools.arenas.sc2 import MAPS, RACES
 from famml_tools.arenas.sc2.kernels.records import LOOPS_PER_SECOND
-from famml_tools.arenas.sc2.match import Match
+from famml_tools.arenas.sc2.maps.terrain import draw_map
 from famml_tools.arenas.sc2.opponent import DIFFICULTIES, STYLES, Opponent, Script
-from famml_tools.arenas.sc2.protocol import Game
-from famml_tools.arenas.sc2.rules import Rules
-from famml_tools.arenas.sc2.terrain import draw_map
+from famml_tools.arenas.sc2.protocol.session import Session
+from famml_tools.arenas.sc2.simulation.match import Match
+from famml_tools.arenas.sc2.simulation.rules import Rules
 from replay_store.sc2replay import ReplayError, read_replay
 
 MINUTES = (4, 6)
@@ -71,7 +71,7 @@ def on_server(rules: Rules, race: str, script: Script, seed: int) -> list[float]
 
 def step_times(rules: Rules, race: str) -> list[float]:
     """Milliseconds of CPU for `step` of 8 loops, `observation` and `game_info`, serialised."""
-    game, script = Game(rules), Script("VeryHard", "Macro")
+    game, script = Session(rules), Script("VeryHard", "Macro")
     computer = {"type": api.Computer, "race": race, "difficulty": "VeryHard", "ai_build": "Macro"}
     setup = {"player_setup": [{"type": api.Participant}, computer], "random_seed": 0}
     game.respond(api.Request(create_game={"local_map": {"map_path": MAPS[0]}, **setup}))

@@ -35,8 +35,8 @@ def sc2(
     import asyncio
 
     from famml_tools.arenas.sc2 import MAPS, installation, serve
-    from famml_tools.arenas.sc2.rules import Rules
     from famml_tools.arenas.sc2.server import warm_up
+    from famml_tools.arenas.sc2.simulation.rules import Rules
     from famml_tools.errors import Usage
 
     if install:

@@ -16,8 +16,8 @@ from sc2.ids.ability_id import AbilityId
 
 from famml_bots.sc2.recording.receipts import code_name, turned_down
 from famml_tools.arenas.sc2 import MAPS
-from famml_tools.arenas.sc2.protocol import Game
-from famml_tools.arenas.sc2.rules import Rules
+from famml_tools.arenas.sc2.protocol.session import Session
+from famml_tools.arenas.sc2.simulation.rules import Rules
 from famml_tools.errors import Failure
 
 WAIT = "Wait"
@@ -52,7 +52,7 @@ class BuildUp:
     """One game. Each turn takes one order, or `WAIT`, and a refused order uses up its turn."""
 
     def __init__(self, seed: int) -> None:
-        self._game = Game(_rules())
+        self._session = Session(_rules())
         rival = {"type": api.Computer, "race": "Terran", "difficulty": api.VeryEasy}
         self._ask(
             create_game={
@@ -70,7 +70,7 @@ class BuildUp:
         near = [u for u in self._view.raw_data.units if math.dist(_place(u), hall) < 10]
         self._patches = [unit.tag for unit in near if unit.mineral_contents]
         self._geysers = [unit.tag for unit in near if unit.vespene_contents]
-        self._sites = self._survey(hall, [_place(u) for u in near if u.alliance == raw.Neutral])
+        self._sites = self._find_sites(hall, [_place(u) for u in near if u.alliance == raw.Neutral])
 
     @property
     def over(self) -> bool:
@@ -102,7 +102,7 @@ class BuildUp:
 
     def play(self, action: str) -> dict[str, Any]:
         """Give an order and play the turn; gives what came of it, as `OrderRules` takes it."""
-        before = self._books()
+        before = self._spent()
         code = results.Success if action == WAIT else self._order(action)
         self._keep_workers_busy()
         self._ask(step={"count": TURN_LOOPS})
@@ -113,11 +113,11 @@ class BuildUp:
             return turned_down(code_name(code))
         if mishaps:  # A builder that fails is refunded, which hides this order's price.
             return {"outcome": "paid"}
-        took = {f"took_{name}": now - before[name] for name, now in self._books().items()}
+        took = {f"took_{name}": now - before[name] for name, now in self._spent().items()}
         return {"outcome": "paid", **took}
 
     def _ask(self, **request: Any) -> Any:
-        response = self._game.respond(api.Request(**request))
+        response = self._session.respond(api.Request(**request))
         if response.error:
             raise Failure(f"the practice server refused a request: {response.error[0]}")
         return getattr(response, *request)
@@ -140,12 +140,12 @@ class BuildUp:
         ]
         return bool(seen.action_errors)
 
-    def _books(self) -> dict[str, float]:
+    def _spent(self) -> dict[str, float]:
         score = self._view.score.score_details
         used = self._view.player_common.food_used
         return {"minerals": score.spent_minerals, "gas": score.spent_vespene, "supply": used}
 
-    def _survey(self, hall: Point, resources: list[Point]) -> list[Point]:
+    def _find_sites(self, hall: Point, resources: list[Point]) -> list[Point]:
         """Sites on a lattice that leaves lanes, clear of the mineral line; the nearest last."""
         steps = range(-24, 25, 4)
         points = [(hall[0] + x, hall[1] + y) for x, y in product(steps, steps)]
@@ -178,9 +178,9 @@ class BuildUp:
     def _keep_workers_busy(self) -> None:
         for worker in self._idle("SCV"):
             self._command(GATHER, worker, self._patches[worker.tag % len(self._patches)])
-        for well in self._ready("Refinery"):
-            if well.assigned_harvesters < well.ideal_harvesters and self._miners:
-                self._command(GATHER, self._miners.pop(), well.tag)
+        for refinery in self._ready("Refinery"):
+            if refinery.assigned_harvesters < refinery.ideal_harvesters and self._miners:
+                self._command(GATHER, self._miners.pop(), refinery.tag)
 
     def _command(self, ability: int, unit: Any, target: Point | int | None = None) -> int:
         command: dict[str, Any] = {"ability_id": ability, "unit_tags": [unit.tag]}

@@ -13,7 +13,7 @@ from famml_bots.gamebots.bots.weapon_chooser import WeaponChooser
 from famml_bots.gamebots.knowledge.events import BAND, BANDS
 from famml_core.arrays import Doubles
 from famml_tools.arenas.ut import WEAPONS, Practice
-from famml_tools.arenas.ut.sweep import sweep
+from famml_tools.arenas.ut.firing_range import measure_weapons
 from famml_tools.duels import duel, engine_named, load_bot
 from famml_tools.experiments.results import Chart, Result, spelled, with_interval
 from famml_tools.experiments.runs import Progress, repeat
@@ -109,7 +109,7 @@ def play(method: str, seed: int, trials: int, engine: str) -> Run:
 
 def near_best(choices: Sequence[Sequence[str]]) -> Doubles:
     """For each run, the percentage of choices that the firing range puts within 10% of the best."""
-    rates = sweep(DISTANCES, rounds=200)
+    rates = measure_weapons(DISTANCES, rounds=200)
     good = [{name for name in rate if rate[name] >= 0.9 * max(rate.values())} for rate in rates]
     return np.array([100 * np.mean([*map(contains, good, each)]) for each in choices])
 

@@ -3,12 +3,12 @@ from loguru import logger
 from s2clientprotocol import sc2api_pb2 as api
 
 from famml_tools.arenas.sc2 import MAPS
-from famml_tools.arenas.sc2.actions import act, answer
-from famml_tools.arenas.sc2.match import Match
-from famml_tools.arenas.sc2.observation import observe
-from famml_tools.arenas.sc2.protocol import Game
-from famml_tools.arenas.sc2.rules import Rules
-from famml_tools.arenas.sc2.terrain import draw_map
+from famml_tools.arenas.sc2.maps.terrain import draw_map
+from famml_tools.arenas.sc2.protocol.actions import act, answer
+from famml_tools.arenas.sc2.protocol.observation import observe
+from famml_tools.arenas.sc2.protocol.session import Session
+from famml_tools.arenas.sc2.simulation.match import Match
+from famml_tools.arenas.sc2.simulation.rules import Rules
 
 
 class Sandbox:
@@ -108,12 +108,12 @@ def box(new_sandbox):
 
 @pytest.fixture(scope="session")
 def new_game(sc2_rules):
-    """Makes a `Game` that has been created and joined."""
+    """Makes a `Session` that has been created and joined."""
 
     def start(
         seed=1, difficulty=api.VeryEasy, realtime=False, race="Terran", build=None, **options
     ):
-        game = Game(sc2_rules, **options)
+        game = Session(sc2_rules, **options)
         setup = {
             "local_map": {"map_path": f"{MAPS[seed % len(MAPS)]}.SC2Map"},
             "player_setup": [

@@ -8,9 +8,9 @@ from s2clientprotocol import error_pb2 as results
 from s2clientprotocol import raw_pb2 as raw
 from s2clientprotocol import sc2api_pb2 as api
 
-from famml_tools.arenas.sc2.placement import Survey
-from famml_tools.arenas.sc2.terrain import Terrain
-from famml_tools.arenas.sc2.world import World
+from famml_tools.arenas.sc2.maps.terrain import Terrain
+from famml_tools.arenas.sc2.simulation.placement import SiteChecker
+from famml_tools.arenas.sc2.simulation.world import World
 
 # That capture was made in god mode, which multiplies damage by ten.
 GOD_MODE = 10
@@ -114,7 +114,7 @@ def test_every_real_start_is_a_legal_site_and_a_step_towards_its_minerals_is_not
             world.spawn(sc2_rules.named["MineralField"], 16, patch)
         for geyser in (u for u in near if u.vespene_contents):
             world.spawn(sc2_rules.named["VespeneGeyser"], 16, (geyser.pos.x, geyser.pos.y))
-        survey = Survey(world, world.seat("Terran", (x, y)), truly=True)
+        survey = SiteChecker(world, world.seat("Terran", (x, y)), truly=True)
         closer = tuple(np.sign(np.mean(patches, axis=0) - (x, y)) + np.array([x, y]))
         assert survey.judge(hall, (x, y)) == results.Success, folder.name
         assert survey.judge(hall, closer) == results.CantBuildTooCloseToResources, folder.name

@@ -11,7 +11,7 @@ from s2clientprotocol import raw_pb2 as raw
 from s2clientprotocol import sc2api_pb2 as api
 from sc2.ids.ability_id import AbilityId as A
 
-from famml_tools.arenas.sc2.description import describe_map
+from famml_tools.arenas.sc2.protocol.description import describe_map
 
 WALL = [(36, 33), (34, 34), (33, 36)]
 

@@ -5,7 +5,7 @@ from s2clientprotocol import error_pb2 as results
 from s2clientprotocol import raw_pb2 as raw
 from sc2.ids.ability_id import AbilityId as A
 
-from famml_tools.arenas.sc2.rules import Rules
+from famml_tools.arenas.sc2.simulation.rules import Rules
 
 MINUTE = 1344
 

@@ -22,8 +22,8 @@ from sc2.portconfig import Portconfig
 from famml_tools.arenas.sc2 import MAPS, serve
 from famml_tools.arenas.sc2.installation import EXECUTABLES, install
 from famml_tools.arenas.sc2.kernels.pathing import route_length
-from famml_tools.arenas.sc2.maps import MapError, find_map
-from famml_tools.arenas.sc2.match import Match
+from famml_tools.arenas.sc2.maps.lookup import MapError, find_map
+from famml_tools.arenas.sc2.simulation.match import Match
 from famml_tools.arenas.sc2.versus import play_match
 from famml_tools.cli import run
 

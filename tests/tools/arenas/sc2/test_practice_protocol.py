@@ -14,11 +14,12 @@ from s2clientprotocol import error_pb2 as results
 from s2clientprotocol import raw_pb2 as raw
 from s2clientprotocol import sc2api_pb2 as api
 
-from famml_tools.arenas.sc2 import MAPS, RACES, kernels, wire
-from famml_tools.arenas.sc2.match import Match
+from famml_tools.arenas.sc2 import MAPS, RACES, kernels
+from famml_tools.arenas.sc2.maps.terrain import draw_map
 from famml_tools.arenas.sc2.opponent import Script
-from famml_tools.arenas.sc2.protocol import Game
-from famml_tools.arenas.sc2.terrain import draw_map
+from famml_tools.arenas.sc2.protocol import encoding
+from famml_tools.arenas.sc2.protocol.session import Session
+from famml_tools.arenas.sc2.simulation.match import Match
 
 MINUTE = 1344
 ODD_FLOATS = [0.0, -1.0, 1e30, float("nan"), float("inf"), 127.99, 4.0]
@@ -51,7 +52,7 @@ def check_the_books(world):
 
 
 def test_requests_are_served_only_in_their_state(sc2_rules, new_game):
-    game = Game(sc2_rules)
+    game = Session(sc2_rules)
     assert ask(game, ping={}).ping.game_version.startswith("practice")
     for name in ("observation", "step", "action", "game_info", "join_game", "leave_game"):
         response = ask(game, **{name: {}})
@@ -79,7 +80,7 @@ def test_a_game_that_is_not_modelled_is_refused_in_plain_words(sc2_rules, name, 
         "local_map": {"map_path": f"C:\\Maps\\{name}.SC2Map"},
         "player_setup": [{"type": api.Participant}, {"type": api.Computer, **computer}],
     }
-    response = ask(Game(sc2_rules), create_game=setup)
+    response = ask(Session(sc2_rules), create_game=setup)
     assert response.create_game.HasField("error")
     assert words in response.create_game.error_details
     assert words in response.error[0]
@@ -223,7 +224,7 @@ def test_columns_encode_to_what_protobuf_itself_would_build(rows):
     tags, xs, placed = map(np.array, zip(*rows, strict=True))
     ours = raw.ObservationRaw()
     columns = {"units": {"tag": (tags, True), "pos": {"x": (xs, placed)}}}
-    wire.encode(ours, columns, np.ones(len(rows), bool))
+    encoding.encode(ours, columns, np.ones(len(rows), bool))
     units = [{"tag": tag, "pos": {"x": x} if has else None} for tag, x, has in rows]
     assert ours == raw.ObservationRaw(units=units)
 

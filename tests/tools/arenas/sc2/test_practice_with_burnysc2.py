@@ -19,7 +19,7 @@ from sc2.player import Bot, Computer
 from sc2.protocol import ProtocolError
 
 from famml_tools.arenas.sc2 import MAPS, serve
-from famml_tools.arenas.sc2.terrain import draw_map
+from famml_tools.arenas.sc2.maps.terrain import draw_map
 
 
 async def play_on(

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from famml_tools.arenas.ut import Host, Limits, Practice, serve
+from famml_tools.arenas.ut.firing_range import measure_weapons
 from famml_tools.arenas.ut.floor import Floor
-from famml_tools.arenas.ut.sweep import sweep
 
 HALL = "#########\n#SR.....#\n#...#...#\n#########"
 """A start at (300, 300), a rocket launcher beside it, and a pillar."""
@@ -166,7 +166,7 @@ def test_a_ray_stops_where_small_steps_first_meet_a_wall(x, y, angle):
 
 
 def test_physics_makes_flak_the_weapon_up_close_and_lightning_far_off():
-    near, far = sweep([150, 2500], rounds=25)
+    near, far = measure_weapons([150, 2500], rounds=25)
     assert (max(near, key=near.get), far["BioRifle"]) == ("FlakCannon", 0)
     assert far["SniperRifle"] > 5 * far["FlakCannon"]
 

@@ -4,8 +4,8 @@ Enter `serve()`, connect to the URL it yields, then create and join a game as on
 `versus.play_match` plays two burnysc2 bots without a server.
 """
 
-from .rules import RACES
+from .maps.terrain import MAPS
 from .server import serve
-from .terrain import MAPS
+from .simulation.rules import RACES
 
 __all__ = ["MAPS", "RACES", "serve"]

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from famml_tools.errors import Failure, Usage
 
-from .maps import STAND_IN, MapError, find_map, stands_for
-from .protocol import BASE_BUILD
-from .terrain import MAPS
+from .maps.lookup import STAND_IN, MapError, find_map, stands_for
+from .maps.terrain import MAPS
+from .protocol.session import BASE_BUILD
 
 MARKER = "famml-practice.txt"
 EXECUTABLES = {"Linux": "SC2_x64", "Darwin": "SC2.app/Contents/MacOS/SC2", "Windows": "SC2_x64.exe"}

@@ -1,4 +1,4 @@
-"""The websocket around `Game`, and the link between two servers whose clients play each other."""
+"""The websocket around `Session`, and the link of two servers whose clients play each other."""
 
 import asyncio
 import logging
@@ -10,13 +10,13 @@ from aiohttp import ClientError, ClientSession, ClientWebSocketResponse, WSMsgTy
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped, unused-ignore]
 from s2clientprotocol import sc2api_pb2 as api
 
-from .hub import Hub
-from .match import Match
-from .observation import observe
+from .maps.terrain import MAPS, draw_map
 from .opponent import Script
-from .protocol import Game
-from .rules import RACES, Rules
-from .terrain import MAPS, draw_map
+from .protocol.dispatcher import Dispatcher
+from .protocol.observation import observe
+from .protocol.session import Session
+from .simulation.match import Match
+from .simulation.rules import RACES, Rules
 
 LOOPBACK = "127.0.0.1"
 HOST_PATIENCE_SECONDS = 120
@@ -62,12 +62,12 @@ class _Server:
             app, access_log=None, shutdown_timeout=1, handler_cancellation=True
         )
         self.sockets: set[web.WebSocketResponse] = set()
-        self._hub = Hub(rules, installed)
+        self._dispatcher = Dispatcher(rules, installed)
         # Clients time their connection and their pings, so those do not wait for the compiler.
         self._warm = asyncio.ensure_future(asyncio.to_thread(warm_up, rules))
 
     async def _connect(self, request: web.Request) -> web.WebSocketResponse:
-        socket, game = web.WebSocketResponse(compress=False, timeout=1), self._hub.connect()
+        socket, game = web.WebSocketResponse(compress=False, timeout=1), self._dispatcher.connect()
         await socket.prepare(request)
         self.sockets.add(socket)
         try:
@@ -75,10 +75,10 @@ class _Server:
                 await self._converse(socket, game)
         finally:
             self.sockets.discard(socket)
-            self._hub.disconnect(game)
+            self._dispatcher.disconnect(game)
         return socket
 
-    async def _converse(self, socket: web.WebSocketResponse, game: Game) -> None:
+    async def _converse(self, socket: web.WebSocketResponse, game: Session) -> None:
         async for message in socket:
             request = _parse(message.data if message.type == WSMsgType.BINARY else b"")
             entry = request.join_game
@@ -89,13 +89,13 @@ class _Server:
             if game.status == api.quit:
                 await socket.close()
 
-    async def _respond(self, game: Game, request: api.Request) -> api.Response:
+    async def _respond(self, game: Session, request: api.Request) -> api.Response:
         if not request.HasField("ping"):
             await asyncio.shield(self._warm)
-        response = await self._hub.respond(game, request)
+        response = await self._dispatcher.respond(game, request)
         port = request.join_game.server_ports.game_port
         if not (port and game.is_waiting):
-            return await self._hub.release(game, response)
+            return await self._dispatcher.release(game, response)
         # As the real host does, it awaits the other player's copy of the game on this port.
         door = web.TCPSite(self.runner, LOOPBACK, port)
         try:
@@ -103,7 +103,7 @@ class _Server:
         except (OSError, OverflowError) as error:
             log.warning("The second player cannot join through port %s: %s", port, error)
         try:
-            return await self._hub.release(game, response)
+            return await self._dispatcher.release(game, response)
         finally:
             with suppress(RuntimeError):  # The server has stopped it already.
                 await door.stop()

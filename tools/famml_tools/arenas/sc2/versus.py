@@ -13,10 +13,10 @@ from sc2.data import Result
 from sc2.main import _play_game
 from sc2.player import Bot, Computer
 
-from .hub import Hub
 from .kernels.records import LOOPS_PER_SECOND
-from .rules import Rules
-from .terrain import MAPS
+from .maps.terrain import MAPS
+from .protocol.dispatcher import Dispatcher
+from .simulation.rules import Rules
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ async def play_match(
 
     A map or a player that the server refuses raises burnysc2's `ProtocolError`.
     """
-    hub = Hub(Rules(prices))
-    lines = [_Line(hub), _Line(hub)]
+    dispatcher = Dispatcher(Rules(prices))
+    lines = [_Line(dispatcher), _Line(dispatcher)]
     where = SimpleNamespace(name=map_name, relative_path=map_name)
     await Controller(lines[0], None).create_game(where, [first, second], False, seed)
     lobby = lines[0].game.lobby
@@ -56,7 +56,7 @@ async def play_match(
                 raise
             return error
         finally:
-            hub.disconnect(line.game)
+            dispatcher.disconnect(line.game)
         return result
 
     one, other = await asyncio.gather(play(first, lines[0]), play(second, lines[1]))
@@ -81,8 +81,8 @@ def _result(ours: object, theirs: object) -> Result:
 class _Line:
     """What burnysc2 uses of a websocket."""
 
-    def __init__(self, hub: Hub) -> None:
-        self._hub, self.game = hub, hub.connect()
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self._dispatcher, self.game = dispatcher, dispatcher.connect()
         self._request = api.Request()
 
     async def send_bytes(self, data: bytes) -> None:
@@ -91,5 +91,5 @@ class _Line:
     async def receive_bytes(self) -> bytes:
         if self._request.HasField("step"):
             await asyncio.sleep(0)  # Lets the caller cancel or time out the match.
-        response = await self._hub.respond(self.game, self._request)
-        return bytes((await self._hub.release(self.game, response)).SerializeToString())
+        response = await self._dispatcher.respond(self.game, self._request)
+        return bytes((await self._dispatcher.release(self.game, response)).SerializeToString())

@@ -36,7 +36,7 @@ def fight(units: Records, weapons: Records, loop: int) -> None:
     foes, counts = np.empty((3, len(units)), np.int64), np.zeros(3, np.int64)
     for j in range(len(units)):
         enemy = 3 - units[j]["owner"]
-        if units[j]["owner"] != NEUTRAL and exposed(units[j], enemy):
+        if units[j]["owner"] != NEUTRAL and is_targetable(units[j], enemy):
             foes[enemy, counts[enemy]] = j
             counts[enemy] += 1
     for i in range(len(units)):
@@ -59,7 +59,7 @@ def fight(units: Records, weapons: Records, loop: int) -> None:
             continue
         foe = units[unit["focus"]]
         weapon = weapon_against(weapons, unit, foe)
-        if not exposed(foe, unit["owner"]) or weapon["damage"] == 0:
+        if not is_targetable(foe, unit["owner"]) or weapon["damage"] == 0:
             unit["focus"] = NOBODY
         elif weapon["min_range"] <= max(gap(body, foe), 0.0) <= weapon["range"] + extra:
             if unit["cooldown"] <= 0:
@@ -83,7 +83,7 @@ def weapon_against(weapons: Records, unit: Record, foe: Record) -> Record:
 
 
 @kernel
-def exposed(unit: Record, player: int) -> bool:
+def is_targetable(unit: Record, player: int) -> bool:
     return bool(unit["alive"] and unit["seen"] & player and unit["inside"] == NOBODY)
 
 
@@ -128,7 +128,7 @@ def _shoot(units: Records, shooter: int, weapon: Record) -> None:
     unit["facing"] = math.atan2(unit["y"] - foe["y"], unit["x"] - foe["x"]) + math.pi
     _wound(foe, weapon, unit["attack_level"], 1.0)
     idle = foe["verb"] == Verb.STOP and foe["focus"] == NOBODY
-    provoked = foe["owner"] != unit["owner"] and exposed(unit, foe["owner"])
+    provoked = foe["owner"] != unit["owner"] and is_targetable(unit, foe["owner"])
     if idle and provoked and foe["armed"] and not foe["worker"]:
         foe["focus"] = shooter
     if weapon["suicide"]:

@@ -141,11 +141,11 @@ def jostle(units: Records, ground: Grid) -> None:
             while j != NOBODY:
                 other, j = units[j], earlier[j]
                 dx, dy = unit["x"] - other["x"], unit["y"] - other["y"]
-                room = unit["radius"] + other["radius"]
-                if dx * dx + dy * dy >= room * room or unit["flying"] != other["flying"]:
+                clearance = unit["radius"] + other["radius"]
+                if dx * dx + dy * dy >= clearance * clearance or unit["flying"] != other["flying"]:
                     continue
                 apart = math.sqrt(dx * dx + dy * dy)
-                shove = min((room - apart) / 2, HARDEST_SHOVE)
+                shove = min((clearance - apart) / 2, HARDEST_SHOVE)
                 dx, dy = (dx / apart, dy / apart) if apart > 0 else (math.cos(i), math.sin(i))
                 _give_way(unit, other, ground, dx * shove, dy * shove)
                 _give_way(other, unit, ground, -dx * shove, -dy * shove)

@@ -3,7 +3,7 @@
 from s2clientprotocol.data_pb2 import Biological
 
 from . import kernel
-from .combat import SCAN_LOOPS, SCAN_RANGE, exposed
+from .combat import SCAN_LOOPS, SCAN_RANGE, is_targetable
 from .records import LOOPS_PER_DATA_SECOND, NOBODY, Record, Records, Signal, Verb, close_in, gap
 
 HEAL_RANGE, HEAL_PER_LOOP, HEALTH_PER_ENERGY = 4.0, 9 / LOOPS_PER_DATA_SECOND, 4
@@ -29,13 +29,13 @@ def heal(units: Records, loop: int) -> None:
         elif unit["focus"] == NOBODY and (loop + i) % SCAN_LOOPS == 0 and unit["energy"] >= 5:
             nearest = reach if unit["verb"] == Verb.HOLD else max(reach, SCAN_RANGE)
             for j in range(len(units)):
-                if j != i and _is_patient(units[j], unit) and gap(unit, units[j]) < nearest:
+                if j != i and _can_be_healed(units[j], unit) and gap(unit, units[j]) < nearest:
                     unit["focus"], nearest = j, gap(unit, units[j])
         if unit["focus"] == NOBODY:
             continue
         patient = units[unit["focus"]]
         gone = unit["battery"] and gap(unit, patient) > reach
-        if gone or not _is_patient(patient, unit) or unit["energy"] < 1:
+        if gone or not _can_be_healed(patient, unit) or unit["energy"] < 1:
             unit["focus"] = NOBODY
             if unit["verb"] == Verb.HEAL:
                 unit["signal"] = Signal.DONE
@@ -50,13 +50,13 @@ def heal(units: Records, loop: int) -> None:
 
 
 @kernel
-def _is_patient(unit: Record, healer: Record) -> bool:
+def _can_be_healed(unit: Record, healer: Record) -> bool:
     if healer["battery"]:
         hurt = unit["shield"] < unit["shield_max"] and (unit["armed"] or not unit["structure"])
     else:
         hurt = unit["health"] < unit["health_max"] and unit["attributes"] & BIOLOGICAL != 0
     ours = unit["owner"] == healer["owner"] and unit["progress"] >= 1
-    return bool(hurt and ours and unit["health"] > 0 and exposed(unit, healer["owner"]))
+    return bool(hurt and ours and unit["health"] > 0 and is_targetable(unit, healer["owner"]))
 
 
 @kernel

@@ -2,9 +2,9 @@
 
 import random
 
-from ..world import Player, World
+from ..simulation.world import PlayerState, World
 from .army import Army
-from .chores import cast_for_economy, employ_workers
+from .economy import cast_for_economy, employ_workers
 from .script import DIFFICULTIES, STYLES, Script, draw_plan
 from .spending import Spending
 from .view import View
@@ -15,7 +15,9 @@ EARLY_SUPPLY = 60
 
 
 class Opponent:
-    def __init__(self, world: World, player: Player, script: Script, chance: random.Random) -> None:
+    def __init__(
+        self, world: World, player: PlayerState, script: Script, chance: random.Random
+    ) -> None:
         self.plan = draw_plan(player.race, script, chance)
         self._view = View(world, player)
         self._spending = Spending(self._view, self.plan)

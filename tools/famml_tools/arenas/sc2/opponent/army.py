@@ -5,11 +5,11 @@ import random
 
 import numpy as np
 
-from ..brood import INJECT
 from ..kernels.fog import VISIBLE
 from ..kernels.records import NEUTRAL, NOBODY, Verb
-from ..terrain import Point
-from ..world import SLOTS
+from ..maps.terrain import Point
+from ..simulation.larvae import INJECT
+from ..simulation.world import SLOTS
 from .script import Plan
 from .sites import lay_out
 from .view import ATTACK, MOVE, STOP, Mask, View

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..kernels.pathing import UNREACHED, flood
-from ..terrain import Point, Terrain
+from ..maps.terrain import Point, Terrain
 
 LOT_WIDTH, LOT_DEPTH = 6, 5
 LOTS = 60

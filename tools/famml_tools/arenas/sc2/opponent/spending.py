@@ -7,13 +7,13 @@ from collections.abc import Iterable
 import numpy as np
 from s2clientprotocol.error_pb2 import Success
 
-from ..commands import is_available
 from ..kernels.records import NOBODY, Verb
-from ..placement import Survey
-from ..production import has_food, lanes
-from ..rules import RACE_TABLE, Ability, Price
-from ..terrain import Point
-from ..world import FOOD_LIMIT
+from ..maps.terrain import Point
+from ..simulation.commands import is_available
+from ..simulation.placement import SiteChecker
+from ..simulation.production import has_food, queue_count
+from ..simulation.rules import RACE_TABLE, Ability, Price
+from ..simulation.world import FOOD_LIMIT
 from .script import Plan
 from .sites import lay_out
 from .view import View
@@ -126,7 +126,7 @@ class Spending:
                 makers = [
                     slot
                     for slot in view.own(view.able(ability.id))
-                    if (slot not in world.jobs or len(world.jobs[slot]) < lanes(world, slot))
+                    if (slot not in world.jobs or len(world.jobs[slot]) < queue_count(world, slot))
                     and is_available(world, slot, ability)
                 ]
             self._free[ability] = makers
@@ -139,9 +139,9 @@ class Spending:
             return any(view.order(ability.id, [slot]) for slot in makers)
         geysers = {view.place(slot): slot for slot in np.flatnonzero(units["geyser"]).tolist()}
         promised = {(units[s]["to_x"], units[s]["to_y"]) for s in view.own(view.doing(Verb.BUILD))}
-        survey = Survey(view.world, view.player)
+        checker = SiteChecker(view.world, view.player)
         for site in self._sites(ability, list(geysers)):
-            if site not in promised and survey.judge(ability.makes, site) == Success:
+            if site not in promised and checker.judge(ability.makes, site) == Success:
                 maker = view.nearest(makers, site)
                 return view.order(ability.id, [maker], site, geysers.get(site, NOBODY))
         self._no_site[ability] = view.seconds + SITE_PATIENCE

@@ -6,17 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 from s2clientprotocol.error_pb2 import Success
 
-from ..commands import command
 from ..kernels.records import LOOPS_PER_SECOND, NOBODY, Verb
-from ..terrain import Point
-from ..world import Player, World
+from ..maps.terrain import Point
+from ..simulation.commands import command
+from ..simulation.world import PlayerState, World
 
 SMART, STOP, GATHER, ATTACK, MOVE = 1, 3665, 3666, 3674, 3794
 Mask = NDArray[np.bool_]
 
 
 class View:
-    def __init__(self, world: World, player: Player) -> None:
+    def __init__(self, world: World, player: PlayerState) -> None:
         self.world, self.player, self.rules = world, player, world.rules
         self.refresh()
 

@@ -9,9 +9,9 @@ from google.protobuf.message import DecodeError  # type: ignore[import-untyped, 
 from s2clientprotocol import raw_pb2 as raw
 from s2clientprotocol import sc2api_pb2 as api
 
-from .kernels.pathing import CLIFF, OPEN
-from .kernels.records import Grid
-from .placement import crowds_resources
+from ..kernels.pathing import CLIFF, OPEN
+from ..kernels.records import Grid
+from ..simulation.placement import crowds_resources
 from .terrain import Point, Terrain
 
 LARGEST_FILE, LARGEST_MAP, MOST_RESOURCES = 16 << 20, 256, 1000

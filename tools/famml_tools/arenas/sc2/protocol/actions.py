@@ -7,15 +7,15 @@ from s2clientprotocol import error_pb2 as results
 from s2clientprotocol import query_pb2 as query
 from s2clientprotocol import sc2api_pb2 as api
 
-from .commands import command, has_energy, is_available, shortfall
-from .kernels.pathing import route_length
-from .kernels.records import NOBODY, Verb
-from .placement import Survey, addon_site, snap
-from .terrain import Point
-from .world import Player, World, find_tag
+from ..kernels.pathing import route_length
+from ..kernels.records import NOBODY, Verb
+from ..maps.terrain import Point
+from ..simulation.commands import command, has_energy, is_available, shortfall
+from ..simulation.placement import SiteChecker, addon_site, snap
+from ..simulation.world import PlayerState, World, find_tag
 
 
-def act(world: World, player: Player, action: api.Action) -> int:
+def act(world: World, player: PlayerState, action: api.Action) -> int:
     if action.HasField("action_chat") or action.action_raw.HasField("camera_move"):
         return results.Success
     if not action.action_raw.HasField("unit_command"):
@@ -42,7 +42,7 @@ def act(world: World, player: Player, action: api.Action) -> int:
 
 
 def answer(
-    world: World, player: Player, request: query.RequestQuery, out: query.ResponseQuery
+    world: World, player: PlayerState, request: query.RequestQuery, out: query.ResponseQuery
 ) -> None:
     out.SetInParent()
     free = request.ignore_resource_requirements
@@ -51,16 +51,16 @@ def answer(
     for asked in request.abilities:
         _list_abilities(world, player, asked.unit_tag, free, out.abilities.add())
     if request.placements:
-        survey = Survey(world, player)
+        checker = SiteChecker(world, player)
         for site in request.placements:
-            out.placements.add(result=_placement(world, player, survey, site, free))
+            out.placements.add(result=_placement(world, player, checker, site, free))
 
 
 def _point(message: Any) -> Point:
     return message.x, message.y
 
 
-def _distance(world: World, player: Player, question: query.RequestQueryPathing) -> float:
+def _distance(world: World, player: PlayerState, question: query.RequestQueryPathing) -> float:
     start, end, flying = _point(question.start_pos), _point(question.end_pos), False
     if question.HasField("unit_tag"):
         known = world.known(player)
@@ -77,7 +77,7 @@ def _distance(world: World, player: Player, question: query.RequestQueryPathing)
     return route_length(world.known_ground(player), start, end)
 
 
-def _list_abilities(world: World, player: Player, tag: int, free: bool, out: Any) -> None:
+def _list_abilities(world: World, player: PlayerState, tag: int, free: bool, out: Any) -> None:
     known = world.known(player)
     out.unit_tag = tag
     if (slot := find_tag(known, tag)) == NOBODY:
@@ -93,7 +93,9 @@ def _list_abilities(world: World, player: Player, tag: int, free: bool, out: Any
             out.abilities.add(ability_id=ability.id, requires_point=ability.target == "Point")
 
 
-def _placement(world: World, player: Player, survey: Survey, asked: Any, free: bool) -> int:
+def _placement(
+    world: World, player: PlayerState, checker: SiteChecker, asked: Any, free: bool
+) -> int:
     ability = world.rules.abilities.get(asked.ability_id) or next(
         (a for a in world.rules.abilities.values() if a.remap and a.remap == asked.ability_id), None
     )
@@ -105,4 +107,4 @@ def _placement(world: World, player: Player, survey: Survey, asked: Any, free: b
     if not free and (verdict := shortfall(world.bank(player), ability.price)) != results.Success:
         return verdict
     site = addon_site(point) if ability.verb == Verb.ADDON else point
-    return survey.judge(ability.makes, snap(ability.makes, site))
+    return checker.judge(ability.makes, snap(ability.makes, site))

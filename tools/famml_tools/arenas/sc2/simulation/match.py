@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from s2clientprotocol import error_pb2 as results
 from s2clientprotocol import sc2api_pb2 as api
 
-from . import brood, production, tasks
-from .kernels import combat, labour, movement, upkeep
-from .kernels.records import LOOPS_PER_SECOND, NEUTRAL, Ledger, Signal, Verb
-from .opponent import Opponent, Script
+from ..kernels import combat, movement, upkeep, workers
+from ..kernels.records import LOOPS_PER_SECOND, NEUTRAL, Ledger, Signal, Verb
+from ..maps.terrain import Terrain
+from ..opponent import Opponent, Script
+from . import larvae, production, tasks
 from .rules import RACE_TABLE, Rules
-from .terrain import Terrain
-from .world import Player, World
+from .world import PlayerState, World
 
 STARTING_WORKERS = 12
 LOOK_LOOPS, CREEP_LOOPS = 8, 32
@@ -44,7 +44,7 @@ class Match:
             self._settle(player)
         world.spread_creep(LAST_LOOP)
         world.look()
-        labour.count_harvesters(world.units, len(world.terrain.resources))
+        workers.count_harvesters(world.units, len(world.terrain.resources))
         self._takings: deque[Ledger] = deque([world.collected.copy()], INCOME_SAMPLES + 1)
 
     def run(self, loops: int) -> None:
@@ -53,7 +53,7 @@ class Match:
                 return
             self._tick()
 
-    def income(self, player: Player) -> list[float]:
+    def income(self, player: PlayerState) -> list[float]:
         """Minerals and vespene a minute, lately."""
         minutes = INCOME_LOOPS * INCOME_SAMPLES / LOOPS_PER_SECOND / 60
         return list((self._takings[-1] - self._takings[0])[player.id] / minutes)
@@ -71,18 +71,18 @@ class Match:
         elif not standing or self.world.loop >= LAST_LOOP:
             self.results = dict.fromkeys(self.world.players, api.Tie)
 
-    def concede(self, loser: Player) -> None:
+    def concede(self, loser: PlayerState) -> None:
         players = self.world.players
         self.results = self.results or {
             p: api.Defeat if p == loser.id else api.Victory for p in players
         }
 
-    def _settle(self, player: Player) -> None:
+    def _settle(self, player: PlayerState) -> None:
         world, race = self.world, RACE_TABLE[player.race]
         hall = world.spawn(world.rules.named[race["hall"]], player.id, player.start)
         production.rally_to_minerals(world, hall)
         if world.units[hall]["hatchery"]:
-            brood.lay(world, hall, brood.NATURAL_LARVAE)
+            larvae.lay(world, hall, larvae.NATURAL_LARVAE)
         for name in race.get("escort", ()):
             world.spawn(world.rules.named[name], player.id, player.start)
         patches = world.slots_where("mineral", True)
@@ -103,8 +103,8 @@ class Match:
         units = world.units
         combat.fight(units, world.weapons, world.loop)
         upkeep.heal(units, world.loop)
-        labour.harvest(units, world.collected)
-        labour.construct(units, world.collected, world.spent)
+        workers.harvest(units, world.collected)
+        workers.construct(units, world.collected, world.spent)
         movement.travel(units)
         movement.walk(
             units, world.ground, world.creep, world.flood_goals, world.floods, world.flood_queues
@@ -115,14 +115,14 @@ class Match:
         for slot in units["signal"].nonzero()[0].tolist():
             self._answer(slot)
         production.advance(world)
-        labour.count_harvesters(world.units, len(world.terrain.resources))
+        workers.count_harvesters(world.units, len(world.terrain.resources))
         if world.loop % CREEP_LOOPS == 0:
             world.spread_creep(CREEP_LOOPS)
         if world.loop % LOOK_LOOPS == 0:
-            brood.tend(world, LOOK_LOOPS)
+            larvae.tend(world, LOOK_LOOPS)
             production.open_warp_gates(world)
             world.look()
-            tasks.lay_ghosts(world)
+            tasks.clear_ghosts(world)
         if world.loop % INCOME_LOOPS == 0:
             self._takings.append(world.collected.copy())
             self.judge()
@@ -139,7 +139,7 @@ class Match:
             case Signal.ARRIVED:
                 tasks.arrive(world, slot)
             case Signal.BUILT:
-                production.open_doors(world, slot)
+                production.complete_structure(world, slot)
             case Signal.DIED:
                 self._bury(slot)
 

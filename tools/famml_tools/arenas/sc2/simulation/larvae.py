@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 
-from .kernels.pathing import nearest_open
+from ..kernels.pathing import nearest_open
 from .world import World
 
 NATURAL_LARVAE, INJECTED_LARVAE, MOST_LARVAE = 3, 3, 19
@@ -14,7 +14,7 @@ INJECT = 251
 def tend(world: World, loops: int) -> None:
     """Let `loops` pass. A hatchery's `pause` counts towards its next larva."""
     halls = world.slots_where("hatchery", True)
-    broods = _broods(world) if halls else Counter()
+    counts = _by_hatchery(world) if halls else Counter()
     for slot in halls:
         hall = world.units[slot]
         if hall["progress"] < 1:
@@ -24,16 +24,16 @@ def tend(world: World, loops: int) -> None:
             # Injections stack, and hatch one after another.
             if (left - 1) % world.rules.abilities[INJECT].loops < loops:
                 lay(world, slot, INJECTED_LARVAE)
-                broods[slot] += INJECTED_LARVAE
+                counts[slot] += INJECTED_LARVAE
         if hall["pause"] > 0:
             hall["pause"] -= loops
-        elif broods[slot] < NATURAL_LARVAE:
+        elif counts[slot] < NATURAL_LARVAE:
             lay(world, slot, 1)
             hall["pause"] = LARVA_LOOPS - loops
 
 
 def lay(world: World, hall: int, count: int) -> None:
-    (x, y), first = world.position(hall), _broods(world)[hall]
+    (x, y), first = world.position(hall), _by_hatchery(world)[hall]
     for index in range(first, min(first + count, MOST_LARVAE)):
         angle = 0.25 * (index % 7 - 3)
         spot = world.terrain.clamp(x + 3.1 * math.sin(angle), y - 3.1 * math.cos(angle))
@@ -43,6 +43,6 @@ def lay(world: World, hall: int, count: int) -> None:
     world.units[hall]["pause"] = world.units[hall]["pause"] or LARVA_LOOPS
 
 
-def _broods(world: World) -> Counter[int]:
+def _by_hatchery(world: World) -> Counter[int]:
     larvae = world.slots_where("kind", world.rules.named["Larva"].id)
     return Counter(world.units["source"][larvae].tolist())

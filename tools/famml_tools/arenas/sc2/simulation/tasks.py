@@ -2,10 +2,10 @@
 
 from s2clientprotocol import error_pb2 as results
 
+from ..kernels.combat import weapon_against
+from ..kernels.records import NOBODY, Signal, Verb
 from . import spells
-from .kernels.combat import weapon_against
-from .kernels.records import NOBODY, Signal, Verb
-from .placement import Survey
+from .placement import SiteChecker
 from .rules import Ability
 from .world import Order, World
 
@@ -51,7 +51,7 @@ def arrive(world: World, slot: int) -> None:
     unit = world.units[slot]
     match int(unit["verb"]):
         case Verb.BUILD:
-            _break_ground(world, slot)
+            _start_building(world, slot)
         case Verb.BOARD if unit["target"] != NOBODY and fits(world, slot, int(unit["target"])):
             carrier = unit["target"]
             drop_all(world, slot)
@@ -148,7 +148,7 @@ def erase(world: World, slot: int, mourned: bool = True) -> None:
             _forget(world, slot, player, bool(seen & player))
 
 
-def lay_ghosts(world: World) -> None:
+def clear_ghosts(world: World) -> None:
     for slot, player in list(world.ghosts):
         if not world.players[player].memory[slot]["alive"]:
             _forget(world, slot, player, witnessed=False)
@@ -240,11 +240,11 @@ def _drop_waiting(world: World, slot: int) -> None:
     world.units[slot]["queued"] = False
 
 
-def _break_ground(world: World, slot: int) -> None:
+def _start_building(world: World, slot: int) -> None:
     unit, player = world.units[slot], world.owner(slot)
     ability = world.rules.abilities[int(unit["ability"])]
     site = float(unit["to_x"]), float(unit["to_y"])
-    verdict = Survey(world, player, truly=True).judge(ability.makes, site)
+    verdict = SiteChecker(world, player, truly=True).judge(ability.makes, site)
     if not player.meets(ability):
         verdict = results.BuildTechRequirementsNotMet
     if unit["energy"] < ability.energy or unit["recharge"]:
@@ -252,7 +252,7 @@ def _break_ground(world: World, slot: int) -> None:
     if verdict != results.Success:
         fail(world, slot, verdict)
         return
-    spells.exert(world, slot, ability)
+    spells.pay_energy(world, slot, ability)
     attended = world.rules.ability_to(Verb.HALT, int(unit["kind"])) is not None
     if attended:
         structure = world.spawn(ability.makes, player.id, site, finished=False)

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from s2clientprotocol import sc2api_pb2 as api
 
+from ..simulation.rules import Rules
 from .lobby import Lobby
-from .protocol import Game
-from .rules import Rules
+from .session import Session
 
 OPEN_GAMES = 64
 # burnysc2 kills both processes when either bot is done, so the first to leave waits for the other.
@@ -20,29 +20,29 @@ FAREWELL_SECONDS = 5
 log = logging.getLogger(__name__)
 
 
-class Hub:
+class Dispatcher:
     def __init__(self, rules: Rules, installed: Path | None = None) -> None:
         self._rules, self._installed = rules, installed
         self._lobbies = deque[Lobby](maxlen=OPEN_GAMES)
         self._news = asyncio.Event()
 
-    def connect(self) -> Game:
-        return Game(self._rules, lobbies=self._lobbies, installed=self._installed)
+    def connect(self) -> Session:
+        return Session(self._rules, lobbies=self._lobbies, installed=self._installed)
 
-    def disconnect(self, game: Game) -> None:
-        game.disconnect()
+    def disconnect(self, session: Session) -> None:
+        session.disconnect()
         self._announce()
 
-    async def respond(self, game: Game, request: api.Request) -> api.Response:
-        while (delay := game.delay(request)) > 0:
+    async def respond(self, session: Session, request: api.Request) -> api.Response:
+        while (delay := session.delay(request)) > 0:
             await asyncio.sleep(delay)
-        lobby = game.lobby
+        lobby = session.lobby
         try:
-            response = game.respond(request)
+            response = session.respond(request)
         except Exception as error:
             log.exception("The practice server failed on a request")
             reason = f"The practice server failed: {error!r}"
-            response = api.Response(error=[reason], status=game.status)
+            response = api.Response(error=[reason], status=session.status)
         self._announce()
         if request.HasField("leave_game") and lobby and lobby.match:
             with suppress(TimeoutError):
@@ -50,10 +50,10 @@ class Hub:
                     await self._until(lambda: lobby.left == lobby.entries.keys())
         return response
 
-    async def release(self, game: Game, response: api.Response) -> api.Response:
+    async def release(self, session: Session, response: api.Response) -> api.Response:
         """Wait for the other player to join or to step, if the game must."""
-        await self._until(lambda: not game.is_waiting)
-        return game.up_to_date(response)
+        await self._until(lambda: not session.is_waiting)
+        return session.up_to_date(response)
 
     def _announce(self) -> None:
         self._news.set()

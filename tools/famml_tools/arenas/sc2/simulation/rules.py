@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from s2clientprotocol.data_pb2 import Attribute
 
-from .kernels.records import LOOPS_PER_DATA_SECOND, STATS, TRAITS, WEAPON, Records, Verb
-from .tables import read_csv, read_toml
+from ..kernels.records import LOOPS_PER_DATA_SECOND, STATS, TRAITS, WEAPON, Records, Verb
+from ..tables import read_csv, read_toml
 
 RACE_TABLE = read_toml("races")
 RACES: tuple[str, ...] = tuple(RACE_TABLE)

@@ -10,15 +10,15 @@ from typing import Any
 from s2clientprotocol import common_pb2 as common
 from s2clientprotocol import sc2api_pb2 as api
 
+from ..maps.lookup import MapError, find_map
+from ..maps.terrain import MAPS
+from ..simulation.match import Match
+from ..simulation.rules import Rules
+from ..simulation.world import PlayerState
 from .actions import act, answer
 from .description import describe_map, describe_rules
-from .lobby import Lobby, Refused
-from .maps import MapError, find_map
-from .match import Match
+from .lobby import BadRequest, Lobby
 from .observation import observe
-from .rules import Rules
-from .terrain import MAPS
-from .world import Player
 
 VERSION = "practice-2"
 # Clients choose by the build how to read snapshots; this is the patch that the tables follow.
@@ -27,7 +27,7 @@ BASE_BUILD = 93333
 log = logging.getLogger(__name__)
 
 
-class Game:
+class Session:
     """One copy of the game, as one client sees it. It hosts any number of matches in turn.
 
     Clients that share `lobbies` can join one another's games. `installed` is the folder whose
@@ -60,7 +60,7 @@ class Game:
         return self._joined.match
 
     @property
-    def player(self) -> Player:
+    def player(self) -> PlayerState:
         return self.match.world.players[self._seat]
 
     @property
@@ -80,11 +80,11 @@ class Game:
         try:
             handler = getattr(self, f"_on_{name}", None)
             if handler is None:
-                raise Refused(f"The practice server does not support {name} requests.")
+                raise BadRequest(f"The practice server does not support {name} requests.")
             reply = getattr(response, name)
             handler(getattr(request, name), reply)
             reply.SetInParent()
-        except Refused as refusal:
+        except BadRequest as refusal:
             response.error.append(str(refusal))
             if refusal.code:
                 reply.error, reply.error_details = reply.Error.Value(refusal.code), str(refusal)
@@ -123,7 +123,7 @@ class Game:
         try:
             terrain = find_map(asked, self._installed / "Maps" if self._installed else Path())
         except MapError as error:
-            raise Refused(str(error), "InvalidMapPath" if asked else "MissingMap") from error
+            raise BadRequest(str(error), "InvalidMapPath" if asked else "MissingMap") from error
         lobby = Lobby(self._rules, terrain, setup, self._clock)
         self._withdraw()
         self.lobby = lobby
@@ -132,7 +132,7 @@ class Game:
     def _on_join_game(self, entry: api.RequestJoinGame, out: api.ResponseJoinGame) -> None:
         lobby = self.lobby_for(entry)
         if lobby is None or self._seat:
-            raise Refused("There is no game to join. Send create_game first.")
+            raise BadRequest("There is no game to join. Send create_game first.")
         out.player_id = self._seat = lobby.join(entry, as_host=lobby is self.lobby)
         self.lobby = lobby
         if not lobby.vacancies and lobby in self._lobbies:
@@ -140,12 +140,12 @@ class Game:
 
     def _on_restart_game(self, *_: Any) -> None:
         if len(self._joined.entries) > 1:
-            raise Refused("A game between two bots cannot be restarted.")
+            raise BadRequest("A game between two bots cannot be restarted.")
         self._joined.begin()
 
     def _on_leave_game(self, *_: Any) -> None:
         if self.lobby is None:
-            raise Refused("Not in a game")
+            raise BadRequest("Not in a game")
         self._withdraw()
 
     def _on_quit(self, *_: Any) -> None:
@@ -155,7 +155,7 @@ class Game:
     def _on_save_replay(self, *_: Any) -> None:
         # A refusal would make `run_game(save_replay_as=...)` raise after the match was played.
         if not self._installed:
-            raise Refused("The practice server records no replays.")
+            raise BadRequest("The practice server records no replays.")
         log.warning("The practice server records no replays: the saved file is empty.")
 
     def _on_data(self, request: api.RequestData, out: api.ResponseData) -> None:
@@ -181,7 +181,7 @@ class Game:
         self, request: api.RequestObservation, out: api.ResponseObservation
     ) -> None:
         if request.disable_fog:
-            raise Refused("The practice server cannot disable the fog.")
+            raise BadRequest("The practice server cannot disable the fog.")
         self._joined.advance()
         observe(self.match, self.player, self._joined.entries[self._seat].options, out)
 
@@ -196,23 +196,23 @@ class Game:
     def _on_step(self, request: api.RequestStep, _: Any) -> None:
         self._running()
         if self._joined.setup.realtime:
-            raise Refused("A game in real time cannot be stepped.")
+            raise BadRequest("A game in real time cannot be stepped.")
         self._joined.step(self._seat, request.count or 1)
 
     def _on_debug(self, request: api.RequestDebug, _: Any) -> None:
         self._running()
         if not all(order.HasField("draw") for order in request.debug):
-            raise Refused("The practice server supports no debug command but drawing.")
+            raise BadRequest("The practice server supports no debug command but drawing.")
 
     @property
     def _joined(self) -> Lobby:
         if self.lobby is None or self.lobby.match is None or not self._seat:
-            raise Refused("Not in a game")
+            raise BadRequest("Not in a game")
         return self.lobby
 
     def _running(self) -> Match:
         if self.match.results:
-            raise Refused("Game has already ended")
+            raise BadRequest("Game has already ended")
         return self.match
 
     def _withdraw(self) -> None:

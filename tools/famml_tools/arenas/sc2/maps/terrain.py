@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from .kernels.pathing import CLIFF, OPEN
-from .kernels.records import Grid
-from .tables import read_toml
+from ..kernels.pathing import CLIFF, OPEN
+from ..kernels.records import Grid
+from ..tables import read_toml
 
 Point = tuple[float, float]
 

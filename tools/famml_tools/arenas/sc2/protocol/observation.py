@@ -7,19 +7,20 @@ from s2clientprotocol import raw_pb2 as raw
 from s2clientprotocol import sc2api_pb2 as api
 from s2clientprotocol.score_pb2 import Score
 
-from . import tasks, wire
+from ..kernels.power_and_creep import POWER_RADIUS
+from ..kernels.records import NEUTRAL, NOBODY, Records, Verb
+from ..maps.terrain import Point, Terrain
+from ..simulation import tasks
+from ..simulation.match import Match
+from ..simulation.world import SNAPSHOT_SHIFT, Order, PlayerState, World, shown_tag
+from . import encoding
 from .description import fill_image
-from .kernels.fields import POWER_RADIUS
-from .kernels.records import NEUTRAL, NOBODY, Records, Verb
-from .match import Match
-from .terrain import Point, Terrain
-from .world import SNAPSHOT_SHIFT, Order, Player, World, shown_tag
 
 CARRYING_MINERALS, INJECTED, BOOSTED = 271, 11, 281
 FLYING_HEIGHT = 3.75
 
 
-def observe(match: Match, player: Player, options: Any, out: api.ResponseObservation) -> None:
+def observe(match: Match, player: PlayerState, options: Any, out: api.ResponseObservation) -> None:
     world, view = match.world, out.observation
     known = world.known(player)
     own = known["alive"] & (known["owner"] == player.id)
@@ -37,7 +38,7 @@ def observe(match: Match, player: Player, options: Any, out: api.ResponseObserva
         source = data.player.power_sources.add(radius=POWER_RADIUS, tag=int(pylon["tag"]))
         source.pos.x, source.pos.y = pylon["x"], pylon["y"]
     listed = known["alive"] & (known["inside"] == NOBODY)
-    wire.encode(data, {"units": _columns(world.terrain, known, own)}, listed)
+    encoding.encode(data, {"units": _columns(world.terrain, known, own)}, listed)
     _add_details(world, known, own, listed, data.units)
     if options.show_placeholders:
         _add_placeholders(world, player, known, own, data.units)
@@ -55,7 +56,7 @@ def _altitude(terrain: Terrain, x: Any, y: Any) -> Any:
     return (terrain.heights[np.int64(y), np.int64(x)] - 127.0) / 8
 
 
-def _columns(terrain: Terrain, units: Records, own: Any) -> wire.Columns:
+def _columns(terrain: Terrain, units: Records, own: Any) -> encoding.Columns:
     seen, neutral = units["seen"] > 0, units["owner"] == NEUTRAL
     tags = units["tag"] + ~seen * SNAPSHOT_SHIFT
     x, y, verb, target = units["x"], units["y"], units["verb"], units["target"]
@@ -161,7 +162,9 @@ def _add_details(world: World, known: Records, own: Any, listed: Any, units: Any
         )
 
 
-def _add_placeholders(world: World, player: Player, known: Records, own: Any, units: Any) -> None:
+def _add_placeholders(
+    world: World, player: PlayerState, known: Records, own: Any, units: Any
+) -> None:
     """The outlines of structures that are ordered and not yet begun."""
     plans: list[Order] = [
         order
@@ -184,7 +187,9 @@ def _add_placeholders(world: World, player: Player, known: Records, own: Any, un
         )
 
 
-def _count(world: World, player: Player, known: Records, own: Any, out: api.PlayerCommon) -> None:
+def _count(
+    world: World, player: PlayerState, known: Records, own: Any, out: api.PlayerCommon
+) -> None:
     workers = own & known["worker"]
     army = own & ~known["structure"] & (known["harvest"] == 0) & (known["food"] > 0)
     training = sum(
@@ -205,7 +210,7 @@ def _count(world: World, player: Player, known: Records, own: Any, out: api.Play
         out.larva_count = player.finished["Larva"]
 
 
-def _score(match: Match, player: Player, known: Records, own: Any, out: Score) -> None:
+def _score(match: Match, player: PlayerState, known: Records, own: Any, out: Score) -> None:
     world, details = match.world, out.score_details
     owned = int((known["minerals"] + known["vespene"])[own & (known["lifetime"] == 0)].sum())
     making = sum(

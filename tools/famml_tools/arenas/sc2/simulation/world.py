@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .kernels import fields, fog, pathing
-from .kernels.labour import FOUNDATION_HEALTH
-from .kernels.records import (
+from ..kernels import fog, pathing, power_and_creep
+from ..kernels.records import (
     NEUTRAL,
     NOBODY,
     STARTING_MINERALS,
@@ -19,8 +18,9 @@ from .kernels.records import (
     Signal,
     Verb,
 )
+from ..kernels.workers import FOUNDATION_HEALTH
+from ..maps.terrain import Point, Terrain
 from .rules import Ability, Kind, Price, Rules, Upgrade
-from .terrain import Point, Terrain
 
 SLOTS = 4096
 FOOD_LIMIT = 200
@@ -49,7 +49,7 @@ class Job:
 
 
 @dataclass
-class Player:
+class PlayerState:
     id: int
     race: str
     start: Point
@@ -76,7 +76,7 @@ class World:
     def __init__(self, rules: Rules, terrain: Terrain) -> None:
         self.rules, self.terrain = rules, terrain
         self.loop = 0
-        self.players: dict[int, Player] = {}
+        self.players: dict[int, PlayerState] = {}
         self._slots: Records = np.zeros(SLOTS, UNIT)
         self._stats = self._slots[list(STATS.names or ())]
         self.units = self._slots[:0]
@@ -98,9 +98,9 @@ class World:
         self.floods = np.empty((FLOODS_KEPT, self.ground.size), np.int32)
         self.flood_queues = np.empty((2, self.ground.size), np.int32)
 
-    def seat(self, race: str, start: Point) -> Player:
+    def seat(self, race: str, start: Point) -> PlayerState:
         sight, memory = np.zeros_like(self.ground), np.zeros(SLOTS, UNIT)
-        player = Player(len(self.players) + 1, race, start, sight, memory)
+        player = PlayerState(len(self.players) + 1, race, start, sight, memory)
         self.players[player.id] = player
         # Everyone knows where the resources are.
         memory[: len(self.units)] = self.units
@@ -109,7 +109,7 @@ class World:
     def kind(self, slot: int) -> Kind:
         return self.rules.kinds[int(self.units[slot]["kind"])]
 
-    def owner(self, slot: int) -> Player:
+    def owner(self, slot: int) -> PlayerState:
         return self.players[int(self.units[slot]["owner"])]
 
     def position(self, slot: int) -> Point:
@@ -122,14 +122,14 @@ class World:
         slots: list[int] = referring.nonzero()[0].tolist()
         return slots
 
-    def bank(self, player: Player) -> Price:
+    def bank(self, player: PlayerState) -> Price:
         minerals, vespene = (self.collected[player.id] - self.spent[player.id]).tolist()
         return Price(STARTING_MINERALS + minerals, vespene)
 
-    def pay(self, player: Player, price: Price) -> None:
+    def pay(self, player: PlayerState, price: Price) -> None:
         self.spent[player.id] += price
 
-    def refund(self, player: Player, price: Price, share: float = 1) -> None:
+    def refund(self, player: PlayerState, price: Price, share: float = 1) -> None:
         self.spent[player.id] -= np.ceil(np.multiply(price, share)).astype(np.int64)
 
     def spawn(self, kind: Kind, owner: int, point: Point, finished: bool = True) -> int:
@@ -183,7 +183,7 @@ class World:
         if unit["structure"]:
             self._redraw_ground()
 
-    def research(self, player: Player, upgrade: Upgrade) -> None:
+    def research(self, player: PlayerState, upgrade: Upgrade) -> None:
         """Improve the units that the player has, and those to come."""
         player.upgrades[upgrade.name] = upgrade
         kinds, units = list(upgrade.affects), self.units
@@ -217,29 +217,31 @@ class World:
             self._redraw_ground()
 
     def look(self) -> None:
-        fields.power(self.units, self.terrain.heights)
+        power_and_creep.power(self.units, self.terrain.heights)
         for player in self.players.values():
             self.known(player)  # A snapshot shows the last moment that its structure was seen.
             fog.look(self.units, player.id, self.terrain.heights, player.sight)
             self.known(player)
 
-    def known(self, player: Player) -> Records:
+    def known(self, player: PlayerState) -> Records:
         """The units as this player knows them, slot for slot. A snapshot has `seen` at 0."""
         memory = player.memory[: len(self.units)]
         fog.remember(self.units, player.id, player.sight, memory)
         return memory
 
-    def known_ground(self, player: Player, snapshots: bool = True) -> Grid:
+    def known_ground(self, player: PlayerState, snapshots: bool = True) -> Grid:
         ground, known = self.terrain.ground.copy(), self.known(player)
         pathing.stamp(ground, known if snapshots else known[known["seen"] > 0], True)
         return ground
 
-    def known_creep(self, player: Player) -> Grid:
+    def known_creep(self, player: PlayerState) -> Grid:
         creep: Grid = self.creep & (player.sight == fog.VISIBLE)
         return creep
 
     def spread_creep(self, loops: int) -> None:
-        fields.spread(self.units, self.terrain.heights, self.terrain.ground, self.creep, loops)
+        power_and_creep.spread(
+            self.units, self.terrain.heights, self.terrain.ground, self.creep, loops
+        )
 
     def _feed(self, slot: int, sign: int) -> None:
         if player := self.players.get(int(self.units[slot]["owner"])):

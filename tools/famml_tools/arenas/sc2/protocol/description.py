@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from s2clientprotocol import sc2api_pb2 as api
 
-from .kernels.pathing import OPEN
-from .rules import Kind, Rules
-from .world import Player, World
+from ..kernels.pathing import OPEN
+from ..simulation.rules import Kind, Rules
+from ..simulation.world import PlayerState, World
 
 
 def fill_image(image: Any, grid: NDArray[Any]) -> None:
@@ -19,7 +19,7 @@ def fill_image(image: Any, grid: NDArray[Any]) -> None:
     image.data = (np.packbits(grid) if flags else grid).tobytes()
 
 
-def describe_map(world: World, player: Player, out: api.ResponseGameInfo) -> None:
+def describe_map(world: World, player: PlayerState, out: api.ResponseGameInfo) -> None:
     terrain, start = world.terrain, out.start_raw
     out.map_name = terrain.name
     start.map_size.x, start.map_size.y = terrain.size

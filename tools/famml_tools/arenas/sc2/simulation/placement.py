@@ -5,11 +5,11 @@ import math
 import numpy as np
 from s2clientprotocol import error_pb2 as results
 
-from .kernels import fields, pathing
-from .kernels.records import Grid, Records
+from ..kernels import pathing, power_and_creep
+from ..kernels.records import Grid, Records
+from ..maps.terrain import Point
 from .rules import Kind
-from .terrain import Point
-from .world import Player, World
+from .world import PlayerState, World
 
 RESOURCE_CLEARANCE = 3
 
@@ -34,10 +34,10 @@ def crowds_resources(resources: Records, x: float, y: float, half: float) -> boo
     return bool((within & (np.minimum(across, along) < RESOURCE_CLEARANCE - 1)).any())
 
 
-class Survey:
+class SiteChecker:
     """Judges a player's sites by what they know, or with `truly` by what is there."""
 
-    def __init__(self, world: World, player: Player, truly: bool = False) -> None:
+    def __init__(self, world: World, player: PlayerState, truly: bool = False) -> None:
         self._terrain, self._player = world.terrain, player.id
         self._units = units = world.units if truly else world.known(player)
         self._creep: Grid = world.creep if truly else world.known_creep(player)
@@ -94,6 +94,6 @@ class Survey:
         )
 
     def _is_powered(self, x: float, y: float) -> bool:
-        return fields.is_powered(
+        return power_and_creep.is_powered(
             self._units, self._terrain.heights, self._player, float(x), float(y)
         )

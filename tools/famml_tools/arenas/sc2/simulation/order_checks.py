@@ -4,15 +4,15 @@ import math
 
 from s2clientprotocol import error_pb2 as results
 
+from ..kernels.combat import weapon_against
+from ..kernels.fog import VISIBLE
+from ..kernels.records import NEUTRAL, NOBODY, Record, Verb
 from . import production, spells, tasks
-from .kernels.combat import weapon_against
-from .kernels.fog import VISIBLE
-from .kernels.records import NEUTRAL, NOBODY, Record, Verb
-from .placement import Survey, addon_site
+from .placement import SiteChecker, addon_site
 from .world import Order, World
 
 
-def objection(world: World, slot: int, order: Order, queue: bool) -> int:
+def check_order(world: World, slot: int, order: Order, queue: bool) -> int:
     """The game's code for it, or Success if there is none."""
     unit, player, ability = world.units[slot], world.owner(slot), order.ability
     target = world.known(player)[order.target] if order.target != NOBODY else None
@@ -23,9 +23,9 @@ def objection(world: World, slot: int, order: Order, queue: bool) -> int:
         case Verb.BUILD | Verb.WARP if order.point and not tasks.is_resumption(world, order):
             if unit["tumor"] and math.dist(order.point, world.position(slot)) > tasks.TUMOR_REACH:
                 return results.TargetIsOutOfRange
-            return Survey(world, player).judge(ability.makes, order.point)
+            return SiteChecker(world, player).judge(ability.makes, order.point)
         case Verb.CAST:
-            return spells.objection(world, slot, order)
+            return spells.check_cast(world, slot, order)
         case Verb.ADDON:
             return _to_addon(world, slot, order)
         case Verb.MORPH:
@@ -50,14 +50,17 @@ def objection(world: World, slot: int, order: Order, queue: bool) -> int:
 
 
 def _is_queue_full(world: World, slot: int) -> bool:
-    return len(world.jobs.get(slot, ())) >= production.QUEUE_LENGTH[production.lanes(world, slot)]
+    return (
+        len(world.jobs.get(slot, ()))
+        >= production.QUEUE_LENGTH[production.queue_count(world, slot)]
+    )
 
 
 def _to_addon(world: World, slot: int, order: Order) -> int:
     if order.point not in (None, world.position(slot)):
         return results.NotSupported  # It would have to lift off.
-    survey = Survey(world, world.owner(slot), truly=True)
-    if survey.judge(order.ability.makes, addon_site(world.position(slot))) != results.Success:
+    checker = SiteChecker(world, world.owner(slot), truly=True)
+    if checker.judge(order.ability.makes, addon_site(world.position(slot))) != results.Success:
         return results.CantFindPlacementLocation
     return results.Success
 
@@ -66,7 +69,7 @@ def _to_morph(world: World, slot: int, order: Order, queue: bool) -> int:
     unit, player, (x, y) = world.units[slot], world.owner(slot), world.position(slot)
     if queue and int(unit["verb"]) != Verb.STOP:
         return results.CantQueueThatOrder
-    if unit["walkable"] and Survey(world, player).is_stood_on((x, y), unit["width"] / 2):
+    if unit["walkable"] and SiteChecker(world, player).is_stood_on((x, y), unit["width"] / 2):
         return results.CantBuildLocationInvalid
     lands = unit["flying"] and "flying" not in order.ability.makes.traits
     if lands and world.ground[int(y), int(x)]:

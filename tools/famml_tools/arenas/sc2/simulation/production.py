@@ -2,15 +2,15 @@
 
 import math
 
+from ..kernels.pathing import nearest_open
+from ..kernels.power_and_creep import POWER_RADIUS
+from ..kernels.records import NOBODY, Verb
+from ..kernels.upkeep import CHRONO_RATE
+from ..maps.terrain import Point
 from . import spells, tasks
-from .kernels.fields import POWER_RADIUS
-from .kernels.pathing import nearest_open
-from .kernels.records import NOBODY, Verb
-from .kernels.upkeep import CHRONO_RATE
 from .placement import addon_site
 from .rules import Ability, Kind
-from .terrain import Point
-from .world import Job, Order, Player, World
+from .world import Job, Order, PlayerState, World
 
 QUEUE_LENGTH = {1: 5, 2: 8}
 CANCEL_REFUND = 0.75
@@ -19,13 +19,13 @@ TUMOR_REST = 304
 FAST_WARP, SLOW_WARP = 80, 256
 
 
-def lanes(world: World, slot: int) -> int:
+def queue_count(world: World, slot: int) -> int:
     """How many units it trains at once."""
     addon = int(world.units[slot]["addon"])
     return 2 if addon != NOBODY and "reactor" in world.kind(addon).traits else 1
 
 
-def has_food(player: Player, ability: Ability) -> bool:
+def has_food(player: PlayerState, ability: Ability) -> bool:
     return ability.food <= 0 or player.food_used + ability.food <= player.food_cap
 
 
@@ -42,7 +42,7 @@ def enqueue(world: World, slot: int, ability: Ability) -> None:
     if ability.via:
         job.was = world.kind(slot)
         world.transform(slot, ability.via)
-    if len(jobs) <= lanes(world, slot):
+    if len(jobs) <= queue_count(world, slot):
         _start(player, job)
 
 
@@ -53,12 +53,12 @@ def warp_in(world: World, gate: int, order: Order) -> None:
     own = own[own["structure"] & (own["progress"] >= 1)]
     fast = any(
         math.dist((pylon["x"], pylon["y"]), order.point) <= POWER_RADIUS
-        and math.dist((pylon["x"], pylon["y"]), (hub["x"], hub["y"]))
-        <= POWER_RADIUS + hub["radius"]
+        and math.dist((pylon["x"], pylon["y"]), (building["x"], building["y"]))
+        <= POWER_RADIUS + building["radius"]
         for pylon in own[own["pylon"]]
-        for hub in own[own["hall"] | own["warpgate"]]
+        for building in own[own["hall"] | own["warpgate"]]
     )
-    spells.exert(world, gate, order.ability)
+    spells.pay_energy(world, gate, order.ability)
     recruit = world.grow(order.ability.makes, world.owner(gate).id, order.point)
     world.units[recruit]["build_time"] = FAST_WARP if fast else SLOW_WARP
 
@@ -79,7 +79,7 @@ def advance(world: World) -> None:
     for slot, jobs in list(world.jobs.items()):
         for place, job in enumerate(jobs):
             if not job.started and (
-                place >= lanes(world, slot) or not _start(world.owner(slot), job)
+                place >= queue_count(world, slot) or not _start(world.owner(slot), job)
             ):
                 break
             job.loops += 0 if unpowered[slot] else CHRONO_RATE if boosted[slot] else 1
@@ -112,7 +112,7 @@ def demolish(world: World, slot: int) -> None:
         )
 
 
-def open_doors(world: World, slot: int) -> None:
+def complete_structure(world: World, slot: int) -> None:
     """A structure or a warp-in is finished. The builder of a refinery stays to work it."""
     world.complete(slot)
     for builder in world.slots_where("target", slot):
@@ -169,7 +169,7 @@ def remove(world: World, slot: int) -> None:
     tasks.erase(world, slot)
 
 
-def _start(player: Player, job: Job) -> bool:
+def _start(player: PlayerState, job: Job) -> bool:
     """Supply is taken when training starts, not when it is queued."""
     if not has_food(player, job.ability):
         return False
@@ -199,12 +199,12 @@ def _deliver(world: World, slot: int, job: Job) -> None:
         tasks.finish(world, slot)
     else:
         for _ in range(ability.makes.batch):
-            _turn_out(world, slot, ability.makes)
+            _make_unit(world, slot, ability.makes)
         if ability.via:
             tasks.erase(world, slot)
 
 
-def _turn_out(world: World, slot: int, kind: Kind) -> None:
+def _make_unit(world: World, slot: int, kind: Kind) -> None:
     """What hatches from an egg follows its hatchery's rally point."""
     unit = world.units[slot]
     rallies = world.rallies.get(int(unit["source"]) if unit["larva"] else slot, {})

@@ -12,7 +12,7 @@ SIDE = 40
 ROUND_SECONDS = 4
 
 
-def sweep(
+def measure_weapons(
     distances: Iterable[float],
     weapons: Mapping[str, Ballistics] = WEAPONS,
     rounds: int = 100,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..brood import INJECT
 from ..kernels.records import Verb
+from ..simulation.larvae import INJECT
 from .view import GATHER, SMART, View
 
 MULE, CHRONO_BOOST = 171, 3755
@@ -26,12 +26,12 @@ def employ_workers(view: View) -> None:
     patches = np.flatnonzero(units["alive"] & units["mineral"]).tolist()
     if not halls or not patches:
         return
-    room = units["ideal"] - units["assigned"]
-    emptiest, fullest = max(halls, key=room.__getitem__), min(halls, key=room.__getitem__)
+    vacancies = units["ideal"] - units["assigned"]
+    emptiest, fullest = max(halls, key=vacancies.__getitem__), min(halls, key=vacancies.__getitem__)
     idle = view.doing(Verb.STOP)
     spare = [slot for slot in miners if idle[slot]]
     miners.sort(key=view.distances(view.place(fullest)).__getitem__)
-    spare += miners[: max(min(room[emptiest], -room[fullest]), 0)]
+    spare += miners[: max(min(vacancies[emptiest], -vacancies[fullest]), 0)]
     if bank.vespene > 2 * SPARE_GAS + bank.minerals:
         spare += view.own(view.harvesters("refinery") & (units["inside"] < 0))[:1]
     view.order(GATHER, spare, target=view.nearest(patches, view.place(emptiest)))

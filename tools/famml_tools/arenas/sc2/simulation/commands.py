@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from s2clientprotocol import error_pb2 as results
 
+from ..kernels.records import NOBODY, Verb
+from ..maps.terrain import Point
 from . import production, spells, tasks
-from .kernels.records import NOBODY, Verb
-from .objections import objection
+from .order_checks import check_order
 from .placement import snap
 from .rules import Ability, Price
-from .terrain import Point
-from .world import SLOTS, Order, Player, World
+from .world import SLOTS, Order, PlayerState, World
 
 LONGEST_ORDER_LIST = 32
 # Given to several units, these are carried out by one of them.
@@ -19,7 +19,7 @@ FOR_ONE = {Verb.BUILD, Verb.TRAIN, Verb.RESEARCH, Verb.ADDON, Verb.WARP, Verb.SU
 
 def command(
     world: World,
-    player: Player,
+    player: PlayerState,
     ability_id: int,
     slots: Sequence[int],
     point: Point | None = None,
@@ -140,10 +140,10 @@ def _give(world: World, slot: int, order: Order, queue: bool) -> int:
         return results.NotSupported if world.units[slot]["larva"] else verdict
     if not has_energy(world, slot, ability):
         return results.NotEnoughEnergy
-    if _is_starved(world, slot, ability):
+    if _is_supply_blocked(world, slot, ability):
         # Nor does it admit to dropping a Zerg order for want of supply.
         return results.Success if ability.via else results.NotEnoughFood
-    if (verdict := objection(world, slot, order, queue)) != results.Success:
+    if (verdict := check_order(world, slot, order, queue)) != results.Success:
         return verdict
     if any(price):
         world.pay(player, price)
@@ -151,11 +151,11 @@ def _give(world: World, slot: int, order: Order, queue: bool) -> int:
     return results.Success
 
 
-def _is_starved(world: World, slot: int, ability: Ability) -> bool:
+def _is_supply_blocked(world: World, slot: int, ability: Ability) -> bool:
     """An order that only joins a queue needs no supply yet."""
     if ability.food <= 0:
         return False
-    at_once = len(world.jobs.get(slot, ())) < production.lanes(world, slot)
+    at_once = len(world.jobs.get(slot, ())) < production.queue_count(world, slot)
     return at_once and not production.has_food(world.owner(slot), ability)
 
 
@@ -192,7 +192,7 @@ def _carry_out(world: World, slot: int, order: Order, queue: bool) -> None:
         case Verb.UNLOAD if order.point is None:
             tasks.unload(world, slot)
         case Verb.SUMMON if order.point:
-            spells.exert(world, slot, ability)
+            spells.pay_energy(world, slot, ability)
             summoned = world.spawn(ability.makes, player.id, _beside(world, slot, order.point))
             if order.target != NOBODY:
                 production.send(world, summoned, order.point, order.target)

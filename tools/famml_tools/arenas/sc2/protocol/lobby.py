@@ -6,14 +6,14 @@ from collections.abc import Callable
 from s2clientprotocol import common_pb2 as common
 from s2clientprotocol import sc2api_pb2 as api
 
-from .kernels.records import LOOPS_PER_SECOND
-from .match import Match
-from .opponent import DIFFICULTIES, Script
-from .rules import RACES, Rules
-from .terrain import Terrain
+from ..kernels.records import LOOPS_PER_SECOND
+from ..maps.terrain import Terrain
+from ..opponent import DIFFICULTIES, Script
+from ..simulation.match import Match
+from ..simulation.rules import RACES, Rules
 
 
-class Refused(Exception):
+class BadRequest(Exception):
     """A request that cannot be served. `code` is its response's own error, if that has one."""
 
     def __init__(self, reason: str, code: str | None = None) -> None:
@@ -51,14 +51,14 @@ class Lobby:
 
     def join(self, entry: api.RequestJoinGame, as_host: bool) -> int:
         if not entry.HasField("race"):
-            raise Refused("Join with a race: there are no observers.", "MissingParticipation")
+            raise BadRequest("Join with a race: there are no observers.", "MissingParticipation")
         _check_race(entry.race, "FeatureUnsupported")
         options = entry.options
         if not options.raw or options.HasField("render") or options.raw_crop_to_playable_area:
             reason = "The practice server has only the raw interface, uncropped."
-            raise Refused(reason, "FeatureUnsupported")
+            raise BadRequest(reason, "FeatureUnsupported")
         if not self.vacancies:
-            raise Refused("Every seat of the game is taken.", "GameFull")
+            raise BadRequest("Every seat of the game is taken.", "GameFull")
         player = self.vacancies[0 if as_host else -1]
         self.entries[player] = entry
         if not self.vacancies:
@@ -110,17 +110,17 @@ def _check_setup(setup: api.RequestCreateGame) -> None:
     kinds = sorted(seat.type for seat in setup.player_setup)
     if kinds not in ([api.Participant, api.Computer], [api.Participant] * 2):
         reason = "The practice server needs a participant, and a computer or a second participant."
-        raise Refused(reason, "InvalidPlayerSetup")
+        raise BadRequest(reason, "InvalidPlayerSetup")
     for computer in (seat for seat in setup.player_setup if seat.type == api.Computer):
         _check_race(computer.race, "InvalidPlayerSetup")
         if (level := api.Difficulty.Name(computer.difficulty)) not in DIFFICULTIES:
             reason = f"The practice opponent has no {level} level. Use {', '.join(DIFFICULTIES)}."
-            raise Refused(reason, "InvalidPlayerSetup")
+            raise BadRequest(reason, "InvalidPlayerSetup")
     if setup.disable_fog:
-        raise Refused("The practice server cannot disable the fog.", "InvalidPlayerSetup")
+        raise BadRequest("The practice server cannot disable the fog.", "InvalidPlayerSetup")
 
 
 def _check_race(race: int, code: str) -> None:
     if (name := common.Race.Name(race)) not in (*RACES, "Random"):
         reason = f"The practice server does not play {name}. Use {', '.join(RACES)} or Random."
-        raise Refused(reason, code)
+        raise BadRequest(reason, code)

@@ -4,11 +4,11 @@ import math
 
 from s2clientprotocol import error_pb2 as results
 
-from .kernels.fog import VISIBLE
-from .kernels.pathing import nearest_open
-from .kernels.records import NOBODY
+from ..kernels.fog import VISIBLE
+from ..kernels.pathing import nearest_open
+from ..kernels.records import NOBODY
+from ..maps.terrain import Point
 from .rules import Ability
-from .terrain import Point
 from .world import Order, World
 
 STIM_HEALTH = {"Stimpack": 10, "StimpackMarauder": 20}
@@ -18,13 +18,13 @@ TRANSFUSED_HEALTH = 125
 TARGETS = {"SpawnLarva": "hatchery", "ChronoBoostEnergyCost": "structure", "Transfusion": "regen"}
 
 
-def exert(world: World, slot: int, ability: Ability) -> None:
+def pay_energy(world: World, slot: int, ability: Ability) -> None:
     unit = world.units[slot]
     unit["energy"] -= ability.energy
     unit["recharge"] = ability.cooldown or unit["recharge"]
 
 
-def objection(world: World, slot: int, order: Order) -> int:
+def check_cast(world: World, slot: int, order: Order) -> int:
     unit, player, link = world.units[slot], world.owner(slot), order.ability.row["link"]
     if unit["health"] <= STIM_HEALTH.get(link, 0):
         return results.NotEnoughLife
@@ -42,7 +42,7 @@ def objection(world: World, slot: int, order: Order) -> int:
 
 def cast(world: World, slot: int, order: Order) -> None:
     unit, target, ability = world.units[slot], world.units[order.target], order.ability
-    exert(world, slot, ability)
+    pay_energy(world, slot, ability)
     match link := ability.row["link"]:
         case "SpawnLarva":
             target["injected"] += ability.loops

@@ -1,0 +1,1 @@
+"""The match itself: its state, and what each order does to it."""
