@@ -37,6 +37,7 @@ class Schema(Mapping[str, Channel]):
         self.texts = [channel.name for channel in channels if isinstance(channel, Name)]
         """The channels that hold any text."""
         self._cues: dict[tuple[Any, ...], Floats] = {}
+        self._boxes: dict[Any, Floats] = {}
 
     def __getitem__(self, name: str) -> Channel:
         return self._named[name]
@@ -103,7 +104,18 @@ class Schema(Mapping[str, Channel]):
     def box(self, terms: Event) -> Floats:
         """Code the terms of a rule. A channel that is left out does not matter."""
         self.expect(terms)
-        return np.concatenate([channel.box(terms.get(channel.name)) for channel in self.channels])
+        return np.concatenate([self._box(each, terms.get(each.name)) for each in self.channels])
+
+    def _box(self, channel: Channel, term: Any) -> Floats:
+        """Rules that are stated anew in a match mostly repeat their terms."""
+        with suppress(KeyError, TypeError):
+            return self._boxes[channel.name, term]
+        if len(self._boxes) == CUES_KEPT:
+            self._boxes.clear()
+        box = channel.box(term)
+        with suppress(TypeError):
+            self._boxes[channel.name, term] = box
+        return box
 
     def terms(self, boxes: Any) -> dict[str, Any]:
         """A node's boxes as the terms of a rule, without those that do not matter."""

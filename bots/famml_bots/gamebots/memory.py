@@ -80,8 +80,8 @@ class DeathmatchMemory(GameMemory):
     def estimator(self, engine: str, version: str) -> WeaponEstimator:
         """A match's own copy of the tallies, with the rules from elsewhere as its prior."""
         rules = Precedence(engine, version).ordered(self.semantic.rules())
-        here = engine, version
-        copy = WeaponEstimator(r for r in rules if here != (r.engine, r.version) != (TAUGHT, ""))
+        learned, here = (rule for rule in rules if rule.engine != TAUGHT), (engine, version)
+        copy = WeaponEstimator(rule for rule in learned if (rule.engine, rule.version) != here)
         copy.restore(self._snapshots("weapon").get(here, {}))
         return copy
 

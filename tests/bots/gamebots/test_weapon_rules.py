@@ -157,7 +157,7 @@ def taught(memory, folder, *texts):
 def test_a_taught_rule_outranks_learned_ones_in_its_range(tmp_path, distance, expected, learning):
     text = f"IF weapon = Zap {distance} THEN effectiveness = 0.9"
     weapons = chooser(taught(memory_of(fights(*RANGES)), tmp_path, text), learning=learning)
-    weapons.note([event for event in fights(*RANGES) if event.get("weapon")], fight_over=True)
+    weapons.note([event for event in fights(*RANGES) if event.get("weapon")], fight_over=False)
     assert [weapons.choose(d, ["Flak", "Zap"]) for d in (129, 130.9, 131, 250)] == expected.split()
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from functools import cache
 
 from famml_bots.gamebots.knowledge.estimator import WeaponEstimator
 from famml_bots.gamebots.knowledge.events import band
@@ -26,10 +26,12 @@ class WeaponChooser:
     """`semantic` is the match's own. If `learning`, an estimator revises it between bursts."""
 
     def __init__(self, memory: DeathmatchMemory, engine: str, version: str, learning: bool) -> None:
-        self.engine, self.version, self.learning = engine, version, learning
+        self.here, self.learning = (engine, version), learning
         self.semantic = memory.for_match(engine, version)
         self._estimator = memory.estimator(engine, version)
         self._fire: list[Event] = []
+        self._fight_was_over = False
+        self._rule = cache(self._retrieve)  # Out of a fight, every step asks the same.
         if learning:  # A rule from elsewhere is only a guess here, so it has to be doubted anew.
             borrowed = [rule for rule in self.semantic.rules() if self._is_foreign(rule)]
             self.semantic.withdraw(self._is_foreign)
@@ -37,11 +39,7 @@ class WeaponChooser:
 
     def choose(self, distance: float, loaded: Sequence[str], held: str = "") -> str:
         """The most effective weapon. A learning bot gives each the benefit of the doubt."""
-        network, untried = self.semantic["weapon"], UNTRIED[band(distance)]
-        rules = {
-            weapon: network.retrieve({"weapon": weapon, "distance": int(distance)}) or untried
-            for weapon in loaded
-        }
+        rules = {weapon: self._rule(weapon, int(distance)) for weapon in loaded}
         # As in UCB, doubt grows with experience, so that no weapon is written off for good.
         experience = sum(r.confidence / (1 - r.confidence) for r in rules.values() if r.doubt)
         benefit = self.learning * CURIOSITY * math.hypot(1, math.log1p(experience))
@@ -58,16 +56,20 @@ class WeaponChooser:
         if not self.learning:
             return
         self._fire += fire
-        if fight_over or sum(event["firing"] for event in self._fire) >= BURST:
+        # The step that ends a fight is busy with habits, so the rules wait for the next.
+        due, self._fight_was_over = self._fight_was_over, fight_over
+        if due or sum(event["firing"] for event in self._fire) >= BURST:
             self._restate(self._estimator.tally(self._fire))
             self._fire.clear()
 
+    def _retrieve(self, weapon: str, distance: int) -> Rule:
+        cue = {"weapon": weapon, "distance": distance}
+        return self.semantic["weapon"].retrieve(cue) or UNTRIED[band(distance)]
+
     def _restate(self, weapons: Iterable[str]) -> None:
-        self.semantic.state(
-            replace(rule, engine=self.engine, version=self.version)
-            for weapon in weapons
-            for rule in self._estimator.about(weapon)
-        )
+        for weapon in weapons:
+            self.semantic.state(self._estimator.about(weapon, *self.here))
+            self._rule.cache_clear()
 
     def _is_foreign(self, rule: Rule) -> bool:
-        return rule.engine != TAUGHT and (rule.engine, rule.version) != (self.engine, self.version)
+        return rule.engine != TAUGHT and (rule.engine, rule.version) != self.here

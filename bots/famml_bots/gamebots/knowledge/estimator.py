@@ -82,7 +82,7 @@ class WeaponEstimator:
         rules = [rule for weapon in self._prior | self.evidence for rule in self.about(weapon)]
         return sorted(rules, key=lambda r: (r.given["distance"].low, -r.then["effectiveness"]))
 
-    def about(self, weapon: str) -> list[Rule]:
+    def about(self, weapon: str, engine: str = "", version: str = "") -> list[Rule]:
         """A weapon's rule in each band. One without support is inferred from the other bands."""
         seen, rules = self.evidence.get(weapon) or Evidence(), []
         rates, doubts, behind = self._judge(weapon)
@@ -97,6 +97,8 @@ class WeaponEstimator:
                 support=int(seen.fights[place]),
                 confidence=confidences.item(place),
                 episodes=tuple(seen.episodes[place] or anywhere),
+                engine=engine,
+                version=version,
                 doubt=doubts.item(place) * slope(chance),
             )
             rules.append(rule)

@@ -67,35 +67,36 @@ class _Server:
         self._warm = asyncio.ensure_future(asyncio.to_thread(warm_up, rules))
 
     async def _connect(self, request: web.Request) -> web.WebSocketResponse:
-        socket, game = web.WebSocketResponse(compress=False, timeout=1), self._dispatcher.connect()
+        socket = web.WebSocketResponse(compress=False, timeout=1)
+        session = self._dispatcher.connect()
         await socket.prepare(request)
         self.sockets.add(socket)
         try:
             with suppress(ConnectionError):
-                await self._converse(socket, game)
+                await self._converse(socket, session)
         finally:
             self.sockets.discard(socket)
-            self._dispatcher.disconnect(game)
+            self._dispatcher.disconnect(session)
         return socket
 
-    async def _converse(self, socket: web.WebSocketResponse, game: Session) -> None:
+    async def _converse(self, socket: web.WebSocketResponse, session: Session) -> None:
         async for message in socket:
             request = _parse(message.data if message.type == WSMsgType.BINARY else b"")
             entry = request.join_game
-            if entry.server_ports.game_port and game.lobby_for(entry) is None:
+            if entry.server_ports.game_port and session.lobby_for(entry) is None:
                 await _relay(socket, request)
                 continue
-            await socket.send_bytes((await self._respond(game, request)).SerializeToString())
-            if game.status == api.quit:
+            await socket.send_bytes((await self._respond(session, request)).SerializeToString())
+            if session.status == api.quit:
                 await socket.close()
 
-    async def _respond(self, game: Session, request: api.Request) -> api.Response:
+    async def _respond(self, session: Session, request: api.Request) -> api.Response:
         if not request.HasField("ping"):
             await asyncio.shield(self._warm)
-        response = await self._dispatcher.respond(game, request)
+        response = await self._dispatcher.respond(session, request)
         port = request.join_game.server_ports.game_port
-        if not (port and game.is_waiting):
-            return await self._dispatcher.release(game, response)
+        if not (port and session.is_waiting):
+            return await self._dispatcher.release(session, response)
         # As the real host does, it awaits the other player's copy of the game on this port.
         door = web.TCPSite(self.runner, LOOPBACK, port)
         try:
@@ -103,7 +104,7 @@ class _Server:
         except (OSError, OverflowError) as error:
             log.warning("The second player cannot join through port %s: %s", port, error)
         try:
-            return await self._dispatcher.release(game, response)
+            return await self._dispatcher.release(session, response)
         finally:
             with suppress(RuntimeError):  # The server has stopped it already.
                 await door.stop()
@@ -126,8 +127,8 @@ async def _relay(socket: web.WebSocketResponse, request: api.Request) -> None:
         try:
             if entry.host_ip not in ("", LOOPBACK, "localhost"):
                 raise ConnectionError("it joins only games on this machine")
-            session = await stack.enter_async_context(ClientSession())
-            host = await _reach(session, entry.server_ports.game_port)
+            client = await stack.enter_async_context(ClientSession())
+            host = await _reach(client, entry.server_ports.game_port)
             await stack.enter_async_context(host)
         except (ConnectionError, ClientError) as error:
             reason = f"The practice server could not reach the host: {error}"
@@ -151,15 +152,13 @@ async def _relay(socket: web.WebSocketResponse, request: api.Request) -> None:
     await socket.close()
 
 
-async def _reach(session: ClientSession, port: int) -> ClientWebSocketResponse:
+async def _reach(client: ClientSession, port: int) -> ClientWebSocketResponse:
     if not 0 < port < 1 << 16:
         raise ConnectionError(f"{port} is not a port")
     with suppress(TimeoutError):
         async with asyncio.timeout(HOST_PATIENCE_SECONDS):
             while True:
                 with suppress(OSError):
-                    return await session.ws_connect(
-                        f"ws://{LOOPBACK}:{port}/sc2api", max_msg_size=0
-                    )
+                    return await client.ws_connect(f"ws://{LOOPBACK}:{port}/sc2api", max_msg_size=0)
                 await asyncio.sleep(0.1)
     raise ConnectionError(f"no game was opened on port {port} in {HOST_PATIENCE_SECONDS} s")
