@@ -5,7 +5,7 @@ import pytest
 
 from famml_tools.cli import run
 from famml_tools.experiments.buildup import BuildUp, Tally
-from famml_tools.experiments.macro import GAME, Player, figures, score
+from famml_tools.experiments.macro import GAME, BuildUpBot, figures, score
 
 # Minerals, gas and supply, as the game's command card shows them.
 PRICES = {
@@ -25,7 +25,7 @@ PRICES = {
 
 @pytest.fixture(scope="module")
 def played():
-    players = {method: Player(method, 0) for method in ("pr", "sp", "ps")}
+    players = {method: BuildUpBot(method, 0) for method in ("pr", "sp", "ps")}
     return {
         method: (player, np.array([player.play(BuildUp(seed)) for seed in range(12)], GAME))
         for method, player in players.items()
@@ -44,7 +44,7 @@ def test_the_game_refuses_what_cannot_be_paid_for_and_shows_what_the_rest_took()
 
 
 def test_the_rules_start_empty_and_come_to_hold_the_games_prices(played):
-    assert not Player("sp", 0).rules.rules()
+    assert not BuildUpBot("sp", 0).rules.rules()
     rules = played["sp"][0].rules
     learned = {name: tuple(price.values()) for name in PRICES if (price := rules.price(name))}
     assert len(learned) >= 6

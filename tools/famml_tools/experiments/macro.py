@@ -57,7 +57,7 @@ COLUMNS = {
 }
 
 
-class Learner:
+class BuildUpBot:
     """The one `Agent`, with resource rules that start empty. `pr` never consults them."""
 
     def __init__(self, method: str, seed: int) -> None:
@@ -109,8 +109,8 @@ def reward(action: str, outcome: Event, gathered: float) -> float:
 def play(method: str, seed: int, games: int) -> Games:
     """One run: a new player's games, in order."""
     # A throwaway player loads the kernels, or their loading would pass for slow early decisions.
-    Learner(method, seed).play(BuildUp(seed))
-    player = Learner(method, seed)
+    BuildUpBot(method, seed).play(BuildUp(seed))
+    player = BuildUpBot(method, seed)
     return np.array([player.play(BuildUp(seed + game)) for game in range(games)], GAME)
 
 
