@@ -44,7 +44,7 @@ def test_the_game_refuses_what_cannot_be_paid_for_and_shows_what_the_rest_took()
 
 
 def test_the_rules_start_empty_and_come_to_hold_the_games_prices(played):
-    assert not BuildUpBot("sp", 0).rules.rules()
+    assert not any(map(BuildUpBot("sp", 0).rules.rule, PRICES))
     rules = played["sp"][0].rules
     learned = {name: tuple(price.values()) for name in PRICES if (price := rules.price(name))}
     assert len(learned) >= 6
