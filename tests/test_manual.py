@@ -13,9 +13,10 @@ from sc2.data import Race
 from sc2.player import Bot, Computer
 from typer.main import get_command
 
-from famml_tools import hosting, launching
+from famml_bots.game import Setting
 from famml_tools.arenas.sc2.versus import play_match
-from famml_tools.cli import app, run
+from famml_tools.cli import add_games, app, run
+from famml_tools.games.sc2 import StarCraft, launching
 from famml_tools.ladder import wheels
 from famml_tools.tournament.plan import read_plan
 from replay_store import Store
@@ -37,7 +38,7 @@ def empty_folder(tmp_path, monkeypatch):
 def test_the_tutorial_leads_from_an_empty_folder_to_an_upload(monkeypatch, capsys):
     monkeypatch.delenv("SC2PATH", raising=False)
     monkeypatch.setattr(launching, "is_found", lambda: False)
-    monkeypatch.setattr(hosting, "LONGEST_MATCH", 20)
+    monkeypatch.setitem(StarCraft.settings, "game_minutes", Setting(1 / 3))
     monkeypatch.setattr(wheels, "fetch", lambda extras, folder: {})
     Path("my_bot.py").write_text(*blocks("tutorial.md", "python"), "utf-8")
     for line in "".join(blocks("tutorial.md", "sh")).splitlines():
@@ -88,5 +89,6 @@ def test_the_reference_names_every_command_and_option():
         for name, each in getattr(command, "commands", {}).items():
             yield from (name, *words(each))
 
+    add_games()
     page = (DOCS / "commands.md").read_text("utf-8")
     assert [word for word in words(get_command(app)) if word not in page] == []

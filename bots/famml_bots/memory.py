@@ -84,6 +84,10 @@ class GameMemory:
         """For each `Name` channel of the networks, what a taught rule may say."""
         return {}
 
+    def with_starter(self) -> "GameMemory":
+        """A view in which a shipped memory answers what this one cannot, if the game ships one."""
+        return self
+
     @property
     def semantic(self) -> SemanticMemory:
         """The rules of every engine and version, and those that were taught."""

@@ -77,16 +77,21 @@ class SemanticMemory(Mapping[str, Network]):
 
         Raises a `ValueError` that names the mistake, with the nearest valid word.
         """
+        mistakes = []
+        for rule, faults in self.readings(text, words or {}):
+            if not faults:
+                return rule
+            mistakes.append(faults)
+        raise likeliest_mistake(mistakes)
+
+    def readings(self, text: str, words: Words) -> Iterator[tuple[Rule, list[ValueError]]]:
+        """The text as a rule of each kind, the simplest first, with its mistakes as such."""
         given, then = split_rule(text)
-        words, mistakes = words or {}, []
         for network in sorted(self.values(), key=lambda each: len(each.schema)):
             conditions, faults = read_terms(given, network.schema.only(*network.given), words)
             outcome, more = read_terms(then, network.schema.only(*network.then), words)
-            if not faults + more:
-                values = {name: _one_value(term) for name, term in outcome.items()}
-                return Rule(network.kind, conditions, values, support=1, engine=TAUGHT)
-            mistakes.append(faults + more)
-        raise likeliest_mistake(mistakes)
+            values = {name: _one_value(term) for name, term in outcome.items()}
+            yield Rule(network.kind, conditions, values, support=1, engine=TAUGHT), faults + more
 
     def categories(self, concept: Any) -> list[Any]:
         """All that a concept is a kind of, nearest first, through any chain of is-a rules."""

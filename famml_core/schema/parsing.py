@@ -27,8 +27,8 @@ class Misspelt(ValueError):
 
     def __init__(self, word: str, choices: Iterable[str]) -> None:
         rated = ((SequenceMatcher(None, _bare(word), _bare(c)).ratio(), c) for c in choices)
-        self.likeness, nearest = max(rated, default=(0.0, ""))
-        super().__init__(f"'{word}' is not known here: the nearest valid word is '{nearest}'")
+        self.likeness, self.nearest = max(rated, default=(0.0, ""))
+        super().__init__(f"'{word}' is not known here: the nearest valid word is '{self.nearest}'")
 
 
 def spelled(word: str, choices: Iterable[Any]) -> Any:

@@ -25,7 +25,7 @@ import psutil
 import short_matches
 from home import fill
 
-from famml_tools.games import GAMES, memory_of
+from famml_bots.game import games
 from replay_store import Store, import_replays, update
 from replay_store.files import DiskFault
 
@@ -33,14 +33,14 @@ PAGE, LARGEST_DISK = 4096, 64 << 20
 
 if "forkserver" in multiprocessing.get_all_start_methods():
     PROCESSES = multiprocessing.get_context("forkserver")
-    PROCESSES.set_forkserver_preload(["famml_tools.hosting", "famml_tools.duels"])
+    PROCESSES.set_forkserver_preload(["famml_tools.games.sc2.match", "famml_tools.duels"])
 else:
     PROCESSES = multiprocessing.get_context("spawn")
 
 
 @dataclass
 class Matches:
-    games: Sequence[str] = tuple(GAMES)
+    games: Sequence[str] = tuple(short_matches.GAMES)
     seed: int = 0
 
     def prepare(self, store: Store) -> None:
@@ -88,14 +88,14 @@ class Consolidation:
 
     def resume(self, store: Store) -> object:
         learn(store)
-        return [update(store, memory_of(game)).memory.rules() for game in GAMES]
+        return [update(store, game.memory).memory.rules() for game in games().values()]
 
 
 Job = Matches | Import | Consolidation
 
 
 def learn(store: Store, rebuild: bool = False) -> list[str]:
-    known = (update(store, memory_of(game), rebuild=rebuild) for game in GAMES)
+    known = (update(store, game.memory, rebuild=rebuild) for game in games().values())
     return [id for each in known for id in each.episodes]
 
 
@@ -253,7 +253,8 @@ def main() -> None:
         if given.disk:
             print(f"{name}: sound after {squeeze(job, given.disk, draw)} full disks", flush=True)
     if given.players:
-        print(f"{given.players} processes: {crowd(given.players, [*GAMES] * 3)} matches, each once")
+        played = crowd(given.players, [*short_matches.GAMES] * 3)
+        print(f"{given.players} processes: {played} matches, each once")
 
 
 if __name__ == "__main__":

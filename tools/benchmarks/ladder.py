@@ -23,7 +23,7 @@ from famml_tools.arenas.sc2 import MAPS
 from famml_tools.arenas.sc2.protocol.session import Session
 from famml_tools.arenas.sc2.simulation.rules import Rules
 from famml_tools.ladder.archive import build
-from famml_tools.ladder.source import find
+from famml_tools.matches.source import find
 
 FULL_SUPPLY = 190
 PATIENT_BOT = """

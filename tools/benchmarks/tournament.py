@@ -6,7 +6,6 @@
 """
 
 import argparse
-import asyncio
 import math
 import os
 import shutil
@@ -19,12 +18,12 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import norm
 
+from famml_tools.matches.workers import ENVIRONMENT
 from famml_tools.tournament.folder import Folder
 from famml_tools.tournament.plan import read_plan
 from famml_tools.tournament.ratings import rate
 from famml_tools.tournament.schedule import fixtures
 from famml_tools.tournament.sequential import SequentialTest
-from famml_tools.tournament.workers import ENVIRONMENT
 from replay_store import Store
 
 FAMML = [sys.executable, "-m", "famml_tools"]
@@ -101,6 +100,7 @@ def timed(command, **options):
 
 def bare(options):
     """The same matches in a plain loop: one process, no clock, nothing kept."""
+    from famml_bots.game import BUILTIN, Match, Player, games
     from famml_tools.duels import duel, load_bot
 
     plan, _ = read_plan(options.file)
@@ -111,24 +111,10 @@ def bare(options):
             duel(*(load_bot(bot, None, "blank", seed + n) for n, bot in enumerate(bots)), seed=seed)
         else:
             with tempfile.TemporaryDirectory() as home:
-                asyncio.run(bare_sc2(home, seed, place))
-
-
-async def bare_sc2(home, seed, place):
-    from sc2.client import Client
-    from sc2.data import Difficulty, Race
-    from sc2.main import _play_game
-    from sc2.player import Bot, Computer
-
-    from famml_bots.sc2 import FammlBot
-    from famml_tools.hosting import Match, created, find_map
-
-    bot = Bot(Race.Terran, FammlBot(home, seed=seed + place))
-    players = [bot, Computer(Race.Zerg, Difficulty.Easy)][:: -1 if place else 1]
-    async with created(
-        Match("practice", find_map("practice", None), seed=seed), players
-    ) as sockets:
-        await _play_game(bot, Client(sockets[0]), False)
+                theirs = Player("b", BUILTIN, BUILTIN, settings={"race": "zerg"})
+                players = [Player("a", home=Path(home)), theirs][:: -1 if place else 1]
+                game = games()["sc2"]
+                game.play(Match(game, players, "practice", seed, purpose="tournament"))
 
 
 def speed(options):

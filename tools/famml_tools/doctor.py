@@ -17,9 +17,15 @@ from sc2.player import Bot, Computer
 from sc2.protocol import ProtocolError
 
 from famml_bots.gamebots import connect
-from famml_tools import hosting
 from famml_tools.errors import Failure
-from famml_tools.launching import STARTING_SECONDS, choose_engine, is_found, launched, no_game
+from famml_tools.games.sc2 import hosting
+from famml_tools.games.sc2.launching import (
+    STARTING_SECONDS,
+    choose_engine,
+    is_found,
+    launched,
+    no_game,
+)
 from replay_store import Store, StoreError
 
 SPAWNING_SECONDS = 15
@@ -68,7 +74,7 @@ async def check_sc2(map: str | None) -> AsyncIterator[Check]:
             yield Check(name, "ok", f"version {(await client.ping()).ping.game_version} answers")
             name = "match"
             players = [Bot(Race.Terran, BotAI()), Computer(Race.Terran)]
-            await hosting.create(socket, hosting.Match("sc2", path), players)
+            await hosting.create(socket, "sc2", path, players)
             await client.join_game("famml", Race.Terran)
             await client.observation()
             yield Check(name, "ok", f"{path.stem} loads, and a bot can join")

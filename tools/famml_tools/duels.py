@@ -1,19 +1,19 @@
 """One deathmatch between two bots, on a server of its own, repeatable from a seed."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import partial
-from inspect import isclass
 from itertools import accumulate
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, Protocol, cast
 
-from famml_bots.gamebots import BOTS, AdvanceBot, Client, connect
+from famml_bots.gamebots import AdvanceBot, Client, connect
 from famml_tools.arenas.ut import REBALANCED, WEAPONS, Host, Limits, Match, Practice, serve
-from famml_tools.errors import Failure, Usage, named
+from famml_tools.errors import Failure, Usage, host_and_port, named
+from famml_tools.games.ut import Deathmatch
+from famml_tools.matches.loading import load
 from replay_store import Store
 
 MINUTES_A_TRIAL = 3
@@ -53,12 +53,7 @@ def load_bot(
     seed: int | None = None,
 ) -> Bot:
     """One of `BOTS`, or a user's `module:Class`. Only a kind of `AdvanceBot` gets arguments."""
-    try:
-        kind: Any = resolve_name(name) if ":" in name else BOTS[named("bot", name, BOTS)]
-    except (ImportError, AttributeError, ValueError) as error:
-        raise Usage(f"cannot load the bot '{name}': {error}") from error
-    if not (isclass(kind) and hasattr(kind, "play")):
-        raise Usage(f"'{name}' is not a class with `async def play(self, client)`")
+    kind = load(Deathmatch(), name)
     return kind(home, memory, seed) if issubclass(kind, AdvanceBot) else cast(Bot, kind())
 
 
@@ -83,6 +78,7 @@ def duel(
     seed: int | None = None,
     engine: str = "practice",
     rebalanced: bool = False,
+    realtime: bool = False,
 ) -> Duel:
     """Play until `trials` deaths. A number for `second` is the built-in opponent's skill, 0 to 7.
 
@@ -97,7 +93,18 @@ def duel(
     if len(bots) > match.seats:
         raise Usage(f"{match.engine} takes one bot, against its own opponent")
     opponents = (second,) if isinstance(second, int) else ()
-    ours = asyncio.run(_play(Host(lambda: match, opponents=opponents, players=len(bots)), bots))
+
+    async def end(client: Client) -> None:
+        match.ended = True
+        client.close()
+
+    async def play() -> str:
+        host = Host(lambda: match, opponents=opponents, players=len(bots))
+        async with serve(host, realtime=realtime) as (port, _):
+            clients, _ = await visit(f"127.0.0.1:{port}", bots, end, retries=0, patience=60)
+        return clients[0].world.id
+
+    ours = asyncio.run(play())
     changes = [
         (killer.id == ours, -1 if killer is victim else 1)
         for victim, killer in match.history[:trials]
@@ -107,29 +114,28 @@ def duel(
     return Duel(match.engine, (scores[0], scores[1]), lead, round(match.time, 2))
 
 
-async def _play(host: Host, bots: list[Any]) -> str:
-    """Gives the first bot's id. They join in turn, so that each gets the same seat every time."""
-    async with serve(host) as (port, _), AsyncExitStack() as stack:
-        match, clients = host.reports.match, []
-        visitors = [each for each in bots if not hasattr(each, "play")]
-        for bot in bots[: len(bots) - len(visitors)]:
+async def visit(
+    server: str, bots: Sequence[Any], leave: Callable[[Client], Awaitable[None]], **joining: Any
+) -> tuple[list[Client], list[Any]]:
+    """Have bots, and then visitors, play at `HOST:PORT`; gives the clients and what each returned.
+
+    They join in turn, so that each gets the same seat every time. `joining` is for `connect`.
+    """
+
+    async def play(bot: Bot, client: Client) -> object:
+        try:
+            return await bot.play(client)
+        finally:
+            await leave(client)
+
+    async with AsyncExitStack() as stack:
+        clients = []
+        for bot in (each for each in bots if hasattr(each, "play")):
             name = getattr(bot, "name", type(bot).__name__)
-            joining = connect(port=port, name=name, retries=0, patience=60)
-            clients.append(await stack.enter_async_context(joining))
-
-        async def play(bot: Bot, client: Client) -> None:
-            try:
-                await bot.play(client)
-            finally:
-                match.ended = True
-                client.close()
-
-        async def visit(visitor: Visitor) -> None:
-            await visitor(f"127.0.0.1:{port}")
-
-        outcomes: list[Any] = await asyncio.gather(
-            *map(play, bots, clients), *map(visit, visitors), return_exceptions=True
-        )
-        for error in filter(None, outcomes):
-            raise error
-        return clients[0].world.id
+            seat = connect(*host_and_port("server", server), name=name, **joining)
+            clients.append(await stack.enter_async_context(seat))
+        visits = [visitor(server) for visitor in bots[len(clients) :]]
+        outcomes = await asyncio.gather(*map(play, bots, clients), *visits, return_exceptions=True)
+    for error in (each for each in outcomes if isinstance(each, BaseException)):
+        raise error
+    return clients, outcomes

@@ -1,5 +1,6 @@
 """Where a command may write: never into a home's store, and over no file but its own output."""
 
+import hashlib
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +17,15 @@ _UNTITLED_PICTURE = re.compile(
     rb'|width="(396|792|1188|1584)pt" height="324pt"'
     rb"|/MediaBox \[ 0 0 (396|792|1188|1584) 324 \]"
 )
+_PLAIN = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]*")
+
+
+def file_name(name: str) -> str:
+    """Safe on any system, and different for names that differ, if only in letter case."""
+    if _PLAIN.fullmatch(name):
+        return name
+    words = re.findall(r"[a-z0-9]+", name.lower())
+    return "-".join([*words, hashlib.sha256(name.encode()).hexdigest()[:8]])
 
 
 def expect_outside_store(output: Path) -> None:

@@ -1,9 +1,11 @@
 import asyncio
-from dataclasses import replace
+
+from sc2.data import Difficulty, Race
+from sc2.player import Bot, Computer
 
 from famml_bots.sc2 import FammlBot, Sc2Memory
 from famml_core import Episode
-from famml_tools.hosting import Match, find_map, play
+from famml_tools.arenas.sc2.versus import play_match
 from replay_store import Store, recall
 from tests.scripted_games import price_in_a_match
 
@@ -36,12 +38,13 @@ PRICES = {
     "SiegeTank": (150, 125, 3),
     "Medivac": (100, 100, 2),
 }
-EASIEST = Match("practice", find_map("practice", None), versus="Terran", difficulty="VeryEasy")
 
 
 def match(store, seed, **changes):
     bot = FammlBot(store, blank=True, seed=seed)
-    return asyncio.run(play(replace(EASIEST, seed=seed, **changes), bot))
+    players = Bot(Race.Terran, bot), Computer(Race.Terran, Difficulty.VeryEasy)
+    assert asyncio.run(play_match(*players, seed=seed, **changes)).errors == (None, None)
+    return bot.recorder.header
 
 
 def prices(store):

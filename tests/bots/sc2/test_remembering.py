@@ -4,20 +4,19 @@ from dataclasses import replace
 
 import pytest
 from sc2.bot_ai import BotAI
+from sc2.data import AIBuild, Difficulty, Race
 from sc2.ids.unit_typeid import UnitTypeId
 from sc2.ids.upgrade_id import UpgradeId
+from sc2.player import Bot, Computer
 
 from famml_bots.sc2 import Remembering, Sc2Memory
 from famml_bots.sc2.knowledge.history import History
 from famml_bots.sc2.knowledge.meetings import Meetings
 from famml_bots.sc2.knowledge.opponent import UNKNOWN
 from famml_core import Episode, consolidate
-from famml_tools.errors import Failure
-from famml_tools.hosting import Match, find_map, play
+from famml_tools.arenas.sc2.versus import play_match
 from replay_store import Store
 from tests.store_fixtures import full_disk
-
-MATCH = Match("practice", find_map("practice", None), "Terran", "Terran", "VeryHard", seed=0)
 
 
 class Author(Remembering, BotAI):
@@ -53,8 +52,11 @@ class Author(Remembering, BotAI):
         self.ended = game_result
 
 
-def played(bot, **changes):
-    asyncio.run(play(replace(MATCH, **changes), bot))
+def played(bot, style="RandomBuild", prices=None):
+    players = Bot(Race.Terran, bot), Computer(Race.Terran, Difficulty.VeryHard, AIBuild[style])
+    outcome = asyncio.run(play_match(*players, seed=0, prices=prices))
+    if error := outcome.errors[0] or bot.recorder.error:
+        raise error
     return bot
 
 
@@ -77,7 +79,7 @@ def test_a_match_that_ends_in_an_exception_is_kept(tmp_path, hook):
     async def fail(self, *arguments):
         raise ZeroDivisionError("the author's own fault")
 
-    with pytest.raises((ZeroDivisionError, Failure), match="own fault"):
+    with pytest.raises(ZeroDivisionError, match="own fault"):
         played(type("Faulty", (Author,), {hook: fail})(tmp_path))
     assert [(each.status, each.result) for each in Store(tmp_path).headers()] == [
         ("interrupted", None)

@@ -200,7 +200,7 @@ def test_a_replay_is_exported_as_csv(tmp_path, famml, make_replay):
 def test_a_wrong_filter_or_output_is_bad_usage(tmp_path, famml):
     assert famml("episodes", "--engine", "UT2004") == famml("rules", "--engine", "doom") == []
     for *arguments, cause in [
-        ("list", "--engine", "quake", "sc2, practice, replay, ut2004, doom"),
+        ("list", "--engine", "quake", "practice, sc2, replay, doom, ut2004, taught"),
         ("list", "--matchup", "terran", "such as TvZ"),
         ("export", "-o", tmp_path / "all.xls", ".parquet, .csv"),
         ("export", "-o", tmp_path / "none" / "all.csv", "there is no folder"),

@@ -34,6 +34,8 @@ async def relay(request):
             response = api.Response.FromString(await game.receive_bytes())
             if response.HasField("ping"):
                 response.ping.game_version = "5.0.14.93333"
+            for player in response.game_info.player_info:
+                player.ClearField("ai_build")
             if api.Request.FromString(message.data).HasField("save_replay"):
                 response = api.Response(status=api.ended, save_replay=dict(data=b"the replay"))
             await bot.send_bytes(response.SerializeToString())
@@ -90,9 +92,10 @@ def install_game(folder, program=INSTALLED_GAME, maps=("PracticeCanyon",)):
 @posix
 def test_an_installed_game_is_played_and_its_replay_is_kept(tmp_path):
     install_game(tmp_path)
-    done = famml(*QUICK, "--matches", "1", "--map", "PRACTICECANYON", "--json")
+    done = famml(*QUICK, "--matches", "1", "--map", "PRACTICECANYON", "--style=air", "--json")
     document = json.loads(done.stdout)
     assert (document["engine"], document["matches"][0]["result"]) == ("sc2", "victory")
+    assert document["matches"][0]["opponent"] == "Computer VeryEasy Air Terran"
     assert {rule["version"] for rule in document["rules"]} == {"5.0.14.93333"}
     assert [path.read_bytes() for path in tmp_path.glob("home/replays/*")] == [b"the replay"]
 
@@ -219,7 +222,8 @@ def test_an_installed_practice_server_is_not_taken_for_the_game(tmp_path):
 
     install(tmp_path / "game", {})
     program = (
-        "from famml_tools.launching import *; print(choose_engine('auto')); choose_engine('sc2')"
+        "from famml_tools.games.sc2.launching import *\n"
+        "print(choose_engine('auto')); choose_engine('sc2')"
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.stdout.split() == ["practice"]

@@ -11,7 +11,7 @@ from sc2.bot_ai import BotAI
 
 from famml_bots.sc2 import Remembering, Sc2Memory, ladder
 from famml_bots.sc2.knowledge.history import History
-from famml_tools.ladder import upload
+from famml_bots.sc2.ladder import home, upload
 from replay_store import Journal, Store, import_replays, recall, update
 from tests.store_fixtures import full_disk
 
@@ -43,7 +43,7 @@ def play(controller, tmp_path, monkeypatch):
 
     def play(opponent="rival", result=api.Victory):
         bot, controller.result = Author(), result
-        assert ladder.main(bot, "Terran", controller.flags(opponent), upload.take_in) == 0
+        assert ladder.main(bot, "Terran", controller.flags(opponent)) == 0
         assert bot.ended == api.Result.Name(result)
         return bot
 
@@ -93,7 +93,7 @@ def test_a_socket_that_closes_sooner_gives_no_result(play, controller):
 
 
 def test_old_matches_are_pruned_and_nothing_else_is_deleted(play, monkeypatch):
-    monkeypatch.setattr(ladder, "MATCHES_KEPT", 1)
+    monkeypatch.setattr(home, "MATCHES_KEPT", 1)
     play()
     names = [*(f"damaged/{number}" for number in range(30)), "mine/.notes.tmp", ".notes.tmp"]
     others = [*(HOME / name for name in names), Path("data/famml-home.damaged/famml.json")]
@@ -119,8 +119,8 @@ def out_of_memory(*arguments):
 def test_an_exception_at_start_up_leaves_the_home_where_it_is(play, monkeypatch, step, met):
     play()
     with monkeypatch.context() as broken:
-        broken.setattr(ladder, step, out_of_memory)
-        broken.setattr(ladder, "mkdtemp", partial(ladder.mkdtemp, dir="."))
+        broken.setattr(home, step, out_of_memory)
+        broken.setattr(home, "mkdtemp", partial(home.mkdtemp, dir="."))
         assert [play().met, play().met] == met
     assert play().met == met[-1] + 1
 
@@ -178,7 +178,7 @@ def test_each_upload_adds_to_what_the_ladder_has_learned_once(play, monkeypatch)
         history = recall(Store(HOME), Sc2Memory).memory.of("practice", History)
         return [len(history.against(each)) for each in ("friend", "rival")]
 
-    monkeypatch.setattr(ladder, "MATCHES_KEPT", 1)
+    monkeypatch.setattr(home, "MATCHES_KEPT", 1)
     monkeypatch.setattr(upload, "MATCHES_SENT", 2)
     at_home("friend", "friend", "friend")
     play(), play()
@@ -188,6 +188,27 @@ def test_each_upload_adds_to_what_the_ladder_has_learned_once(play, monkeypatch)
     assert meetings() == [4, 4]
     update(Store(HOME), Sc2Memory, rebuild=True)
     assert meetings() == [4, 4]
+
+
+def test_each_upload_replaces_what_its_author_has_taught(play):
+    def taught_after_upload():
+        Path(upload.FOLDER).mkdir(exist_ok=True)
+        upload.pack(Store("mine"), Path(upload.FOLDER))
+        play()
+        kept, rebuilt = (update(Store(HOME), Sc2Memory, rebuild=each) for each in (False, True))
+        assert kept.memory.rules() == rebuilt.memory.rules()
+        return [rule.text for rule in kept.memory.rules() if rule.engine == "taught"]
+
+    first, second = "IF minerals >= 700 THEN Barracks", "IF enemy = Marine THEN Baneling"
+    (one,) = Sc2Memory().teach(Store("mine"), first).episodes
+    assert taught_after_upload() == [first]
+    (other,) = Sc2Memory().teach(Store("mine"), second).episodes
+    assert taught_after_upload() == [first, second]
+    Store("mine").forget(one)
+    assert taught_after_upload() == [second]
+    Store("mine").forget(other)
+    assert taught_after_upload() == []
+    assert play().met == 4
 
 
 def test_a_damaged_upload_leaves_the_ladders_home_as_it_was(play):
@@ -203,6 +224,6 @@ def test_a_later_upload_brings_what_replays_have_taught_since(play, shared):
     Path(upload.FOLDER).mkdir()
     upload.pack(Store("mine"), Path(upload.FOLDER))
     assert play().met == 1
-    ours, theirs = (recall(Store(home), Sc2Memory).memory for home in ("mine", HOME))
+    ours, theirs = (recall(Store(each), Sc2Memory).memory for each in ("mine", HOME))
     taught = {rule.id for rule in ours.rules(kinds=["resource"])}
     assert taught and taught <= {rule.id for rule in theirs.rules(kinds=["resource"])}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from famml_tools.ladder.selection import Selection
-from famml_tools.ladder.source import find
+from famml_tools.matches.source import find
 
 BOT = "from sc2.bot_ai import BotAI\nclass Mine(BotAI): ...\n"
 PROJECT = {

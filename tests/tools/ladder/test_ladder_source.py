@@ -10,7 +10,7 @@ from multidict import _multidict as compiled
 
 from famml_tools.cli import run
 from famml_tools.ladder import wheels
-from famml_tools.ladder.source import find
+from famml_tools.matches.source import find
 
 BOT = "from sc2.bot_ai import BotAI\nclass {}(BotAI):\n    async def on_step(self, i): ...\n"
 README_STYLE = """
@@ -127,7 +127,7 @@ def test_it_shows_what_is_sent_and_what_is_left_out(write, offline, capsys):
         assert {*told["files"]} < {*archive.namelist()} and "api.key" not in archive.namelist()
 
 
-@pytest.mark.parametrize("module", ["typer", "famml_tools.errors", "nearby"])
+@pytest.mark.parametrize("module", ["typer", "famml_tools", "nearby"])
 def test_what_only_this_python_has_is_missed_before_the_upload(
     write, offline, capsys, monkeypatch, tmp_path, module
 ):

@@ -82,7 +82,8 @@ def test_a_rule_leads_to_the_matches_behind_it(opened, tmp_path):
         "rules"
     ]
     page = opened(Store(tmp_path / "home"))
-    assert page.locator("#weapons-0 button").count() == len(rules) > 3
+    fired = [rule for rule in rules if rule["support"]]
+    assert page.locator("#weapons-0 button").count() == len(fired) > 3
     assert len(rows(page, "#weapons-0")) == len({rule["if"]["weapon"] for rule in rules})
 
     page.get_by_label("Search rules").fill(rules[0]["id"])

@@ -4,7 +4,8 @@ from collections import Counter
 import pytest
 
 from famml_tools.cli import run
-from famml_tools.tournament.plan import file_name, read_plan
+from famml_tools.outputs import file_name
+from famml_tools.tournament.plan import read_plan
 from famml_tools.tournament.schedule import fixtures
 from tests.tournament_fixtures import HOSTILE_NAMES
 

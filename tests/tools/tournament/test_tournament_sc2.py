@@ -5,9 +5,9 @@ from contextlib import chdir
 import pytest
 
 from famml_tools.errors import Usage
+from famml_tools.matches.zips import opened
 from famml_tools.tournament import run_tournament
 from famml_tools.tournament.folder import Folder
-from famml_tools.tournament.parcels import opened
 from replay_store import Store
 
 BOTS = """

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from famml_bots.game import games
 from famml_tools.cli import run
-from famml_tools.games import memory_of
 from famml_tools.report import write_report
 from famml_tools.tournament.folder import Folder
 from replay_store import Store, update
@@ -134,7 +134,7 @@ def test_an_inherited_home_can_be_rebuilt_and_is_no_part_of_the_results():
     home, own = Store(NIGHT / "players/other"), records()[0].episodes[1]
     inherited = set(Store("trained").paths("ut"))
     home.forget(own)
-    learned = update(home, memory_of("ut"), rebuild=True).episodes
+    learned = update(home, games()["ut"].memory, rebuild=True).episodes
     assert (len(inherited), set(learned) - inherited) == (3, {records()[1].episodes[0]})
     assert inherited < set(learned)
     assert write_report("report.html", ".", "night") == 2

@@ -3,20 +3,20 @@
 import gc
 import os
 import sys
+from functools import cache
 
 import typer
 
+from famml_bots.game import GameError, games
 from famml_tools.cli import (
-    deathmatch,
     doctor,
     episodes,
     experiment,
     ladder,
     learning,
-    play,
     predict,
-    serve,
     starter,
+    teach,
     tournament,
 )
 from famml_tools.cli.output import complain, say
@@ -31,14 +31,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-play.app.command("ut")(deathmatch.play)
-serve.app.command("ut")(deathmatch.serve_ut)
-serve.app.command("doom")(deathmatch.serve_doom)
-app.add_typer(play.app, name="play")
+GROUPS = {
+    "play": typer.Typer(help="Play matches, and learn between them."),
+    "serve": typer.Typer(help="Run a practice server for any bot."),
+}
+app.add_typer(GROUPS["play"], name="play")
 app.command()(doctor.doctor)
 app.command("import")(learning.import_)
 app.command()(learning.consolidate)
 app.command()(learning.rules)
+app.command()(teach.teach)
 app.command()(predict.predict)
 app.command()(starter.starter)
 app.command("ladder-zip")(ladder.ladder_zip)
@@ -47,16 +49,25 @@ app.command()(tournament.report)
 app.command()(tournament.watch)
 app.add_typer(episodes.app, name="episodes")
 app.add_typer(experiment.app, name="experiment")
-app.add_typer(serve.app, name="serve")
+app.add_typer(GROUPS["serve"], name="serve")
+
+
+@cache
+def add_games() -> None:
+    """Add their commands."""
+    from famml_tools.cli.play import usual_command
+
+    for name, game in games().items():
+        usual = {} if f"play {name}" in game.commands else {f"play {name}": usual_command(game)}
+        for words, command in {**usual, **game.commands}.items():
+            group, _, word = words.rpartition(" ")
+            GROUPS.get(group, app).command(word)(command)
 
 
 def main() -> None:
     # Numba loads as many small objects that live to the end. Searching them for garbage, while they
     # load and again at exit, is much of a short command's time.
     gc.set_threshold(20_000)
-    if sys.argv[1:2] == ["import"]:
-        # Numba loads SciPy's linear algebra if it can, which is a tenth of a large import's time.
-        sys.modules["scipy.linalg.cython_blas"] = None  # type: ignore[assignment]
     if game := os.environ.get("SC2PATH"):  # The game and a tournament's matches run elsewhere.
         os.environ["SC2PATH"] = os.path.abspath(os.path.expanduser(game))  # noqa: PTH100, PTH111
     code = run(sys.argv[1:])
@@ -72,6 +83,8 @@ def run(arguments: list[str]) -> int:
 
             say(f"famml {version('famml')}")
             return 0
+        if arguments and arguments[0] not in ("-h", "--help"):  # That need not wait for games.
+            add_games()
         code = app(episodes.with_default(arguments) or ["--help"], "famml", standalone_mode=False)
         return int(code or 0)
     except typer.TyperException as error:
@@ -83,7 +96,7 @@ def run(arguments: list[str]) -> int:
     except Exception as error:
         from replay_store import StoreError
 
-        if not isinstance(error, Failure | StoreError | OSError):
+        if not isinstance(error, Failure | GameError | StoreError | OSError):
             raise
         complain(_in_words(error) if isinstance(error, OSError) else str(error))
         return 2 if isinstance(error, Usage) else 1

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
+from famml_bots.game import Game, games
 from famml_tools.cli.options import (
     Engine,
     Home,
@@ -14,12 +15,11 @@ from famml_tools.cli.options import (
     Version,
     check_output,
     consolidated,
+    engine_named,
     open_store,
 )
-from famml_tools.cli.output import clock, counted, dump, say, table, tell
+from famml_tools.cli.output import answer, clock, counted, dump, say, table, tell
 from famml_tools.errors import Failure, Usage, named
-from famml_tools.games import ENGINES, GAMES
-from famml_tools.outputs import expect_replaceable
 
 if TYPE_CHECKING:
     from replay_store import Header, Store
@@ -70,8 +70,6 @@ def show(
     json: Json = False,
 ) -> None:
     """Show one episode as a timeline."""
-    from famml_tools.cli.timelines import timeline
-
     header, events = open_store(home).read(id)
     if json:
         rows = ({k: v for k, v in row.items() if v is not None} for row in events.to_pylist())
@@ -79,7 +77,8 @@ def show(
     else:
         show_headers([header])
         say("")
-        table(*timeline(header, events))
+        game = games().get(header.game) if header.kind != "taught" else None
+        table(*(game or Game()).tell(header, events))
 
 
 @app.command()
@@ -100,17 +99,14 @@ def export(
     """Write the events of some episodes, by default all, to one file."""
     from replay_store.export import FORMATS, export, is_export
 
-    check_output(output, FORMATS)
-    expect_replaceable(output, "an export", is_export)
+    check_output(output, FORMATS, "an export", is_export)
     store = open_store(home)
     headers = _select(store, ids, engine, version, map, matchup, opponent, result)
     if not headers:
         raise Failure(f"there are no such episodes in {store.home}, so nothing was written")
     rows = export(store, store.find(*(header.id for header in headers)), output)
-    if json:
-        dump({"output": str(output), "episodes": len(headers), "events": rows})
-    else:
-        say(f"Wrote {counted(rows, 'event')} of {counted(len(headers), 'episode')} to {output}")
+    line = f"Wrote {counted(rows, 'event')} of {counted(len(headers), 'episode')} to {output}"
+    answer(json, {"output": str(output), "episodes": len(headers), "events": rows}, line)
 
 
 @app.command()
@@ -121,18 +117,22 @@ def forget(ids: Ids = None, home: Home = None, json: Json = False) -> None:
 
     store = open_store(home)
     forgotten = store.forget(*ids)
-    for game in GAMES:
+    for game in games():
         if lasting := set(forgotten).intersection(consolidated(store, game=game).episodes):
             source = f"{store.inherited_path(game)}, which has no episodes to be rebuilt from"
             tell(f"What {counted(len(lasting), 'episode')} taught stays: it is part of {source}.")
-    if json:
-        dump({"forgotten": forgotten})
-    else:
-        say(f"Forgot {counted(len(forgotten), 'episode')}.")
+    answer(json, {"forgotten": forgotten}, f"Forgot {counted(len(forgotten), 'episode')}.")
 
 
 def show_headers(headers: Sequence["Header"]) -> None:
+    """A rule that was taught stands in the place of the players."""
+    from famml_core.schema.rules import TAUGHT, Rule
     from replay_store.selection import matchup, sides
+
+    def who(header: "Header") -> str:
+        if header.kind == TAUGHT:
+            return Rule.restored(header.about).text
+        return " v ".join(", ".join(p["name"] for p in side) for side in sides(header) if side)
 
     table(
         ["id", "engine", "version", "result", "length", "events", "matchup", "map", "players"],
@@ -146,7 +146,7 @@ def show_headers(headers: Sequence["Header"]) -> None:
                 header.events,
                 matchup(header),
                 header.map,
-                " v ".join(", ".join(p["name"] for p in side) for side in sides(header) if side),
+                who(header),
             ]
             for header in headers
         ),
@@ -160,8 +160,7 @@ def _select(store: "Store", ids: list[str] | None, *wanted: str | None) -> list[
 
     selection = Selection(*wanted)
     result = selection.result and named("result", selection.result, ("victory", "defeat", "tie"))
-    engine = selection.engine and named("engine", selection.engine, ENGINES)
     if selection.matchup and not re.fullmatch(r"(?i)[tpzr]+v[tpzr]+", selection.matchup):
         raise Usage(f"--matchup takes each side's initials, such as TvZ, not '{selection.matchup}'")
     headers = store.headers([path.stem for path in store.find(*ids)] if ids else None)
-    return replace(selection, result=result, engine=engine).of(headers)
+    return replace(selection, result=result, engine=engine_named(selection.engine)).of(headers)

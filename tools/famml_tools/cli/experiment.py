@@ -9,7 +9,7 @@ from typer import Option, Typer
 from famml_tools.cli.options import Home, Json, Seed, check_output, open_store
 from famml_tools.cli.output import dump, progress, say, table, tell
 from famml_tools.errors import named
-from famml_tools.outputs import expect_replaceable, is_picture
+from famml_tools.outputs import is_picture
 
 if TYPE_CHECKING:
     from famml_tools.experiments.results import Result
@@ -99,8 +99,7 @@ def picture_path(name: str, output: Path | None, home: Path | None) -> Path:
     if output is None:
         output = open_store(home).home / "experiments" / f"{name}.png"
         output.parent.mkdir(parents=True, exist_ok=True)
-    check_output(output, FORMATS)
-    expect_replaceable(output, "an experiment's picture", is_picture)
+    check_output(output, FORMATS, "an experiment's picture", is_picture)
     return output
 
 

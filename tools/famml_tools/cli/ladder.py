@@ -10,8 +10,7 @@ from typer import Argument, Option
 from famml_tools.cli.options import Home, Json, check_output, open_store
 from famml_tools.cli.output import counted, dump, progress, say, tell
 from famml_tools.errors import Usage, named
-from famml_tools.games import RACES
-from famml_tools.outputs import expect_replaceable
+from famml_tools.games.sc2 import RACES
 
 FILES_SHOWN = 12
 """A folder with more than this many is shown as a count."""
@@ -46,14 +45,11 @@ def ladder_zip(
     json: Json = False,
 ) -> None:
     """Build an upload for the AI Arena ladder, whose bot learns between matches."""
-    race = named("race", race, RACES) if race is not None else None
-    check_output(output, [".zip"])
-
     from famml_tools.ladder.archive import MB, build, is_upload
     from famml_tools.ladder.selection import Selection
-    from famml_tools.ladder.source import find
+    from famml_tools.matches.source import find
 
-    expect_replaceable(output, "a ladder zip", is_upload)
+    check_output(output, [".zip"], "a ladder zip", is_upload)
     selection = Selection(include or ())
     source = find(bot, selection.files)
     if include and not source.files:

@@ -7,18 +7,24 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from famml_bots.game import Game, games
 from famml_tools.cli.episodes import show_headers
-from famml_tools.cli.options import Engine, Home, Json, Scheduler, Version, consolidated, open_store
-from famml_tools.cli.output import complain, counted, dump, progress, say, table, tell
-from famml_tools.cli.weapons import draw_weapons
+from famml_tools.cli.options import (
+    Engine,
+    Home,
+    Json,
+    Scheduler,
+    Version,
+    consolidated,
+    engine_named,
+    open_store,
+)
+from famml_tools.cli.output import answer, complain, counted, dump, progress, say, table, tell
 from famml_tools.errors import Failure, named
-from famml_tools.games import ENGINES, GAMES, memory_of
 
 if TYPE_CHECKING:
     from famml_core import Rule
     from replay_store import Store
-
-KINDS = ("resource", "weapon", "counter", "tech", "opening", "discovered", "procedure")
 
 
 def import_(
@@ -39,14 +45,13 @@ def import_(
         outcome = bring(open_store(home), paths, advance, workers)
     for each in outcome.refused:
         complain(f"{each['path']}: {each['reason']}")
-    if json:
-        dump(vars(outcome))
-    else:
-        say(
-            f"Imported {counted(outcome.imported, 'replay')}, "
-            f"skipped {counted(outcome.duplicates, 'duplicate')}, refused {len(outcome.refused)}."
-            + (" Next: famml consolidate" if outcome.imported else "")
-        )
+    answer(
+        json,
+        vars(outcome),
+        f"Imported {counted(outcome.imported, 'replay')}, "
+        f"skipped {counted(outcome.duplicates, 'duplicate')}, refused {len(outcome.refused)}."
+        + (" Next: famml consolidate" if outcome.imported else ""),
+    )
     raise Exit(1 if outcome.refused else 0)
 
 
@@ -57,20 +62,21 @@ def consolidate(
 ) -> None:
     """Turn the new episodes into rules."""
     store = open_store(home)
-    known = [consolidated(store, rebuild, game) for game in GAMES]
+    known = [consolidated(store, rebuild, game) for game in games()]
     new, total = sum(each.new for each in known), sum(len(each.episodes) for each in known)
     count = sum(len(each.memory.rules()) for each in known)
-    if json:
-        dump({"episodes": new, "total_episodes": total, "rules": count})
-    else:
-        say(
-            f"Consolidated {counted(new, 'new episode')} of {total:,}. "
-            f"The home has {counted(count, 'rule')}" + (": see famml rules" if count else ".")
-        )
+    answer(
+        json,
+        {"episodes": new, "total_episodes": total, "rules": count},
+        f"Consolidated {counted(new, 'new episode')} of {total:,}. "
+        f"The home has {counted(count, 'rule')}" + (": see famml rules" if count else "."),
+    )
 
 
 def rules(
-    kind: Annotated[str | None, Argument(help=f"One of {', '.join(KINDS)}.")] = None,
+    kind: Annotated[
+        str | None, Argument(help="Only this kind, such as resource or weapon.")
+    ] = None,
     why: Annotated[
         str | None, Option(metavar="ID", help="Name the episodes behind this rule.")
     ] = None,
@@ -83,37 +89,38 @@ def rules(
     json: Json = False,
 ) -> None:
     """List what the home has learned."""
-    kinds = [named("kind of rule", kind, KINDS)] if kind else KINDS
-    engine = engine and named("engine", engine, ENGINES)
+    kinds = [*{each: None for game in games().values() for each in game.kinds}]
+    kinds, engine = [named("kind of rule", kind, kinds)] if kind else kinds, engine_named(engine)
 
     from replay_store.memories import inherited, recall
 
     store = open_store(home)
-    known = [recall(store, memory_of(game)) for game in GAMES]
-    stored = {id for game in GAMES for id in store.paths(game)}
+    known = [recall(store, game.memory) for game in games().values()]
+    stored = {id for game in games() for id in store.paths(game)}
     learned = {id for each in known for id in each.episodes}
     if behind := len(stored - learned):
         tell(f"The rules are {counted(behind, 'episode')} behind the home: run famml consolidate")
     if learned - stored:
         stored |= {header.id for _, pack in store.archived() for header, _ in pack}
-        stored |= {id for game in GAMES for id in inherited(store, memory_of(game)).episodes}
+        stored |= {id for game in games().values() for id in inherited(store, game.memory).episodes}
     if gone := len(learned - stored):
         lost = f"The home has lost {counted(gone, 'episode')} behind these rules"
         tell(f"{lost}: famml consolidate --rebuild learns from the rest")
-    memories = [each.memory for each in known]
-    if starter:
-        memories = [m.with_starter() if hasattr(m, "with_starter") else m for m in memories]
-    found = [rule for memory in memories for rule in memory.rules(version or "", kinds)]
-    found = [rule for rule in found if engine in (None, rule.engine)]
+    found: dict[Game, list[Rule]] = {}
+    for game, memory in zip(games().values(), (each.memory for each in known), strict=True):
+        memory = memory.with_starter() if starter else memory
+        found[game] = [r for r in memory.rules(version or "", kinds) if engine in (None, r.engine)]
+    listed = [rule for each in found.values() for rule in each]
     if why is not None:
-        _explain(store, [rule for rule in found if rule.id == why.lower()], why, json)
+        _explain(store, [rule for rule in listed if rule.id == why.lower()], why, json)
     elif json:
-        dump([rule.to_json() for rule in found])
-    elif found:
-        show_rules(found)
-        draw_weapons(found)
+        dump([rule.to_json() for rule in listed])
+    elif listed:
+        show_rules(listed)
+        for game, own in found.items():
+            show_charts(game, own)
     elif not behind:
-        tell(f"No such rules in {store.home} yet. They come from famml play and famml import.")
+        tell(f"No such rules in {store.home} yet. They come from famml play, import and teach.")
 
 
 def show_rules(found: Sequence["Rule"]) -> None:
@@ -124,6 +131,15 @@ def show_rules(found: Sequence["Rule"]) -> None:
             for rule in found
         ),
     )
+
+
+def show_charts(game: Game, rules: Sequence["Rule"]) -> bool:
+    """Gives whether the game had any."""
+    for caption, chart in (charts := list(game.charts(rules))):
+        say("")
+        say(caption)
+        table(*chart)
+    return bool(charts)
 
 
 def _confidence(rule: "Rule") -> str:

@@ -1,15 +1,15 @@
 """The options that commands share, and the home that `--home` names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from famml_bots.game import games
 from famml_tools.cli.output import progress, tell
-from famml_tools.errors import Usage
-from famml_tools.games import ENGINES, memory_of
-from famml_tools.outputs import expect_outside_store
+from famml_tools.errors import Usage, named
+from famml_tools.outputs import expect_replaceable
 
 if TYPE_CHECKING:
     from replay_store import Store
@@ -31,7 +31,7 @@ Share = Annotated[
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster, which you must trust.")
 ]
-Engine = Annotated[str | None, Option(help=f"Only this engine: {', '.join(ENGINES)}.")]
+Engine = Annotated[str | None, Option(help="Only this engine, such as practice or taught.")]
 Version = Annotated[str | None, Option(help="Only this game version, such as 4.10.")]
 
 
@@ -45,7 +45,7 @@ def consolidated(store: "Store", rebuild: bool = False, game: str = "sc2") -> "R
     from replay_store import update
 
     with progress("Consolidating") as advance:
-        return update(store, memory_of(game), rebuild=rebuild, progress=advance)
+        return update(store, games()[game].memory, rebuild=rebuild, progress=advance)
 
 
 def up_to_date(store: "Store", game: str = "sc2") -> Any:
@@ -53,13 +53,23 @@ def up_to_date(store: "Store", game: str = "sc2") -> Any:
     from replay_store import latest
 
     with progress("Consolidating") as advance:
-        return latest(store, memory_of(game), advance).memory
+        return latest(store, games()[game].memory, advance).memory
 
 
-def check_output(output: Path, formats: Sequence[str]) -> None:
+def engine_named(word: str | None) -> str | None:
+    """Among those of every game."""
+    from famml_core.schema.rules import TAUGHT
+
+    engines = {engine: None for game in games().values() for engine in game.engines}
+    return word and named("engine", word, [*engines, TAUGHT])
+
+
+def check_output(
+    output: Path, formats: Sequence[str], kind: str, is_ours: Callable[[Path], bool]
+) -> None:
     """Refuse a file that cannot be written, before the work that would fill it."""
     if output.suffix.lower() not in formats or output.is_dir():
         raise Usage(f"cannot write {output}: name a file that ends in {', '.join(formats)}")
     if not output.parent.is_dir():
         raise Usage(f"cannot write {output}: there is no folder {output.parent}")
-    expect_outside_store(output)
+    expect_replaceable(output, kind, is_ours)

@@ -38,6 +38,12 @@ def dump(document: Any) -> None:
     say(json.dumps(document))
 
 
+def answer(as_json: bool, document: Any, *lines: str) -> None:
+    """A command's result, for a program or for a person."""
+    for line in [json.dumps(document)] if as_json else lines:
+        say(line)
+
+
 def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Aligned columns, one line a row and nothing cut, so that the output can be searched."""
     from rich.cells import cell_len

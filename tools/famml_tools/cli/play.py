@@ -1,169 +1,185 @@
-"""`famml play`."""
+"""`famml play GAME`: some matches against the game's own player, in this process."""
 
 import gc
+import random
 import sys
 import time
-from collections.abc import Callable
-from contextlib import chdir, redirect_stdout
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import chdir, contextmanager, redirect_stdout
+from dataclasses import dataclass, field, replace
+from inspect import Parameter, Signature, signature
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option, Typer
+from typer import Option
 
-from famml_tools.cli.learning import show_rules
+from famml_bots.game import BUILTIN, Game, Player
+from famml_tools.cli.learning import show_charts, show_rules
 from famml_tools.cli.options import Home, Json, Mqtt, Seed, Share, open_store
 from famml_tools.cli.output import clock, counted, dump, progress, say, tell
-from famml_tools.errors import Failure, Usage, named
-from famml_tools.games import DIFFICULTIES, RACES, STYLES
+from famml_tools.errors import Failure, brief, named
+from famml_tools.matches.driver import DrivenMatch
+from famml_tools.matches.loading import checked
+from famml_tools.matches.source import Source, find
 
 if TYPE_CHECKING:
-    from famml_bots.sc2.recording.remembering import Recorder
-    from famml_tools.hosting import Match
     from famml_tools.live.playing import Broadcast
 
-app = Typer(help="Play matches, and learn between them.")
+
+@dataclass(frozen=True)
+class Setup:
+    """What a game makes of the options of its `play` command."""
+
+    game: Game
+    source: Source
+    engine: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    ours: Player = field(default_factory=lambda: Player(""))
+    """Its `options` and `settings` count."""
+    theirs: Mapping[str, Any] = field(default_factory=dict)
+    """The settings of the builtin player."""
+    notes: Callable[[Any], list[str]] = lambda store: []
+    """What to say about the home or the engine, once nothing else can be wrong."""
+    outcome: Callable[[Mapping[str, Any]], str] = lambda match: str(match["result"])
+    """A match in words, from what `--json` gives of it."""
 
 
-@app.command()
-def sc2(
-    matches: Annotated[int, Option(min=1, help="How many matches to play.")] = 3,
-    bot: Annotated[
-        str | None,
-        Option(metavar="FILE.py", help="Your own bot: a file, a project's folder or a module."),
-    ] = None,
-    race: Annotated[
-        str | None, Option(help="The bot's race. [default: the one its code names, else terran]")
-    ] = None,
-    versus: Annotated[str, Option(help="The opponent's race.")] = "random",
-    difficulty: Annotated[str, Option(help="From veryeasy to veryhard.")] = "easy",
-    style: Annotated[
-        str, Option(help="The opponent's: rush, timing, power, macro, air.")
-    ] = "random",
-    map: Annotated[str | None, Option(help="A map's name. [default: the first found]")] = None,
-    engine: Annotated[str, Option(help="sc2, practice, or auto: sc2 if it is installed.")] = "auto",
-    mode: Annotated[str, Option(help="How the memories interact: pr, sp or ps.")] = "ps",
-    blank: Annotated[
-        bool, Option("--blank", help="Leave out the starter memory: in a new home, know nothing.")
-    ] = False,
-    realtime: Annotated[bool, Option("--realtime", help="Run at the speed people play.")] = False,
-    mqtt: Mqtt = None,
-    share: Share = False,
-    seed: Seed = None,
-    home: Home = None,
-    json: Json = False,
-) -> None:
-    """Play StarCraft II against the built-in AI, or the practice server if it is not installed."""
-    race = None if race is None else named("race", race, RACES)
-    versus = named("race", versus, RACES)
-    difficulty = named("difficulty", difficulty, DIFFICULTIES)
-    mode = named("mode", mode, ("pr", "sp", "ps"))
-    style = named("style", style, STYLES).replace("Random", "RandomBuild")
-    wanted = named("engine", engine, ("auto", "sc2", "practice"))
+def play_command(set_up: Callable[..., Setup]) -> Callable[..., None]:
+    """A command with the options of `set_up`, and those that every game takes."""
 
-    import random
+    def command(
+        matches: Annotated[int, Option(min=1, help="How many matches to play.")] = 3,
+        mqtt: Mqtt = None,
+        share: Share = False,
+        seed: Seed = None,
+        home: Home = None,
+        json: Json = False,
+        **own: Any,
+    ) -> None:
+        from famml_tools.live.playing import broadcasting
 
-    from famml_bots.sc2 import FammlBot, Sc2Memory
-    from famml_bots.sc2.bot.races import KITS
-    from famml_tools.cli.own_bot import blaming, class_of, recorder_of, working_folder
-    from famml_tools.hosting import Match, find_map
-    from famml_tools.ladder.source import find
-    from famml_tools.launching import choose_engine
-    from famml_tools.live.playing import broadcasting
-    from replay_store import recall
+        setup, store = set_up(**own), open_store(home)
+        game, source, draw, played = setup.game, setup.source, random.Random(seed), []
+        store = open_store(store.home.absolute()) if source.paths else store
+        with _inside(source):
+            ours = _player(setup, store)
+            store.prepare()
+            for note in setup.notes(store):
+                tell(note)
+            players = [ours, Player(BUILTIN, BUILTIN, BUILTIN, settings=setup.theirs)]
+            with broadcasting(mqtt, share, store, game, ours.name, tell) as broadcast:
+                for number in range(1, matches + 1):
+                    seed = draw.getrandbits(31)
+                    match = DrivenMatch(game, players, setup.engine, seed, setup.settings)
+                    played.append(told := _play(match, number, matches, broadcast))
+                    outcome = f"{setup.outcome(told)}, in {told['wall_seconds']:.0f} s"
+                    line = f"Match {number} of {matches} ({told['engine']}): {outcome}"
+                    (tell if json else say)(line)
+                    broadcast.after(told)
+                    gc.collect()  # A bot is a few objects of tens of MB, so it would be left long.
+        _show_learned(game, store, played, json)
 
-    source = find(bot)
-    with chdir(folder := working_folder(source)):
-        kind, race = class_of(source), race or named("race", source.race or "Terran", RACES)
-    engine = choose_engine(wanted)
-    if engine == "practice" and difficulty.startswith("Cheat"):
-        raise Usage("the practice server does not cheat: its hardest --difficulty is veryhard")
-    path, store = find_map(engine, map), open_store(home)
-    store = open_store(store.home.absolute()) if source.paths else store
-    store.prepare()
-    if engine == "practice":
-        reason = "StarCraft II was not found, so this" if wanted == "auto" else "This"
-        tell(f"{reason} is the practice server: a simulation, not the real game.")
-
-    if blank and (earlier := len(store.paths("sc2"))):
-        tell(f"The bot knows this home's {counted(earlier, 'episode')}; a new --home has none.")
-
-    draw, played = random.Random(seed), []
-    with (
-        broadcasting(mqtt, share, store, "sc2", kind.__name__, tell) as broadcast,
-        blaming(source),
-        chdir(folder),
-    ):
-        for number in range(1, matches + 1):
-            side = draw.choice(list(KITS)) if race == "Random" else race
-            seed = draw.getrandbits(31)
-            match = Match(engine, path, side, versus, difficulty, realtime, seed, style)
-            with redirect_stdout(sys.stderr):
-                player = FammlBot(mode=mode, seed=seed) if kind is FammlBot else kind()
-            recorder = recorder_of(player)
-            recorder.mixin.memory_home = store
-            recorder.mixin.memory_blank |= blank
-            label = f"Match {number} of {matches}"
-            played.append(_play(match, recorder, label, tell if json else say, broadcast))
-            if not recorder.kept:
-                raise Failure(f"stopped, since {store.home} could not store that match")
-            broadcast.after(played[-1])
-            gc.collect()  # A bot is a few objects that hold tens of MB, so it would be left long.
-
-    engine = played[-1]["engine"]
-    memory = recall(store, Sc2Memory).memory
-    learned = [rule for rule in memory.rules(kinds=["resource"]) if rule.engine == engine]
-    if json:
-        dump({"engine": engine, "matches": played, "rules": [rule.to_json() for rule in learned]})
-    else:
-        say("")
-        say(f"{counted(len(learned), 'resource rule')} learned; the episodes are in {store.home}")
-        show_rules(learned)
+    first, *shared, _ = signature(command).parameters.values()
+    return _taking(
+        command, [first, *signature(set_up).parameters.values(), *shared], set_up.__doc__
+    )
 
 
-def _publish(bot: Any, engine: str, broadcast: "Broadcast") -> str:
-    """Publish how the bot is doing, and give it in words."""
-    if not hasattr(bot, "state"):
-        return "starting"
-    workers, army = bot.supply_workers, bot.supply_army
-    bank = {"minerals": bot.minerals, "gas": bot.vespene}
-    broadcast.state(engine=engine, seconds=round(bot.time), **bank, workers=workers, army=army)
-    return f"{clock(bot.time)}, {workers} workers, army {army}"
+def usual_command(game: Game) -> Callable[..., None]:
+    """For a game that brings none: its settings are the options."""
+
+    def set_up(
+        bot: Annotated[str, Option(help=f"{', '.join(game.bots)} or FILE.py:Class.")] = "famml",
+        engine: Annotated[str, Option(help=", ".join(["auto", *game.engines]))] = "auto",
+        **settings: Any,
+    ) -> Setup:
+        for name, setting in game.settings.items():
+            if setting.choices:
+                settings[name] = named(name, settings[name], setting.choices).lower()
+        engine = named("engine", engine, ["auto", *game.engines])
+        engine = game.settle(DrivenMatch(game, [], engine, 0, settings))["engine"]
+        return Setup(game, source_of(game, bot), engine, settings)
+
+    *options, _ = signature(set_up).parameters.values()
+    for name, each in game.settings.items():
+        kind = str | None if each.default is None else type(each.default)
+        option = Annotated[kind, Option(help=each.help, min=each.low, max=each.high)]  # type: ignore[valid-type]
+        options.append(options[0].replace(name=name, default=each.default, annotation=option))
+    return play_command(_taking(set_up, options, f"Play {game.title or game.name}."))
 
 
-def _play(
-    match: "Match",
-    recorder: "Recorder",
-    label: str,
-    report: Callable[[str], None],
-    broadcast: "Broadcast",
-) -> dict[str, Any]:
-    import asyncio
+def source_of(game: Game, bot: str) -> Source:
+    """One of the game's own bots, or else a user's file or `module:Class`."""
+    return find(bot) if set(bot) & set(".:/\\") else Source(named("bot", bot, game.bots))
 
-    from famml_tools.hosting import play
 
-    async def watched(advance: Callable[..., None]) -> Any:
-        playing = asyncio.ensure_future(play(match, recorder))
-        try:
-            while not playing.done():
-                advance(note=_publish(recorder.bot, match.engine, broadcast))
-                await asyncio.wait([playing], timeout=0.25)
-        finally:
-            playing.cancel()
-            await asyncio.wait([playing])
-        return playing.result()
+def _taking(function: Any, options: list[Parameter], help: str | None) -> Callable[..., Any]:
+    function.__signature__, function.__doc__ = Signature(options), help
+    return function  # type: ignore[no-any-return]
 
-    start = time.perf_counter()
+
+@contextmanager
+def _inside(source: Source) -> Iterator[None]:
+    """Give a user's bot its paths, and tell an exception by its last line in the bot's files.
+
+    A project whose `run.py` adds relative paths also reads its settings from its own folder.
+    """
+    root = source.root or Path()
+    sys.path += [str(root / each) for each in source.paths]
+    try:
+        with chdir(root if source.paths else Path()):
+            yield
+    except Exception as error:
+        frames, own = traceback.extract_tb(error.__traceback__), set(source.files.values())
+        for frame in (each for each in reversed(frames) if Path(each.filename) in own):
+            where = f"{frame.filename}, line {frame.lineno}"
+            raise Failure(f"{source.name} crashed in {where}: {brief(error)}") from error
+        raise
+
+
+def _player(setup: Setup, store: Any) -> Player:
+    source = setup.source
+    bot = (source.root / source.name).as_posix() if source.root else source.name
+    with redirect_stdout(sys.stderr):
+        kind = checked(setup.game, player := replace(setup.ours, bot=bot, home=store))
+    name = getattr(kind, "name", None)
+    return replace(player, name=name if isinstance(name, str) else kind.__name__)
+
+
+def _play(match: DrivenMatch, number: int, total: int, broadcast: "Broadcast") -> dict[str, Any]:
+    """Gives the match as `--json` does."""
+    label, start = f"Match {number} of {total}", time.perf_counter()
+
+    def listen(state: dict[str, Any]) -> None:
+        broadcast.live.state(**state)
+        shown = (f"{key} {state[key]}" for key in state if key not in ("bot", "engine", "seconds"))
+        advance(note=", ".join([clock(state.get("seconds")), *shown]))
+
+    match.listener = listen
     try:
         with progress(label) as advance, redirect_stdout(sys.stderr):
-            header = asyncio.run(watched(advance))
+            match.play()
     except KeyboardInterrupt:
-        broken = recorder.header
-        kept = f" {label} is kept up to here, as {broken.id}." if broken else ""
-        tell(f"Interrupted.{kept}")
+        id = match.summary.get("id")
+        tell("Interrupted." + (f" {label} is kept up to here, as {id}." if id else ""))
         raise
-    wall, about = time.perf_counter() - start, header.about
-    outcome = f"{header.result} at {clock(header.seconds)}"
-    if "orders" in about:
-        outcome += f", {counted(about['orders'], 'order')}, {about['refused']} refused"
-    report(f"{label} ({header.engine}): {outcome}, in {wall:.0f} s")
-    known = {"id": header.id, "engine": header.engine, "result": header.result}
-    return {**known, "game_seconds": header.seconds, "wall_seconds": round(wall, 2), **about}
+    known = {"engine": match.facts["engine"], "result": match.result(0)}
+    wall = round(time.perf_counter() - start, 2)
+    times = {"game_seconds": match.facts.get("game_seconds"), "wall_seconds": wall}
+    return known | times | match.summary
+
+
+def _show_learned(game: Game, store: Any, played: list[dict[str, Any]], json: bool) -> None:
+    from replay_store import recall
+
+    engine, kind = played[-1]["engine"], game.kinds[0]
+    rules = recall(store, game.memory).memory.rules(kinds=[kind])
+    learned = [rule for rule in rules if rule.engine == engine]
+    if json:
+        dump({"engine": engine, "matches": played, "rules": [rule.to_json() for rule in learned]})
+        return
+    say("")
+    say(f"{counted(len(learned), f'{kind} rule')} learned; the episodes are in {store.home}")
+    if not show_charts(game, learned):
+        show_rules(learned)

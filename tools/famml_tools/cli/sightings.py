@@ -8,7 +8,7 @@ from famml_tools.cli.chances import likeliest_first, show_likely
 from famml_tools.cli.output import clock, say, table
 from famml_tools.cli.times import seconds
 from famml_tools.errors import Failure, Usage, named
-from famml_tools.games import RACES
+from famml_tools.games.sc2 import RACES
 
 if TYPE_CHECKING:
     from famml_bots.sc2.memory import Sc2Memory

@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Option
 
 from famml_tools.cli.options import Home, Json, check_output, consolidated, open_store
-from famml_tools.cli.output import counted, dump, say
+from famml_tools.cli.output import answer, counted
 from famml_tools.errors import Failure
-from famml_tools.outputs import expect_replaceable, is_starter
+from famml_tools.outputs import is_starter
 
 
 def starter(
@@ -21,16 +21,12 @@ def starter(
     """Write what the home learned from replays as a starter memory, with no names or ids."""
     from famml_bots.sc2.starter import write_starter
 
-    check_output(output, [".arrow"])
-    expect_replaceable(output, "a starter memory", is_starter)
+    check_output(output, [".arrow"], "a starter memory", is_starter)
     store = open_store(home)
     replays = sum(header.kind == "replay" for header in store.headers())
     if not replays:
         raise Failure(f"there are no replays in {store.home}: see famml import")
-    memory = consolidated(store).memory
-    write_starter(output, memory)
+    write_starter(output, consolidated(store).memory)
     size = output.stat().st_size
-    if json:
-        dump({"output": str(output), "episodes": replays, "bytes": size})
-    else:
-        say(f"Wrote {output}: {size / 1000:,.0f} kB from {counted(replays, 'replay')}.")
+    line = f"Wrote {output}: {size / 1000:,.0f} kB from {counted(replays, 'replay')}."
+    answer(json, {"output": str(output), "episodes": replays, "bytes": size}, line)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from famml_tools.cli.options import Home, Json, Mqtt, Scheduler, Seed, open_store
-from famml_tools.cli.output import complain, dump, say, table, tell
+from famml_tools.cli.output import answer, complain, dump, say, table, tell
 
 if TYPE_CHECKING:
     from famml_tools.tournament import Results
@@ -91,10 +91,8 @@ def report(
     from famml_tools.report import write_report
 
     matches = write_report(output, open_store(home), tournament)
-    if json:
-        dump({"output": str(output), "matches": matches})
-    else:
-        say(f"Wrote {output}, of {matches:,} match{'es' * (matches != 1)}. Open it in a browser.")
+    line = f"Wrote {output}, of {matches:,} match{'es' * (matches != 1)}. Open it in a browser."
+    answer(json, {"output": str(output), "matches": matches}, line)
 
 
 def watch(

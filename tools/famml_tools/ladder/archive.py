@@ -10,10 +10,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
+from famml_bots.sc2.ladder import upload
 from famml_tools.errors import Failure
-from famml_tools.ladder import image, upload, wheels
-from famml_tools.ladder.source import OURS, Source, walk
+from famml_tools.ladder import image, wheels
 from famml_tools.ladder.trial import try_out
+from famml_tools.matches.source import OURS, Source, walk
 from replay_store import Store
 from replay_store.files import replacing
 
@@ -29,14 +30,13 @@ import sys
 from pathlib import Path
 
 from famml_bots.sc2.ladder import load, main
-from famml_tools.ladder.upload import take_in
 
 HERE = Path(__file__).resolve().parent
 sys.path += [str(HERE / each) for each in {paths!r}]
 
 if __name__ == "__main__":
     os.chdir(HERE)
-    sys.exit(main(load({name!r}), {race!r}, prepare=take_in))
+    sys.exit(main(load({name!r}), {race!r}))
 '''
 
 
@@ -86,7 +86,8 @@ def build(
             path.write_bytes(texts[name].encode())
         files = {**made, **source.files, **libraries, **_famml(), **made}
         remembers = try_out(source.name, files, libraries, scratch / "trial")
-        memory = upload.pack(store, scratch) if store and remembers else {}
+        memory = upload.pack(store, scratch) if store and store.home.exists() and remembers else {}
+        learned = bool(store and memory and store.snapshot_path("sc2").exists())
         had = {*image.MODULES, *(Path(name.split("/")[0]).stem for name in libraries)}
         if lacking := sorted(source.imports - had):
             warn(f"The ladder may lack {', '.join(lacking)}: add what the bot needs with --with.")
@@ -94,19 +95,12 @@ def build(
             warn("The zip has famml's run.py in place of yours.")
         _write(output, files | memory, limit)
         own = sorted(name for name, path in source.files.items() if files[name] == path)
-        return Built(
-            output.stat().st_size, remembers, bool(memory), own, wheels.versions(libraries)
-        )
+        return Built(output.stat().st_size, remembers, learned, own, wheels.versions(libraries))
 
 
 def _famml() -> dict[str, Path]:
-    files: dict[str, Path] = {}
-    for name in OURS:
-        folder = Path(*import_module(name).__path__)
-        files |= walk(folder, folder.parent)
-    tools = Path(__file__).parents[2]
-    needed = ("famml_tools/__init__.py", "famml_tools/ladder/__init__.py")
-    return files | {name: tools / name for name in (*needed, "famml_tools/ladder/upload.py")}
+    folders = [Path(*import_module(name).__path__) for name in OURS]
+    return {name: path for folder in folders for name, path in walk(folder, folder.parent)}
 
 
 def _write(output: Path, files: Mapping[str, Path], limit: int) -> None:

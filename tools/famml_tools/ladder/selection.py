@@ -12,7 +12,7 @@ from dulwich.ignore import IgnoreFilter, IgnoreFilterManager, default_user_ignor
 from dulwich.repo import Repo
 
 from famml_tools.errors import Failure, Usage, brief
-from famml_tools.ladder.source import is_sent, walk
+from famml_tools.matches.source import is_sent, walk
 
 IGNORED = "ignored by git"
 LEADS_OUT = "a link out of the project"

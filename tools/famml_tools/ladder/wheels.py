@@ -19,7 +19,7 @@ from packaging.version import Version
 
 from famml_tools.errors import Failure, Usage
 from famml_tools.ladder.image import GLIBC, PACKAGES, PYTHON
-from famml_tools.ladder.source import walk
+from famml_tools.matches.source import walk
 
 MARKERS = {
     "python_version": PYTHON,

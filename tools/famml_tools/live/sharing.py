@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import TypeAdapter
 
+from famml_bots.game import games
 from famml_tools.errors import Usage
-from famml_tools.games import events_of, memory_of
 from famml_tools.live.link import LARGEST
 from famml_tools.live.publishing import Live, topic
 from replay_store import Header, Store, update
@@ -74,7 +74,7 @@ class Sharing:
         shape = pq.read_metadata(pa.BufferReader(payload))
         size = sum(shape.row_group(n).total_byte_size for n in range(shape.num_row_groups))
         _require(shape.num_rows <= MOST_EVENTS and size <= LARGEST_UNPACKED)
-        schema = events_of(self.game)
+        schema = games()[self.game].events
         _require(shape.schema.to_arrow_schema().names == arrow_schema(schema).names)
         with tempfile.TemporaryDirectory() as scratch:
             path = Path(scratch) / "offered"
@@ -93,7 +93,7 @@ class Sharing:
                     cell(channel, value)
             trial = Store(Path(scratch) / "home")
             trial.add(header, events)
-            learned = update(trial, memory_of(self.game))
+            learned = update(trial, games()[self.game].memory)
             _require(learned.new == 1)
             learned.memory.rules()
         return header, events

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from famml_bots.game import Game, games
 from famml_core.schema.rules import wilson
-from famml_tools.cli.timelines import timeline
-from famml_tools.games import GAMES, memory_of
+from famml_tools.errors import named
 from famml_tools.tournament.folder import Folder
 from famml_tools.tournament.results import Record
 from replay_store import Header, Store, recall
@@ -28,17 +28,19 @@ def of_tournament(folder: Folder) -> Facts:
     plan, counted = results.plan, {each.number for each in results.matches}
     stores = {player.name: Store(folder.home(player.name)) for player in plan.players}
     episodes = [id for each in results.records for id in each.episodes if id]
+    game = games()[named("game", plan.game, games())]
     return results.to_json() | {
+        **_described(game),
         "learners": [_curve(name, results.engine, s) for name, s in results.learners.items()],
-        "rules": [r for name, store in stores.items() for r in _rules(store, plan.game, name)],
+        "rules": [r for name, store in stores.items() for r in _rules(store, game, name)],
         "matches": [_record(each, each.number in counted) for each in results.records],
-        "events": _events([*stores.values(), folder.unlearned()], plan.game, episodes),
+        "events": _events([*stores.values(), folder.unlearned()], game, episodes),
     }
 
 
 def of_home(store: Store) -> Iterator[Facts]:
-    for game in GAMES:
-        headers, rules = store.headers(store.paths(game, "play")), _rules(store, game, "")
+    for game in games().values():
+        headers, rules = store.headers(store.paths(game.name, "play")), _rules(store, game, "")
         scores: dict[tuple[str, str], list[float]] = {}
         for header in headers:
             if header.result in SCORES:
@@ -47,14 +49,24 @@ def of_home(store: Store) -> Iterator[Facts]:
         if headers or rules:
             engines = {each.engine for each in headers} | {rule["engine"] for rule in rules}
             yield {
-                "name": f"This home's {game}",
-                "game": game,
+                "name": f"This home's {game.name}",
+                **_described(game),
                 "engine": ", ".join(sorted(engines)),
                 "learners": [_curve(*key, each) for key, each in scores.items()],
                 "rules": rules,
                 "matches": [_header(number, each) for number, each in enumerate(headers, 1)],
                 "events": _events([store], game, [each.id for each in headers]),
             }
+
+
+def _described(game: Game) -> Facts:
+    raced = any("race" in each for each in game.player_settings.values())
+    return {
+        "game": game.name,
+        "title": game.title or game.name,
+        "course": game.course,
+        "raced": raced,
+    }
 
 
 def _curve(name: str, engine: str, scores: Sequence[float]) -> Facts:
@@ -68,12 +80,12 @@ def _curve(name: str, engine: str, scores: Sequence[float]) -> Facts:
     return {"name": name, "engine": engine, "window": window, "points": points}
 
 
-def _rules(store: Store, game: str, owner: str) -> list[Facts]:
-    if not store.snapshot_path(game).exists():
+def _rules(store: Store, game: Game, owner: str) -> list[Facts]:
+    if not store.snapshot_path(game.name).exists():
         return []
     return [
         rule.to_json() | {"owner": owner, "episodes": rule.episodes[-EVIDENCE_SHOWN:]}
-        for rule in recall(store, memory_of(game)).memory.rules()
+        for rule in recall(store, game.memory).memory.rules()
     ]
 
 
@@ -113,14 +125,14 @@ def _names(header: Header) -> list[str]:
     return [player["name"] for player in header.players] or ["bot"]
 
 
-def _events(stores: Sequence[Store], game: str, ids: Sequence[str]) -> Mapping[str, Facts]:
+def _events(stores: Sequence[Store], game: Game, ids: Sequence[str]) -> Mapping[str, Facts]:
     found = {}
     for store in stores:
-        paths: Mapping[str, Path] = store.paths(game)
+        paths: Mapping[str, Path] = store.paths(game.name)
         for header, events in store.tables(
             paths[id] for id in ids[-EPISODES_IN_FULL:] if id in paths
         ):
-            headings, rows = timeline(header, events)
-            shown = list(islice(rows, EVENTS_SHOWN))
+            headings, rows = game.tell(header, events)
+            shown = list(islice(rows := iter(rows), EVENTS_SHOWN))
             found[header.id] = {"headings": headings, "rows": shown, "whole": not any(rows)}
     return found

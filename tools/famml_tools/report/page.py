@@ -8,11 +8,11 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from famml_tools.errors import Failure, Usage
+from famml_bots.game import games
+from famml_tools.errors import Failure, named
 from famml_tools.outputs import expect_replaceable, is_report
-from famml_tools.report.facts import of_home, of_tournament
+from famml_tools.report.facts import Facts, of_home, of_tournament
 from famml_tools.tournament.folder import Folder
-from famml_tools.tournament.mistakes import meant
 from famml_tools.tournament.plan import read_plan
 from replay_store import Store
 from replay_store.files import replacing
@@ -32,7 +32,10 @@ def write_report(
     if not parts:
         raise Failure(f"{store.home} has nothing to report: run famml tournament or famml play")
 
-    facts = {"written": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC", "parts": parts}
+    facts: Facts = {"written": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC", "parts": parts}
+    facts["engines"] = {
+        name: words for each in games().values() for name, words in each.engines.items()
+    }
     script = _asset("charts.js") + _asset("report.js")
     page = Template(_asset("report.html")).substitute(
         style=_asset("report.css"),
@@ -54,10 +57,7 @@ def _named(name: str, folders: list[Folder]) -> Folder:
     if name.lower().endswith(".toml"):
         name = read_plan(name)[0].name
     known = {folder.plan().name: folder for folder in folders}
-    try:
-        return known.get(name) or known[meant(name, known)]
-    except ValueError as error:
-        raise Usage(f"the tournament {error}") from None
+    return known.get(name) or known[named("tournament", name, known)]
 
 
 def _asset(name: str) -> str:

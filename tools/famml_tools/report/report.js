@@ -2,10 +2,7 @@
 
 const FACTS = JSON.parse(document.getElementById("facts").textContent);
 const ROWS = 15;
-const ENGINES = new Map([
-  ["practice", "practice server"], ["sc2", "StarCraft II"], ["replay", "real replays"],
-  ["ut2004", "UT2004"], ["doom", "Doom engine"],
-]);
+const ENGINES = new Map(Object.entries(FACTS.engines));
 
 const engineName = (names) => names.split(", ").map((name) => ENGINES.get(name) ?? name).join(", ");
 const badge = (names) => names && el("span", { class: "engine" }, engineName(names));
@@ -143,7 +140,8 @@ function ruleList(part) {
 function showRule(part, rule) {
   const rows = [...rule.episodes].reverse().map((id) => {
     const match = part.matches.find((each) => each.episodes.includes(id));
-    return [id, match ? link(`Match ${match.number}: ${match.text}`, () => showMatch(part, match)) : "not in this report"];
+    const absent = rule.engine === "taught" ? `taught by a person: famml episodes forget ${id} removes it` : "not in this report";
+    return [id, match ? link(`Match ${match.number}: ${match.text}`, () => showMatch(part, match)) : absent];
   });
   popUp(el("h2", {}, rule.text, badge(rule.engine)),
     el("p", {}, `Rule ${rule.id}, seen ${count(rule.support)}x in version ${rule.version || "unknown"}; confidence ${confidence(rule)}.`),
@@ -154,7 +152,7 @@ function showRule(part, rule) {
 const races = (match) => (match.winner ? [...match.races].reverse() : match.races).map((race) => race || "?").join(" v ");
 
 function matchList(part) {
-  const placed = part.matches.some((match) => match.map), raced = part.game === "sc2";
+  const placed = part.matches.some((match) => match.map), { raced } = part;
   const columns = (...all) => all.filter((_, at) => (at !== 2 || raced) && (at !== 3 || placed));
   return searchable("matches", [...part.matches].reverse(),
     (match) => [match.number, match.text, match.map, races(match), engineName(match.engine)],
@@ -164,7 +162,7 @@ function matchList(part) {
 }
 
 function showMatch(part, match) {
-  const [step, xTitle, yTitle] = part.game === "sc2" ? [0.5, "minutes", "supply"] : [1, "deaths so far", "lead"];
+  const [step, xTitle, yTitle] = part.course;
   const lines = match.timeline
     .map((values, side) => ({ name: match.players[side], points: values.map((value, at) => [at * step, value]) }))
     .filter((line) => line.points.length);
@@ -175,18 +173,17 @@ function showMatch(part, match) {
       !shown?.whole && el("p", {}, "For all of its events, run famml episodes show in the player's home.")] : [];
   });
   popUp(el("h2", {}, `Match ${match.number}: ${match.text}`, badge(match.engine)),
-    el("p", {}, [part.game === "sc2" && races(match), match.map, clock(match.seconds), match.log && `log: ${match.log}`].filter(Boolean).join(" · ")),
+    el("p", {}, [part.raced && races(match), match.map, clock(match.seconds), match.log && `log: ${match.log}`].filter(Boolean).join(" · ")),
     lines.length > 0 && lineChart(lines, xTitle, yTitle), events);
 }
 
 function showPart(part) {
   const matches = matchList(part);
-  const game = part.game === "sc2" ? "StarCraft II" : "Deathmatch";
   const caveat = part.engine.includes("practice") ? " The practice server is a simulation, not the real game." : "";
   document.title = `${part.name} · famml`;
   document.querySelector("main").replaceChildren(...[
     el("header", {}, el("h1", {}, part.name, badge(part.engine)),
-      el("p", {}, `${game}, ${count(part.matches.length)} matches, as of ${FACTS.written}.${caveat}`),
+      el("p", {}, `${part.title}, ${count(part.matches.length)} matches, as of ${FACTS.written}.${caveat}`),
       part.test && el("p", { class: "verdict" }, part.test.text, badge(part.engine))),
     part.standings && standings(part),
     ...(part.standings ? SPLITS.map((each) => split(part, matches, each)) : []),

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from famml_bots.game import BUILTIN, games
 from famml_core import Rule
-from famml_tools.games import memory_of
+from famml_tools.errors import Mistake, player_key
+from famml_tools.matches.loading import package_of, split
+from famml_tools.matches.workers import Workers
+from famml_tools.matches.zips import code_in, data_of, opened, pack
 from famml_tools.tournament.folder import Folder
-from famml_tools.tournament.mistakes import Mistake, player_key
 from famml_tools.tournament.own_files import home_files
-from famml_tools.tournament.parcels import code_in, data_of, opened, pack
-from famml_tools.tournament.plan import Plan, Player
+from famml_tools.tournament.plan import Entrant, Plan
 from famml_tools.tournament.results import Record
 from famml_tools.tournament.schedule import Fixture
-from famml_tools.tournament.workers import Workers
 from replay_store import Store, copy_home, update
 from replay_store.episodes import read_episode
 from replay_store.files import expanded
@@ -31,7 +32,7 @@ class Entrants:
         self, plan: Plan, base: Path, file: Path | None, folder: Folder, workers: Workers
     ) -> None:
         self.plan, self.base, self.folder, self.remote = plan, base, folder, workers.remote
-        self._file = file
+        self._file, self._game = file, games()[plan.game]
         self.stores = {player.name: Store(folder.home(player.name)) for player in plan.players}
         self._nothing = pack({})
         self._modules = workers.share(pack(self._beside()) if self.remote else self._nothing)
@@ -39,18 +40,14 @@ class Entrants:
             p.name: workers.share(pack(self.code(p))) for p in plan.players if p.kind == "ladder"
         }
 
-    def code(self, player: Player) -> dict[str, Path]:
+    def code(self, player: Entrant) -> dict[str, Path]:
         """By their names in a ladder bot's folder, or else beside the tournament's file."""
         if player.kind == "ladder":
             root = self.base / player.bot
             files = code_in(root, [each for each in root.iterdir() if each.name != "data"])
-        elif player.root:
-            files = code_in(self.base, [self.base / player.root])
-        elif player.package:
-            top = self.base / player.package
-            files = code_in(self.base, [top, top.with_suffix(".py")])
         else:
-            files = {}
+            top = split(player.bot)[0] or package_of(player.bot)
+            files = code_in(self.base, [self.base / top, self.base / f"{top}.py"] if top else [])
         return {name: path for name, path in files.items() if not self._is_result(path)}
 
     def files(self) -> Iterator[str]:
@@ -76,46 +73,44 @@ class Entrants:
                 files = [*source.paths(game).values(), *source.home.glob(f"archive/{game}/*")]
                 own.claim(*(store.home / path.relative_to(source.home) for path in files))
                 copy_home(source, store, game)
-                update(store, memory_of(game))
+                update(store, self._game.memory)
             if player.kind == "ladder" and player.memory != "blank":
                 self._keep_data(player.name, pack(data_of(self.base / player.bot)))
 
-    def check(self, fixture: Fixture) -> list[object]:
-        """The parcels of a job for a steward: to settle the engine and the maps."""
-        return self._task("check", self.plan, fixture, {})
+    def settling(self) -> list[object]:
+        """The zips of a task for a worker: to settle the engine and the maps."""
+        players = self.plan.players
+        return self._task("settling", Fixture(0, 0, [], [""] * len(players), "", 0), players, {})
 
-    def rehearsal(self, player: Player, fixture: Fixture) -> list[object]:
+    def rehearsal(self, player: Entrant, fixture: Fixture) -> list[object]:
         """To play the first step of one of its matches, with the game's own AI as the opponent."""
         seat = fixture.players.index(player.name)
-        opponent = Player(name=fixture.players[1 - seat], bot="builtin")
-        plan = self.plan.model_copy(update={"players": [player, opponent]})
-        races = [fixture.races[seat], fixture.races[1 - seat]]
+        opponent = Entrant(name=fixture.players[1 - seat], bot=BUILTIN)
         files: dict[str, bytes | Path] = {}
         if player.home:
             files = self._snapshot(0, Store(self.base / expanded(player.home)))
         if player.kind == "ladder" and player.memory != "blank":
             files = {f"0/bot/{n}": path for n, path in data_of(self.base / player.bot).items()}
-        fixture = replace(fixture, players=[player.name, opponent.name], races=races)
-        return self._task("rehearse", plan, fixture, files)
+        fixture = replace(fixture, players=[player.name], races=fixture.races[:: -1 if seat else 1])
+        return self._task("rehearsal", fixture, [player, opponent], files)
 
     def match(self, fixture: Fixture) -> list[object]:
         """To play a match."""
         files: dict[str, bytes | Path] = {}
-        for seat, name in enumerate(fixture.players):
-            files |= self._snapshot(seat, self.stores[name])
-            if (data := self.stores[name].home / "data.zip").exists():
+        players = [self.plan.player(name).model_copy() for name in fixture.players]
+        for seat, player in enumerate(players):
+            files |= self._snapshot(seat, store := self.stores[player.name])
+            if (data := store.home / "data.zip").exists():
                 files |= {f"{seat}/bot/{n}": b for n, b in opened(data.read_bytes()).items()}
-        plan = self.plan.model_copy(deep=True)
-        if plan.test and fixture.number > plan.training:
-            for player in plan.players:
+            if player not in self.learners(fixture):
                 player.memory = player.memory.replace("learning", "frozen")
-        return self._task("play", plan, fixture, files)
+        return self._task("tournament", fixture, players, files)
 
-    def learners(self, fixture: Fixture) -> list[Player]:
+    def learners(self, fixture: Fixture) -> list[Entrant]:
         if self.plan.test and fixture.number > self.plan.training:
             return []
         players = map(self.plan.player, fixture.players)
-        return [each for each in players if each.memory == "learning" and each.kind != "builtin"]
+        return [each for each in players if each.memory == "learning" and each.kind != BUILTIN]
 
     def keep(self, record: Record, left: Path) -> Record:
         """Store what a match left, and note that in its record. Doing it twice does no harm."""
@@ -142,25 +137,27 @@ class Entrants:
         """Consolidate these players' new episodes. Gives each one's rules, if wanted."""
         for name in names:
             if with_rules or self.stores[name].paths(self.plan.game):
-                memory = update(self.stores[name], memory_of(self.plan.game)).memory
+                memory = update(self.stores[name], self._game.memory).memory
                 yield name, memory.rules() if with_rules else []
 
     def _task(
-        self, job: str, plan: Plan, fixture: Fixture, files: dict[str, bytes | Path]
+        self, purpose: str, fixture: Fixture, players: list[Entrant], files: dict[str, bytes | Path]
     ) -> list[object]:
-        task: dict[str, object] = {
-            "job": job,
-            "plan": plan.model_dump(),
-            "fixture": vars(fixture),
-            "modules": None,
-            "path": [],
+        """Holds the fields of a `RefereedMatch`. On a cluster, it has no paths of this machine."""
+        plan, seats = self.plan, []
+        for player, race in zip(players, fixture.races, strict=True):
+            settings = player.model_dump(include={*self._game.player_settings[player.kind]})
+            own = player.model_dump(include={"name", "bot", "memory", "options"})
+            seats.append(own | {"kind": player.kind, "settings": settings | {"race": race}})
+        task = {
+            **{"game": plan.game, "players": seats, "engine": plan.engine, "purpose": purpose},
+            **{"number": fixture.number, "seed": fixture.seed},
+            "settings": plan.model_dump(exclude={"players"}) | {"map": fixture.map},
+            "base": None if self.remote else str(self.base),
+            "path": [] if self.remote else [str(Path(each).resolve()) for each in sys.path],
         }
-        if not self.remote:
-            task |= {"modules": str(self.base), "path": [str(Path(p).resolve()) for p in sys.path]}
-        parcel = pack(files | {"task.json": json.dumps(task).encode()})
-        players = map(plan.player, fixture.players if job != "check" else [])
-        bots = (self._bots[p.name] if p.kind == "ladder" else self._nothing for p in players)
-        return [parcel, self._modules, *bots]
+        bots = (self._bots.get(name, self._nothing) for name in fixture.players)
+        return [pack(files | {"task.json": json.dumps(task).encode()}), self._modules, *bots]
 
     def _snapshot(self, seat: int, store: Store) -> dict[str, bytes | Path]:
         """All of a home that goes to a match."""
@@ -171,7 +168,7 @@ class Entrants:
     def _keep_data(self, name: str, data: bytes) -> None:
         self.folder.write(self.folder.home(name).relative_to(self.folder.path) / "data.zip", data)
 
-    def _source(self, place: int, player: Player) -> Store:
+    def _source(self, place: int, player: Entrant) -> Store:
         game, key = self.plan.game, player_key(place, "home")
         source = Store(self.base / expanded(player.home or ""))
         if self._is_result(source.home / "famml.json"):

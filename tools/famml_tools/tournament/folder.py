@@ -13,10 +13,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from famml_tools.errors import Failure
-from famml_tools.tournament.mistakes import Mistake, player_key
+from famml_tools.errors import Failure, Mistake, player_key
+from famml_tools.outputs import file_name
 from famml_tools.tournament.own_files import OwnFiles, in_the_way
-from famml_tools.tournament.plan import Plan, file_name
+from famml_tools.tournament.plan import Plan
 from famml_tools.tournament.results import Record, Results
 from replay_store import Store
 from replay_store.files import replacing
@@ -28,7 +28,7 @@ MAY_CHANGE = {"matches", "step_seconds", "match_seconds"}
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._plan, self._ledger = path / "plan.json", path / "matches.jsonl"
+        self._plan, self._records = path / "plan.json", path / "matches.jsonl"
 
     @classmethod
     def of(cls, store: Store, name: str) -> "Folder":
@@ -37,8 +37,8 @@ class Folder:
     @classmethod
     def all(cls, store: Store) -> list["Folder"]:
         """The latest first."""
-        ledgers = store.home.glob("tournaments/*/matches.jsonl")
-        return [cls(each.parent) for each in sorted(ledgers, key=os.path.getmtime, reverse=True)]
+        files = store.home.glob("tournaments/*/matches.jsonl")
+        return [cls(each.parent) for each in sorted(files, key=os.path.getmtime, reverse=True)]
 
     def home(self, player: str) -> Path:
         return self.path / "players" / file_name(player)
@@ -87,31 +87,31 @@ class Folder:
     def expect(self, plan: Plan) -> None:
         """Refuse to mix the matches of two different tournaments."""
         old, new = _flat(self.plan()), _flat(plan)
-        for key in new | old:
+        for key in [*new, *(key for key in old if key.endswith(".name"))]:
             if key not in MAY_CHANGE and old.get(key) != new.get(key):
                 problem = f"it was {json.dumps(old.get(key))} when this tournament began"
                 raise Mistake(key, f"{problem}: start over with --fresh, or give it a new `name`")
 
     def records(self) -> list[Record]:
         """A last line that was cut off is left out."""
-        lines = self._ledger.read_bytes().split(b"\n")[:-1] if self._ledger.exists() else []
+        lines = self._records.read_bytes().split(b"\n")[:-1] if self._records.exists() else []
         try:
             return [Record(**json.loads(line)) for line in lines]
         except (ValueError, TypeError) as error:
-            raise Failure(f"{self._ledger} is damaged: start over with --fresh") from error
+            raise Failure(f"{self._records} is damaged: start over with --fresh") from error
 
     def mend(self) -> None:
         """Drop a line that was cut off, so that the next one starts clean."""
-        self.own.claim(self._ledger)
-        with self._ledger.open("a+b") as ledger:
-            ledger.seek(0)
-            ledger.truncate(ledger.read().rfind(b"\n") + 1)
+        self.own.claim(self._records)
+        with self._records.open("a+b") as file:
+            file.seek(0)
+            file.truncate(file.read().rfind(b"\n") + 1)
 
     def append(self, record: Record) -> None:
-        with self._ledger.open("ab") as ledger:
-            ledger.write(json.dumps(vars(record), separators=(",", ":")).encode() + b"\n")
-            ledger.flush()
-            os.fsync(ledger.fileno())
+        with self._records.open("ab") as file:
+            file.write(json.dumps(vars(record), separators=(",", ":")).encode() + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
 
     def keep(self, file: Path, name: str) -> str | None:
         """Copy a file here, unless it is absent or empty."""

@@ -8,12 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from famml_tools.errors import Usage
-from famml_tools.tournament.plan import file_name
+from famml_tools.outputs import file_name
 
 LIST = "famml-files.txt"
 _RESULTS = re.compile(
     r"(plan|code)\.json|matches\.jsonl|(standings|matches)\.csv"
-    r"|logs/\d+\.txt|replays/\d+\.SC2Replay|inbox/\d+\.zip"
+    r"|logs/\d+\.txt|replays/\d+\.\w+|inbox/\d+\.zip"
 )
 _OF_A_HOME = re.compile(
     r"(famml\.json|data\.zip|(episodes|archive)/.+\.parquet|(memory|inherited)/\w+\.arrow"
@@ -100,14 +100,14 @@ def _of_first_release(folder: Path) -> list[Path]:
     try:
         game = json.loads((folder / "plan.json").read_bytes())["game"]
         names = json.loads((folder / "versions.json").read_bytes())
-        ledger = (folder / "matches.jsonl").read_text("utf-8", "replace")
+        records = (folder / "matches.jsonl").read_text("utf-8", "replace")
     except (OSError, ValueError, LookupError, TypeError):
         return []
-    words = set(re.findall(r"[\w-]+", ledger))
+    words = set(re.findall(r"[\w-]+", records))
     files = [folder / name for name in ("plan.json", "versions.json", "matches.jsonl", *_HEADINGS)]
     files += [each for each in folder.glob("inbox/*.zip") if each.stem.isdecimal()]
-    files += [folder / log for log in re.findall(r'"log": ?"(logs/\d+\.txt)"', ledger)]
-    for number in re.findall(r'"number": ?(\d+)[^\n]*"engine": ?"sc2"', ledger):
+    files += [folder / log for log in re.findall(r'"log": ?"(logs/\d+\.txt)"', records)]
+    for number in re.findall(r'"number": ?(\d+)[^\n]*"engine": ?"sc2"', records):
         files.append(folder / "replays" / f"{number}.SC2Replay")
     for home in (folder / "unlearned", *(folder / "players" / file_name(each) for each in names)):
         files += home_files(home, game)

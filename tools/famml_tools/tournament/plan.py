@@ -1,10 +1,10 @@
 """What a tournament's TOML file says."""
 
-import hashlib
 import re
 import tomllib
 import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import cache
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,44 +17,33 @@ from pydantic import (
     Field,
     JsonValue,
     ValidationError,
+    create_model,
 )
 
-from famml_tools.errors import Usage, host_and_port
-from famml_tools.games import DIFFICULTIES, GAMES, RACES, STYLES
-from famml_tools.ladder.source import find
-from famml_tools.tournament.mistakes import Mistake, meant, meant_at, nearest, player_key
+from famml_bots.game import BUILTIN, Game, Setting, games
+from famml_tools.errors import Mistake, Usage, named, nearest, player_key
+from famml_tools.matches.loading import split
+from famml_tools.matches.source import find
 
 MOST_PLAYERS, MOST_MATCHES = 100, 1_000_000
 MOST_DIGITS = 100
 TEST_MATCHES = 1000
 """Where a test gives up, unless the file says."""
 
-ENGINES = {"sc2": ("auto", "sc2", "practice"), "ut": ("auto", "practice", "doom")}
-OWN_BOTS = {"sc2": ("famml",), "ut": ("famml", "membot", "rlbot", "rlbot_plus", "advancebot")}
-
-ONLY_FOR_GAME = {
-    "sc2": {"maps", "game_minutes", "race", "style", "starter", "command"},
-    "ut": {"trials", "server"},
-}
-KEYS_OF_KIND = {
-    "builtin": {"race", "difficulty", "style"},
-    "python": {"race", "memory", "home", "starter", "options"},
-    "ladder": {"race", "memory", "command"},
-}
-
-_PLAIN = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]*")
-
-
-def file_name(name: str) -> str:
-    """Safe on any system, and different for names that differ, if only in letter case."""
-    if _PLAIN.fullmatch(name):
-        return name
-    words = re.findall(r"[a-z0-9]+", name.lower())
-    return "-".join([*words, hashlib.sha256(name.encode()).hexdigest()[:8]])
+TAKING_TURNS = {"race": "race", "map": "maps"}
+"""The settings of which the file gives a list, with their keys there."""
+KEYS_OF_KIND = {BUILTIN: set(), "python": {"memory", "home", "options"}, "ladder": {"memory"}}
+"""Besides the settings that the game has for that kind of player."""
 
 
 def _one_of(choices: Iterable[str]) -> AfterValidator:
-    return AfterValidator(lambda word: meant(word, [each.lower() for each in choices]))
+    def spelled(word: str) -> str:
+        try:
+            return named("", word, [each.lower() for each in choices], key="value")
+        except Mistake as mistake:
+            raise ValueError(mistake.problem) from None
+
+    return AfterValidator(spelled)
 
 
 def _printable(name: str) -> str:
@@ -72,48 +61,26 @@ def _unescaped(path: str) -> str:
 _ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 Name = Annotated[str, Field(max_length=64), AfterValidator(_printable)]
 Place = Annotated[str, AfterValidator(_unescaped)]
-Race = Annotated[str, _one_of(RACES)]
 
 
 class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
 
-class Player(_Table):
+class Entrant(_Table, extra="allow"):
+    """One of the `[[players]]`. Its game adds keys."""
+
     name: Name
     bot: Place = Field(min_length=1)
-    race: Annotated[list[Race], _ONE_OR_MORE] = []
-    difficulty: Annotated[str, _one_of(DIFFICULTIES)] = "easy"
-    style: Annotated[str, _one_of(STYLES)] = "random"
     memory: Annotated[str, _one_of(["learning", "frozen", "blank"])] = "learning"
     home: Place | None = None
-    starter: bool = True
     options: dict[str, JsonValue] = {}
-    command: list[str] = []
+    _is_folder: bool = False
 
     @property
     def kind(self) -> str:
         """A key of `KEYS_OF_KIND`."""
-        if self.bot == "builtin":
-            return "builtin"
-        return "python" if self.class_name or self.bot in OWN_BOTS["ut"] else "ladder"
-
-    @property
-    def class_name(self) -> str:
-        """Of a user's Python bot, as `module:Class`; else empty."""
-        module, colon, name = self.bot.rpartition("/")[2].partition(":")
-        imported = colon and all(map(str.isidentifier, f"{module}.{name}".split(".")))
-        return f"{module}:{name}" if imported else ""
-
-    @property
-    def package(self) -> str:
-        """The first word of that module's name."""
-        return self.class_name.partition(":")[0].partition(".")[0]
-
-    @property
-    def root(self) -> str:
-        """The folder from which that module is imported, below the file's own."""
-        return self.bot.rpartition("/")[0]
+        return BUILTIN if self.bot == BUILTIN else "ladder" if self._is_folder else "python"
 
 
 class Sequential(_Table):
@@ -125,30 +92,28 @@ class Sequential(_Table):
     training: int = Field(0, ge=0, le=MOST_MATCHES, multiple_of=2)
 
 
-class Plan(_Table):
-    game: Annotated[str, _one_of(GAMES)]
-    players: list[Player] = Field(min_length=2, max_length=MOST_PLAYERS)
+class Plan(_Table, extra="allow"):
+    """The keys that every tournament has. Its game adds others."""
+
+    game: str
+    players: list[Entrant]
     name: Name = "tournament"
     matches: int = Field(10, ge=1)
     format: Annotated[str, _one_of(["round-robin", "gauntlet"])] = "round-robin"
     engine: str = "auto"
-    maps: Annotated[list[Place], _ONE_OR_MORE] = []
     seed: int = Field(0, ge=0)
-    game_minutes: float = Field(60, gt=0, le=600)
-    trials: int = Field(25, ge=1, le=10_000)
-    server: str | None = None
     step_seconds: float = Field(30, gt=0)
     match_seconds: float = Field(3600, gt=0)
     test: Sequential | None = None
 
     @property
-    def pairs(self) -> list[tuple[Player, Player]]:
-        """Neither game can host a match of its own AI against itself."""
+    def pairs(self) -> list[tuple[Entrant, Entrant]]:
+        """No game hosts a match of its own AI against itself."""
         return [
             (one, other)
             for one, other in combinations(self.players, 2)
             if (self.format != "gauntlet" or one is self.players[0])
-            and not one.kind == other.kind == "builtin"
+            and not one.kind == other.kind == BUILTIN
         ]
 
     @property
@@ -159,28 +124,65 @@ class Plan(_Table):
     def total(self) -> int:
         return len(self.pairs) * (self.training + self.matches)
 
-    def player(self, name: str) -> Player:
+    def player(self, name: str) -> Entrant:
         return next(each for each in self.players if each.name == name)
 
 
 def read_plan(source: str | Path | Mapping[str, Any]) -> tuple[Plan, Path]:
     """A file, or the same keys in a dictionary. Also gives the folder that its paths start from."""
     if isinstance(source, Mapping):
-        table, folder = dict(source), Path.cwd()
+        table, folder = dict(source), Path.cwd().resolve()
     else:
         path = Path(source)
         table, folder = {"name": path.stem[:64]} | _read(path), path.resolve().parent
     _check_numbers(table)
+    # Without a game that is known, the keys of all pass, so that the mistake told is that one.
+    word = str(table.get("game")).strip().lower()
+    model = _model(word) if word in games() else _model(*games())
     try:
-        plan = Plan.model_validate(table)
+        plan = model.model_validate(table)
     except ValidationError as error:
         # A misspelt key also shows as a missing one, which says less.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        raise Mistake(*_told(first)) from None
-    _check_keys(plan)
-    _check_players(plan, folder)
+        raise Mistake(*_told(first, model, word)) from None
+    _check_players(plan, games()[plan.game], folder)
     _check_whole(plan)
     return plan, folder
+
+
+@cache
+def _model(*names: str) -> type[Plan]:
+    """With the settings of these games, and no other keys."""
+    chosen = [games()[name] for name in names]
+    own = (settings for game in chosen for settings in game.player_settings.values())
+    entrant = _closed(Entrant, own)
+    players = list[entrant], Field(min_length=2, max_length=MOST_PLAYERS)  # type: ignore[valid-type]
+    engines = ["auto", *dict.fromkeys(each for game in chosen for each in game.engines)]
+    words = {
+        "game": Annotated[str, _one_of(games())],
+        "engine": (Annotated[str, _one_of(engines)], "auto"),
+    }
+    return _closed(Plan, (game.settings for game in chosen), players=players, **words)  # type: ignore[no-any-return]
+
+
+def _closed(base: type[BaseModel], offered: Iterable[Mapping[str, Setting]], **fields: Any) -> Any:
+    for name, setting in (each for settings in offered for each in settings.items()):
+        default = setting.default
+        kind: Any = {list: list[str], type(None): Place | None}.get(type(default), type(default))
+        kind = Annotated[str, _one_of(setting.choices)] if setting.choices else kind
+        if name in TAKING_TURNS:
+            name, default = TAKING_TURNS[name], []
+            kind = Annotated[list[kind], _ONE_OR_MORE]
+        fields[name] = kind, Field(default, ge=setting.low, le=setting.high)
+    return create_model(base.__name__, __base__=base, __cls_kwargs__={"extra": "forbid"}, **fields)
+
+
+def _keys(model: Any, place: tuple[Any, ...]) -> Iterable[str]:
+    """Those that could stand where an unknown one does."""
+    if place[1:]:
+        players = model.model_fields["players"].annotation.__args__[0]
+        model = players if place[0] == "players" else Sequential
+    return list(model.model_fields)
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -210,16 +212,17 @@ def _check_numbers(table: object) -> None:
             raise Mistake(key[1:], f"this number has more than {MOST_DIGITS} digits")
 
 
-def _told(error: Mapping[str, Any]) -> tuple[str, str]:
+def _told(error: Mapping[str, Any], model: type[Plan], game: str) -> tuple[str, str]:
     place = error["loc"]
-    if isinstance(place[-1], int) and place[-2] in ("race", "maps"):
+    if isinstance(place[-1], int) and place[-2] in TAKING_TURNS.values():
         place = place[:-1]  # One word is read as a list of one.
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
     match error["type"]:
         case "extra_forbidden":
-            table = (Player if place[0] == "players" else Sequential) if place[1:] else Plan
-            problem = f"unknown key: did you mean '{nearest(place[-1], table.model_fields)}'?"
-            if table is not Plan and place[-1] in Plan.model_fields:
+            problem = f"unknown key: did you mean '{nearest(place[-1], _keys(model, place))}'?"
+            if place[-1] in _keys(_model(*games()), place):
+                problem = f"it means nothing in {game}"
+            elif place[1:] and place[-1] in model.model_fields:
                 problem = "this key belongs at the top of the file, above the first [table]"
         case "missing":
             problem = "this key is missing"
@@ -236,60 +239,50 @@ def _told(error: Mapping[str, Any]) -> tuple[str, str]:
     return key, problem
 
 
-def _check_keys(plan: Plan) -> None:
-    """A key that would have no effect is a mistake too."""
-    foreign = set().union(*(keys for game, keys in ONLY_FOR_GAME.items() if game != plan.game))
-    for key in sorted(plan.model_fields_set & foreign):
-        raise Mistake(key, f"it means nothing in {plan.game}")
-    for place, player in enumerate(plan.players):
-        for key in sorted(player.model_fields_set & foreign):
-            raise Mistake(player_key(place, key), f"it means nothing in {plan.game}")
-
-
-def _check_players(plan: Plan, folder: Path) -> None:
+def _check_players(plan: Plan, game: Game, folder: Path) -> None:
     for place, player in enumerate(plan.players):
         if plan.player(player.name) is not player:
             raise Mistake(player_key(place, "name"), f"two players are named '{player.name}'")
         try:
-            _settle_bot(player, plan.game, folder)
+            _settle_bot(player, game, folder)
         except Usage as error:
-            raise Mistake(player_key(place, "bot"), str(error)) from None
-        for key in sorted(player.model_fields_set - {"name", "bot"} - KEYS_OF_KIND[player.kind]):
+            raise Mistake(player_key(place, "bot"), getattr(error, "problem", str(error))) from None
+        keys = {"name", "bot", *KEYS_OF_KIND[player.kind], *game.player_settings[player.kind]}
+        for key in sorted(player.model_fields_set - keys):
             raise Mistake(player_key(place, key), f"it means nothing for the bot '{player.bot}'")
         if player.home and player.memory == "blank":
             raise Mistake(player_key(place, "home"), "a blank memory starts from nothing")
+    roots = {root for root, name in (split(each.bot) for each in plan.players) if name}
+    if len(roots) > 1 and not game.separates_bots:
+        raise Mistake("players", f"bots of {game.name} share their modules: put them in one folder")
 
 
-def _settle_bot(player: Player, game: str, folder: Path) -> None:
-    """Leave in `bot` a ladder bot's folder, `[folder/]module:Class` or one of our own words."""
+def _settle_bot(player: Any, game: Game, folder: Path) -> None:
+    """Leave in `bot` a ladder bot's folder, `[folder/]module:Class` or one of the game's words."""
+    root, name = split(player.bot)
+    path, takes_folders = folder / player.bot, "ladder" in game.player_settings
     if re.search(r"\.py(:\w+)?$", player.bot):
-        _read_source(player, folder, with_race=game == "sc2")
-    if player.class_name and not (folder / player.root).resolve().is_relative_to(folder.resolve()):
-        raise Usage(f"it is imported from {player.root}: put the tournament's file there")
-    path = folder / player.bot
-    if player.kind == "ladder" and game == "sc2" and path.is_dir():
+        source = find(str(path))
+        root, name = str(source.root), source.name
+        if source.race and getattr(player, "race", None) == []:
+            player.race = [source.race.lower()]
+    if name:
+        if not (place := (folder / root).resolve()).is_relative_to(folder):
+            raise Usage(f"it is imported from {place}: put the tournament's file there")
+        player.bot = (place.relative_to(folder) / name).as_posix()
+    elif takes_folders and path.is_dir() and player.bot not in (BUILTIN, "famml"):
+        player._is_folder = True
         if not player.command and not (path / "run.py").is_file():
             raise Usage(f"{path} has no run.py: give the `command` that starts it")
-    elif player.kind == "ladder" or ":" not in player.bot:
+    elif player.bot not in (BUILTIN, "famml"):  # These need no wait for the game's bots to load.
         try:
-            player.bot = meant(player.bot, ["builtin", *OWN_BOTS[game]])
-        except ValueError as error:
-            ladder = ", or a ladder bot's folder" if game == "sc2" else ""
-            raise Usage(f"{error} Or give a .py file or module:Class{ladder}.") from None
-
-
-def _read_source(player: Player, folder: Path, with_race: bool) -> None:
-    """Name the bot of a .py file as `module:Class`, and take the race that its code names."""
-    source = find(str(folder / player.bot))
-    if not (source.root and source.root.is_relative_to(folder)):
-        raise Usage(f"it is imported from {source.root}: put the tournament's file there")
-    player.bot = (source.root.relative_to(folder) / source.name).as_posix()
-    if with_race and source.race and not player.race:
-        player.race = [source.race.lower()]
+            player.bot = named("bot", player.bot, [BUILTIN, *game.bots], key="bot")
+        except Mistake as error:
+            ladder = ", or a ladder bot's folder" * takes_folders
+            raise Usage(f"{error.problem} Or give a .py file or module:Class{ladder}.") from None
 
 
 def _check_whole(plan: Plan) -> None:
-    plan.engine = meant_at("engine", plan.engine, ENGINES[plan.game])
     if plan.test and "matches" not in plan.model_fields_set:
         plan.matches = TEST_MATCHES
     if plan.test and len(plan.players) != 2:
@@ -298,18 +291,3 @@ def _check_whole(plan: Plan) -> None:
         raise Mistake("players", "a builtin player cannot play another: add a bot")
     if plan.total > MOST_MATCHES:
         raise Mistake("matches", f"a tournament has at most {MOST_MATCHES:,} in all")
-    if plan.engine == "doom" and any("builtin" not in (a.kind, b.kind) for a, b in plan.pairs):
-        raise Mistake("engine", "Doom seats one bot: put a builtin player first in a gauntlet")
-    if plan.server is not None:
-        _check_server(plan, plan.server)
-
-
-def _check_server(plan: Plan, server: str) -> None:
-    try:
-        host_and_port("it", server)
-    except Usage as error:
-        raise Mistake("server", str(error)) from None
-    if plan.engine != "auto":
-        raise Mistake("engine", "leave it out when a server is given")
-    if len(plan.players) > 2 and any(player.kind == "builtin" for player in plan.players):
-        raise Mistake("server", "its own bot would join every match: have two players")

@@ -1,6 +1,7 @@
 """Plays a tournament: hands out its matches, keeps what comes back, and goes on after a stop."""
 
 import json
+import re
 import tempfile
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping
@@ -10,22 +11,24 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from famml_tools.errors import Failure, Usage
+from famml_tools.errors import Failure, Mistake, Usage, player_key
 from famml_tools.live import Live
+from famml_tools.matches.loading import package_of
+from famml_tools.matches.workers import Workers, cluster, local, outcome
+from famml_tools.matches.zips import pack, unpack
 from famml_tools.tournament.entrants import Entrants
 from famml_tools.tournament.folder import Folder
-from famml_tools.tournament.mistakes import Mistake
-from famml_tools.tournament.parcels import pack, unpack
 from famml_tools.tournament.plan import Plan, read_plan
-from famml_tools.tournament.rehearsal import rehearse
 from famml_tools.tournament.results import Comparison, Record, Results
 from famml_tools.tournament.schedule import Fixture, fixtures
 from famml_tools.tournament.versions import Versions
-from famml_tools.tournament.workers import Workers, cluster, local, outcome
 from replay_store import Store
 
 ATTEMPTS = 3
 """At a match whose engine fails. This many void matches in a row stop the tournament."""
+
+_EXCEPTION = re.compile(r"[\w.]*(Error|Exception)\b")
+_MISSING_IMPORT = re.compile(r"\b(ModuleNotFound|Import)Error\b")
 
 
 def run_tournament(
@@ -49,19 +52,20 @@ def run_tournament(
         plan.seed = plan.seed if seed is None else seed
         if workers is not None and workers < 1:
             raise Usage(f"a tournament needs one worker or more, not {workers}")
-        limit = 1 if plan.server else workers  # A server holds one match.
         live = stack.enter_context(Live(mqtt, plan.name, warn=tell))
         store.prepare()
         folder = Folder.of(store, plan.name)
         stack.enter_context(folder.held())
         folder.own.expect_room()
-        if scheduler:
-            pool = stack.enter_context(cluster(scheduler, live.state))
-        else:
-            pool = stack.enter_context(local(limit or 1, plan.game, live.state))
+
+        def show(state: dict[str, Any]) -> None:
+            live.state(**state)
+
+        place = cluster(scheduler, show) if scheduler else local(workers or 1, plan.game, show)
+        pool = stack.enter_context(place)
         file = None if isinstance(source, Mapping) else Path(source).resolve()
         run = _Run(plan, folder, Entrants(plan, base, file, folder, pool), pool, live, tell)
-        run.check()
+        limit = run.settle() or workers
         run.open(fresh)
         try:
             run.play(limit)
@@ -97,30 +101,45 @@ class _Run:
         self._inbox = self.folder.path / "inbox"
         self._versions = Versions(self.entrants)
 
-    def check(self) -> None:
-        """A worker knows best what is installed where the matches will run."""
-        plan = self.plan
-        task = self.entrants.check(next(fixtures(plan)))
-        found, _ = outcome(self.workers.submit(*task))
+    def settle(self) -> int | None:
+        """A worker knows best what is installed there. Gives any limit on the matches at once."""
+        found, _ = outcome(self.workers.submit(*self.entrants.settling()))
         if found["status"] == "mistake":
             raise Mistake(found["key"], found["problem"])
         if found["status"] != "checked":
             raise Failure(f"the game cannot be loaded: {found['reason']}")
-        if plan.engine == "auto" and found["engine"] == "practice":
+        if self.plan.engine == "auto" and found["engine"] == "practice":
             self.tell("This is the practice server: a simulation, not the real game.")
-        plan.engine, plan.maps = found["engine"], found["maps"]
+        for key in found.keys() & {"engine", "maps"}:
+            setattr(self.plan, key, found[key])
+        return found.get("at_once")
+
+    def rehearse(self) -> Iterator[str]:
+        """Start each user's bot once, so that one that cannot is never rated. Gives its files."""
+        for place, player in enumerate(self.plan.players):
+            if package_of(player.bot) or player.options or player.kind == "ladder":
+                fixture = next(each for each in fixtures(self.plan) if player.name in each.players)
+                task = self.entrants.rehearsal(player, fixture)
+                verdict, files = outcome(self.workers.submit(*task))
+                if verdict["status"] == "mistake":
+                    raise Mistake(player_key(place, verdict["key"]), verdict["problem"])
+                if error := _failure(verdict, files.get("log.txt", b"").decode(errors="replace")):
+                    raise Mistake(
+                        player_key(place, "bot"), f"'{player.name}' cannot start: {error}"
+                    )
+                yield from verdict.get("modules", ())
 
     def open(self, fresh: bool) -> None:
         """Nothing is deleted until every bot has shown that it can start."""
         folder, resumed = self.folder, self.folder.begun and not fresh
         if resumed:
             folder.expect(self.plan)
-        imported = rehearse(self.plan, self.entrants, self.workers)
+        imported = list(self.rehearse())
         if not resumed:
             self.entrants.enter()
-        parcels = sorted(each for each in self._inbox.glob("*.zip") if each in folder.own)
+        arrived = sorted(each for each in self._inbox.glob("*.zip") if each in folder.own)
         code = [*self.entrants.files(), *imported]
-        if parcels or any(each.status != "void" for each in folder.records()):
+        if arrived or any(each.status != "void" for each in folder.records()):
             self._versions.resume(code)
         else:
             self._versions.expect(code)
@@ -131,8 +150,8 @@ class _Run:
         records, training = folder.records(), self.plan.training
         settled = training if any(each.number > training for each in records) else 0
         self.records = {r.number: r for r in records if r.status != "void" or r.number <= settled}
-        for parcel in parcels:
-            self._take_in(parcel)
+        for packed in arrived:
+            self._take_in(packed)
         names = [player.name for player in self.plan.players]
         for name, rules in self.entrants.learn(names, with_rules=bool(self.live.link)):
             self.live.rules(rules, name, known=True)
@@ -184,9 +203,9 @@ class _Run:
         return None
 
     def _finish(self, record: Record, files: dict[str, bytes]) -> None:
-        """Once its parcel is in the inbox, a match is safe: a later run would take it in."""
-        parcel = pack(files | {"record.json": json.dumps(vars(record)).encode()})
-        record = self._take_in(self.folder.write(f"inbox/{record.number}.zip", parcel))
+        """Once its zip is in the inbox, a match is safe: a later run would take it in."""
+        packed = pack(files | {"record.json": json.dumps(vars(record)).encode()})
+        record = self._take_in(self.folder.write(f"inbox/{record.number}.zip", packed))
         log = f" See {self.folder.path / record.log}" if record.reason and record.log else ""
         where = f"Match {record.number} of {self.plan.total} ({record.engine or self.plan.engine})"
         self.tell(f"{where}: {record.text}.{log}")
@@ -194,18 +213,30 @@ class _Run:
         for name, rules in self.entrants.learn(record.learned, with_rules=bool(self.live.link)):
             self.live.rules(rules, name)
 
-    def _take_in(self, parcel: Path) -> Record:
+    def _take_in(self, packed: Path) -> Record:
         with tempfile.TemporaryDirectory() as scratch:
-            unpack(parcel.read_bytes(), left := Path(scratch))
+            unpack(packed.read_bytes(), left := Path(scratch))
             record = Record(**json.loads((left / "record.json").read_bytes()))
             if record.status != "void":
                 record = self.entrants.keep(record, left)
-            self.folder.keep(left / "match.SC2Replay", f"replays/{record.number}.SC2Replay")
-            record = replace(
-                record, log=self.folder.keep(left / "log.txt", f"logs/{record.number}.txt")
-            )
+            for replay in left.glob("match.*"):
+                self.folder.keep(replay, f"replays/{record.number}{replay.suffix}")
+            log = self.folder.keep(left / "log.txt", f"logs/{record.number}.txt")
+            record = replace(record, log=log)
         if record.number not in self.records:
             self.folder.append(record)
             self.records[record.number] = record
-        parcel.unlink()
+        packed.unlink()
         return record
+
+
+def _failure(verdict: dict[str, Any], log: str) -> str:
+    """Of a rehearsal. Matches deal with the engine's faults, and a step's unless of an import."""
+    if verdict["status"] in ("checked", "void"):
+        return ""
+    error = f"it {verdict.get('reason') or 'left the game'}"
+    if not error.startswith(("it crashed with", "it hung")):  # Only the log has the cause.
+        lines = [line.strip() for line in log.splitlines() if line.strip()]
+        causes = [*filter(_EXCEPTION.match, lines)] or lines
+        error += "".join(f": {line:.300}" for line in causes[-1:])
+    return error if not verdict.get("started") or _MISSING_IMPORT.search(error) else ""

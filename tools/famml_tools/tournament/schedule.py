@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from famml_tools.tournament.plan import Plan, Player
-
-USUAL_RACE = {"builtin": "random", "python": "terran", "ladder": ""}
-"""A ladder bot names its own."""
+from famml_bots.game import BUILTIN, games
+from famml_tools.tournament.plan import Entrant, Plan
 
 
 @dataclass(frozen=True)
@@ -25,18 +23,15 @@ class Fixture:
 
 def fixtures(plan: Plan) -> Iterator[Fixture]:
     """Round by round, so that a tournament that is stopped early is still fair."""
-    pairs = plan.pairs
-    settings = [
-        list(product(_races(plan, one), _races(plan, other), plan.maps or [""]))
-        for one, other in pairs
-    ]
+    pairs, maps = plan.pairs, getattr(plan, "maps", None) or [""]
+    settings = [list(product(_races(plan, one), _races(plan, other), maps)) for one, other in pairs]
     for turn in range(plan.training + plan.matches):
         lap, swapped = divmod(turn, 2)
         sides = slice(None, None, -1 if swapped else 1)
         for place, pair in enumerate(pairs):
             *races, map = settings[place][lap % len(settings[place])]
-            # A deathmatch server seats its own bot first, so one seed would be one match twice.
-            fixed = plan.game == "ut" and any(player.kind == "builtin" for player in pair)
+            # Where the sides cannot be swapped, one seed would be one match twice.
+            fixed = games()[plan.game].seats_builtin_first and BUILTIN in (p.kind for p in pair)
             digest = hashlib.sha256(f"{plan.seed} {turn if fixed else lap}".encode()).digest()
             yield Fixture(
                 number=turn * len(pairs) + place + 1,
@@ -48,5 +43,6 @@ def fixtures(plan: Plan) -> Iterator[Fixture]:
             )
 
 
-def _races(plan: Plan, player: Player) -> list[str]:
-    return player.race or [USUAL_RACE[player.kind] if plan.game == "sc2" else ""]
+def _races(plan: Plan, player: Entrant) -> list[str]:
+    usual = games()[plan.game].player_settings[player.kind].get("race")
+    return getattr(player, "race", None) or [usual.default if usual else ""]

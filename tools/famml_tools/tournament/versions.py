@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from famml_tools.errors import Failure, Usage
+from famml_tools.matches.zips import pack
 from famml_tools.tournament.entrants import Entrants
-from famml_tools.tournament.parcels import pack
 
 START_OVER = "start over with --fresh, or give the tournament a new `name`"
 

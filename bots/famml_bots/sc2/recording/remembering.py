@@ -62,6 +62,8 @@ class Recorder:
         """What ended it early. burnysc2 only logs an error at the start, and calls it a defeat."""
         self.figures: dict[str, Any] = {}
         """More to keep in the header at the end."""
+        self.opponent_style = ""
+        """That of the built-in AI, from whoever hosts it: the real game does not name it."""
         self._watch: Watch | None = None
         wrappers: dict[str, Hook] = {
             "on_before_start": self.starting,
@@ -122,7 +124,7 @@ class Recorder:
         self.store = Store.of(mixin.memory_home)
         learned = _learned(self.store)
         version = (await bot.client.ping()).ping.game_version
-        players = _players(bot)
+        players = _players(bot, self.opponent_style)
         rivals = ", ".join(f"{each['name']} {each['race']}" for each in players[1:])
         self.header = Header(
             game="sc2",
@@ -174,7 +176,7 @@ def _learned(store: Store) -> Sc2Memory:
     return Sc2Memory()
 
 
-def _players(bot: BotAI) -> list[dict[str, Any]]:
+def _players(bot: BotAI, style: str) -> list[dict[str, Any]]:
     """This bot first."""
     players = [{"name": type(bot).__name__, "race": bot.race.name, "computer": False}]
     for each in bot.game_info._proto.player_info:
@@ -182,7 +184,7 @@ def _players(bot: BotAI) -> list[dict[str, Any]]:
             computer = each.type == PlayerType.Computer.value
             name = getattr(bot, "opponent_id", None) or each.player_name or "opponent"
             if computer:
-                style = _word(each, "ai_build").removesuffix("RandomBuild")
+                style = (style or _word(each, "ai_build")).removesuffix("RandomBuild")
                 name = f"Computer {_word(each, 'difficulty')} {style}".strip()
             players.append(
                 {"name": str(name), "race": _word(each, "race_requested"), "computer": computer}

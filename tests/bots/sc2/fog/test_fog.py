@@ -134,7 +134,7 @@ def test_predict_reads_sightings_in_any_letter_case(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("arguments", "code", "complaint"),
     [
-        (["--seen", "Banshe@5:00"], 2, "choose from Banshee"),
+        (["--seen", "Banshe@5:00"], 2, "did you mean 'Banshee'"),
         (["--seen", "Reaper"], 2, "needs a name and a time"),
         (["--seen", ","], 2, "names nothing"),
         (["--seen", "Reaper@soon"], 2, "not a time"),

@@ -10,11 +10,11 @@ from functools import partial
 from inspect import iscoroutinefunction
 from pathlib import Path
 from pkgutil import resolve_name
-from tempfile import mkdtemp
 from typing import Any, cast
-from unittest.mock import patch
 
 import aiohttp
+import sc2.main
+import sc2.maps
 from loguru import logger
 from sc2.bot_ai import BotAI
 from sc2.client import Client
@@ -24,31 +24,23 @@ from sc2.player import Bot
 from sc2.portconfig import Portconfig
 from sc2.protocol import ProtocolError
 
-from famml_bots.sc2.memory import Sc2Memory
+from famml_bots.sc2.ladder.home import open_home
 from famml_bots.sc2.recording.remembering import Remembering
-from replay_store import Store, StoreError, prune, update
+from replay_store import StoreError
 
 HOME = Path("data", "famml-home")
-MATCHES_KEPT = 200
 LAST_LOOP = 80_640
 """Past it a match is a tie: the ladder closes the socket, and sends no result."""
 SKIPPED_LOOPS = 23
 """A second, which a bot may be behind the game in real time."""
 
-Prepare = Callable[[Store], object]
 
-
-def main(
-    bot: BotAI, race: str, arguments: Sequence[str] | None = None, prepare: Prepare | None = None
-) -> int:
-    """Play the match that the command line names; gives the exit code.
-
-    `prepare` may add to the home before a bot that remembers reads it.
-    """
+def main(bot: BotAI, race: str, arguments: Sequence[str] | None = None) -> int:
+    """Play the match that the command line names; gives the exit code."""
     flags = read_flags(arguments)
     bot.opponent_id = flags.OpponentId
     if isinstance(bot, Remembering):
-        bot.memory_home = open_home(HOME, prepare)
+        bot.memory_home = open_home(HOME)
     bot.on_start = partial(_start_and_freeze, bot.on_start)
     try:
         result = asyncio.run(join(bot, race, flags))
@@ -61,8 +53,14 @@ def main(
 
 def bot_class(name: str) -> Any:
     """Import `module:Class`. A call of `run_game` at the top of its file is passed over."""
-    with patch("sc2.main.run_game"), patch("sc2.maps.get"):
+    real = sc2.main.run_game, sc2.maps.get
+    sc2.main.run_game = sc2.maps.get = lambda *arguments, **keywords: None
+    try:
         kind = resolve_name(name)
+    finally:
+        sc2.main.run_game, sc2.maps.get = real
+    if not (isinstance(kind, type) and issubclass(kind, BotAI)):
+        raise TypeError(f"{name} does not derive from BotAI")
     # ares-sc2 imports well with PyPI's burnysc2, and then never sees a unit.
     needs_fork = iscoroutinefunction(getattr(kind, "_prepare_step", None))
     if needs_fork and not iscoroutinefunction(BotAI._prepare_step):
@@ -72,10 +70,7 @@ def bot_class(name: str) -> Any:
 
 def load(name: str) -> BotAI:
     """Make the bot `module:Class`."""
-    bot = bot_class(name)()
-    if not isinstance(bot, BotAI):
-        raise TypeError(f"{name} is not a BotAI")
-    return bot
+    return bot_class(name)()
 
 
 def read_flags(arguments: Sequence[str] | None = None) -> Namespace:
@@ -146,48 +141,10 @@ class _LadderClient(Client):
         raise _Over
 
 
-def open_home(home: Path, prepare: Prepare | None = None) -> Store:
-    """A store to play from. A home that cannot be used today stays as it is, and a spare serves.
-
-    This is the time to prune: once a match has ended, the ladder may stop the process.
-    """
-    spare = home.with_name(f"{home.name}.spare")
-    for place in home, spare:
-        with logger.catch(message=f"{place} cannot be used in this match, and is left as it is"):
-            return _opened(place, spare, prepare)
-    return Store(mkdtemp(prefix="famml-"), warn=logger.warning)
-
-
 async def _start_and_freeze(on_start: Callable[[], Awaitable[None]]) -> None:
     """A garbage collection that walks all that has been loaded takes longer than a frame may."""
     await on_start()
     gc.freeze()
-
-
-def _opened(home: Path, spare: Path, prepare: Prepare | None) -> Store:
-    """Raises only what would keep a bot from reading the home's memory."""
-    store = Store(home, warn=logger.warning)
-    with store.risking("Playing on with the home as it was"):
-        store.prepare()
-        if prepare:
-            with logger.catch(message="Playing on without the uploaded memory"):
-                prepare(store)
-        learned = update(store, Sc2Memory).episodes
-        if home != spare and spare.exists():
-            with logger.catch(message=f"Playing on without the matches in {spare}"):
-                _take_over(store, Store(spare, warn=logger.warning), set(learned))
-        with logger.catch(message="Playing on without pruning"):
-            prune(store, Sc2Memory, MATCHES_KEPT)
-    return store
-
-
-def _take_over(store: Store, spare: Store, learned: set[str]) -> None:
-    """Add the matches that were played while the home could not be used."""
-    archived = (each for _, pack in spare.archived(Sc2Memory.game) for each in pack)
-    paths = (path for id, path in spare.paths(Sc2Memory.game).items() if id not in learned)
-    for header, events in (*archived, *spare.tables(paths)):
-        if header.id not in learned:
-            store.add(header, events)
 
 
 def _url(flags: Namespace) -> str:

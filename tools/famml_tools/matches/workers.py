@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +20,10 @@ import psutil
 
 from famml_tools.cluster import connected
 from famml_tools.errors import brief
-from famml_tools.tournament.parcels import data_of, opened, pack, unpack
-from famml_tools.tournament.referee import voided
+from famml_tools.matches.zips import data_of, opened, pack, unpack
 
-Show = Callable[..., object]
-"""Takes a bot's live state as keywords."""
+Show = Callable[[dict[str, Any]], object]
+"""Takes a bot's live state."""
 
 LOG_BYTES = 1 << 20
 """The end of a log is kept."""
@@ -42,24 +41,24 @@ ENVIRONMENT = {
 @dataclass(frozen=True)
 class Workers:
     submit: Callable[..., "Future[bytes]"]
-    """Takes the parcels of a task, and gives the parcel of its outcome."""
+    """Takes the zips of a task, and gives the zip of its outcome."""
     slots: Callable[[], int]
     share: Callable[[bytes], object]
-    """Stands for a parcel that many tasks need, so that it travels once."""
+    """Stands for a zip that many tasks need, so that it travels once."""
     remote: bool
 
 
 @contextmanager
 def local(count: int, game: str, show: Show) -> Iterator[Workers]:
-    stewards = Stewards()
+    supervisors = Supervisors()
     with ThreadPoolExecutor(count) as threads:
         try:
             for _ in range(min(count, os.cpu_count() or 1)):
-                stewards.hire(game)
-            submit = partial(threads.submit, partial(stewards.run, show))
-            yield Workers(submit, lambda: count, lambda parcel: parcel, remote=False)
+                supervisors.start(game)
+            submit = partial(threads.submit, partial(supervisors.run, show))
+            yield Workers(submit, lambda: count, bytes, remote=False)
         finally:
-            stewards.dismiss()
+            supervisors.stop()
 
 
 @contextmanager
@@ -67,7 +66,7 @@ def cluster(address: str, show: Show) -> Iterator[Workers]:
     """Live state comes back through the scheduler, so no worker needs the broker's password."""
     with connected(address) as client:
         topic = f"famml-{uuid.uuid4().hex}"
-        client.subscribe_topic(topic, lambda event: show(**event[1]))
+        client.subscribe_topic(topic, lambda event: show(event[1]))
         yield Workers(
             partial(client.get_executor(pure=False).submit, run_on_dask, topic),
             lambda: sum(client.nthreads().values()),
@@ -76,11 +75,11 @@ def cluster(address: str, show: Show) -> Iterator[Workers]:
         )
 
 
-def run_on_dask(topic: str, *parcels: bytes) -> bytes:
+def run_on_dask(topic: str, *zips: bytes) -> bytes:
     from distributed import get_worker
 
     worker = get_worker()
-    return _stewards_here().run(lambda **state: worker.log_event(topic, state), *parcels)
+    return _ON_THIS_WORKER.run(partial(worker.log_event, topic), *zips)
 
 
 def outcome(future: "Future[bytes]") -> tuple[dict[str, Any], dict[str, bytes]]:
@@ -94,24 +93,23 @@ def outcome(future: "Future[bytes]") -> tuple[dict[str, Any], dict[str, bytes]]:
     return json.loads(files.pop("verdict.json")), files
 
 
-@cache
-def _stewards_here() -> "Stewards":
-    return Stewards()
+def voided(reason: str) -> dict[str, Any]:
+    return {"status": "void", "reason": reason}
 
 
-class Stewards:
+class Supervisors:
     """One for each match in progress. They are kept between matches, and end with this process."""
 
     def __init__(self) -> None:
         self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
         self._all: list[subprocess.Popen[bytes]] = []
-        self._dismissed = False
+        self._stopped = False
 
-    def hire(self, *games: str) -> None:
-        if self._dismissed:
+    def start(self, *games: str) -> None:
+        if self._stopped:
             raise OSError("the tournament is over")
-        start = "from famml_tools.tournament.steward import main; main()"
-        steward = subprocess.Popen(
+        start = "from famml_tools.matches.supervisor import main; main()"
+        process = subprocess.Popen(
             [sys.executable, "-P", "-c", start, *games],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -120,14 +118,14 @@ class Stewards:
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        self._all.append(steward)
-        self._idle.put(steward)
+        self._all.append(process)
+        self._idle.put(process)
 
-    def dismiss(self) -> None:
-        self._dismissed = True
-        for steward in self._all:
-            if steward.poll() is None:
-                stop_tree(steward.pid)
+    def stop(self) -> None:
+        self._stopped = True
+        for process in self._all:
+            if process.poll() is None:
+                stop_tree(process.pid)
         while not self._idle.empty():
             self._idle.get().communicate()
 
@@ -144,26 +142,26 @@ class Stewards:
             return pack({"verdict.json": json.dumps(verdict).encode(), **_left_in(folder)})
 
     def _ask(self, folder: Path, show: Show) -> dict[str, Any]:
-        steward = self._take()
-        assert steward.stdin and steward.stdout
+        while True:
+            with suppress(queue.Empty):
+                process = self._idle.get_nowait()
+                break
+            self.start()
+        assert process.stdin and process.stdout
         with suppress(OSError):
-            steward.stdin.write(json.dumps(str(folder)).encode() + b"\n")
-            steward.stdin.flush()
-        for message in map(json.loads, steward.stdout):
+            process.stdin.write(json.dumps(str(folder)).encode() + b"\n")
+            process.stdin.flush()
+        for message in map(json.loads, process.stdout):
             if "verdict" in message:
-                self._idle.put(steward)
+                self._idle.put(process)
                 return dict(message["verdict"])
             if message["state"]:
-                show(**message["state"])
-        steward.communicate()
-        return voided(f"the worker's process died with code {steward.returncode}")
+                show(message["state"])
+        process.communicate()
+        return voided(f"the worker's process died with code {process.returncode}")
 
-    def _take(self) -> "subprocess.Popen[bytes]":
-        while True:
-            try:
-                return self._idle.get_nowait()
-            except queue.Empty:
-                self.hire()
+
+_ON_THIS_WORKER = Supervisors()
 
 
 def _left_in(folder: Path) -> dict[str, bytes | Path]:
@@ -176,7 +174,7 @@ def _left_in(folder: Path) -> dict[str, bytes | Path]:
             files[f"{seat}/episode.parquet"] = episode
         if data := data_of(folder / seat / "bot"):
             files[f"{seat}/data.zip"] = pack(data)
-    return files | {each.name: each for each in folder.glob("match.SC2Replay")}
+    return files | {each.name: each for each in folder.glob("match.*")}
 
 
 def stop_tree(pid: int) -> None:

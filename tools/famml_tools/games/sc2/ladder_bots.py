@@ -3,6 +3,8 @@
 import asyncio
 import os
 import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from aiohttp import WSMsgType, web
@@ -10,38 +12,37 @@ from google.protobuf.message import DecodeError  # type: ignore[import-untyped, 
 from s2clientprotocol import sc2api_pb2 as api
 
 from famml_tools.errors import brief
-from famml_tools.tournament.plan import file_name
-from famml_tools.tournament.referee import LOADING_SECONDS
-from famml_tools.tournament.sc2_seats import Seat
+from famml_tools.games.sc2.seats import Seat
+from famml_tools.matches.referee import RefereedMatch
+from famml_tools.outputs import file_name
 
 
 async def run_ladder_bot(seat: Seat) -> None:
-    referee, place = seat.table.referee, seat.place
-    folder = referee.folder / str(place) / "bot"
+    match, place = seat.match, seat.place
+    assert isinstance(match, RefereedMatch)
+    folder = match.folder / str(place) / "bot"
     (folder / "data").mkdir(exist_ok=True)
-    runner = await listen(seat)
-    port = runner.addresses[0][1]
-    command = _command(referee.players[place].command, folder)
-    command += ["--LadderServer", "127.0.0.1", "--GamePort", str(port), "--StartPort", str(port)]
-    # Bots name their files after this.
-    command += ["--OpponentId", file_name(referee.players[1 - place].name)]
     environment = {name: value for name, value in os.environ.items() if name != "FAMML_HOME"}
-    referee.clock.start(place, LOADING_SECONDS)
-    try:
-        process = await asyncio.create_subprocess_exec(
-            *command, cwd=folder, env=environment, stdin=asyncio.subprocess.DEVNULL
-        )
-    except OSError as error:
-        referee.forfeit(place, f"could not be started: {brief(error)}")
-    code = await process.wait()
-    if not seat.table.over:
-        referee.forfeit(place, f"exited with code {code} before the end")
-    referee.clock.stop(place)
-    await runner.cleanup()
+    async with listen(seat) as port:
+        command = _command(match.players[place].settings["command"], folder)
+        command += ["--LadderServer", "127.0.0.1", "--GamePort", port, "--StartPort", port]
+        # Bots name their files after this.
+        command += ["--OpponentId", file_name(match.players[1 - place].name)]
+        with match.turn(place, loading=True):
+            try:
+                process = await asyncio.create_subprocess_exec(
+                    *command, cwd=folder, env=environment, stdin=asyncio.subprocess.DEVNULL
+                )
+            except OSError as error:
+                match.forfeit(place, f"could not be started: {brief(error)}")
+            code = await process.wait()
+        if not match.decided:
+            match.forfeit(place, f"exited with code {code} before the end")
 
 
-async def listen(seat: Seat) -> web.AppRunner:
-    """Pose as the game on a free port."""
+@asynccontextmanager
+async def listen(seat: Seat) -> AsyncIterator[str]:
+    """Pose as the game on a free port, and give that port."""
 
     async def relay(request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse(compress=False, max_msg_size=0)
@@ -51,7 +52,7 @@ async def listen(seat: Seat) -> web.AppRunner:
             try:
                 asked = api.Request.FromString(data)
             except DecodeError:
-                seat.table.referee.forfeit(seat.place, "sent a message that is not a request")
+                seat.match.forfeit(seat.place, "sent a message that is not a request")
             await socket.send_bytes((await seat.ask(asked)).SerializeToString())
         return socket
 
@@ -60,7 +61,8 @@ async def listen(seat: Seat) -> web.AppRunner:
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
     await runner.setup()
     await web.TCPSite(runner, "127.0.0.1", 0).start()
-    return runner
+    yield str(runner.addresses[0][1])
+    await runner.cleanup()
 
 
 def _command(given: list[str], folder: Path) -> list[str]:

@@ -12,12 +12,9 @@ from replay_store.sc2replay import LOOPS_A_SECOND
 
 def timeline(header: Header, events: pa.Table) -> tuple[list[str], Iterator[list[Any]]]:
     """The headings and the rows."""
-    rows = events.to_pylist()
-    if (header.game, header.kind) == ("sc2", "play"):
-        return ["time", "event", "what", "bank", "because"], _decisions(rows)
-    if (header.game, header.kind) == ("sc2", "replay"):
-        return ["time", "player", "event", "what"], _tracked(header, rows)
-    return events.column_names, (list(row.values()) for row in rows)
+    if header.kind == "replay":
+        return ["time", "player", "event", "what"], _tracked(header, events.to_pylist())
+    return ["time", "event", "what", "bank", "because"], _decisions(events.to_pylist())
 
 
 def _decisions(rows: list[dict[str, Any]]) -> Iterator[list[Any]]:

@@ -15,8 +15,7 @@ def pack(files: Mapping[str, bytes | Path]) -> bytes:
     """The same files always give the same bytes."""
     if sum(each.stat().st_size for each in files.values() if isinstance(each, Path)) > LARGEST:
         raise Failure(f"a bot's files come to more than {LARGEST >> 20:,} MB")
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for name, content in sorted(files.items()):
             entry = zipfile.ZipInfo(name)
             if isinstance(content, Path):
@@ -26,13 +25,13 @@ def pack(files: Mapping[str, bytes | Path]) -> bytes:
     return packed.getvalue()
 
 
-def opened(parcel: bytes) -> dict[str, bytes]:
-    with zipfile.ZipFile(io.BytesIO(parcel)) as archive:
+def opened(packed: bytes) -> dict[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(packed)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def unpack(parcel: bytes, folder: Path) -> None:
-    with zipfile.ZipFile(io.BytesIO(parcel)) as archive:
+def unpack(packed: bytes, folder: Path) -> None:
+    with zipfile.ZipFile(io.BytesIO(packed)) as archive:
         for entry in archive.infolist():
             path = Path(archive.extract(entry, folder))
             if entry.external_attr >> 16 & _EXECUTABLE:

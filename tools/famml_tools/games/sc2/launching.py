@@ -11,7 +11,7 @@ from loguru import logger
 from sc2.paths import Paths
 from sc2.sc2process import SC2Process
 
-from famml_tools.errors import Failure
+from famml_tools.errors import Failure, named
 
 logger.disable("sc2")  # burnysc2 logs to stdout, where results go.
 
@@ -42,6 +42,7 @@ def _is_stand_in() -> bool:
 
 
 def choose_engine(wanted: str) -> str:
+    wanted = named("engine", wanted, ("auto", "sc2", "practice"))
     if wanted == "practice" or (wanted == "auto" and (not is_found() or _is_stand_in())):
         return "practice"
     if not is_found():

@@ -1,4 +1,4 @@
-"""What a home has learned, on its way to the ladder. This file travels in the zip with it."""
+"""What a home has learned, on its way to the ladder and into the home there."""
 
 import json
 import zlib
@@ -16,10 +16,11 @@ MATCHES_SENT = 50
 
 
 def pack(store: Store, scratch: Path) -> dict[str, Path]:
-    """The home's memory and its latest matches, by their names in the zip; none if it is empty."""
+    """The home's memory and its latest matches, by their names in the zip.
+
+    An empty memory goes too: it takes back a taught rule that has been forgotten since.
+    """
     known = update(store, Sc2Memory)
-    if not store.snapshot_path(Sc2Memory.game).exists():
-        return {}
     learned = set(known.episodes)
     played = store.paths(Sc2Memory.game, "play")
     sent = [played[id] for id in played if id in learned][-MATCHES_SENT:]

@@ -10,7 +10,6 @@ from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
 from famml_tools.errors import Usage
-from replay_store.files import expanded
 
 FRAMEWORKS = {"BotAI", "FammlBot", "AresBot", "KnowledgeBot", "SkeletonBot"}
 """The classes that bots are made from: burnysc2's, ours, ares-sc2's and sharpy-sc2's."""
@@ -47,7 +46,7 @@ def find(bot: str | None, listed: Files = lambda top, root, named: walk(top, roo
     if bot is None:
         return Source("famml_bots.sc2:FammlBot", "Terran")
     where, _, kind = bot.rpartition(":") if re.search(r":\w+$", bot) else (bot, "", "")
-    path = expanded(where).resolve()
+    path = Path(os.path.expanduser(where)).resolve()  # noqa: PTH111 An unknown ~user is a folder.
     if where and path.is_dir():
         # A package is imported from the folder above it. A project has its own `run.py`.
         if _is_package(path):

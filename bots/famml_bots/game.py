@@ -1,0 +1,268 @@
+"""The contract between famml and a game: `Game`, the `Match` that it plays, and `check_game`.
+
+A package adds a game by naming its class in the entry point group `famml.games`.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
+from functools import cache
+from inspect import Parameter, signature
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
+
+if TYPE_CHECKING:  # Listing the games must not wait for NumPy.
+    import pyarrow as pa
+
+    from famml_bots.memory import GameMemory
+    from famml_core import Rule, Schema
+    from replay_store import Header, Store
+
+BUILTIN = "builtin"
+"""The player that the game itself moves."""
+
+Table = tuple[Sequence[str], Iterable[Sequence[Any]]]
+"""Headings, and rows."""
+
+
+class GameError(Exception):
+    """A game cannot be loaded, breaks the contract, or broke off a match."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A key of a tournament's file, with values of its default's type; text, if that is `None`."""
+
+    default: Any
+    help: str = ""
+    choices: Sequence[str] = ()
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Player:
+    name: str
+    bot: str = "famml"
+    """One of the game's `bots`, `[folder/]module:Class`, or a ladder bot's folder."""
+    kind: str = "python"
+    """Or "builtin", or "ladder": a program that joins by itself."""
+    home: "Store | Path | None" = None
+    memory: str = "learning"
+    """Or "frozen", or "blank"."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Keyword arguments for its class."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Game:
+    """Give `name`, `memory`, `events`, `engines`, `kinds`, `bots` and `play`. The rest is optional.
+
+    `docs/add-a-game.md` shows a whole one.
+    """
+
+    name: ClassVar[str]
+    title: ClassVar[str] = ""
+    memory: "type[GameMemory]"
+    events: "Schema"
+    """What a bot records in a match."""
+    engines: ClassVar[Mapping[str, str]]
+    """Those that its episodes may name, each with its words for people. The first is the usual."""
+    kinds: ClassVar[Sequence[str]]
+    """Of the rules that its memory gives. `play` ends by showing those of the first."""
+    bots: Mapping[str, type[Any]]
+    """Its own, by name. "famml" plays unless another is asked for."""
+    settings: ClassVar[Mapping[str, Setting]] = {}
+    """Of a match. In a tournament, a `map` takes turns among the file's `maps`."""
+    player_settings: ClassVar[Mapping[str, Mapping[str, Setting]]] = {BUILTIN: {}, "python": {}}
+    """For each kind of player that it seats. In a tournament, a `race` takes turns among a list."""
+    course: ClassVar[tuple[float, str, str]] = 1, "turns", "score"
+    """How to draw a match's `timeline`: the step between two values, and the titles of the axes."""
+    separates_bots: ClassVar[bool] = False
+    """Whether `play` gives the second of two users' bots a process of its own."""
+    seats_builtin_first: ClassVar[bool] = False
+    """Whether it does so wherever that player is listed, so that swapping sides changes nothing."""
+    commands: Mapping[str, Callable[..., Any]] = {}
+    """Typer commands of its own, by their words. "play NAME" replaces the usual one."""
+
+    def play(self, match: "Match") -> None:
+        """Play it to the end, and call `match.decide`."""
+        raise NotImplementedError
+
+    def settle(self, match: "Match") -> dict[str, Any]:
+        """Before the first match, with all the players: gives the `engine` that this machine has.
+
+        It may add the `maps` as they are spelt here, and how many matches can run `at_once`.
+        """
+        return {"engine": next(iter(self.engines)) if match.engine == "auto" else match.engine}
+
+    def warm_up(self) -> None:
+        """Load what every match needs, in the process from which a tournament forks them."""
+
+    def bot_class(self, name: str) -> Any:
+        """Import a user's `module:Class`. Raises if that is no bot for this game."""
+        from pkgutil import resolve_name
+
+        return resolve_name(name)
+
+    def tell(self, header: "Header", events: "pa.Table") -> Table:
+        """An episode, as a person reads it."""
+        return events.column_names, (list(row.values()) for row in events.to_pylist())
+
+    def charts(self, rules: Sequence["Rule"]) -> Iterator[tuple[str, Table]]:
+        """Tables, each with its caption, that show some of these rules better than a list does."""
+        return iter(())
+
+
+@dataclass
+class Match:
+    """What `Game.play` is given. Its seats are 0 and 1. Settings left out have their defaults."""
+
+    game: Game
+    players: list[Player]
+    engine: str = "auto"
+    seed: int = 0
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    purpose: str = "play"
+    """Or "tournament", or before that its "settling" and each bot's "rehearsal"."""
+
+    def __post_init__(self) -> None:
+        offered = self.game.player_settings
+        self.settings = _filled(self.game.settings, self.settings)
+        self.players = [
+            replace(each, settings=_filled(offered[each.kind], each.settings))
+            for each in self.players
+        ]
+        self.facts: dict[str, Any] = {"timeline": [[], []], "engine": self.engine}
+        """For the record: `engine`, `game_seconds`, `races`, and a `timeline` for each seat."""
+        self.summary: dict[str, Any] = {}
+        """For `play --json`, from the first seat: its episode's `id`, and any figures."""
+        self.decided = False
+        self.winner: int | None = None
+
+    def bot(self, seat: int, **more: Any) -> Any:
+        """Make a seat's bot, with `more`, its options, and a `seed` if it takes one."""
+        with self.turn(seat, loading=True):
+            kind = self.bot_class(seat)
+            seeded = {"seed": self.seed + seat} if "seed" in parameters(kind) else {}
+            return kind(**seeded | more | dict(self.players[seat].options))
+
+    def bot_class(self, seat: int) -> type[Any]:
+        return self.game.bots[self.players[seat].bot]
+
+    def memory(self, seat: int) -> "GameMemory":
+        """All that a seat's home has learned."""
+        from replay_store import Store, update
+
+        return update(Store.of(self.players[seat].home), self.game.memory).memory
+
+    def turn(self, seat: int, loading: bool = False) -> AbstractContextManager[None]:
+        """Around a bot's move: in a tournament, it forfeits by a crash or a hang in there.
+
+        With `loading`, around its start or its own loop, in which it is sometimes `waiting`.
+        """
+        return nullcontext()
+
+    def waiting(self, seat: int, step: bool = False) -> AbstractContextManager[None]:
+        """Around a bot's wait for the engine, which with `step` moves the game on."""
+        return nullcontext()
+
+    def show(self, seat: int, **state: Any) -> None:
+        """Say how a bot is doing, as often as you like."""
+
+    def note(self, **facts: Any) -> None:
+        """Add to `facts`, so that the record has them even if a bot hangs."""
+        self.facts |= facts
+
+    def decide(self, winner: int | None) -> None:
+        """A seat has won, or with `None` neither. The first verdict stands."""
+        if not self.decided:
+            self.decided, self.winner = True, winner
+
+    def result(self, seat: int) -> str:
+        return "tie" if self.winner is None else "victory" if self.winner == seat else "defeat"
+
+    def keep(self, seat: int, events: Iterable[Mapping[str, Any]], version: str = "1") -> None:
+        """After `decide`, store a seat's events as an episode, and learn from it."""
+        from replay_store import Header, Store, update
+
+        store = Store.of(self.players[seat].home)
+        names = [{"name": self.players[each].name} for each in (seat, 1 - seat)]
+        header = Header(
+            game=self.game.name, kind="play", engine=self.engine, version=version, players=names
+        )
+        with store.record(header, self.game.events) as kept:
+            for event in events:
+                kept.append(event)
+            self.summary.setdefault("id", kept.finish(result=self.result(seat)).id)
+        update(store, self.game.memory)
+
+    def forfeit(self, seat: int, reason: str) -> NoReturn:
+        """End the match by a bot's fault, such as "made an illegal move"."""
+        raise GameError(f"{self.players[seat].name} {reason}")
+
+    def fault(self, reason: str) -> NoReturn:
+        """End the match by the engine's fault. A tournament plays it again."""
+        raise GameError(reason)
+
+
+@cache
+def games() -> dict[str, Game]:
+    """The installed games by name. Raises `GameError` for one that cannot be loaded."""
+    from importlib.metadata import entry_points
+
+    found = {}
+    for entry in sorted(entry_points(group="famml.games"), key=lambda each: each.name):
+        try:
+            found[entry.name] = entry.load()()
+        except Exception as error:
+            raise GameError(f"cannot load the game {entry.value}: {error!r}") from error
+    if not found:
+        raise GameError("no game is installed, not even famml's own: install famml again")
+    return found
+
+
+def check_game(game: Game, engine: str = "", **settings: Any) -> None:
+    """Play the game's bot against its builtin player, and raise `GameError` at the first breach.
+
+    `settings` can make the match short.
+    """
+    from tempfile import TemporaryDirectory
+
+    from replay_store import Store, recall, update
+    from replay_store.columns import arrow_schema
+
+    def require(holds: object, promise: str) -> None:
+        if not holds:
+            raise GameError(f"{type(game).__name__} breaks the contract: {promise}")
+
+    for part in ("name", "memory", "events", "engines", "kinds", "bots"):
+        require(getattr(game, part, None), f"it must give `{part}`")
+    require(game.memory.game == game.name, "its memory's `game` must be its `name`")
+    require("famml" in game.bots, 'its `bots` must have one named "famml"')
+    with TemporaryDirectory() as home:
+        players = [Player("famml", home=(store := Store(home))), Player(BUILTIN, BUILTIN, BUILTIN)]
+        game.play(match := Match(game, players, engine or next(iter(game.engines)), 0, settings))
+        require(match.decided, "`play` must call `match.decide`")
+        require([*store.paths(game.name)] == [match.summary.get("id")], "a match is one episode")
+        header, events = store.read(match.summary["id"])
+        require(header.engine in game.engines, "an episode must name one of its `engines`")
+        require(events.column_names == arrow_schema(game.events).names, "it must record `events`")
+        headings, rows = game.tell(header, events)
+        require(all(len(row) == len(headings) for row in rows), "`tell` must fill each column")
+        rules = update(store, game.memory, rebuild=True).memory.rules()
+        require(rules, "a match must teach a rule")
+        require({rule.kind for rule in rules} <= {*game.kinds}, "`kinds` must name every kind")
+        require(
+            recall(store, game.memory).memory.rules() == rules, "a snapshot must keep all rules"
+        )
+
+
+def parameters(kind: type[Any]) -> dict[str, Parameter]:
+    """What a bot's class takes."""
+    taken = () if kind.__init__ is object.__init__ else signature(kind.__init__).parameters.items()
+    return dict(list(taken)[1:])
+
+
+def _filled(offered: Mapping[str, Setting], given: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: setting.default for name, setting in offered.items()} | dict(given)
