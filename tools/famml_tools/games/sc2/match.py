@@ -101,7 +101,7 @@ def _play_as_guest(address: Callable[[], str], match: Match) -> None:
             session.ws_connect(url, max_msg_size=0) as socket,
         ):
             with match.turn(GUEST, loading=True):
-                await _play_game(player, Client(socket), False)
+                await _play_game(player, Client(socket), False, None)
 
     asyncio.run(join(_entered(match, GUEST), address()))
 
@@ -161,7 +161,7 @@ async def _take(seat: Seat, player: Bot, guest: Guest | None) -> None:
         client = Client(seat.socket)
         client._Protocol__request = seat.ask
         with match.turn(seat.place, loading=True):
-            await _play_game(player, client, match.settings.get("realtime", False))
+            await _play_game(player, client, match.settings.get("realtime", False), None)
     if not match.decided:  # burnysc2 logs an error in `on_start`, and goes no further.
         match.forfeit(seat.place, "crashed at the start")
     await seat.leave()
