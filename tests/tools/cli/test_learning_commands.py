@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import pytest
 
-from famml_bots.gamebots.events import FIGHT
+from famml_bots.gamebots.knowledge.events import FIGHT
 from famml_bots.sc2 import Sc2Memory, starter
 from famml_bots.sc2.roster import ROSTERS
 from famml_tools.cli import run
@@ -200,7 +200,7 @@ def test_a_replay_is_exported_as_csv(tmp_path, famml, make_replay):
 def test_a_wrong_filter_or_output_is_bad_usage(tmp_path, famml):
     assert famml("episodes", "--engine", "UT2004") == famml("rules", "--engine", "doom") == []
     for *arguments, cause in [
-        ("list", "--engine", "quake", "sc2, practice, replay, ut2004, doom"),
+        ("list", "--engine", "quake", "practice, sc2, replay, doom, ut2004, taught"),
         ("list", "--matchup", "terran", "such as TvZ"),
         ("export", "-o", tmp_path / "all.xls", ".parquet, .csv"),
         ("export", "-o", tmp_path / "none" / "all.csv", "there is no folder"),
@@ -224,5 +224,5 @@ def test_a_release_takes_in_its_patches_in_every_game(tmp_path, famml):
         hit = {"firing": 1, "damage": 10, "harm": 0, "kills": 0}
         log.append({"second": 1, "weapon": "Pistol", "distance": 100, **hit})
     famml("consolidate")
-    assert [rule["if"]["weapon"] for rule in famml("rules", "--version", "1.3")] == ["Pistol"]
+    assert {rule["if"]["weapon"] for rule in famml("rules", "--version", "1.3")} == {"Pistol"}
     assert famml("rules", "--version", "1.30") == []

@@ -9,10 +9,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from famml_bots.gamebots import DeathmatchMemory
-from famml_bots.gamebots.events import BAND, BANDS
+from famml_bots.gamebots.bots.weapon_chooser import WeaponChooser
+from famml_bots.gamebots.knowledge.events import BAND, BANDS
 from famml_core.arrays import Doubles
 from famml_tools.arenas.ut import WEAPONS, Practice
-from famml_tools.arenas.ut.sweep import sweep
+from famml_tools.arenas.ut.firing_range import measure_weapons
 from famml_tools.duels import duel, engine_named, load_bot
 from famml_tools.experiments.results import Chart, Result, spelled, with_interval
 from famml_tools.experiments.runs import Progress, repeat
@@ -101,14 +102,14 @@ def play(method: str, seed: int, trials: int, engine: str) -> Run:
         rate, memory = _damage_rate(store), recall(store, DeathmatchMemory).memory
         if engine != "practice":
             return Run(lead or [0], [], rate, [])
-        rules = memory.knowledge(engine, Practice.version).weapons
+        rules = WeaponChooser(memory, engine, Practice.version, learning=False)
         after = duel(bot, rival, trials=trials, seed=seed + 1, rebalanced=True).lead
         return Run(lead, after, rate, [rules.choose(each, list(WEAPONS)) for each in DISTANCES])
 
 
 def near_best(choices: Sequence[Sequence[str]]) -> Doubles:
     """For each run, the percentage of choices that the firing range puts within 10% of the best."""
-    rates = sweep(DISTANCES, rounds=200)
+    rates = measure_weapons(DISTANCES, rounds=200)
     good = [{name for name in rate if rate[name] >= 0.9 * max(rate.values())} for rate in rates]
     return np.array([100 * np.mean([*map(contains, good, each)]) for each in choices])
 

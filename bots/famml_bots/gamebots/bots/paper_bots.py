@@ -1,0 +1,205 @@
+"""The four bots of Wang, Tan and Teow (2016). They share one body and differ in two choices."""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any, ClassVar
+
+from famml_bots.gamebots.bots.behaviour_chooser import BehaviourChooser
+from famml_bots.gamebots.bots.body import Body
+from famml_bots.gamebots.bots.weapon_chooser import WeaponChooser
+from famml_bots.gamebots.knowledge.events import FIGHT
+from famml_bots.gamebots.knowledge.fire import EnemyFire
+from famml_bots.gamebots.memory import DeathmatchMemory
+from famml_bots.gamebots.protocol.client import Client
+from famml_bots.gamebots.protocol.world import World
+from famml_core.schema import Event
+from replay_store import Header, Store, recall, update
+
+MEMORIES = ("learning", "frozen", "blank")
+
+PREFERENCES = {
+    300: ("FlakCannon", "LinkGun", "Minigun", "BioRifle", "ShockRifle", "SniperRifle"),
+    700: ("Minigun", "LinkGun", "ShockRifle", "FlakCannon", "SniperRifle", "RocketLauncher"),
+    1200: ("ShockRifle", "SniperRifle", "Minigun", "LinkGun", "RocketLauncher", "AssaultRifle"),
+    math.inf: ("SniperRifle", "ShockRifle", "Minigun", "LinkGun", "AssaultRifle"),
+}
+"""AdvanceBot's weapons up to each distance, the best first: tuned on the practice server."""
+
+
+class AdvanceBot:
+    """Fixed rules choose the behaviour, and a fixed heuristic the weapon. It remembers nothing.
+
+    To write a bot on this body, override `choose_behaviour` or `choose_weapon`.
+    """
+
+    name: ClassVar[str] = "AdvanceBot"
+
+    def __init__(
+        self,
+        home: Store | str | Path | None = None,
+        memory: str = "learning",
+        seed: int | None = None,
+    ) -> None:
+        if memory not in MEMORIES:
+            raise ValueError(f"memory must be one of {', '.join(MEMORIES)}, not {memory!r}")
+        self.home, self.memory, self.draw = home, memory, random.Random(seed)
+        self.world = World()
+        self.outcomes: Counter[str] = Counter()
+
+    def choose_behaviour(self, state: Event, possible: Collection[str]) -> str:
+        if "fight" in possible and (state["armed"] or "collect" not in possible):
+            return "fight" if state["health"] > 25 else "escape"
+        return "collect" if "collect" in possible else "roam"
+
+    def choose_weapon(self, distance: float) -> str:
+        loaded = self.world.loaded
+        best = next(names for limit, names in PREFERENCES.items() if distance < limit)
+        return next((name for name in best if name in loaded), loaded[-1])
+
+    async def play(self, client: Client, trials: int | None = None) -> dict[str, Any]:
+        """Play until the match ends, or until the bot's kills and deaths come to `trials`."""
+        self.begin(client)
+        finished, time = False, 0.0
+        try:
+            async for world in client:
+                self.seconds += min(max(world.time - time, 0), 60) if time else 0
+                time = world.time
+                self.step()
+                if trials and self.outcomes.total() >= trials:
+                    self.world.events = []
+                    break
+            finished = True
+        finally:
+            self.review()  # What came after the last batch, such as the last kill.
+            result = self.end(finished)
+        return result
+
+    def begin(self, client: Client) -> None:
+        self.world, self.outcomes, self.seconds = client.world, Counter(), 0.0
+        self.body = Body(client, self.choose_weapon, self.draw)
+
+    def step(self) -> None:
+        """One decision."""
+        self.review()
+        self.body.do(self.choose_behaviour(self.body.look(), self.body.possible))
+
+    def review(self) -> list[str]:
+        """Count the kills and deaths among the new events, and give them."""
+        id = self.world.id
+        outcomes = [
+            "death" if event.type == "DIE" else "kill"
+            for event in self.world.events
+            if event.type == "DIE"
+            or (event.type == "KIL" and event.text("Killer") == id != event.text("Id"))
+        ]
+        self.outcomes.update(outcomes)
+        return outcomes
+
+    def end(self, finished: bool) -> dict[str, Any]:
+        kills, deaths = self.outcomes["kill"], self.outcomes["death"]
+        result = "victory" if kills > deaths else "defeat" if kills < deaths else "tie"
+        return {
+            "engine": self.world.level.engine,
+            "result": result,
+            "kills": kills,
+            "deaths": deaths,
+            "game_seconds": round(self.seconds, 1),
+        }
+
+
+class RLBotPlus(AdvanceBot):
+    """RLBot++: TD-FALCON chooses the behaviour, and AdvanceBot's heuristic the weapon.
+
+    Its `memory` is `learning`: it starts from the home, records the match and consolidates it;
+    `frozen`: it plays as the home knows best and changes nothing; or `blank`: it starts each
+    match knowing nothing, learns as it goes, and never opens the home.
+    """
+
+    name = "RLBot++"
+
+    def begin(self, client: Client) -> None:
+        super().begin(client)
+        self._rivals: dict[str, str] = {}
+        level, known, self.journal = self.world.level, DeathmatchMemory(), None
+        if self.memory != "blank":
+            self.store = Store.of(self.home)
+            known = (recall if self.memory == "frozen" else update)(self.store, type(known)).memory
+        if self.memory == "learning":
+            header = Header(
+                game=known.game,
+                kind="play",
+                engine=level.engine,
+                version=level.version,
+                map=level.name,
+                players=[{"name": self.name}],
+            )
+            self.journal = self.store.record(header, FIGHT)
+        self.prepare(known, level.engine, level.version, learning=self.memory != "frozen")
+
+    def prepare(self, known: DeathmatchMemory, engine: str, version: str, learning: bool) -> None:
+        """Take from the home's memory what this match goes by."""
+        habits, seed = known.habits(engine, version), self.draw.getrandbits(32)
+        self.behaviours = BehaviourChooser(habits, self.journal, learning, seed)
+
+    def choose_behaviour(self, state: Event, possible: Collection[str]) -> str:
+        return self.behaviours.choose(state, possible, self.seconds)
+
+    def review(self) -> list[str]:
+        outcomes = super().review()
+        self._rivals |= {player.id: player.name for player in self.world.players}
+        pickups = sum(event.type == "IPK" for event in self.world.events)
+        self.fired = self.body.fire.read(self.world)
+        self.behaviours.note(self.fired, outcomes, pickups)
+        return outcomes
+
+    def end(self, finished: bool) -> dict[str, Any]:
+        result = super().end(finished)
+        if self.journal is None:
+            return result
+        header = self.journal.finish(
+            result=result["result"] if finished else None,
+            status="finished" if finished else "interrupted",
+            seconds=result["game_seconds"],
+            players=[{"name": name} for name in [self.name, *dict.fromkeys(self._rivals.values())]],
+            about={"kills": result["kills"], "deaths": result["deaths"]},
+        )
+        update(self.store, DeathmatchMemory)
+        return {"id": header.id, **result}
+
+
+class RLBot(RLBotPlus):
+    """TD-FALCON chooses the behaviour. The weapon is drawn anew at each pickup, kill or death."""
+
+    name = "RLBot"
+    _drawn: tuple[Any, str] = None, ""
+
+    def choose_weapon(self, distance: float) -> str:
+        occasion = self.world.loaded, self.outcomes.total()
+        if self._drawn[0] != occasion:
+            self._drawn = occasion, self.draw.choice(self.world.loaded)
+        return self._drawn[1]
+
+
+class MemBot(RLBotPlus):
+    """TD-FALCON chooses the behaviour, and rules consolidated from its fights choose the weapon."""
+
+    name = "MemBot"
+
+    def prepare(self, known: DeathmatchMemory, engine: str, version: str, learning: bool) -> None:
+        super().prepare(known, engine, version, learning)
+        self.weapons, self.enemy_fire = WeaponChooser(known, engine, version, learning), EnemyFire()
+
+    def review(self) -> list[str]:
+        outcomes = super().review()
+        self.weapons.note([*self.enemy_fire.read(self.world), *self.fired], bool(outcomes))
+        return outcomes
+
+    def choose_weapon(self, distance: float) -> str:
+        held = self.world.me.weapon if self.body.enemy else ""  # Out of a fight, a change is free.
+        return self.weapons.choose(distance, self.world.loaded, held)
+
+
+BOTS = {"advancebot": AdvanceBot, "rlbot": RLBot, "rlbot_plus": RLBotPlus, "membot": MemBot}

@@ -1,0 +1,92 @@
+"""Measures weapons from the wire alone: time spent firing, damage, kills and harm to oneself."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from famml_bots.gamebots.knowledge.events import HEALTH
+from famml_bots.gamebots.protocol.level import short
+from famml_bots.gamebots.protocol.world import World
+
+HALF_BATCH = 0.125
+"""Fire that ended in death or a drop lasted for an unknown part of the time between batches."""
+
+
+class FireLog:
+    def __init__(self) -> None:
+        self._wounds: Counter[str] = Counter()
+        self._distances: dict[str, int] = {}
+        self._weapon = ""
+        self._since: float | None = None
+
+    def fired(self, weapon: str, distance: float, time: float) -> None:
+        """The trigger is held from `time` until the next `read`."""
+        self._weapon, self._since = weapon, time
+        self._distances[weapon] = round(distance)
+
+    def read(self, world: World) -> list[dict[str, Any]]:
+        """A row for each weapon that was fired or did something since the last look.
+
+        A rocket may land after a change of weapon, so damage goes to the weapon of its type, at
+        the distance from which that was last fired. UT2004 sends no `HIT` for a killing blow, so
+        that counts for the health that the bot's earlier hits had left.
+        """
+        tallies: dict[str, Counter[str]] = defaultdict(Counter)
+        cut_short, last_hit = False, self._weapon
+        for event in world.events:
+            if event.type in ("HIT", "KIL"):
+                kind = short(event.text("DamageType"))
+                weapon = world.level.damage_types.get(kind, self._weapon if kind else last_hit)
+                victim, damage = event.text("Id"), max(int(event.number("Damage")), 0)
+                if event.type == "HIT":
+                    tallies[weapon]["harm" if victim == world.id else "damage"] += damage
+                    self._wounds[victim] += damage
+                    last_hit = weapon
+                    continue
+                left = max(HEALTH - self._wounds.pop(victim, 0), 0)
+                if event.text("Killer") == world.id != victim:
+                    tallies[weapon].update(kills=1, damage=left)
+            cut_short |= event.type in ("DIE", "INITED")
+        firing = {}
+        if self._since is not None:
+            seconds = round(world.time - self._since, 2)
+            firing[self._weapon] = HALF_BATCH if cut_short or seconds <= 0 else seconds
+            self._since = None
+        return [
+            {"weapon": weapon, "distance": distance, "firing": firing.get(weapon, 0.0)}
+            | {what: tallies[weapon][what] for what in ("damage", "harm", "kills")}
+            for weapon, distance in self._distances.items()
+            if weapon in firing or weapon in tallies
+        ]
+
+
+class EnemyFire:
+    """Measures the enemy's weapon in the same way, from what it does to the bot: only a hint."""
+
+    def __init__(self) -> None:
+        self._shot: tuple[str, float, float, int] | None = None
+
+    def read(self, world: World) -> list[dict[str, Any]]:
+        """A row if an enemy that was in view at the last look has been firing since.
+
+        Its first shot comes before it is seen to fire, and for a slow weapon that is most of them.
+        """
+        shot, enemy = self._shot, world.enemy
+        self._shot = None
+        if enemy:
+            self._shot = enemy.weapon, world.distance(enemy.location), world.time, world.me.health
+        if shot is None:
+            return []
+        weapon, distance, since, health = shot
+        blows = [
+            event
+            for event in world.events
+            if event.type in ("DAM", "DIE")
+            and world.level.damage_types.get(short(event.text("DamageType"))) == weapon
+        ]
+        if not (blows or (enemy and enemy.firing and enemy.weapon == weapon)):
+            return []
+        killed = any(event.type == "DIE" for event in blows)
+        damage = health if killed else sum(event.number("Damage") for event in blows)
+        firing = HALF_BATCH if killed else min(max(world.time - since, 0), 1)
+        seen = {"weapon": weapon, "distance": distance, "firing": firing}
+        return [seen | {"damage": damage, "harm": 0, "kills": killed, "hint": True}]

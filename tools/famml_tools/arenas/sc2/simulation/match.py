@@ -1,0 +1,154 @@
+"""One game from the first loop to the result."""
+
+import math
+import random
+from collections import deque
+from collections.abc import Sequence
+
+from s2clientprotocol import error_pb2 as results
+from s2clientprotocol import sc2api_pb2 as api
+
+from ..kernels import combat, movement, upkeep, workers
+from ..kernels.records import LOOPS_PER_SECOND, NEUTRAL, Ledger, Signal, Verb
+from ..maps.terrain import Terrain
+from ..opponent import Opponent, Script
+from . import larvae, production, tasks
+from .rules import RACE_TABLE, Rules
+from .world import PlayerState, World
+
+STARTING_WORKERS = 12
+LOOK_LOOPS, CREEP_LOOPS = 8, 32
+INCOME_LOOPS, INCOME_SAMPLES = 32, 12
+LAST_LOOP = 1 << 19  # The real game stops here too, after six and a half hours.
+
+
+class Match:
+    """`seats` gives each player's race, and a script if the server is to play it."""
+
+    def __init__(
+        self, rules: Rules, terrain: Terrain, seats: Sequence[tuple[str, Script | None]], seed: int
+    ) -> None:
+        self.world = world = World(rules, terrain)
+        self.results: dict[int, int] = {}
+        chance = random.Random(seed)
+        for name, x, y in terrain.resources:
+            world.spawn(rules.named[name], NEUTRAL, (x, y))
+        starts = chance.sample(terrain.starts, len(seats))
+        players = [world.seat(race, start) for (race, _), start in zip(seats, starts, strict=True)]
+        self._opponents = [
+            Opponent(world, player, script, random.Random(chance.random()))
+            for player, (_, script) in zip(players, seats, strict=True)
+            if script
+        ]
+        for player in players:
+            self._settle(player)
+        world.spread_creep(LAST_LOOP)
+        world.look()
+        workers.count_harvesters(world.units, len(world.terrain.resources))
+        self._takings: deque[Ledger] = deque([world.collected.copy()], INCOME_SAMPLES + 1)
+
+    def run(self, loops: int) -> None:
+        for _ in range(loops):
+            if self.results:
+                return
+            self._tick()
+
+    def income(self, player: PlayerState) -> list[float]:
+        """Minerals and vespene a minute, lately."""
+        minutes = INCOME_LOOPS * INCOME_SAMPLES / LOOPS_PER_SECOND / 60
+        return list((self._takings[-1] - self._takings[0])[player.id] / minutes)
+
+    def judge(self) -> None:
+        """A player with no structure left has lost."""
+        units = self.world.units
+        standing = set(
+            units["owner"][units["alive"] & units["structure"] & ~units["tumor"]].tolist()
+        ) - {NEUTRAL}
+        if len(standing) == 1:
+            self.results = {
+                p: api.Victory if p in standing else api.Defeat for p in self.world.players
+            }
+        elif not standing or self.world.loop >= LAST_LOOP:
+            self.results = dict.fromkeys(self.world.players, api.Tie)
+
+    def concede(self, loser: PlayerState) -> None:
+        players = self.world.players
+        self.results = self.results or {
+            p: api.Defeat if p == loser.id else api.Victory for p in players
+        }
+
+    def _settle(self, player: PlayerState) -> None:
+        world, race = self.world, RACE_TABLE[player.race]
+        hall = world.spawn(world.rules.named[race["hall"]], player.id, player.start)
+        production.rally_to_minerals(world, hall)
+        if world.units[hall]["hatchery"]:
+            larvae.lay(world, hall, larvae.NATURAL_LARVAE)
+        for name in race.get("escort", ()):
+            world.spawn(world.rules.named[name], player.id, player.start)
+        patches = world.slots_where("mineral", True)
+        patches.sort(key=lambda slot: math.dist(player.start, world.position(slot)))
+        for index in range(STARTING_WORKERS):
+            patch = patches[index % 8]
+            (x, y), (to_x, to_y) = player.start, world.position(patch)
+            angle = math.atan2(to_y - y, to_x - x) + 0.2 * (index // 8)
+            spot = x + 3.3 * math.cos(angle), y + 3.3 * math.sin(angle)
+            worker = world.spawn(world.rules.named[race["worker"]], player.id, spot)
+            production.send(world, worker, (to_x, to_y), patch)
+
+    def _tick(self) -> None:
+        world = self.world
+        for opponent in self._opponents:
+            opponent.play()
+        world.loop += 1
+        units = world.units
+        combat.fight(units, world.weapons, world.loop)
+        upkeep.heal(units, world.loop)
+        workers.harvest(units, world.collected)
+        workers.construct(units, world.collected, world.spent)
+        movement.travel(units)
+        movement.walk(
+            units, world.ground, world.creep, world.flood_goals, world.floods, world.flood_queues
+        )
+        if world.loop % 2:
+            movement.jostle(units, world.ground)
+        upkeep.age(units)
+        for slot in units["signal"].nonzero()[0].tolist():
+            self._answer(slot)
+        production.advance(world)
+        workers.count_harvesters(world.units, len(world.terrain.resources))
+        if world.loop % CREEP_LOOPS == 0:
+            world.spread_creep(CREEP_LOOPS)
+        if world.loop % LOOK_LOOPS == 0:
+            larvae.tend(world, LOOK_LOOPS)
+            production.open_warp_gates(world)
+            world.look()
+            tasks.clear_ghosts(world)
+        if world.loop % INCOME_LOOPS == 0:
+            self._takings.append(world.collected.copy())
+            self.judge()
+
+    def _answer(self, slot: int) -> None:
+        world = self.world
+        unit = world.units[slot]
+        signal, unit["signal"] = int(unit["signal"]), Signal.NONE
+        match signal:
+            case Signal.STUCK if int(unit["verb"]) == Verb.BUILD:
+                tasks.fail(world, slot, results.CouldntReachTarget)
+            case Signal.DONE | Signal.STUCK:
+                tasks.finish(world, slot)
+            case Signal.ARRIVED:
+                tasks.arrive(world, slot)
+            case Signal.BUILT:
+                production.complete_structure(world, slot)
+            case Signal.DIED:
+                self._bury(slot)
+
+    def _bury(self, slot: int) -> None:
+        world = self.world
+        unit = world.units[slot]
+        if unit["health"] <= 0:
+            group = "structures" if unit["structure"] else "units"
+            for player in world.players.values():
+                if player.id != unit["owner"]:
+                    player.score[f"killed_value_{group}"] += sum(world.kind(slot).value)
+        production.remove(world, slot)
