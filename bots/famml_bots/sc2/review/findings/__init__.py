@@ -36,7 +36,8 @@ def findings(side: Side, fights: Sequence[Fight]) -> list[dict[str, Any]]:
     rush = [*losses.rush(side, rushed)]
     # A rush strikes before a bank is spent, and its finding names the bank.
     in_time = 1 - BANK_IN_A_RUSH * sum(each["cost"] for each in rush)
-    idle = [*idle_money.supply_block(side), *_scaled(idle_money.unspent(side), in_time)]
+    blocked = [*idle_money.supply_block(side)]
+    idle = [*blocked, *_scaled(idle_money.unspent(side), in_time)]
     # A larger army would not have helped against what it could not see.
     seen = 1 - side.course.value(unseen) / max(side.course.value(side.losses), 1)
     found = [
@@ -44,7 +45,7 @@ def findings(side: Side, fights: Sequence[Fight]) -> list[dict[str, Any]]:
         *rush,
         *_scaled(idle, seen),
         *idle_money.few_workers(side),
-        *losses.lost_fights(side, fights, [*unseen, *(rushed if rush else ())]),
+        *losses.lost_fights(side, fights, [*unseen, *(rushed if rush else ())], rush + blocked),
     ]
     found.sort(key=lambda each: -each["cost"])
     return [each for each in found if each["cost"] >= LEAST_COST][:MOST_FINDINGS]

@@ -95,9 +95,12 @@ def rush(side: Side, deaths: list[Happening]) -> Iterator[dict[str, Any]]:
 
 
 def lost_fights(
-    side: Side, fights: Iterable[Fight], explained: Iterable[Happening]
+    side: Side,
+    fights: Iterable[Fight],
+    explained: Iterable[Happening],
+    setbacks: list[dict[str, Any]],
 ) -> Iterator[dict[str, Any]]:
-    """What idle money could have made up for counts little: that is the bank's finding."""
+    """A loss counts little as far as the bank, or earlier `setbacks`, would have made up for it."""
     told = set(explained)
     for fight in fights:
         deaths = [each for each in fight if each not in told]
@@ -114,12 +117,13 @@ def lost_fights(
         is_last = lost[-1].second > side.seconds[side.undecided - 1]
         value = side.course.value(units_lost) if is_last else _weighed(side, lost)
         if (value := value - won) > 0:
-            own = max(value - max(side.at(side.spare, second), 0), SYMPTOM * value)
+            behind = sum(each["value"] for each in setbacks if each["second"] < second)
+            own = max(value - max(side.at(side.spare, second), behind), SYMPTOM * value)
             workers = sum(each.type in WORKERS for each in lost)
             text = f"lost {units(by_type(lost))}"
             text += f" to {units(foes, 2)}" if (foes := attackers(lost)) else ""
             text += f", and killed {units(by_type(killed), 2)}{_bank(side, second)}"
-            cost = own / side.at(side.most_in_play, second) * (SYMPTOM if is_late else 1)
+            cost = _share(side, own, lost) * (SYMPTOM if is_late else 1)
             kind = "workers_lost" if 2 * workers > len(lost) else "fight"
             yield side.finding(kind, second, text, value, cost)
 
