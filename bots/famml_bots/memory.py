@@ -9,7 +9,7 @@ import pyarrow as pa
 from famml_core import Episode, Network, Precedence, Rule, SemanticMemory
 from famml_core.decisions.taught import with_rule
 from famml_core.memory.precedence import is_release, release
-from famml_core.schema.parsing import Words
+from famml_core.schema.parsing import Reading, Words, first_sound
 from famml_core.schema.rules import TAUGHT
 from replay_store import Header, Store
 
@@ -160,13 +160,13 @@ class GameMemory:
             found += semantic.newest(self._found(engine, version, wanted))
         return found
 
-    def parse(self, text: str) -> Rule:
-        """A taught rule, from the words in which rules are printed."""
-        return self.semantic.parse(text, self.words())
+    def readings(self, text: str) -> Iterator[Reading]:
+        """A text as each kind of rule that can be taught, with its mistakes as such."""
+        return self.semantic.readings(text, self.words())
 
     def teach(self, store: Store, text: str) -> Rule:
         """Store a person's rule as an episode; raises a `ValueError` that names any mistake."""
-        rule = self.parse(text)
+        rule = first_sound(self.readings(text))
         header = Header(game=self.game, kind=TAUGHT, engine=TAUGHT, version="", about=rule.saved())
         return replace(rule, episodes=(store.add(header, pa.table({"rule": [rule.text]})).id,))
 

@@ -26,6 +26,7 @@ from famml_core.decisions.options import Options
 from famml_core.decisions.outlook import Estimate
 from famml_core.decisions.playback import Playback
 from famml_core.memory.episodic import EpisodicMemory
+from famml_core.schema.parsing import first_sound
 from famml_core.schema.rules import Rule
 
 Option = TypeVar("Option")
@@ -181,7 +182,7 @@ class Decisions:
 
         A fact that this match has not shown yet has the value that is typical of the opponent.
         """
-        rule = taught.parse(text, self.kinds, self.offered)
+        rule = first_sound([taught.reading(text, self.kinds, self.offered)])
         self.taught = taught.with_rule(self.taught, rule)
         return rule
 

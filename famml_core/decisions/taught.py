@@ -7,34 +7,36 @@ from typing import Any
 from famml_core.decisions.matches import LARGEST, NUMBER, TEXT, TRUTH, Facts, Value, kind_of, label
 from famml_core.schema import Schema
 from famml_core.schema.channels import Channel, Name, Number, Symbol
-from famml_core.schema.parsing import read_terms, spelled, split_rule
+from famml_core.schema.parsing import Reading, read_terms, spelled, split_rule
 from famml_core.schema.rules import TAUGHT, Range, Rule
 
 KIND = "decision"
 
 
-def parse(text: str, kinds: Mapping[str, str], offered: Mapping[str, Collection[str]]) -> Rule:
-    """A rule from the words in which rules are printed.
+def reading(text: str, kinds: Mapping[str, str], offered: Mapping[str, Collection[str]]) -> Reading:
+    """A text as a decision's rule, in the words in which rules are printed.
 
     `kinds` are the known facts, and `offered` each known decision's options. Once a decision has
     had options, a word that is not known is a mistake.
     """
     given, then = split_rule(text)
-    name, sign, option = (each.strip() for each in " and ".join(then).partition("="))
-    if not (name and sign and option):
-        raise ValueError("a decision's rule ends in THEN decision = option")
     given = [each for each in given if each.casefold() != "anything"]
-    name = spelled(name, offered or [name])
-    if not offered.get(name):
-        kinds = dict(map(_guessed, given)) | dict(kinds)
-    elif (option := _label(option)) not in offered[name]:
-        option = spelled(option, offered[name])
-    schema = Schema(*map(_channel, ({**kinds, "opponent": TEXT}).items()))
+    name, _, option = (each.strip() for each in " and ".join(then).partition("="))
+    option, faults = _label(option), []
+    try:
+        name = name if name in offered else spelled(name, offered or [name])
+        if not (name and option):
+            raise ValueError("a decision's rule ends in THEN decision = option")
+        if not offered.get(name):
+            kinds = {**dict(map(_guessed, given)), **kinds}
+        elif option not in offered[name]:
+            option = spelled(option, offered[name])
+    except ValueError as mistake:
+        faults.append(mistake)
+    schema = Schema(*map(_channel, {**kinds, "opponent": TEXT}.items()))
     terms, mistakes = read_terms(given, schema, {})
-    if mistakes:
-        raise mistakes[0]
     terms = {fact: printable(term) for fact, term in terms.items()}
-    return Rule(KIND, terms, {name: _label(option)}, support=1, engine=TAUGHT)
+    return Rule(KIND, terms, {name: option}, support=1, engine=TAUGHT), faults + mistakes
 
 
 def printable(term: Any) -> Any:

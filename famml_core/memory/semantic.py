@@ -7,7 +7,7 @@ from famml_core.memory.network import Network
 from famml_core.memory.precedence import Precedence, over
 from famml_core.memory.working import WorkingMemory
 from famml_core.schema.episode import Episode
-from famml_core.schema.parsing import Words, likeliest_mistake, read_terms, split_rule
+from famml_core.schema.parsing import Reading, Words, first_sound, read_terms, split_rule
 from famml_core.schema.rules import TAUGHT, Range, Rule
 
 HOPS = 3
@@ -77,14 +77,9 @@ class SemanticMemory(Mapping[str, Network]):
 
         Raises a `ValueError` that names the mistake, with the nearest valid word.
         """
-        mistakes = []
-        for rule, faults in self.readings(text, words or {}):
-            if not faults:
-                return rule
-            mistakes.append(faults)
-        raise likeliest_mistake(mistakes)
+        return first_sound(self.readings(text, words or {}))
 
-    def readings(self, text: str, words: Words) -> Iterator[tuple[Rule, list[ValueError]]]:
+    def readings(self, text: str, words: Words) -> Iterator[Reading]:
         """The text as a rule of each kind, the simplest first, with its mistakes as such."""
         given, then = split_rule(text)
         for network in sorted(self.values(), key=lambda each: len(each.schema)):

@@ -8,13 +8,16 @@ from typing import Any
 
 from famml_core.schema import Schema
 from famml_core.schema.channels import Channel, Flags, Number, Symbol
-from famml_core.schema.rules import Range
+from famml_core.schema.rules import Range, Rule
 
 LONGEST = 1000
 """Characters in a rule."""
 
 Words = Mapping[str, Collection[str]]
 """For a `Name` channel, the texts that make sense. One that is left out takes any."""
+
+Reading = tuple[Rule, list[ValueError]]
+"""A text as one kind of rule, and its mistakes as such."""
 
 _NUMBER = r"-?\d+(?:\.\d+)?"
 _COMPARISON = re.compile(
@@ -64,6 +67,16 @@ def read_terms(
         except ValueError as mistake:
             mistakes.append(mistake)
     return terms, mistakes
+
+
+def first_sound(readings: Iterable[Reading]) -> Rule:
+    """The first reading with no mistake; raises the likeliest mistake if there is none."""
+    mistakes = []
+    for rule, faults in readings:
+        if not faults:
+            return rule
+        mistakes.append(faults)
+    raise likeliest_mistake(mistakes)
 
 
 def likeliest_mistake(readings: Iterable[list[ValueError]]) -> ValueError:

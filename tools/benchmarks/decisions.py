@@ -101,6 +101,7 @@ def main() -> None:
     parser.add_argument("table", type=Path, nargs="?")
     parser.add_argument("--seeds", type=int, default=8)
     parser.add_argument("--tuning", action="store_true")
+    parser.add_argument("--only", nargs="+", choices=[*REPORTED, *TUNING], metavar="LADDER")
     options = parser.parse_args()
     seeds = range(100, 100 + options.seeds)
     if options.what == "speed":
@@ -110,8 +111,9 @@ def main() -> None:
         draws: list[Draw] = [partial(League, table, graded) for graded in (True, False)]
         compare("practice league", draws, seeds)
     else:
-        for name, shape in (TUNING if options.tuning else REPORTED).items():
-            compare(name, [partial(Ladder, shape)], seeds)
+        shapes = TUNING if options.tuning else REPORTED
+        for name in options.only or shapes:
+            compare(name, [partial(Ladder, shapes[name])], seeds)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_bots.sc2.replays.orders import Known, Order, orders
 from famml_bots.sc2.roster import ROSTERS
 from famml_core import Episode, Network, Rule, SemanticMemory
-from famml_core.schema.parsing import Words, split_rule
+from famml_core.schema.parsing import Reading, Words
 from replay_store.columns import Columns
 from replay_store.snapshots import read_snapshot
 
@@ -71,13 +71,10 @@ class Sc2Memory(GameMemory):
         ordered = {rule.then["action"] for rule in known.rules(kinds=["resource"])}
         return {"action": made.union(ordered, *(kit.products for kit in KITS.values()))}
 
-    def parse(self, text: str) -> Rule:
-        """A rule that ends in `name = option`, with a name that no network has, is a decision's."""
-        name, sign, _ = split_rule(text)[1][0].casefold().partition("=")
-        if not sign or any(name.strip(" <>") in each.schema for each in self.semantic.values()):
-            return super().parse(text)
+    def readings(self, text: str) -> Iterator[Reading]:
+        yield from super().readings(text)
         engines = self.versions.keys() - {"replay"}
-        return choices.parse(text, [self.of(engine, choices.Choices) for engine in engines])
+        yield choices.reading(text, [self.of(engine, choices.Choices) for engine in engines])
 
     def with_starter(self) -> "Sc2Memory":
         """A view for reading, in which the shipped memory answers what this one cannot."""

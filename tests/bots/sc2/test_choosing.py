@@ -64,7 +64,7 @@ def test_a_reward_teaches_the_next_match_and_a_rebuild_learns_it_again(tmp_path,
 
 def test_a_taught_rule_decides_the_next_match_and_a_misspelt_one_is_refused(tmp_path):
     store = Store(tmp_path)
-    Sc2Memory().teach(store, "IF enemy_race = zerg THEN opening = safe")
+    assert run(["teach", "IF enemy_race = zerg THEN opening = safe", "--home", str(tmp_path)]) == 0
     assert chosen(tmp_path, lambda memory: memory.opening(["macro", "safe"])) == "safe"
     memory = update(store, Sc2Memory).memory
     assert memory.rules(kinds=["decision"])[0].engine == "taught"

@@ -29,7 +29,7 @@ def teach(
         readings = [
             (name, mistakes)
             for name, memory in memories.items()
-            for _, mistakes in memory.semantic.readings(text, memory.words())
+            for _, mistakes in memory.readings(text)
         ]
         if not (fitting := sorted({name for name, mistakes in readings if not mistakes})):
             raise likeliest_mistake(mistakes for _, mistakes in readings)

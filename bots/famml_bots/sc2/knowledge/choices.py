@@ -10,6 +10,7 @@ from famml_bots.sc2.roster import RACE_OF, STARTING
 from famml_core import Decisions, Episode, Rule
 from famml_core.decisions import Outcome, taught
 from famml_core.decisions.matches import NUMBER, TEXT, Choice, Facts, Match
+from famml_core.schema.parsing import Reading
 from replay_store.sc2replay import LOOPS_A_SECOND
 
 OPENING = "opening"
@@ -100,15 +101,15 @@ class Choices:
             self.of(race).restore(saved)
 
 
-def parse(text: str, known: Iterable[Choices]) -> Rule:
-    """A taught rule about the opening, or about a decision that has been made."""
+def reading(text: str, known: Iterable[Choices]) -> Reading:
+    """A text as a rule about the opening, or about a decision that has been made."""
     kinds = dict(SUPPLIED)
     offered: dict[str, list[str]] = {OPENING: []}
     for decisions in (each for choices in known for each in choices.races.values()):
         kinds |= decisions.kinds
         for name, options in decisions.offered.items():
             offered[name] = [*offered.get(name, ()), *options]
-    return taught.parse(text, kinds, offered)
+    return taught.reading(text, kinds, offered)
 
 
 def sighted(seen: Iterable[Sighting], until: float) -> Facts:
