@@ -12,8 +12,9 @@ from replay_store.header import Header
 class Selection:
     """Every field that is given must fit, in any letter case.
 
-    `matchup` ("TvZ"), `opponent` and `result` are read from one player's side. In a replay, that is
-    whichever side fits the matchup and the opponent; its header comes back with that side first.
+    `matchup` ("TvZ"), `player`, `opponent` and `result` are read from one player's side. In a
+    replay, that is whichever side fits the matchup and the names; its header comes back with that
+    side first.
     """
 
     engine: str | None = None
@@ -25,27 +26,31 @@ class Selection:
     opponent: str | None = None
     """Any part of the name."""
     result: str | None = None
+    player: str | None = None
+    """Any part of the name. A match played is also seen from the side of an opponent so named."""
 
     def of(self, headers: Iterable[Header]) -> list[Header]:
         fitting = (
             header
             for header in headers
             if _same(self.engine, header.engine)
-            and _within(self.map, header.map)
+            and has_part(self.map, header.map)
             and is_release(header.version, self.version or "")
         )
         return [seen for header in fitting if (seen := self._side(header))]
 
     def _side(self, header: Header) -> Header | None:
         views = [header]
-        if header.kind == "replay" and (self.matchup or self.opponent):
+        if self.player or (header.kind == "replay" and (self.matchup or self.opponent)):
             views = [_seen_by(header, player) for player in header.players]
         for view in views:
-            rivals = [player["name"] for player in sides(view)[1]]
+            rivals = [name for player in sides(view)[1] for name in _names(header, player)]
+            own = _names(header, view.players[0]) if self.player else []
             if (
                 _same(self.matchup and _in_order(self.matchup), matchup(view))
                 and _same(self.result, view.result or "")
-                and (not self.opponent or any(_within(self.opponent, name) for name in rivals))
+                and (not self.opponent or any(has_part(self.opponent, name) for name in rivals))
+                and (not self.player or any(has_part(self.player, name) for name in own))
             ):
                 return view
         return None
@@ -65,18 +70,26 @@ def matchup(header: Header) -> str:
     return "v".join(races) if any(races) else ""
 
 
+def has_part(wanted: str | None, name: str) -> bool:
+    """Whether a name has this part, in any letter case and with or without spaces."""
+    return not wanted or wanted.casefold().replace(" ", "") in name.casefold().replace(" ", "")
+
+
+def _names(header: Header, player: dict[str, Any]) -> list[str]:
+    """In a match played, a ladder or a tournament has its own names for the two sides."""
+    given = header.about.get("player" if player is header.players[0] else "opponent")
+    return [player["name"], *([given] if given else ())]
+
+
 def _in_order(wanted: str) -> str:
     return "v".join("".join(sorted(side)) for side in wanted.upper().split("V"))
 
 
 def _seen_by(header: Header, player: dict[str, Any]) -> Header:
     others = [each for each in header.players if each is not player]
-    return replace(header, players=[player, *others], result=player["result"])
+    result = player.get("result", header.result if player is header.players[0] else None)
+    return replace(header, players=[player, *others], result=result)
 
 
 def _same(wanted: str | None, found: str) -> bool:
     return not wanted or wanted.casefold() == found.casefold()
-
-
-def _within(wanted: str | None, found: str) -> bool:
-    return not wanted or wanted.casefold().replace(" ", "") in found.casefold().replace(" ", "")

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from famml_core.arrays import Bools, Doubles, Ints
+from famml_core.arrays import Bools, Doubles, Floats, Ints
 from famml_core.schema.episode import Episode
 
 
@@ -63,6 +63,17 @@ class Timelines:
         new = np.zeros((len(times) + 1, self.first.size), np.int16)
         np.add.at(new, (times.searchsorted(self._time), self._cell), 1)
         return new[:-1].cumsum(axis=0, dtype=np.int16).reshape(len(times), *self.first.shape)
+
+    def earliest(self, count: int, until: float) -> Floats:
+        """When it had its first, second and so on, as [value, nth, episode]; infinite if it did
+        not by `until`."""
+        order = np.argsort(self._cell[: self._time.searchsorted(until, "right")], kind="stable")
+        cell = self._cell[order]
+        nth = np.arange(len(cell)) - cell.searchsorted(cell)
+        episode, value = np.divmod(cell[nth < count], max(len(self.values), 1))
+        times = np.full((len(self.values), count, len(self.episodes)), np.inf, np.float32)
+        times[value, nth[nth < count], episode] = self._time[order][nth < count]
+        return times
 
     def weigh(self, cue: Mapping[Any, float], lateness: float, surprise: float = 0.1) -> Doubles:
         """How well each episode fits a cue that had each value by some time; the best gets 1.

@@ -1,6 +1,6 @@
 """All that a home has learned about StarCraft II, and the questions that it answers."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cache, partial
@@ -20,21 +20,26 @@ from famml_bots.sc2.knowledge.meetings import Meetings
 from famml_bots.sc2.knowledge.networks import needs, networks, trade, whole
 from famml_bots.sc2.knowledge.openings import Opening, Openings, best_openings
 from famml_bots.sc2.knowledge.opponent import Inference, OpponentModel, Prediction
+from famml_bots.sc2.knowledge.outlines import Outline
+from famml_bots.sc2.knowledge.players import NAMING, Players
 from famml_bots.sc2.knowledge.prices import Prices
+from famml_bots.sc2.knowledge.profiles import profile
 from famml_bots.sc2.knowledge.sides import Sides
 from famml_bots.sc2.knowledge.tech import Tech
-from famml_bots.sc2.names import Named, race_named, sightings, type_named
+from famml_bots.sc2.names import Named, race_named, type_named
 from famml_bots.sc2.recording.events import lessons
 from famml_bots.sc2.replays.copies import Copies
 from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_bots.sc2.replays.orders import Known, Order, orders
 from famml_bots.sc2.roster import ROSTERS
+from famml_bots.sc2.scouted import Scouted
 from famml_core import Episode, Network, Rule, SemanticMemory
 from famml_core.schema.parsing import Reading, Words
 from replay_store.columns import Columns
 from replay_store.snapshots import read_snapshot
 
-Seen = Mapping[Any, Iterable[float]]
+Seen = Mapping[Any, Iterable[Any]]
+"""For each type, a second or a (second, place) for each one: see `Scouted.of`."""
 
 
 class Sc2Memory(GameMemory):
@@ -43,7 +48,7 @@ class Sc2Memory(GameMemory):
     """
 
     game = "sc2"
-    revision = 5
+    revision = 6
     upgraded = staticmethod(format1.upgraded)
     lessons = staticmethod(lessons)
 
@@ -84,6 +89,10 @@ class Sc2Memory(GameMemory):
 
     def absorb(self, episode: Episode) -> None:
         self._laid.clear()
+        if episode.about.get("kind") == NAMING:
+            id, name = (episode.about["about"][each].casefold() for each in ("id", "name"))
+            self.of("replay", History).outlines.ids[id] = name
+            return
         if episode.engine == "replay":
             episode = ReplayGame.of_episode(episode)
             if not self.of("replay", Copies).is_new(episode):
@@ -117,7 +126,7 @@ class Sc2Memory(GameMemory):
         return needs(self._semantic_now, type_named(unit))
 
     def trade(self, unit: Named, enemy: Named) -> float | None:
-        """Of the value lost between the two, the share that the enemy loses, if a rule says."""
+        """The unit's edge over the enemy from 0 to 1, if a rule says. Even is 0.5."""
         return trade(self._semantic_now, type_named(unit), type_named(enemy))
 
     def openings(self, race: Named, versus: Named, workers: int | None = None) -> list[Opening]:
@@ -134,25 +143,33 @@ class Sc2Memory(GameMemory):
         until: float,
         complete: bool = False,
         workers: int | None = None,
+        player: str | None = None,
     ) -> Prediction:
         """What a player of `race` makes after second `at` and up to `until`.
 
         `seen` gives the second at which each unit was first seen, and what it lacks is unknown.
         With `complete`, it gives when each was made, and what it lacks was not made.
-        Either race may be "Random".
+        Either race may be "Random". The past games of `player`, a name or an id, weigh in.
         """
-        model = self._model(race_named(versus), workers)
-        return model.predict(race_named(race), sightings(seen), at, until, complete)
+        model = self._model(race_named(versus), workers, player)
+        return model.predict(race_named(race), Scouted.of(seen), at, until, complete)
 
     def infer(
-        self, race: Named, versus: Named, seen: Seen, at: float, workers: int | None = None
+        self,
+        race: Named,
+        versus: Named,
+        seen: Seen,
+        at: float,
+        workers: int | None = None,
+        player: str | None = None,
     ) -> Inference:
-        """What an opponent of `race` has made by second `at`, and what to get against it.
+        """What an opponent of `race` has made by second `at`, and whether it is a rush or the like.
 
         `seen` gives the second at which each unit was first seen. Either race may be "Random".
         The first call for a matchup compiles its graph, so make it before the match starts.
         """
-        return self._model(race_named(versus), workers).infer(race_named(race), sightings(seen), at)
+        model = self._model(race_named(versus), workers, player)
+        return model.infer(race_named(race), Scouted.of(seen), at)
 
     def foresee(
         self, game: ReplayGame, at: float, until: float
@@ -176,19 +193,47 @@ class Sc2Memory(GameMemory):
         known: dict[str, Known] = self._laid[key]
         return known
 
+    def players(self, *engines: str) -> Players:
+        """Those of the home's replays, and the opponents met in some engines, by default in all."""
+        played = engines or sorted(self.versions.keys() - {"replay"})
+        replayed, *met = (self.of(each, History).outlines for each in ("replay", *played))
+        return Players(replayed, met)
+
+    def opponents(self, name: str = "") -> list[dict[str, Any]]:
+        """What each player does, as `famml opponents --json` gives it; the most games first.
+
+        `name` is a whole name or an id, or else any part of a name.
+        """
+        players, found = self.players(), []
+        for games in map(players.games, players.named(name)):
+            ids = sorted({each.opponent for each in games} - {""})
+            outcomes = [
+                outcome._asdict() | {"engine": engine}
+                for engine in sorted(self.versions.keys() - {"replay"})
+                for id in ids
+                for outcome in self.of(engine, choices.Choices).against(id)
+            ]
+            found += [profile(games, outcomes)] if games else []
+        return sorted(found, key=lambda each: -each["games"])
+
     def opponent(
         self,
         versus: str,
         workers: int | None,
         semantic: SemanticMemory,
         meetings: Meetings | None = None,
+        games: Sequence[Outline] = (),
     ) -> OpponentModel:
+        games = [each for each in games if not workers or each.workers in (None, workers)]
         recall = partial(Sides.recalled, workers=workers, histories=self._replays)
-        return OpponentModel(recall, partial(needs, semantic), versus, meetings)
+        return OpponentModel(recall, partial(needs, semantic), versus, meetings, games)
 
-    def _model(self, versus: str, workers: int | None) -> OpponentModel:
-        if (key := (versus, workers)) not in self._laid:
-            self._laid[key] = self.opponent(versus, workers, self._semantic_now)
+    def _model(self, versus: str, workers: int | None, player: str | None = None) -> OpponentModel:
+        if (key := (versus, workers, player)) not in self._laid:
+            games, meetings = self.players().games(player) if player else [], None
+            for met in [each for each in games if each.engine != "replay"][-1:]:
+                meetings = Meetings(self.of(met.engine, History), met.opponent, versus)
+            self._laid[key] = self.opponent(versus, workers, self._semantic_now, meetings, games)
         model: OpponentModel = self._laid[key]
         return model
 

@@ -1,6 +1,6 @@
 """Races, units and upgrades as people and python-sc2 write them, under the game's own names."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum
 from functools import cache
 from typing import TypeAlias
@@ -60,14 +60,6 @@ def type_named(thing: Named) -> str:
     if word.upper() in UnitTypeId.__members__ or word.upper() in UpgradeId.__members__:
         return word
     raise Misspelt(word, known)
-
-
-def sightings(seen: Mapping[Named, Iterable[float]]) -> Sightings:
-    """The same under the roster's names."""
-    named: dict[str, list[float]] = {}
-    for thing, seconds in seen.items():
-        named.setdefault(type_named(thing), []).extend(seconds)
-    return named
 
 
 def _text(thing: Named) -> str:

@@ -68,6 +68,14 @@ LAB = "TechLab"
 """The three are one add-on, which changes its name with the building beside it."""
 STRUCTURES = (*(name for roster in ROSTERS.values() for name in roster.structures), LAB)
 
+# What is fought in the air, and what can be fought there and on the ground.
+FLYING = (
+    *("VikingFighter", "Medivac", "Liberator", "Raven", "Banshee", "Battlecruiser", "Observer"),
+    *("WarpPrism", "Phoenix", "VoidRay", "Oracle", "Tempest", "Carrier", "Mothership", "Mutalisk"),
+    *("Corruptor", "BroodLord", "Viper", "Overseer"),
+)
+LANDING, TALL = ("VikingFighter",), ("Colossus",)
+
 # Other names under which a type is built or seen.
 ALIASES = {
     "RefineryRich": "Refinery",

@@ -8,6 +8,7 @@ from typing import Any
 from famml_bots.memory import GameMemory
 from famml_bots.sc2.knowledge.chance import Chance
 from famml_bots.sc2.knowledge.history import UNNAMED
+from famml_bots.sc2.knowledge.outlines import Outlines
 from famml_core import Rule
 from famml_core.memory.precedence import MOD
 from replay_store.snapshots import write_snapshot
@@ -23,6 +24,7 @@ def write_starter(path: Path, memory: GameMemory) -> None:
     }
     engines["replay"] = replays = _without_episodes(saved["engines"]["replay"])
     replays.pop("copies", None)
+    replays["history"]["outlines"] = Outlines().snapshot()
     replays["chance"] = memory.of("replay", Chance).over(Chance()).snapshot()
     games: dict[str, int] = {}
     players: dict[int, int] = {}

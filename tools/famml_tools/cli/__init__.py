@@ -15,6 +15,7 @@ from famml_tools.cli import (
     experiment,
     ladder,
     learning,
+    opponents,
     predict,
     review,
     starter,
@@ -44,6 +45,7 @@ app.command()(learning.consolidate)
 app.command()(learning.rules)
 app.command()(teach.teach)
 app.command()(predict.predict)
+app.command()(opponents.opponents)
 app.command("build-order")(build_order.build_order)
 app.command()(review.review)
 app.command()(starter.starter)

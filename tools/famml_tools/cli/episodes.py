@@ -30,6 +30,7 @@ Ids = Annotated[list[str] | None, Argument(help="Episodes, by id or the start of
 Matchup = Annotated[str | None, Option(help="Such as TvZ, from the first race's side.")]
 MapName = Annotated[str | None, Option("--map", help="Any part of the map's name.")]
 Opponent = Annotated[str | None, Option(help="Any part of an opponent's name.")]
+Player = Annotated[str | None, Option(help="Any part of the name of the side to see from.")]
 Result = Annotated[str | None, Option(help="victory, defeat or tie.")]
 
 
@@ -46,6 +47,7 @@ def list_(
     matchup: Matchup = None,
     map: MapName = None,
     opponent: Opponent = None,
+    player: Player = None,
     result: Result = None,
     version: Version = None,
     engine: Engine = None,
@@ -54,7 +56,7 @@ def list_(
 ) -> None:
     """List episodes, the oldest first."""
     store = open_store(home)
-    headers = _select(store, None, engine, version, map, matchup, opponent, result)
+    headers = _select(store, None, engine, version, map, matchup, opponent, result, player)
     if json:
         dump([vars(header) for header in headers])
     elif headers:
@@ -90,6 +92,7 @@ def export(
     matchup: Matchup = None,
     map: MapName = None,
     opponent: Opponent = None,
+    player: Player = None,
     result: Result = None,
     version: Version = None,
     engine: Engine = None,
@@ -101,7 +104,7 @@ def export(
 
     check_output(output, FORMATS, "an export", is_export)
     store = open_store(home)
-    headers = _select(store, ids, engine, version, map, matchup, opponent, result)
+    headers = _select(store, ids, engine, version, map, matchup, opponent, result, player)
     if not headers:
         raise Failure(f"there are no such episodes in {store.home}, so nothing was written")
     rows = export(store, store.find(*(header.id for header in headers)), output)

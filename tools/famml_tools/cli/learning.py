@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option
 
 from famml_bots.game import Game, games
 from famml_tools.cli.episodes import show_headers
+from famml_tools.cli.opponents import Ids, keep_ids, read_ids
 from famml_tools.cli.options import (
     Engine,
     Home,
@@ -32,6 +33,7 @@ def import_(
     workers: Annotated[
         int | None, Option(min=1, max=1024, help="Files at once. [default: the cores + 1]")
     ] = None,
+    opponent: Ids = None,
     scheduler: Scheduler = None,
     home: Home = None,
     json: Json = False,
@@ -41,8 +43,9 @@ def import_(
     from replay_store import import_replays
 
     bring = partial(import_on, scheduler) if scheduler else import_replays
+    names, store = read_ids(opponent), open_store(home)
     with progress("Importing") as advance:
-        outcome = bring(open_store(home), paths, advance, workers)
+        outcome = bring(store, paths, advance, workers)
     for each in outcome.refused:
         complain(f"{each['path']}: {each['reason']}")
     answer(
@@ -52,6 +55,7 @@ def import_(
         f"skipped {counted(outcome.duplicates, 'duplicate')}, refused {len(outcome.refused)}."
         + (" Next: famml consolidate" if outcome.imported else ""),
     )
+    keep_ids(store, names)
     raise Exit(1 if outcome.refused else 0)
 
 

@@ -29,7 +29,13 @@ def predict(
         list[Path] | None, Argument(help="Replay files, folders of them, or zip packs.")
     ] = None,
     seen: Annotated[
-        list[str] | None, Option(help="Sightings in place of a replay: Reaper@2:30,Factory@3:10.")
+        list[str] | None,
+        Option(
+            help="In place of a replay: Reaper@2:30,2xBarracks@1:10/proxy,nothing@1:50/natural."
+        ),
+    ] = None,
+    player: Annotated[
+        str | None, Option(help="Any part of a name. With --seen, their past games weigh in.")
     ] = None,
     versus: Annotated[str | None, Option(help="With --seen, the race of whoever saw them.")] = None,
     at: Annotated[
@@ -56,8 +62,9 @@ def predict(
     if bool(replays) == bool(seen) or ((versus or workers) and not seen):
         scouted = "--seen Reaper@2:30,Factory@3:10 (no spaces; and --versus)"
         raise Usage(f"give either replays or {scouted}")
-    sightings = read_sightings(seen) if seen else {}
-    start = max(map(max, sightings.values()), default=240.0) if at is None else seconds("--at", at)
+    sightings = read_sightings(seen) if seen else []
+    last = max((each.second for each in sightings), default=240.0)
+    start = last if at is None else seconds("--at", at)
     end = start + SPAN if until is None else seconds("--until", until)
     if end <= start:
         raise Usage(f"--until {clock(end)} must be later than --at {clock(start)}")
@@ -67,14 +74,20 @@ def predict(
     memory = memory if blank else memory.with_starter()
     if replays:
         foresee = partial(_foresee, memory, store.home, start, end)
-        raise Exit(_report(replays, foresee, json))
-    answer = read_fog(memory, sightings, versus or "Random", start, end, workers)
+        raise Exit(_report(replays, foresee, player, json))
+    answer = read_fog(memory, sightings, versus or "Random", start, end, workers, player)
     (dump if json else show_fog)(answer)
 
 
-def _report(replays: list[Path], foresee: Callable[[str, bytes], list[Answer]], json: bool) -> int:
+def _report(
+    replays: list[Path],
+    foresee: Callable[[str, bytes], list[Answer]],
+    player: str | None,
+    json: bool,
+) -> int:
     """Print the answers for every replay that can be read; gives the exit code."""
     from replay_store.sc2replay import ReplayError
+    from replay_store.selection import has_part
     from replay_store.sources import sources
 
     answers, code = [], 0
@@ -85,6 +98,10 @@ def _report(replays: list[Path], foresee: Callable[[str, bytes], list[Answer]], 
             except (ReplayError, Failure) as error:
                 complain(f"{source.name}: {error}")
                 code = 1
+    names = sorted({each["name"] for each in answers})
+    answers = [each for each in answers if has_part(player, each["name"])]
+    if names and not answers:
+        raise Failure(f"no player is named '{player}': these replays have {', '.join(names[:8])}")
     if json:
         dump(answers)
     else:

@@ -100,7 +100,7 @@ class FammlBot(Remembering, BotAI):
     async def on_end(self, game_result: Result) -> None:
         if self.recorder.error is None and hasattr(self, "strategy"):
             self.strategy.attack_ended(won=game_result == Result.Victory)
-            self.recorder.figures = self._figures(self._memory_seconds or [0])
+            self.recorder.figures |= self._figures(self._memory_seconds or [0])
 
     async def _make(self) -> bool:
         """Learn from an order, review the strategy or give an order; says if there is more to do.

@@ -8,18 +8,20 @@ import numpy as np
 
 from famml_bots.memory import Estimator
 from famml_bots.sc2.knowledge.prices import Prices, price_of
+from famml_bots.sc2.knowledge.trades import SUMS, Trades
 from famml_bots.sc2.replays import forms
-from famml_bots.sc2.replays.game import ReplayGame
+from famml_bots.sc2.replays.columns import integers
+from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_bots.sc2.roster import MADE_OF, PROXIES, UNITS
 from famml_core import Episode, Rule
-from famml_core.arrays import Doubles
+from famml_core.arrays import Doubles, Ints
 from famml_core.memory.precedence import is_release, release
-from famml_core.schema.rules import wilson
 
-FEWEST_GAMES = 8
-ENOUGH_GAMES = 100
+ENOUGH_GAMES = 500
 """Older versions are left out once the newer ones give a pair this many games."""
 EPISODES_KEPT = 10
+DEFENCELESS, GUESS = "cannot_shoot_back", "no_sure_counter"
+"""A rule with neither of these terms says that the counter trades well."""
 
 _PLACES = {name: place for place, name in enumerate(UNITS)}
 _BANELING = _PLACES["Baneling"]
@@ -27,10 +29,10 @@ _BANELING = _PLACES["Baneling"]
 
 @dataclass
 class Tally:
-    """Over the games of one version, for [unit, enemy] where the unit killed x and lost y."""
+    """Over the games of one version."""
 
-    sums: Doubles = field(default_factory=lambda: np.zeros((4, len(UNITS), len(UNITS))))
-    """Of 1, x, x * x and x * y. They are counts, so that prices can be learned later."""
+    sums: Doubles = field(default_factory=lambda: np.zeros((len(SUMS), len(UNITS), len(UNITS))))
+    """[sum, unit, enemy]. They are counts, so that prices can be learned later."""
     episodes: dict[str, list[str]] = field(default_factory=dict)
 
 
@@ -44,18 +46,17 @@ class Counters(Estimator):
     def absorb(self, game: Episode) -> None:
         if not (isinstance(game, ReplayGame) and game.life.standard):
             return
-        kills = _kills(game)
-        met = kills + kills.T > 0
+        sums = _tallied(game)
         if game.version not in self._tallies:
             self._tallies[game.version] = Tally()
         tally = self._tallies[game.version]
-        tally.sums += np.stack([met, kills, kills * kills, kills * kills.T])
-        for unit, enemy in np.argwhere(np.triu(met, 1)).tolist():
+        tally.sums += sums
+        for unit, enemy in np.argwhere(np.triu(sums[0], 1)).tolist():
             behind = tally.episodes.setdefault(_pair(UNITS[unit], UNITS[enemy]), [])
             behind[:] = *behind[1 - EPISODES_KEPT :], game.id
 
     def rules_of(self, wanted: str) -> Iterator[Rule]:
-        """One for each pair of priced units whose whole interval favours one side."""
+        """One for each pair of armed, priced units of which one has the better of it."""
         prices = {rule.then["action"]: price_of(rule) for rule in self._prices.rules_of(wanted)}
         versions = [each for each in self._tallies if is_release(each, wanted)]
         versions.sort(key=release, reverse=True)
@@ -66,33 +67,23 @@ class Counters(Estimator):
             adding = self._tallies[each].sums * (sums[0] < ENOUGH_GAMES) * same_game
             sums += adding
             used.append(adding[0] > 0)
-        values = [worth(name, prices) for name in UNITS]
-        games, kills, squares, products = sums
-        for a, b in np.argwhere(games >= FEWEST_GAMES).tolist():
-            if a == b or not (values[a] and values[b]):
-                continue
-            total = kills[a, b] * values[b] + kills[b, a] * values[a]
-            share = float(kills[a, b] * values[b] / total)
-            # The variance of a ratio of sums over games, as the number of coin tosses it is worth.
-            won, lost = (1 - share) * values[b], share * values[a]
-            spread = won**2 * squares[a, b] + lost**2 * squares[b, a]
-            spread -= 2 * won * lost * products[a, b]
-            tosses = share * (1 - share) * total**2 / spread if spread > 1e-6 else np.inf
-            interval = wilson(share, float(min(tosses, games[a, b])))
-            if interval[0] > 0.5:
-                pooled = [each for each, pairs in zip(versions, used, strict=True) if pairs[a, b]]
-                lists = (self._tallies[v].episodes.get(_pair(UNITS[a], UNITS[b])) for v in pooled)
-                behind = [id for ids in lists for id in reversed(ids or ())][:EPISODES_KEPT]
-                yield Rule(
-                    self.kind,
-                    {"enemy": UNITS[b]},
-                    {"action": UNITS[a]},
-                    support=int(games[a, b]),
-                    confidence=share,
-                    interval=interval,
-                    episodes=tuple(reversed(behind)),
-                    version=pooled[0],
-                )
+        trades = Trades(sums, np.array([worth(name, prices) for name in UNITS], float))
+        for (a, b), verdict in sorted(trades.verdicts(), key=lambda each: each[0][::-1]):
+            met = verdict.witness, b
+            pooled = [each for each, pairs in zip(versions, used, strict=True) if pairs[met]]
+            lists = (self._tallies[v].episodes.get(_pair(UNITS[met[0]], UNITS[b])) for v in pooled)
+            behind = [id for ids in lists for id in reversed(ids or ())][:EPISODES_KEPT]
+            terms = {DEFENCELESS: verdict.defenceless, GUESS: verdict.interval[0] <= 0.5}
+            yield Rule(
+                self.kind,
+                {"enemy": UNITS[b]} | {name: True for name in terms if terms[name]},
+                {"action": UNITS[a]},
+                support=int(sums[0][met]),
+                confidence=verdict.edge,
+                interval=verdict.interval,
+                episodes=tuple(reversed(behind)),
+                version=pooled[0],
+            )
 
     def snapshot(self) -> dict[str, Any]:
         return {
@@ -100,10 +91,12 @@ class Counters(Estimator):
         }
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
-        self._tallies = {
-            version: Tally(saved["sums"].copy(), {k: [*v] for k, v in saved["episodes"].items()})
-            for version, saved in snapshot.items()
-        }
+        """Format 1 lacks the sums of exposure, which come last."""
+        self._tallies = {}
+        for version, saved in snapshot.items():
+            tally = Tally(episodes={pair: [*ids] for pair, ids in saved["episodes"].items()})
+            tally.sums[: len(saved["sums"])] = saved["sums"]
+            self._tallies[version] = tally
 
 
 def worth(name: str, prices: Mapping[str, Mapping[str, float]]) -> float:
@@ -114,8 +107,8 @@ def worth(name: str, prices: Mapping[str, Mapping[str, float]]) -> float:
     return paid + sum(parts) if all(parts) and (paid or forms.MERGED.fullmatch(name)) else 0
 
 
-def _kills(game: ReplayGame) -> Doubles:
-    """How many [killer, victim] there were between enemies."""
+def _tallied(game: ReplayGame) -> Doubles:
+    """One game's part of `Tally.sums`."""
     life = game.life
     victims = np.array([_PLACES.get(name, -1) for name in life.names])[life.type]
     proxies = {proxy: unit for proxy, unit in PROXIES.items() if unit in life.names}
@@ -123,16 +116,39 @@ def _kills(game: ReplayGame) -> Doubles:
     teams = np.zeros(len(victims), np.int64)
     for player in game.players:
         teams[life.player == player["id"]] = player["team"]
-    real = (victims >= 0) & ~life.hallucinated & ~life.doubtful
+    victims[life.hallucinated | life.doubtful] = -1
     killer = life.killer
-    rows = real & (killer >= 0) & (killers[killer] >= 0) & (teams[killer] != teams)
-    kills = np.zeros((len(UNITS), len(UNITS)))
+    rows = (victims >= 0) & (killer >= 0) & (killers[killer] >= 0) & (teams[killer] != teams)
+    kills, shots, exposure = np.zeros((3, len(UNITS), len(UNITS)))
     np.add.at(kills, (killers[killer[rows]], victims[rows]), 1)
+    for player in game.players:
+        slain = np.flatnonzero(rows & (life.player[killer] == player["id"]))
+        if (armies := _armies(game, player, victims, life.died[slain])) is not None:
+            np.add.at(shots, (killers[killer[slain]], victims[slain]), 1)
+            np.add.at(exposure.T, victims[slain], armies)
     # A Baneling that goes off is lost too: to what Banelings killed, in proportion.
     burst = np.sum((victims == _BANELING) & (life.killer_player == life.player))
     blasted = killer[(killer >= 0) & (teams[killer] != teams)]
     kills[:, _BANELING] += burst * kills[_BANELING] / max(np.sum(killers[blasted] == _BANELING), 1)
-    return kills
+    return np.stack([kills + kills.T > 0, kills, kills * kills, kills * kills.T, shots, exposure])
+
+
+def _armies(game: ReplayGame, player: Player, types: Ints, loops: Ints) -> Doubles | None:
+    """[loop, type]: how many the player had for each supply of army; `None` without totals."""
+    workers, life = integers(game.table, "workers"), game.life
+    samples = np.flatnonzero((integers(game.table, "player") == player["id"]) & (workers >= 0))
+    supply = game.table["supply_used"].take(samples).to_numpy() - workers[samples]
+    if not np.any(supply > 0):
+        return None
+    before = integers(game.table, "loop")[samples].searchsorted(loops).clip(1) - 1
+    own, steps = (life.player == player["id"]) & (types >= 0), np.sort(loops)
+    changes = np.zeros((len(steps) + 1, len(UNITS)))
+    np.add.at(changes, (steps.searchsorted(life.finished[own]), types[own]), 1)
+    gone = np.maximum(np.minimum(life.died, life.morphed), life.finished)[own]
+    np.add.at(changes, (steps.searchsorted(gone, "right"), types[own]), -1)
+    counts = changes.cumsum(axis=0)[steps.searchsorted(loops)]
+    armies: Doubles = counts / np.maximum(supply[before], counts.sum(axis=1) / 2).clip(1)[:, None]
+    return armies
 
 
 def _pair(unit: str, enemy: str) -> str:

@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 
 from famml_bots.memory import Estimator
+from famml_bots.sc2.knowledge.outlines import Outline, Outlines, Play
+from famml_bots.sc2.knowledge.tactics import ALL_IN_SECONDS, Made, tactics_of
 from famml_bots.sc2.replays import forms
 from famml_bots.sc2.replays.columns import integers, matches, texts
 from famml_bots.sc2.replays.game import Player, ReplayGame, fingerprint
 from famml_bots.sc2.replays.lives import NEVER
-from famml_bots.sc2.roster import ROSTERS
+from famml_bots.sc2.roster import RACE_OF, ROSTERS, STARTING, UPGRADED_FROM
+from famml_bots.sc2.scouted import PLACES, place_at
 from famml_core import Episode, EpisodicMemory, Name, Number, Schema
 from famml_core.arrays import Doubles
 from famml_core.memory.precedence import release
@@ -23,6 +26,10 @@ SIDES_KEPT = 1000
 MATCHES_KEPT, OPPONENTS_KEPT = 40, 500
 EARLY_SECONDS = 360
 """Until then every fighter that is seen is kept, and later only the first of each type."""
+
+RECOGNISED = 0.5
+"""An opponent met is taken to have used a tactic to which the bot's sightings gave this chance."""
+_OPPOSITE = {"victory": "defeat", "defeat": "victory"}
 
 UNNAMED = "#"
 """Starts the id of a game that no home has, as in the shipped memory."""
@@ -42,38 +49,49 @@ def _amount(name: str) -> Number:
 
 
 _TIMED = Name("type"), _amount("second")
-REPLAYED = Schema(*_TIMED, _amount("sample"), *map(_amount, TOTALS))
-"""An event is a structure, unit or upgrade that showed, or a sample of the player's totals."""
+REPLAYED = Schema(*_TIMED, _amount("sample"), *map(_amount, (*TOTALS, *PLACES)))
+"""An event is a structure, unit or upgrade that showed, or a sample of the player's totals.
+
+An early structure has its second again under the place where it stood."""
 MET = Schema(*_TIMED, Name("opening"), _amount("supply"), Number("reward", 0, 1))
 """An event is an enemy seen, an opening chosen, or the end of an attack with so much supply."""
 
 
 class History(Estimator):
-    """One engine's. Its size levels off, and does not depend on the order of the replays."""
+    """One engine's. It does not depend on the order of the replays.
+
+    `memory` has the details of the newest games, and levels off. `outlines` has every game.
+    """
 
     kind = "history"
 
     def __init__(self, engine: str) -> None:
         schema = REPLAYED if engine == "replay" else MET
         self.memory = EpisodicMemory(schema, capacity=10**9, decay=0, merge=False)
+        self.outlines, self._engine = Outlines(), engine
         self._groups: dict[Hashable, list[int]] = {}
 
     def absorb(self, episode: Episode) -> None:
         if isinstance(episode, ReplayGame):
-            for player, enemy in episode.duel:
-                self.add(side_of(episode, player, enemy))
+            sides = [(each["name"], side_of(episode, each, enemy)) for each, enemy in episode.duel]
+            plays = [_play_of(*each) for each in sides]
+            for (_, each), own, enemy in zip(sides, plays, plays[::-1], strict=True):
+                self.add(each)
+                self.outlines.add(self._outline(each, episode.about, own, enemy))
         elif opponent := episode.about.get("about", {}).get("opponent"):
             about = {"opponent": opponent, "race": episode.about["players"][0]["race"]}
             about |= {name: episode.about.get(name) for name in ("result", "seconds")}
-            self.add(meeting_of(episode.id, about, _met_in(episode)))
+            self.add(meeting_of(episode.id, about, _met_in(episode)), episode.about)
 
-    def add(self, episode: Episode) -> None:
+    def add(self, episode: Episode, header: Mapping[str, Any] | None = None) -> None:
+        """Remember a side, or a meeting with what is known of its match's header."""
         self.memory.absorb(episode)
         ids = self._join(next(reversed(self.memory)))
         if "opponent" not in episode.about:
             if len(ids) > SIDES_KEPT * 1.1:
                 self._trim()
             return
+        self.outlines.add(self._outline(episode, header or {}, *_plays_met(episode, header or {})))
         old, ids[:] = ids[:-MATCHES_KEPT], ids[-MATCHES_KEPT:]
         if len(self._groups) > OPPONENTS_KEPT:
             old += self._groups.pop(next(iter(self._groups)))
@@ -92,12 +110,29 @@ class History(Estimator):
 
     def snapshot(self) -> dict[str, Any]:
         self._trim()
-        return self.memory.snapshot()
+        return self.memory.snapshot() | {"outlines": self.outlines.snapshot()}
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         self.memory.restore(snapshot)
+        self.outlines.restore(snapshot["outlines"])
         for id in self.memory:
             self._join(id)
+
+    def _outline(self, game: Episode, header: Mapping[str, Any], own: Play, enemy: Play) -> Outline:
+        """A meeting is told from the opponent's side."""
+        result = game.about["result"]
+        return Outline(
+            game.id,
+            self._engine,
+            header.get("played") or "",
+            header.get("map", ""),
+            game.about["seconds"],
+            _OPPOSITE.get(result, result) if "opponent" in game.about else result,
+            game.about.get("workers"),
+            own,
+            enemy,
+            game.about.get("opponent", ""),
+        )
 
     def _join(self, id: int) -> list[int]:
         """Add an episode to its group, which becomes the latest."""
@@ -126,6 +161,7 @@ def side_of(game: ReplayGame, player: Player, enemy: Player | None) -> Episode:
     shown = np.where(hatched, life.finished, life.started)
     rows = (places >= 0) & (shown < NEVER) & ~life.hallucinated
     made = [*zip(map(roster.names.__getitem__, places[rows]), shown[rows].tolist(), strict=True)]
+    stood = dict(enumerate(map(place_at, game.distances(player)[rows].tolist())))
     made += [
         (n, at) for n, at in game.swaps(player).items() if all(m != n or t > at for m, t in made)
     ]
@@ -149,7 +185,13 @@ def side_of(game: ReplayGame, player: Player, enemy: Player | None) -> Episode:
         "result": player["result"],
         "seconds": round(game.seconds, 1),
     }
-    seconds = [(name, math.ceil(round(at / LOOPS_A_SECOND, 6))) for name, at in made]
+    built = {*roster.structures} - UPGRADED_FROM.keys()
+    seconds = [
+        Made(
+            name, math.ceil(round(at / LOOPS_A_SECOND, 6)), stood.get(n) if name in built else None
+        )
+        for n, (name, at) in enumerate(made)
+    ]
     return side(game.id, game.version, about, seconds, np.array(totals).T[in_step].astype(int))
 
 
@@ -157,23 +199,61 @@ def side(
     id: str,
     version: str,
     about: Mapping[str, Any],
-    made: Sequence[tuple[str, float]],
+    things: Sequence[tuple[str, float] | Made],
     totals: Doubles,
 ) -> Episode:
-    """From each thing that showed with its second, and the totals as [sample, total]."""
-    made, count = sorted(made, key=lambda each: each[::-1]), len(totals)
-    numbers = np.full((2 + len(TOTALS), len(made) + count), np.nan)
-    numbers[0, : len(made)] = [second for _, second in made]
-    numbers[1:, len(made) :] = np.vstack([np.arange(count), totals.T])
+    """From each thing that showed with its second and any place, and totals as [sample, total]."""
+    made = sorted((Made(*each) for each in things), key=lambda each: (each.second, each.name))
+    early, count = [each for each in made if each.second <= ALL_IN_SECONDS], len(totals)
+    numbers = np.full((len(REPLAYED) - 1, len(made) + count), np.nan)
+    numbers[0, : len(made)] = [each.second for each in made]
+    numbers[1 : -len(PLACES), len(made) :] = np.vstack([np.arange(count), totals.T])
+    for row, place in enumerate(PLACES, -len(PLACES)):
+        numbers[row, : len(early)] = [e.second if e.place == place else np.nan for e in early]
     events = dict(zip([*REPLAYED][1:], np.ma.masked_invalid(numbers), strict=True))
-    events["type"] = [name for name, _ in made] + [None] * count
-    return Episode(id, events, "replay", version, about)
+    events["type"] = [each.name for each in made] + [None] * count
+    workers = {n * SAMPLE_LOOPS / LOOPS_A_SECOND: each for n, each in enumerate(totals[:, 0])}
+    tactics = tactics_of(about["race"], early, workers, about["seconds"])
+    return Episode(id, events, "replay", version, {**about, "tactics": tactics})
 
 
 def meeting_of(id: str, about: Mapping[str, Any], events: Sequence[Event]) -> Episode:
     """One match against an opponent. A match that broke off lasted until its last event."""
     seconds = max([about["seconds"] or 0, *(each.get("second", 0) for each in events)])
     return Episode.of(id, [*events, {"second": seconds}], about={**about, "seconds": seconds})
+
+
+def _play_of(name: str, side: Episode) -> Play:
+    made = zip(side.events["type"], np.ma.filled(side.events["second"], 0).tolist(), strict=True)
+    race, tactics = side.about["race"], side.about["tactics"]
+    return Play.of(name, race, (each for each in made if each[1] > 0), tactics)
+
+
+def opponent_named(header: Mapping[str, Any], opponent: str) -> str:
+    """One who has no id is known to a match by name and race, and to a person by name."""
+    name = opponent.rpartition(" ")[0]
+    return name if name in [each.get("name") for each in header.get("players", ())] else opponent
+
+
+def _plays_met(meeting: Episode, header: Mapping[str, Any]) -> tuple[Play, Play]:
+    """The opponent's as far as it was seen, and the bot's."""
+    about, opponent = header.get("about", {}), meeting.about["opponent"]
+    players: list[Mapping[str, Any]] = [*header.get("players", ()), {}, {}]
+    us, them = players[:2]
+    events = list(meeting)
+    seen = [(e["type"], e["second"]) for e in events if e.get("type") not in (None, *STARTING)]
+    race = next(
+        filter(None, (RACE_OF.get(e.get("type", "")) for e in events)), them.get("race", "")
+    )
+    # The first base that shows is most likely the one that they started with.
+    bases = [each for each in seen if race in ROSTERS and each[0] == ROSTERS[race].base]
+    for first in bases[:1]:
+        seen.remove(first)
+    chances = about.get("tactics")
+    tactics = [each for each, p in chances.items() if p > RECOGNISED] if chances else None
+    opening = next((each["opening"] for each in events if each.get("opening")), "")
+    ours = Play(about.get("player") or us.get("name", ""), meeting.about["race"], opening)
+    return Play.of(opponent_named(header, opponent), race, seen, tactics), ours
 
 
 def _met_in(match: Episode) -> list[Event]:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
+from famml_bots.sc2.knowledge.counters import DEFENCELESS, GUESS
 from famml_bots.sc2.knowledge.tech import needs_of
 from famml_bots.sc2.recording.events import SENSES
 from famml_bots.sc2.roster import UNITS
@@ -12,7 +13,8 @@ ACTION = Name("action")
 
 
 def networks() -> list[Network]:
-    pair = Schema(Symbol("enemy", UNITS), Symbol("action", UNITS))
+    reasons = (Symbol(name, (False, True)) for name in (DEFENCELESS, GUESS))
+    pair = Schema(Symbol("enemy", UNITS), *reasons, Symbol("action", UNITS))
     return [
         Network("resource", Schema(ACTION, *SENSES.channels), "action", subject=_action),
         Network("tech", Schema(ACTION, SENSES["has"]), "action", subject=_action),
@@ -35,7 +37,7 @@ def needs(semantic: SemanticMemory, name: str) -> frozenset[str]:
 
 
 def trade(semantic: SemanticMemory, unit: str, enemy: str) -> float | None:
-    """Of the value lost between the two, the share that the enemy loses, if a rule says."""
+    """The unit's edge over the enemy from 0 to 1, if a rule says. Even is 0.5."""
     if unit == enemy or not {unit, enemy} <= set(UNITS):
         return 0.5 if unit == enemy else None
     if rule := semantic["counter"].retrieve({"enemy": enemy, "action": unit}):

@@ -108,10 +108,11 @@ class Openings(Estimator):
                     int(low[place]), int(high[place])
                 )
             behind = [id for each in results.values() for id in each["episodes"]]
+            result, rate = ("victory", rate) if rate >= 0.5 else ("defeat", 1 - rate)
             rule = Rule(
                 self.kind,
                 given,
-                {"result": "victory"},
+                {"result": result},
                 support=games,
                 confidence=rate,
                 interval=wilson(rate, games),

@@ -67,6 +67,11 @@ class Sides:
     def about(self, name: str) -> Any:
         return np.array([each.about[name] for each in self.made.episodes])
 
+    def placed(self, place: str) -> Timelines:
+        """The structures that each side began at one place in the first minutes."""
+        parts = [history.memory.timelines("type", place, ids) for history, ids in self._layers]
+        return Timelines.joined(parts, self.roster.structures)
+
     def lasting(self, until: float) -> Bools:
         lasted: Bools = self.seconds >= min(until, self._enough)
         return lasted

@@ -8,19 +8,22 @@ from sc2.bot_ai import BotAI
 from sc2.data import Race
 
 from famml_bots.sc2.knowledge.choices import OPENING, Choices, Sighting
-from famml_bots.sc2.knowledge.history import History
+from famml_bots.sc2.knowledge.history import History, opponent_named
 from famml_bots.sc2.knowledge.meetings import Meetings
 from famml_bots.sc2.knowledge.networks import trade
 from famml_bots.sc2.knowledge.opponent import UNKNOWN, Inference, Prediction
 from famml_bots.sc2.knowledge.orders import OrderRules
 from famml_bots.sc2.knowledge.prices import Prices
+from famml_bots.sc2.knowledge.tactics import ALL_IN_SECONDS, TACTICS
 from famml_bots.sc2.knowledge.tech import Tech
 from famml_bots.sc2.memory import Sc2Memory
 from famml_bots.sc2.names import Named
 from famml_bots.sc2.recording.choosing import Choosing
 from famml_bots.sc2.recording.game_facts import GameFacts
 from famml_bots.sc2.roster import STARTING
+from famml_bots.sc2.scouted import Scouted
 from famml_core.decisions import Option
+from famml_core.schema.parsing import spelled
 from replay_store import Journal
 
 FRESH_SECONDS = 5
@@ -49,7 +52,7 @@ class BotMemory:
         engine, version, race = journal.header.engine, journal.header.version, bot.race.name
         self.opponent: str = journal.header.about["opponent"]
         """The ladder's id for the opponent, else their name."""
-        self.seen: dict[str, list[float]] = {}
+        self.seen = Scouted()
         """The game second at which each enemy unit was first seen, by type."""
         self.facts, self.workers = GameFacts(bot.game_data), int(bot.state.common.food_workers)
         told = () if blank else self.facts.prices(engine, version)
@@ -61,7 +64,9 @@ class BotMemory:
         )
         self.meetings = Meetings(learned.of(engine, History), self.opponent, race)
         self.trade = cache(partial(trade, self.semantic))
-        self._model = learned.opponent(race, self.workers, self.semantic, self.meetings)
+        name = opponent_named(vars(journal.header), self.opponent)
+        games = learned.players(engine).games(name)
+        self._model = learned.opponent(race, self.workers, self.semantic, self.meetings, games)
         decisions = learned.of(engine, Choices).of(race)
         decisions.taught, decisions.frozen = learned.taught, not explores
         self.choosing = Choosing(bot, decisions, self.opponent, self.record)
@@ -86,6 +91,18 @@ class BotMemory:
             return 1 / 3 if race == "Random" else float(STARTING[name] == race)
         possible = race == "Random" or self.facts.race_of(name) in (race, None)
         return self.hidden(within).has.get(name, UNKNOWN * possible)
+
+    def suspects(self, tactic: str) -> float:
+        """The probability that the opponent plays a "rush", a "proxy" or an "all-in", by what has
+        been scouted and what they did before. Without replays to go by, it is `UNKNOWN`."""
+        return self.hidden().tactics.get(spelled(tactic, TACTICS), UNKNOWN)
+
+    def recognised(self) -> dict[str, float]:
+        """The chance of each tactic by this match's sightings alone; empty if none came in time."""
+        if not any(min(self.seen[n]) <= ALL_IN_SECONDS for n in self.seen.keys() - STARTING.keys()):
+            return {}
+        found = self._model.recognise(self._enemy_race, self.seen, self._bot.time)
+        return {name: round(chance, 3) for name, chance in found.items()}
 
     def hidden(self, within: float = 0) -> Inference:
         """What the opponent probably has, seen or not, and the advice that follows from it."""
@@ -132,7 +149,7 @@ class BotMemory:
 
     def _ask(self, question: Callable[..., Answer], within: float) -> Answer:
         """All answers rest on one moment, so that they agree."""
-        (at, sighted), now = self._asked, (self._bot.time, sum(map(len, self.seen.values())))
+        (at, sighted), now = self._asked, (self._bot.time, self.seen.size)
         if now[0] >= at + FRESH_SECONDS or now[1] != sighted:
             self._asked, self._answers = now, {}
         if (key := (question, within)) not in self._answers:

@@ -160,7 +160,7 @@ class Recorder:
             result=result,
             seconds=round(self.bot.time, 1),
             players=[us | {"result": result}, *(o | {"result": OPPOSITE[result]} for o in others)],
-            about=journal.header.about | self.figures,
+            about=journal.header.about | {"tactics": watch.memory.recognised()} | self.figures,
         )
         if self.kept:
             with self.store.risking("This match is stored, but not learned from yet"):

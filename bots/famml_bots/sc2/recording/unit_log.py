@@ -15,6 +15,7 @@ from sc2.unit import Unit
 from famml_bots.sc2.recording.bot_memory import BotMemory
 from famml_bots.sc2.recording.events import ENEMY, US
 from famml_bots.sc2.recording.killers import Killers, gap
+from famml_bots.sc2.recording.lookout import Lookout
 from famml_bots.sc2.replays.forms import COCOON, DRONELESS
 from famml_bots.sc2.roster import PASSING, ROSTERS, STRUCTURES, WORKERS
 
@@ -40,7 +41,7 @@ class UnitLog:
         """`cancelled` holds the tag of each building that is told to cancel."""
         self._cancelled = cancelled
         self._bot, self._memory, self._name = bot, memory, memory.facts.named
-        self._killers = Killers(memory.facts)
+        self._killers, self._lookout = Killers(memory.facts), Lookout(bot, memory.seen)
         self._values = {
             each.unit_id: each.mineral_cost + each.vespene_cost
             for each in memory.facts.units.values()
@@ -89,6 +90,7 @@ class UnitLog:
         self._listed = own
         for each in bot.all_enemy_units:
             self._note_enemy(each._proto)
+        self._lookout.look()
         self._looked = [bot.all_own_units, bot.all_enemy_units]
         if self._doubtful:
             for tag in self._doubtful.keys() & (own.keys() | _raw(self._looked[1])):
@@ -133,7 +135,10 @@ class UnitLog:
         self._met |= {(unit.tag, name), place}
         if is_new:
             self._use_up(name, unit, self._looked[1], self._bot.all_enemy_units)
-            self._memory.seen.setdefault(name, []).append(round(self._bot.time, 1))
+            if is_structure:
+                self._lookout.note_building(name, unit, kind.build_time)
+            else:
+                self._memory.seen.add(name, round(self._bot.time, 1))
             self._memory.record(
                 event="seen",
                 enemy=name,

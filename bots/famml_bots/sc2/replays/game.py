@@ -123,6 +123,19 @@ class ReplayGame(Episode):
         by_type = np.array([places.get(name, -1) for name in self.life.names], np.int64)
         return np.where(self.life.player == player["id"], by_type[self.life.type], -1)
 
+    def distances(self, player: Player) -> Doubles:
+        """How far from the player's start each life's unit first stood."""
+        unit, x, y = (integers(self.table, name) for name in ("unit", "x", "y"))
+        rows = np.flatnonzero((unit >= 0) & (x >= 0))
+        units, first = np.unique(unit[rows], return_index=True)
+        own = (self.life.player == player["id"]) & self.life.named(ROSTERS[player["race"]].base)
+        if not len(rows) or not own.any():
+            return np.zeros(len(own))
+        rows = rows[first[units.searchsorted(self.life.unit).clip(max=len(units) - 1)]]
+        start = rows[own][self.life.started[own].argmin()]
+        distances: Doubles = np.hypot(x[rows] - x[start], y[rows] - y[start])
+        return distances
+
     def workers(self, player: Player) -> int:
         """How many the player started with. Timings compare only between games that start alike."""
         owned = (self.life.player == player["id"]) & (self.life.finished == 0)

@@ -104,7 +104,8 @@ def test_openings_have_names_win_rates_and_the_steps_of_their_winners(tmp_path):
     assert memory.openings("Terran", "Zerg") == []
     rule = memory.rules(kinds=["opening"])[0]
     assert (rule.given["CommandCenter_at"], len(rule.episodes)) == ((100, 100), 8)
-    assert rule.interval == pytest.approx(binomtest(3, 8).proportion_ci(method="wilson"), abs=1e-3)
+    assert (rule.then, rule.confidence) == ({"result": "defeat"}, 5 / 8)
+    assert rule.interval == pytest.approx(binomtest(5, 8).proportion_ci(method="wilson"), abs=1e-3)
 
 
 def test_openings_of_a_release_with_another_start_are_kept_apart(tmp_path):

@@ -130,6 +130,8 @@ def _set_up(recorder: Recorder, match: Match, seat: int) -> Recorder:
     recorder.mixin.memory_home = player.home
     recorder.mixin.memory_blank |= player.memory == "blank" or not player.settings["starter"]
     recorder.mixin.memory_explores &= player.memory != "frozen"
+    if match.purpose != "play":
+        recorder.figures["player"] = player.name
     recorder.opponent_style = _style(rival) if rival.kind == BUILTIN else ""
     return recorder
 
