@@ -2,12 +2,12 @@
 
 uv run --group bench python tools/benchmarks/predict.py FOLDER [--at 240] [--until 480]
 
-FOLDER holds manifest.csv and the replays that it lists under tournament/. The predictor's few
-constants were chosen on WCS Fall and Nation Wars alone, so the other columns are the clean test.
+FOLDER has a folder of replays for each tournament. The predictor's constants were chosen on WCS
+Fall and Nation Wars, so the other columns are the cleaner test. Players are unnamed, as they are in
+the starter memory.
 """
 
 import argparse
-import csv
 import random
 import time
 from collections import Counter, defaultdict
@@ -23,9 +23,11 @@ from threadpoolctl import threadpool_limits
 
 from famml_bots.sc2 import Sc2Memory
 from famml_bots.sc2.knowledge.history import side_of
+from famml_bots.sc2.replays.copies import Copies
 from famml_bots.sc2.replays.game import ReplayGame
 from famml_bots.sc2.roster import ROSTERS
 from famml_core import consolidate
+from replay_store.importing import id_of
 from replay_store.sc2replay import LOOPS_A_SECOND, read_replay
 
 TUNED_ON = ("WCS Fall", "Nation Wars")
@@ -63,8 +65,8 @@ class Case:
 
 
 def cases_of(tournament, game, at, until):
-    columns = ["loop", "kind", "player", "unit_type", "ability"]
-    rows = [row for row in game.table.select(columns).to_pylist() if row["unit_type"]]
+    columns = game.until(until).table.select(["loop", "kind", "player", "unit_type", "ability"])
+    rows = columns.filter(columns["unit_type"].is_valid()).to_pylist()
     for player, enemy in game.duel:
         made = [
             (row["loop"] / LOOPS_A_SECOND, row["unit_type"])
@@ -94,13 +96,10 @@ def peers(train, test):
 
 
 def ours(memory, case, at, until, draw, spent):
-    def foreseen(game):
-        found = memory.foresee(game, at, until)
-        return next(each for player, each in found if player["id"] == case.player["id"])
-
-    anonymous = [player | {"name": ""} for player in case.game.players]
-    yield "famml", foreseen(case.game)
-    yield "famml, players unnamed", foreseen(replace(case.game, about={"players": anonymous}))
+    start, found = time.process_time(), memory.foresee(case.game, at, until)
+    both = {player["id"]: prediction for player, prediction in found}
+    spent["replay"].append(time.process_time() - start)
+    yield "famml", both[case.player["id"]]
     seen = defaultdict(list)
     side = side_of(case.game.until(at), case.player, case.enemy).events
     for name, second in zip(side["type"], side["second"].tolist(), strict=True):
@@ -109,7 +108,7 @@ def ours(memory, case, at, until, draw, spent):
     memory.predict(*case.matchup, seen, at, until)
     start = time.process_time()
     live = memory.predict(*case.matchup, seen, at, until)
-    spent.append(time.process_time() - start)
+    spent["live"].append(time.process_time() - start)
     yield f"famml live, {SCOUTED:.0%} seen", live
 
 
@@ -121,15 +120,21 @@ def main():
     options = parser.parse_args()
     at, until = options.at, options.until
     games, cases = [], []
-    with (options.folder / "manifest.csv").open(encoding="utf-8") as manifest:
-        for row in (row for row in csv.DictReader(manifest) if row["file"].startswith("tour")):
-            replay = read_replay((options.folder / row["file"]).read_bytes())
-            game = ReplayGame.read(row["sha256"][:16], replay)
-            games.append((row["path"].split("/")[1], game))
-            if replay.loops >= until * LOOPS_A_SECOND:
-                cases += cases_of(*games[-1], at, until)
+    copies = Copies()
+    for path in sorted(options.folder.glob("*/**/*.SC2Replay")):
+        replay = read_replay(data := path.read_bytes())
+        game = ReplayGame.read(id_of(data), replay)
+        unnamed = [player | {"name": ""} for player in game.players]
+        if copies.is_new(game) and replay.loops >= until * LOOPS_A_SECOND:
+            game = replace(game, about={**game.about, "players": unnamed})
+            games.append((path.relative_to(options.folder).parts[0], game))
+            cases += cases_of(*games[-1], at, until)
 
-    errors, spent, draw = defaultdict(lambda: defaultdict(list)), [], random.Random(0)
+    errors, spent, draw = (
+        defaultdict(lambda: defaultdict(list)),
+        defaultdict(list),
+        random.Random(0),
+    )
     tournaments = sorted({name for name, _ in games}, key=lambda name: (name in TUNED_ON, name))
     for held in tournaments:
         memory = Sc2Memory()
@@ -152,7 +157,8 @@ def main():
     for name, found in errors.items():
         pooled = (np.concatenate([found[each] for each in held]) for held in columns.values())
         print(f"{name:<26}" + "".join(f"{np.mean(each**2):13.4f}" for each in pooled))
-    print(f"A live prediction takes {1000 * np.mean(spent):.2f} ms of CPU time")
+    for name, times in spent.items():
+        print(f"CPU time, {name}: {1000 * np.median(times):.2f} ms")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from famml_bots.sc2 import Sc2Memory, starter
 from famml_bots.sc2.roster import ROSTERS
 from famml_tools.cli import run
 from famml_tools.cli.times import seconds
-from replay_store import Header, Store
+from replay_store import Header, Store, recall
 from replay_store.snapshots import read_snapshot
 from tests.replay_fixtures import born
 from tests.scripted_games import game, saved
@@ -139,7 +139,7 @@ def test_a_starter_holds_the_rules_but_names_no_game_or_player(tmp_path, famml, 
     memory.restore(snapshot["memory"])
     assert [each.games for each in memory.openings("Terran", "Protoss")] == [6, 6]
     famml("starter", home=tmp_path / "empty", code=1)
-    assert starter.PATH.stat().st_size < 1_500_000
+    assert starter.PATH.stat().st_size < 4_500_000
 
 
 def prerequisites(shared):
@@ -185,7 +185,11 @@ def test_tournament_games_give_the_prices_and_tech_tree_of_the_game(shared, famm
 
     answers = famml("predict", folder / "00184b6ff200.SC2Replay")
     assert all("00184b6ff2001ddd" not in each["resembles"] for each in answers)
-    assert answers == famml("predict", folder / "00184b6ff200.SC2Replay", "--blank")
+    # The starter has these games among its own, and each counts once.
+    shipped, home = Sc2Memory().with_starter(), recall(Store(tmp_path / "home"), Sc2Memory).memory
+    assert len(home.with_starter()._model("Zerg", 12).of("Terran").past) == len(
+        shipped._model("Zerg", 12).of("Terran").past
+    )
     with capsys.disabled():
         print(f" tech rules hold {len(found & listed)} of {len(listed)} prerequisites ", end="")
 

@@ -1,94 +1,162 @@
-"""How much each remembered side counts, when all that a player has done is known."""
+"""How much each remembered side counts, when all that a player has done is known.
+
+A kernel regression and a forest each weigh the sides by the same traits. They err in different
+ways, so their mean is better than either.
+"""
+
+from functools import lru_cache
 
 import numpy as np
 
-from famml_bots.sc2.knowledge.history import SAMPLE_LOOPS, SAMPLES, TOTALS
+from famml_bots.sc2.knowledge.history import SAMPLE_LOOPS, SAMPLES
 from famml_bots.sc2.knowledge.sides import Sides
 from famml_bots.sc2.roster import ROSTERS
-from famml_core.arrays import Bools, Doubles, Ints
+from famml_core import Timelines
+from famml_core.arrays import Bools, Doubles, Floats
+from famml_core.memory.neighbours import forest_weights
+from famml_core.memory.precedence import release
 from replay_store.sc2replay import LOOPS_A_SECOND
 
 MOST_COMPARED = 700
 MOST_COPIES = 3
 RECENT_SECONDS = 45
-"""This and the weights below were chosen by cross-validation: see tools/benchmarks/predict.py."""
+"""This and the numbers below were chosen by cross-validation: see tools/benchmarks/predict.py."""
+SAMPLES_BACK = (0, 1, 3, 7)
+"""The samples of a player's totals that are traits, counted from the last."""
+REACH, LIKENESS, SLOPE = 1.5, 1.5, 0.15
+"""The distance at which likeness has fallen to 1 / e, its weight, and that of a linear trend."""
+SAME_PLAYER, SAME_RELEASE = 0.25, 0.15
+BUILDS_APART = 8000
+"""The game's build number rises by about 3,000 a year. After so many, a fashion counts 1 / e."""
+FOREST_SHARE = 0.45
+FARTHEST = 5
+"""Standard deviations. A rare trait must not outweigh all others."""
 
 
 def regress(past: Sides, own: Sides, at: float, until: float) -> tuple[Doubles, Doubles]:
-    """Each past side's weight in a kernel regression, and its likeness to the one side of `own`.
+    """Each past side's weight, and its likeness to the one side of `own`.
 
-    Sides are alike by what they made, how lately, their economy, their enemy and their player.
+    Sides are alike by what they and their enemies made, how lately, by their economies, their
+    release and their player.
     """
     weights, likeness = np.zeros((2, len(past)))
     matchup = (past.versus == own.versus[0]) | (own.versus[0] not in ROSTERS)
-    made = np.concatenate([_made(past, at), _made(own, at)], axis=1)
-    rows = np.flatnonzero(past.lasting(until) & ~_itself(past, own, made))
+    made = _made(Timelines.joined([own.made], past.made.values), at)
+    rows = np.flatnonzero(past.lasting(until) & ~_itself(past, own, made, at))
     rows = rows[np.argsort(matchup[rows], kind="stable")][-MOST_COMPARED:]
     if not len(rows):
         return weights, likeness
-    versus, player = (np.append(past.about(n)[rows], own.about(n)) for n in ("versus", "player"))
-    same = versus[:, None] == versus
-
-    counts, recent, age = made[:, [*rows, -1]]
-    traits = [
-        _scaled(np.sign(counts), 0.03),
-        1.5 * _scaled(np.log1p(counts), 0.03),
-        1.5 * _scaled(np.log1p(recent), 0.03),
-        _scaled(age, 0.003),
-        *_economy(past, rows, own, at),
-    ]
-    products = _products(np.hstack(traits))
-    norms = np.diag(products)
-    alike = np.exp((2 * products - norms[:, None] - norms) / 1.5)
-    kernel = 1 + 0.5 * same + (0.8 * alike + 0.1 * products) * (0.8 + same)
-    kernel += 0.25 * (player[:, None] == player) * (player > 0) * (0.3 + same)
-    if own.enemies.episodes[0] is not own.made.episodes[0]:
-        threats = np.log1p(np.vstack([past.enemies.counts(at)[rows], own.enemies.counts(at)]))
-        threats -= same @ threats / same.sum(axis=1, keepdims=True)
-        kernel += 0.15 * _products(_scaled(threats, 0.05)) * same
-
-    weights[rows] = np.linalg.solve(kernel[:-1, :-1] + np.eye(len(rows)), kernel[-1, :-1])
-    likeness[rows] = alike[-1, :-1] * matchup[rows]
+    traits = np.hstack([made, _context(own, at)])[0]
+    if own.enemies.episodes[0] is own.made.episodes[0]:
+        traits[-_enemy(own, at).shape[1] :] = np.nan
+    known = ~np.isnan(traits)
+    recall = _recall(past, at, until, tuple(rows.tolist()), tuple(known.tolist()))
+    weights[rows], alike = recall.weigh(traits[known], own)
+    likeness[rows] = alike * matchup[rows]
     return weights, likeness
 
 
-def _made(sides: Sides, at: float) -> Doubles:
-    """[how many, how many lately, how long ago the first] for each [side, type of the roster]."""
-    made, at = sides.made, np.ceil(at)
-    age = np.maximum(at - made.first, 0) / max(at, 1)
-    return np.stack([made.counts(at), made.counts(at, RECENT_SECONDS), age])[
-        ..., : len(sides.roster.names)
-    ]
+class _Recall:
+    """Some past sides, made ready for any side that has the `known` traits."""
+
+    def __init__(
+        self, past: Sides, at: float, until: float, rows: tuple[int, ...], known: tuple[bool, ...]
+    ) -> None:
+        units = slice(len(past.roster.structures), len(past.roster.names))
+        self._outcomes = past.made.between(at, until)[[*rows], units].astype(np.float32)
+        self._labels = _labels(past)[:, [*rows]]
+        traits = _traits(past, at)[np.ix_(rows, np.flatnonzero(known))]
+        having = ~np.isnan(traits)
+        self._mean = np.nansum(traits, axis=0) / having.sum(axis=0).clip(1)
+        traits = np.where(having, traits, self._mean)
+        self._varying = traits.std(axis=0) > 1e-9
+        self._spread = traits.std(axis=0)[self._varying]
+        self._scores = self._standard(traits)
+
+        # A trait counts by how much it says of the outcomes, within a matchup.
+        same = (self._labels[0, :, None] == self._labels[0]).astype(np.float32)
+        scores, outcomes = (
+            each - same @ each / same.sum(axis=1, keepdims=True)
+            for each in (self._scores, self._outcomes)
+        )
+        said = np.square(scores.T @ outcomes).sum(axis=1) / (scores.var(axis=0) + 0.1)
+        self._stretch = np.sqrt(said / max(said @ self._scores.var(axis=0), 1e-9))
+        kernel, _ = self._kernel(self._scores, self._labels)
+        self._inverse = np.linalg.inv(kernel + np.eye(len(rows))).astype(np.float32)
+
+    def weigh(self, traits: Doubles, own: Sides) -> tuple[Doubles, Doubles]:
+        scores, labels = self._standard(traits[None]), _labels(own)
+        kernel, alike = self._kernel(scores, labels)
+        # Several times over, so that most trees get to ask for the matchup.
+        table, cue = (
+            np.hstack([each, *[(of[0] == labels[0, 0])[:, None], of[2, :, None]] * 3], dtype="f4")
+            for each, of in ((self._scores, self._labels), (scores, labels))
+        )
+        forest = forest_weights(table, self._outcomes, cue[0])
+        return FOREST_SHARE * forest + (1 - FOREST_SHARE) * (self._inverse @ kernel[0]), alike[0]
+
+    def _standard(self, traits: Doubles) -> Floats:
+        scores = (traits - self._mean)[:, self._varying] / self._spread
+        return scores.clip(-FARTHEST, FARTHEST).astype(np.float32)
+
+    def _kernel(self, scores: Floats, labels: Doubles) -> tuple[Doubles, Doubles]:
+        """Between some sides and the past ones; and the part of it that is their likeness."""
+        these, those = scores * self._stretch, self._scores * self._stretch
+        products = these @ those.T
+        norms = np.square(these).sum(axis=1)[:, None] + np.square(those).sum(axis=1)
+        alike = np.exp(-np.sqrt(np.maximum(norms - 2 * products, 0)) / REACH)
+        versus, player, build = labels[:, :, None]
+        same = versus == self._labels[0]
+        kernel = 1 + 0.5 * same + (LIKENESS * alike + SLOPE * products) * (0.8 + same)
+        kernel += SAME_PLAYER * ((player == self._labels[1]) & (player > 0)) * (0.3 + same)
+        fashion = np.exp(-np.abs(build - self._labels[2]) / BUILDS_APART)
+        return kernel + SAME_RELEASE * fashion * (0.3 + same) * (1 + alike), alike
 
 
-def _itself(past: Sides, own: Sides, made: Doubles) -> Bools:
+_recall = lru_cache(len(ROSTERS) ** 2)(_Recall)
+
+
+@lru_cache(len(ROSTERS))
+def _traits(past: Sides, at: float) -> Doubles:
+    return np.hstack([_made(past.made, at), _context(past, at)])
+
+
+def _labels(sides: Sides) -> Doubles:
+    """For each side, as numbers: the enemy's race, the player, and the game's build."""
+    versus = [[*ROSTERS, race].index(race) for race in sides.versus.tolist()]
+    builds = [(0, *release(each.version))[-1] for each in sides.made.episodes]
+    return np.array([versus, sides.about("player"), builds], float)
+
+
+def _made(made: Timelines, at: float) -> Doubles:
+    """For each type: how many, whether any, how many lately, and how long ago the first."""
+    counts, recent = (made.counts(np.ceil(at), fading) for fading in (np.inf, RECENT_SECONDS))
+    return np.hstack([counts, counts > 0, recent, np.maximum(np.ceil(at) - made.first, 0)])
+
+
+def _context(sides: Sides, at: float) -> Doubles:
+    """The player's economy, and then the enemy's side. What is unknown is NaN."""
+    last = [_sample(sides.totals, at, back) for back in SAMPLES_BACK]
+    return np.hstack([*last, last[0] - last[1], _enemy(sides, at)])
+
+
+def _enemy(sides: Sides, at: float) -> Doubles:
+    made, second = sides.enemies, np.ceil(at)
+    age = np.maximum(second - made.first, 0)
+    return np.hstack([made.counts(second), age, _sample(sides.enemy_totals, at)])
+
+
+def _sample(totals: Doubles, at: float, back: int = 0) -> Doubles:
+    sample = int(at * LOOPS_A_SECOND / SAMPLE_LOOPS) - back
+    return totals[:, sample] if 0 < sample < SAMPLES else np.full_like(totals[:, 0], np.nan)
+
+
+def _itself(past: Sides, own: Sides, made: Doubles, at: float) -> Bools:
     """The game under any name: cut short, saved by the other player, or in the shipped memory.
 
     Many sides that agree to the second are not this game but a bot that repeats itself.
     """
     ids, id = np.array([each.id for each in past.made.episodes], str), own.made.episodes[0].id
-    twins = set(ids[np.isclose(made[:, :-1], made[:, -1:]).all(axis=(0, 2))] if id else ())
+    agree = (np.abs(_traits(past, at)[:, : made.shape[1]] - made) < 1e-6).all(axis=1)
+    twins = set(ids[agree] if id else ())
     return np.isin(ids, [id, *(twins if len(twins) <= MOST_COPIES else ())])
-
-
-def _economy(past: Sides, rows: Ints, own: Sides, at: float) -> list[Doubles]:
-    sample = int(at * LOOPS_A_SECOND / SAMPLE_LOOPS)
-    if not 0 < sample < SAMPLES or np.isnan(own.totals[0, sample, 0]):
-        return []
-    last = np.vstack([each.totals[:, sample - 1 : sample + 1] for each in (past, own)])[[*rows, -1]]
-    making = ["in_progress" in total for total in TOTALS]
-    economy = np.hstack([last.mean(axis=1), last[:, 1, making]], dtype=float)
-    having, scores = ~np.isnan(economy[:, 0]), np.zeros(economy.shape)
-    scores[having] = _scaled(economy[having], 1)
-    return [scores]
-
-
-def _scaled(columns: Doubles, floor: float) -> Doubles:
-    """Standard scores. The `floor` under the variance keeps a rare trait from outweighing all."""
-    scores: Doubles = (columns - columns.mean(axis=0)) / np.sqrt(columns.var(axis=0) + floor)
-    return scores
-
-
-def _products(rows: Doubles) -> Doubles:
-    products: Doubles = rows @ rows.T / max(np.square(rows).sum() / len(rows), 1e-9)
-    return products

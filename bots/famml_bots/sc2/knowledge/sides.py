@@ -79,19 +79,27 @@ class Sides:
     @cached_property
     def totals(self) -> Doubles:
         """[side, sample, total]; NaN after a side's last sample."""
-        tables = [np.empty((0, SAMPLES, len(TOTALS)), np.float32)]
-        for history, ids in self._layers:
-            side, (sample, *totals) = history.memory.gather(ids, "sample", *TOTALS)
-            rows, table = ~np.isnan(sample), np.full((len(ids), SAMPLES, len(TOTALS)), np.nan, "f4")
-            table[side[rows], sample[rows].astype(int)] = np.transpose(totals)[rows]
-            tables.append(table)
-        return np.concatenate(tables)
+        return _totals(self._layers)
+
+    @cached_property
+    def enemy_totals(self) -> Doubles:
+        return _totals([(history, [*_enemies(history, ids)]) for history, ids in self._layers])
 
     @cached_property
     def enemies(self) -> Timelines:
         """What each side's enemy made. Where history lacks the enemy, the side stands in."""
         parts = [h.memory.timelines("type", "second", _enemies(h, ids)) for h, ids in self._layers]
         return Timelines.joined(parts, [name for each in ROSTERS.values() for name in each.names])
+
+
+def _totals(layers: Sequence[Layer]) -> Doubles:
+    tables = [np.empty((0, SAMPLES, len(TOTALS)), np.float32)]
+    for history, ids in layers:
+        side, (sample, *totals) = history.memory.gather(ids, "sample", *TOTALS)
+        rows, table = ~np.isnan(sample), np.full((len(ids), SAMPLES, len(TOTALS)), np.nan, "f4")
+        table[side[rows], sample[rows].astype(int)] = np.transpose(totals)[rows]
+        tables.append(table)
+    return np.concatenate(tables)
 
 
 def _enemies(history: History, ids: Sequence[int]) -> Iterator[int]:

@@ -12,7 +12,7 @@ from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_bots.sc2.replays.lives import NEVER
 from famml_bots.sc2.replays.prices import payments
 from famml_bots.sc2.replays.timing.boosts import boosted_starts
-from famml_bots.sc2.replays.timing.clues import FIRST, MISSED, TIMES, best_fit, doubts
+from famml_bots.sc2.replays.timing.clues import FIRST, MISSED, STEP_LOOPS, TIMES, best_fit, doubts
 from famml_bots.sc2.replays.timing.research import Research, research_starts
 from famml_bots.sc2.replays.timing.spending import made_to_order, researched
 from famml_bots.sc2.roster import MADE_OF, RACE_OF
@@ -145,19 +145,25 @@ def _supplies(
     back = (life.player == player["id"]) & grown & life.cancelled
     gone, rows = np.where(back, -1, frees[life.type]), np.flatnonzero(lost | back)
     changes = np.append(loops, life.died[rows]), np.append(taken, -gone[rows])
-    return supply_before(len(loops), *changes, *game.supply_samples(player))
+    return supply_before(len(loops), *changes, *game.supply_samples(player), STEP_LOOPS)
 
 
 def supply_before(
-    count: int, times: NDArray[Any], changes: Doubles, sampled: NDArray[Any], used: Doubles
+    count: int,
+    times: NDArray[Any],
+    changes: Doubles,
+    sampled: NDArray[Any],
+    used: Doubles,
+    slack: float = 0,
 ) -> list[int | None]:
     """The supply in use before each of the first `count` changes: the last sample's, with the
-    changes since. The first sample stands for the start of the game."""
+    changes since. The first sample stands for the start of the game. A change may be dated late by
+    `slack`, so a sample as near as that is passed over."""
     if not len(sampled):
         return [None] * count
     order = np.argsort(times, kind="stable")
     so_far = np.append(0, changes[order].cumsum())
-    sample = np.maximum(sampled.searchsorted(times[:count], "right") - 1, 0)
+    sample = np.maximum(sampled.searchsorted(times[:count] - slack, "right") - 1, 0)
     counted = so_far[times[order].searchsorted(np.where(sample > 0, sampled[sample], 0))]
     supply = used[sample] + so_far[np.argsort(order)[:count]] - counted
     return [*np.ceil(supply.clip(0, forms.MOST_SUPPLY)).astype(int).tolist()]

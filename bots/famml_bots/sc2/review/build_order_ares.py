@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from sc2.dicts.unit_train_build_abilities import TRAIN_INFO
 from sc2.dicts.upgrade_researched_from import UPGRADE_RESEARCHED_FROM
@@ -33,6 +33,8 @@ _WORDS = {
     **dict.fromkeys(("Refinery", "Assimilator", "Extractor"), "gas"),
     "OrbitalCommand": "orbital",
 }
+_AT_THE_RAMP = ("Pylon", "Gateway", "CyberneticsCore")
+"""The first of each: ares plans room for these within that Pylon's power."""
 _UNPLAYABLE = ("PlanetaryFortress", "GreaterSpire", "NydusCanal", "Nuke")
 _ADDON = re.compile(rf"(Barracks|Factory|Starport)({LAB}|Reactor)")
 _RESEARCHED_AT = {upgrade.name: at.name for upgrade, at in UPGRADE_RESEARCHED_FROM.items()}
@@ -42,6 +44,13 @@ _MADE_BY = {
     for maker, ways in sorted(TRAIN_INFO.items(), key=lambda each: -each[0].value)
     for made, way in ways.items()
 }
+
+
+class _Line(NamedTuple):
+    word: str
+    supply: int | None = None
+    """What the runner waits for; `None` makes the line a comment."""
+    note: str = ""
 
 
 def ares_yaml(builds: Sequence[tuple[BuildOrder, Mapping[str, Known]]]) -> Iterator[str]:
@@ -58,6 +67,7 @@ def ares_yaml(builds: Sequence[tuple[BuildOrder, Mapping[str, Known]]]) -> Itera
     race = builds[0][0]["race"]
     own = {name: build for name, (build, _) in named.items() if build["race"] == race}
     yield f"# Save as {race.lower()}_builds.yml, beside the bot's config.yml."
+    yield "# From the first fighter on, no step waits for a supply: one loss would stop the build."
     yield from ("UseData: True", "BuildSelection: Cycle", "BuildChoices:")
     for enemy in (*ROSTERS, "Random", "test_123"):
         fitting = [name for name, build in own.items() if enemy in build["versus"]] or own
@@ -85,7 +95,8 @@ class _Rehearsal:
         self._early_suppliers = 0
         self._saved = Counter[str]()
         self._last_gateway_boost = float("inf")
-        self._said: list[tuple[int | None, str]] = []
+        self._said: list[_Line] = []
+        self._has_fighter, self._note = False, ""
 
     def lines(self) -> list[str]:
         counted = Counter[str]()
@@ -101,26 +112,24 @@ class _Rehearsal:
                     self._step(name, step)
                 counted[name] += 1
         lines = []
-        for word, run in groupby(self._said, key=lambda said: said[1]):
-            supply, *more = (each for each, _ in run)
-            # The runner cannot repeat a building: it takes the first for all of them.
-            if supply is None or word not in self._repeatable:
-                lines += [f"# {word}" if at is None else f"- {at} {word}" for at in (supply, *more)]
-            else:
-                lines.append(f"- {supply} {word}" + f" x{len(more) + 1}" * bool(more))
+        # The runner cannot repeat a building: it takes the first for all of them.
+        repeatable = {"worker", *map(str.lower, self._roster.units)}
+        for word, run in groupby(self._said, key=lambda line: line.word):
+            alike = list(run)
+            times = f" x{len(alike)}" if word in repeatable and len(alike) > 1 else ""
+            for _, supply, note in alike[:1] if times else alike:
+                lines.append(f"# {word}" if supply is None else f"- {supply} {word}{times}{note}")
         return lines
-
-    @property
-    def _repeatable(self) -> set[str]:
-        return {"worker", *map(str.lower, self._roster.units)}
 
     def _step(self, name: str, step: Mapping[str, Any]) -> None:
         if name == self._supplier and self._early_suppliers:
             self._early_suppliers -= 1
             return
+        minutes, seconds = divmod(int(step["second"]), 60)
+        self._note = f"  # {step['supply']} at {minutes}:{seconds:02}" if step["supply"] else ""
         if not self._can_order(name):
             if not (_ADDON.fullmatch(name) and self._has[name.upper()]):
-                self._said.append((None, f"{name} is left out: the runner cannot order it here"))
+                self._said.append(_Line(f"{name} is left out: the runner cannot order it here"))
             return
         takes = self._known.get(name, Known()).supply or 0
         while self._supply + takes > self._cap > 0:
@@ -128,6 +137,7 @@ class _Rehearsal:
             self._early_suppliers += 1
         self._order(name, step["supply"])
         self._supply += takes
+        self._has_fighter |= name in self._roster.units
         if name == "WarpGateResearch":
             self._last_gateway_boost = step["second"] + GATEWAY_BOOSTS_END
         maker = _maker(name)
@@ -158,7 +168,8 @@ class _Rehearsal:
         return upgraded or self._has[lab] > 0
 
     def _order(self, name: str, supply: int | None = None) -> None:
-        self._say(_WORDS.get(name, name.lower()), supply)
+        place = " @ ramp" if name in _AT_THE_RAMP and not self._has[name.upper()] else ""
+        self._say(_WORDS.get(name, name.lower()) + place, supply)
         self._has[name.upper()] += UNITS_AN_ORDER.get(name, 1)
         self._cap += SUPPLIED * (name == self._supplier)
         self._cap += self._base_supply * (name == self._roster.base)
@@ -173,7 +184,8 @@ class _Rehearsal:
 
     def _say(self, word: str, supply: int | None) -> None:
         """Never at more supply than the steps before it give, which the bot would wait for."""
-        self._said.append((int(min(self._supply, supply or self._supply)), word))
+        supply = int(min(self._supply, supply or self._supply))
+        self._said.append(_Line(word, 0, self._note) if self._has_fighter else _Line(word, supply))
 
 
 def _maker(name: str) -> str:

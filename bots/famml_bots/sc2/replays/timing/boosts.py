@@ -18,6 +18,8 @@ FASTEST = 2 * BOOST_SPEED
 QUEUED, TOO_FAST = 1.0, 3.0
 """What counts against a later start, beyond 1 for each unit: that it could have followed the last
 one at once, and that chrono boost alone cannot explain it."""
+NEAR_LOOPS = 40
+"""Where a boost from start to end fits, the guess is at most this much earlier."""
 MOST_AT_ONCE, MOST_CANDIDATES = 3, 8
 
 
@@ -65,7 +67,7 @@ def likeliest_start(ready: int, loops: int, low: int, high: int) -> int:
     ]
     if fitting and fitting[0] != latest:
         return fitting[0]
-    return (max(low, min(ready - loops, high)) + latest) // 2 if fitting else (low + high) // 2
+    return max((low + latest) // 2, latest - NEAR_LOOPS) if fitting else (low + high) // 2
 
 
 def _free_since(life: Lives, rows: Ints) -> Ints:
