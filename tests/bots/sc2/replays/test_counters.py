@@ -6,6 +6,7 @@ import pytest
 from famml_bots.sc2 import Sc2Memory
 from famml_bots.sc2.knowledge.trades import Trades
 from famml_bots.sc2.roster import UNITS
+from replay_store import Store
 
 
 def counters(fights, games=400):
@@ -58,8 +59,8 @@ def test_the_starter_has_the_counters_that_players_know(shipped):
     assert enemies.isdisjoint({"Medivac", "Observer", "WarpPrism", "Overseer"})
 
 
-def test_a_counter_rule_can_be_taught_back_in_its_own_words(shipped):
+def test_a_counter_rule_can_be_taught_back_in_its_own_words(shipped, tmp_path):
     rules = shipped.rules(kinds=["counter"])
     for rule in {tuple(each.given): each for each in rules}.values():
-        assert shipped.parse(rule.text).to_json()["if"] == rule.to_json()["if"]
-        assert shipped.parse(rule.text).then == rule.then
+        taught = Sc2Memory().teach(Store(tmp_path), rule.text)
+        assert (taught.kind, taught.given, taught.then) == ("counter", rule.given, rule.then)
