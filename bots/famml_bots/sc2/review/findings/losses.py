@@ -21,6 +21,8 @@ FEWEST_UNSEEN, UNSEEN_SHARE = 3, 0.2
 """Losses to no attacker in sight count from so many in a fight, and such a share of its losses."""
 DETECTION_RADIUS = 11
 HIGH_BANK = 400
+ROUT_SECONDS = 60
+"""The last fight counts for so long after the collapse begins."""
 SYMPTOM = 0.25
 """The least share of a fight's cost that stays its own, however much money lay idle."""
 
@@ -108,15 +110,8 @@ def lost_fights(
         if not lost or 2 * len(deaths) < len(fight):
             continue
         killed = [each for each in deaths if each.player in side.enemies]
-        ours = side.course.value([each for each in deaths if each.player not in side.enemies])
-        # Each ally has a share in the kills, as in the losses.
-        won = side.course.value(killed) * side.course.value(lost) / max(ours, 1)
         second, is_late = lost[0].second, lost[0].second > side.seconds[side.undecided - 1]
-        units_lost = [each for each in lost if each.type not in BUILDINGS]
-        # Once the army is gone the buildings follow, which says nothing more.
-        is_last = lost[-1].second > side.seconds[side.undecided - 1]
-        value = side.course.value(units_lost) if is_last else _weighed(side, lost)
-        if (value := value - won) > 0:
+        if (value := _net_loss(side, deaths)) > 0:
             behind = sum(each["value"] for each in setbacks if each["second"] < second)
             own = max(value - max(side.at(side.spare, second), behind), SYMPTOM * value)
             workers = sum(each.type in WORKERS for each in lost)
@@ -126,6 +121,21 @@ def lost_fights(
             cost = _share(side, own, lost) * (SYMPTOM if is_late else 1)
             kind = "workers_lost" if 2 * workers > len(lost) else "fight"
             yield side.finding(kind, second, text, value, cost)
+
+
+def _net_loss(side: Side, deaths: list[Happening]) -> float:
+    """In the fight that ends a game, the buildings and the rout that follow say nothing more."""
+    lost = [each for each in deaths if each.player == side.id]
+    value, decided = _weighed(side, lost), side.seconds[side.undecided - 1]
+    if lost[-1].second > decided:
+        rout = max(decided, lost[0].second) + ROUT_SECONDS
+        deaths = [each for each in deaths if each.second <= rout]
+        lost = [each for each in lost if each.second <= rout]
+        value = side.course.value([each for each in lost if each.type not in BUILDINGS])
+    killed = side.course.value([each for each in deaths if each.player in side.enemies])
+    # Each ally has a share in the kills, as in the losses.
+    share = side.course.value(lost) / max(side.course.value(deaths) - killed, 1)
+    return value - killed * share
 
 
 def _opening(side: Side, wave: list[Happening]) -> list[Happening]:
