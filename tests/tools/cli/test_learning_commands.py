@@ -158,7 +158,9 @@ def prerequisites(shared):
     return direct
 
 
-def test_tournament_games_give_the_prices_and_tech_tree_of_the_game(shared, famml, capsys):
+def test_tournament_games_give_the_prices_and_tech_tree_of_the_game(
+    tmp_path, shared, famml, capsys
+):
     folder = shared / "replays" / "tournament"
     assert famml("import", folder)["imported"] == 400
     assert famml("consolidate")["episodes"] == 400

@@ -38,6 +38,7 @@ def build_order(
     json: Json = False,
 ) -> None:
     """List what each player ordered, when, and at what supply."""
+    from famml_bots.sc2.replays.game import ReplayGame
     from famml_bots.sc2.review.build_order import build_orders
     from famml_bots.sc2.roster import ROSTERS
 
@@ -49,7 +50,8 @@ def build_order(
 
     store = open_store(home)
     given, memory = GameArguments(games, store), up_to_date(store).with_starter()
-    builds, known = [], {}
+    builds: list[BuildOrder] = []
+    known = {}
     for game in given:
         known[game.episode.id] = facts = memory.known_orders(game.episode)
         found = [{"path": game.path} | each for each in build_orders(game.episode, facts, end)]
@@ -58,6 +60,8 @@ def build_order(
         elif for_ares and not all(each["start"] for each in found):
             given.refuse(game.label, "it holds no supply counts, which ares needs")
             continue
+        elif isinstance(game.episode, ReplayGame) and not game.episode.life.standard:
+            tell(f"{game.label} is a co-op, arcade or resumed game, so its times may be off.")
         builds += found
     if builds and player is not None:
         builds = of_player(builds, player)

@@ -177,9 +177,10 @@ def _doubts(orders: Orders) -> Doubles:
     clues = orders.clues
     if not clues[:, SPENT_GAS].any():
         return doubts(clues, orders.boostable)[None]
-    gas = clues[:, SPENT_GAS] * 1.0
+    gas = clues[:, SPENT_GAS].astype(float)
     # Upgrades that are ready together were mostly ordered together, and cost the same.
-    ways = ((price_doubt(gas, p), price_doubt(gas / clues[:, TOGETHER], p)) for p in _PRICES)
+    shared: Doubles = gas / clues[:, TOGETHER]
+    ways = ((price_doubt(gas, p), price_doubt(shared, p)) for p in _PRICES.tolist())
     extras = (np.where(clues[:, SPAN], np.minimum(*each), QUEUED) for each in ways)
     return np.array([doubts(clues, orders.boostable, extra) for extra in extras])
 

@@ -65,7 +65,7 @@ class _Recall:
         units = slice(len(past.roster.structures), len(past.roster.names))
         self._outcomes = past.made.between(at, until)[[*rows], units].astype(np.float32)
         self._labels = _labels(past)[:, [*rows]]
-        traits = _traits(past, at)[np.ix_(rows, np.flatnonzero(known))]
+        traits = _traits(past, at)[[*rows]][:, [*known]]
         having = ~np.isnan(traits)
         self._mean = np.nansum(traits, axis=0) / having.sum(axis=0).clip(1)
         traits = np.where(having, traits, self._mean)
@@ -97,7 +97,7 @@ class _Recall:
 
     def _standard(self, traits: Doubles) -> Floats:
         scores = (traits - self._mean)[:, self._varying] / self._spread
-        return scores.clip(-FARTHEST, FARTHEST).astype(np.float32)
+        return np.asarray(scores.clip(-FARTHEST, FARTHEST), np.float32)
 
     def _kernel(self, scores: Floats, labels: Doubles) -> tuple[Doubles, Doubles]:
         """Between some sides and the past ones; and the part of it that is their likeness."""

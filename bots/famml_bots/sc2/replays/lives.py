@@ -59,7 +59,7 @@ class Lives:
     def cancelled(self) -> Bools:
         """Given up before it was finished. Some releases name its owner as the killer."""
         by_nobody_else = (self.killer_player <= 0) | (self.killer_player == self.player)
-        return (self.died < self.finished) & by_nobody_else
+        return np.asarray((self.died < self.finished) & by_nobody_else)
 
     def named(self, pattern: str | re.Pattern[str]) -> Bools:
         """The rows whose type's whole name matches."""

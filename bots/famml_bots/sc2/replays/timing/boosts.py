@@ -51,7 +51,7 @@ def boosted_starts(life: Lives, rows: Ints, loops: Ints, spent: Spending) -> Int
                 first[later] += 1
                 over[sample] -= own[later].sum(axis=0)
 
-    starts = earliest.copy()
+    starts: Ints = earliest.copy()
     bounds = np.append(spent.loops, ready.max(initial=0))
     for row in np.flatnonzero(first > unboosted).tolist():
         low, high = bounds[first[row] - 1 : first[row] + 1].tolist()
@@ -79,9 +79,9 @@ def _free_since(life: Lives, rows: Ints) -> Ints:
 
 
 def _rises(over: Ints) -> Ints:
-    """Nonzero for the samples at which more is held than shown, or than at the sample before."""
+    """Nonzero for the samples at which more is held than shown, or a shortfall has shrunk."""
     short = np.minimum(np.roll(over, 1, axis=0), 0)
-    return np.count_nonzero(over > short, axis=1)
+    return np.asarray(np.count_nonzero(over > short, axis=1))
 
 
 def _adding_up(prices: list[list[int]], doubts: list[float], targets: list[list[int]]) -> list[int]:

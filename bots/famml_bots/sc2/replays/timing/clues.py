@@ -142,4 +142,4 @@ def _summed(firsts: Ints, lows: Ints, highs: Ints, extra: Doubles, speed: float)
 
 
 def _possible(waits: Ints) -> Bools:
-    return (waits >= 0) & (waits < TIMES[-1])
+    return np.asarray((waits >= 0) & (waits < TIMES[-1]))

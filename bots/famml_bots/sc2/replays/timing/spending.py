@@ -60,7 +60,7 @@ def spending(valuation: Valuation | None, player: int) -> Spending | None:
 def untimed(events: pa.Table, life: Lives) -> Bools:
     """The lives that were ordered, and whose start is no event."""
     born = (life.started == life.finished) & (life.finished > 0)
-    return born & made_to_order(events, life)
+    return np.asarray(born & made_to_order(events, life))
 
 
 def made_to_order(events: pa.Table, life: Lives) -> Bools:
