@@ -133,7 +133,8 @@ class Match:
             replace(each, settings=_filled(offered[each.kind], each.settings))
             for each in self.players
         ]
-        self.facts: dict[str, Any] = {"timeline": [[], []], "engine": self.engine}
+        known = self.engine.replace("auto", "")
+        self.facts: dict[str, Any] = {"timeline": [[], []], "engine": known}
         """For the record: `engine`, `game_seconds`, `races`, and a `timeline` for each seat."""
         self.summary: dict[str, Any] = {}
         """For `play --json`, from the first seat: its episode's `id`, and any figures."""

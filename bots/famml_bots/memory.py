@@ -163,6 +163,9 @@ class GameMemory:
         """Replace all that is known from some engines by what another memory knows."""
         self.semantic.withdraw(lambda rule: rule.engine in engines)
         self.semantic.state(rule for rule in other.semantic.rules() if rule.engine in engines)
+        for engine in engines:
+            for known in self.versions, self._knowledge, self._saved:
+                known.pop(engine, None)
         for engine in other.versions.keys() & {*engines}:
             self.versions[engine] = other.versions[engine]
             self._knowledge[engine] = other.knowledge(engine)

@@ -18,10 +18,10 @@ from sc2.data import Race, Result
 from sc2.maps import Map
 from sc2.player import Bot
 
-from famml_bots.sc2 import ladder
+from famml_bots.sc2 import Sc2Memory, ladder
 from famml_tools.arenas.sc2 import MAPS, serve
 from famml_tools.cli import run
-from replay_store import Store
+from replay_store import Store, recall
 
 LADDER = ["burnysc2==7.2.1", "numpy==2.4.*", "scipy", "pydantic", "filelock", "rich"]
 
@@ -85,7 +85,7 @@ class Rival(BotAI):
 
 async def ladder_match(python, folder):
     """Create a game for two bots, start the one in `folder` as the ladder does, and play it."""
-    # No shipped memory knows this price, so only an earlier match can have taught it.
+    # No shipped memory knows this price.
     async with serve(prices={"SupplyDepot": (135, 0)}) as url:
         async with aiohttp.ClientSession() as session, session.ws_connect(url) as socket:
             players = [Bot(Race.Terran, BotAI())] * 2
@@ -99,7 +99,7 @@ async def ladder_match(python, folder):
         assert await rival == Result.Defeat
 
 
-def test_the_second_match_uses_what_the_first_learned(python, upload, tmp_path):
+def test_the_second_match_adds_to_what_the_first_learned(python, upload, tmp_path):
     first, second = tmp_path / "first", tmp_path / "second"
     for folder in first, second:
         shutil.unpack_archive(upload, folder)  # As on the ladder, only `data` is carried over.
@@ -109,9 +109,7 @@ def test_the_second_match_uses_what_the_first_learned(python, upload, tmp_path):
 
     store = Store(second / "data" / "famml-home")
     assert [each.about["opponent"] for each in store.headers()] == ["4f2e"] * 2
-    before, after = (
-        next(event for event in episode if event["action"] == "SupplyDepot")
-        for episode in store.playback()
-    )
-    assert "minerals >= 100" in before["rule"] and before["outcome"] == "refused"
-    assert "minerals >= 135" in after["rule"] and after["outcome"] == "paid"
+    # The game tells its prices at once. Only the ladder's home can have both matches behind one.
+    rules = recall(store, Sc2Memory).memory.rules(kinds=["resource"])
+    (depot,) = (rule for rule in rules if rule.then["action"] == "SupplyDepot")
+    assert (depot.given["minerals"].low, set(depot.episodes)) == (135, set(store.paths()))

@@ -1,12 +1,13 @@
 """`famml play ut`, `serve ut` and `serve doom`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
+from inspect import signature
 from typing import Annotated, Any
 
 from typer import Option
 
 from famml_bots.game import games
-from famml_tools.cli.options import Home, Seed
+from famml_tools.cli.options import Home, Seed, with_options
 from famml_tools.cli.output import clock, counted, tell
 from famml_tools.cli.play import Setup, play_command, source_of
 from famml_tools.errors import Usage, host_and_port, named
@@ -27,12 +28,9 @@ Rebalanced = Annotated[
 Realtime = Annotated[
     bool, Option("--realtime", help="Run at the speed people play, not as fast as the bots.")
 ]
-Port = Annotated[int, Option(min=0, max=65535, help="For bots. 0 takes any free port.")]
 ControlPort = Annotated[
     int | None, Option(min=0, max=65535, help="[default: the port after the bots']")
 ]
-Address = Annotated[str, Option("--host", help="The address to listen on.")]
-Frags = Annotated[int, Option(min=0, help="The score that ends a match; 0 for no end.")]
 
 
 def play(
@@ -43,7 +41,9 @@ def play(
         str | None, Option(help="Without --server: practice or doom. [default: practice]")
     ] = None,
     trials: Annotated[int, Option(min=1, help="The kills and deaths that end a match.")] = 25,
-    bot: Annotated[str, Option(help="membot, rlbot, rlbot_plus or advancebot.")] = "membot",
+    bot: Annotated[
+        str, Option(help="membot, rlbot, rlbot_plus, advancebot or FILE.py:Class.")
+    ] = "membot",
     skill: Skill = 4,
     add_bot: Annotated[
         bool, Option("--add-bot", help="Have the --server add an opponent of its own.")
@@ -84,74 +84,55 @@ def play(
     )
 
 
-def serve_ut(
-    port: Port = 3000,
+def serve(
+    engine: str,
+    port: Annotated[int, Option(min=0, max=65535, help="For bots. 0 takes any free port.")] = 3000,
     control_port: ControlPort = None,
-    address: Address = "127.0.0.1",
+    address: Annotated[str, Option("--host", help="The address to listen on.")] = "127.0.0.1",
     opponents: Annotated[int, Option(min=0, max=8, help="Built-in opponents.")] = 1,
     skill: Skill = 4,
     players: Annotated[int, Option(min=1, max=8, help="Bots that a match waits for.")] = 1,
-    frags: Frags = 25,
+    frags: Annotated[int, Option(min=0, help="The score that ends a match; 0 for no end.")] = 25,
     password: Password = None,
     rebalanced: Rebalanced = False,
     realtime: Realtime = False,
     seed: Seed = None,
     home: Home = None,
 ) -> None:
-    """Answer the GameBots2004 protocol with the practice server until interrupted."""
-    seats = {"opponents": (skill,) * opponents, "players": players, "password": password}
-    _serve("practice", rebalanced, frags, seed, seats, address, port, control_port, realtime)
-
-
-def serve_doom(
-    port: Port = 3000,
-    control_port: ControlPort = None,
-    address: Address = "127.0.0.1",
-    skill: Skill = 4,
-    frags: Frags = 25,
-    password: Password = None,
-    realtime: Realtime = False,
-    seed: Seed = None,
-    home: Home = None,
-) -> None:
-    """Answer the GameBots2004 protocol with Doom, for one bot, until interrupted."""
-    seats = {"opponents": (skill,), "password": password}
-    _serve("doom", False, frags, seed, seats, address, port, control_port, realtime)
-
-
-def _score(match: Mapping[str, Any]) -> str:
-    score = f"{counted(match['kills'], 'kill')} and {counted(match['deaths'], 'death')}"
-    return f"{match['result']}, {score} in {clock(match['game_seconds'])}"
-
-
-def _serve(
-    engine: str,
-    rebalanced: bool,
-    frags: int,
-    seed: int | None,
-    seats: Mapping[str, Any],
-    address: str,
-    port: int,
-    control: int | None,
-    realtime: bool,
-) -> None:
     import asyncio
     import random
 
-    from famml_tools.arenas.ut import Host, Limits, serve
+    from famml_tools.arenas.ut import Host, Limits, server
     from famml_tools.duels import engine_named
 
     new_match, draw = engine_named(engine, rebalanced), random.Random(seed)
+    seats: Any = {"opponents": (skill,) * opponents, "players": players, "password": password}
     host = Host(lambda: new_match(Limits(frags), draw.getrandbits(31)), **seats)
 
     async def forever() -> None:
-        ports = port, _control_port(port, control)
-        async with serve(host, address, *ports, realtime=realtime) as (bots, controls):
+        ports = port, _control_port(port, control_port)
+        async with server.serve(host, address, *ports, realtime=realtime) as (bots, controls):
             tell(f"Bots join at {address}:{bots}, and control is at port {controls}.")
             tell(f"This is {_SERVED[engine]}.")
             await asyncio.Event().wait()
 
     asyncio.run(forever())
+
+
+def _serving(engine: str, fixed: Collection[str] = ()) -> Callable[..., None]:
+    """`serve` on one engine, without the options that it has no use for."""
+
+    def command(**options: Any) -> None:
+        serve(engine, **options)
+
+    taken = [p for p in signature(serve).parameters.values() if p.name not in ("engine", *fixed)]
+    help = f"Answer the GameBots2004 protocol until interrupted, with {_SERVED[engine]}."
+    return with_options(command, taken, help)
+
+
+def _score(match: Mapping[str, Any]) -> str:
+    score = f"{counted(match['kills'], 'kill')} and {counted(match['deaths'], 'death')}"
+    return f"{match['result']}, {score} in {clock(match['game_seconds'])}"
 
 
 def _control_port(port: int, given: int | None) -> int:
@@ -160,4 +141,8 @@ def _control_port(port: int, given: int | None) -> int:
     return (port and port + 1) if given is None else given
 
 
-COMMANDS = {"play ut": play_command(play), "serve ut": serve_ut, "serve doom": serve_doom}
+COMMANDS = {
+    "play ut": play_command(play),
+    "serve ut": _serving("practice"),
+    "serve doom": _serving("doom", ["opponents", "players", "rebalanced"]),
+}

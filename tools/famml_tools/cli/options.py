@@ -1,8 +1,9 @@
 """The options that commands share, and the home that `--home` names."""
 
 from collections.abc import Callable, Sequence
+from inspect import Parameter, Signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from typer import Option
 
@@ -33,6 +34,12 @@ Scheduler = Annotated[
 ]
 Engine = Annotated[str | None, Option(help="Only this engine, such as practice or taught.")]
 Version = Annotated[str | None, Option(help="Only this game version, such as 4.10.")]
+
+
+def with_options(command: Any, options: list[Parameter], help: str | None) -> Callable[..., Any]:
+    """The command, as Typer is to see it."""
+    command.__signature__, command.__doc__ = Signature(options), help
+    return cast(Callable[..., Any], command)
 
 
 def open_store(home: Path | None) -> "Store":

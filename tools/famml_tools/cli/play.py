@@ -2,13 +2,14 @@
 
 import gc
 import random
+import socket
 import sys
 import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import chdir, contextmanager, redirect_stdout
 from dataclasses import dataclass, field, replace
-from inspect import Parameter, Signature, signature
+from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,7 +17,7 @@ from typer import Option
 
 from famml_bots.game import BUILTIN, Game, Player
 from famml_tools.cli.learning import show_charts, show_rules
-from famml_tools.cli.options import Home, Json, Mqtt, Seed, Share, open_store
+from famml_tools.cli.options import Home, Json, Mqtt, Seed, Share, open_store, with_options
 from famml_tools.cli.output import clock, counted, dump, progress, say, tell
 from famml_tools.errors import Failure, brief, named
 from famml_tools.matches.driver import DrivenMatch
@@ -24,7 +25,8 @@ from famml_tools.matches.loading import checked
 from famml_tools.matches.source import Source, find
 
 if TYPE_CHECKING:
-    from famml_tools.live.playing import Broadcast
+    from famml_tools.live import Live
+    from replay_store import Store
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,12 @@ class Setup:
     source: Source
     engine: str
     settings: Mapping[str, Any] = field(default_factory=dict)
-    ours: Player = field(default_factory=lambda: Player(""))
-    """Its `options` and `settings` count."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """For the bot's class."""
+    ours: Mapping[str, Any] = field(default_factory=dict)
     theirs: Mapping[str, Any] = field(default_factory=dict)
-    """The settings of the builtin player."""
-    notes: Callable[[Any], list[str]] = lambda store: []
+    """The settings of the bot, and of the builtin player."""
+    notes: Callable[["Store"], list[str]] = lambda store: []
     """What to say about the home or the engine, once nothing else can be wrong."""
     outcome: Callable[[Mapping[str, Any]], str] = lambda match: str(match["result"])
     """A match in words, from what `--json` gives of it."""
@@ -57,31 +60,10 @@ def play_command(set_up: Callable[..., Setup]) -> Callable[..., None]:
         json: Json = False,
         **own: Any,
     ) -> None:
-        from famml_tools.live.playing import broadcasting
-
-        setup, store = set_up(**own), open_store(home)
-        game, source, draw, played = setup.game, setup.source, random.Random(seed), []
-        store = open_store(store.home.absolute()) if source.paths else store
-        with _inside(source):
-            ours = _player(setup, store)
-            store.prepare()
-            for note in setup.notes(store):
-                tell(note)
-            players = [ours, Player(BUILTIN, BUILTIN, BUILTIN, settings=setup.theirs)]
-            with broadcasting(mqtt, share, store, game, ours.name, tell) as broadcast:
-                for number in range(1, matches + 1):
-                    seed = draw.getrandbits(31)
-                    match = DrivenMatch(game, players, setup.engine, seed, setup.settings)
-                    played.append(told := _play(match, number, matches, broadcast))
-                    outcome = f"{setup.outcome(told)}, in {told['wall_seconds']:.0f} s"
-                    line = f"Match {number} of {matches} ({told['engine']}): {outcome}"
-                    (tell if json else say)(line)
-                    broadcast.after(told)
-                    gc.collect()  # A bot is a few objects of tens of MB, so it would be left long.
-        _show_learned(game, store, played, json)
+        _play_all(set_up(**own), matches, mqtt, share, seed, open_store(home), json)
 
     first, *shared, _ = signature(command).parameters.values()
-    return _taking(
+    return with_options(
         command, [first, *signature(set_up).parameters.values(), *shared], set_up.__doc__
     )
 
@@ -106,17 +88,12 @@ def usual_command(game: Game) -> Callable[..., None]:
         kind = str | None if each.default is None else type(each.default)
         option = Annotated[kind, Option(help=each.help, min=each.low, max=each.high)]  # type: ignore[valid-type]
         options.append(options[0].replace(name=name, default=each.default, annotation=option))
-    return play_command(_taking(set_up, options, f"Play {game.title or game.name}."))
+    return play_command(with_options(set_up, options, f"Play {game.title or game.name}."))
 
 
 def source_of(game: Game, bot: str) -> Source:
     """One of the game's own bots, or else a user's file or `module:Class`."""
     return find(bot) if set(bot) & set(".:/\\") else Source(named("bot", bot, game.bots))
-
-
-def _taking(function: Any, options: list[Parameter], help: str | None) -> Callable[..., Any]:
-    function.__signature__, function.__doc__ = Signature(options), help
-    return function  # type: ignore[no-any-return]
 
 
 @contextmanager
@@ -138,21 +115,46 @@ def _inside(source: Source) -> Iterator[None]:
         raise
 
 
-def _player(setup: Setup, store: Any) -> Player:
+def _play_all(
+    setup: Setup, total: int, mqtt: Mqtt, share: bool, seed: Seed, store: "Store", json: bool
+) -> None:
+    from famml_tools.live import Live
+    from famml_tools.live.playing import Broadcast
+
+    game, draw, played = setup.game, random.Random(seed), []
+    store = open_store(store.home.absolute()) if setup.source.paths else store
+    with _inside(setup.source), Live(mqtt, socket.gethostname(), tell) as live:
+        players = [_ours(setup, store), Player(BUILTIN, BUILTIN, BUILTIN, settings=setup.theirs)]
+        store.prepare()
+        broadcast = Broadcast(live, share, store, game, players[0].name, tell)
+        for note in setup.notes(store):
+            tell(note)
+        for label in (f"Match {number + 1} of {total}" for number in range(total)):
+            match = DrivenMatch(game, players, setup.engine, draw.getrandbits(31), setup.settings)
+            played.append(told := _play(match, label, live))
+            outcome = f"{setup.outcome(told)}, in {told['wall_seconds']:.0f} s"
+            (tell if json else say)(f"{label} ({told['engine']}): {outcome}")
+            broadcast.after(told)
+            gc.collect()  # A bot is a few objects that hold tens of MB, so it would be left long.
+    _show_learned(game, store, played, json)
+
+
+def _ours(setup: Setup, store: "Store") -> Player:
     source = setup.source
     bot = (source.root / source.name).as_posix() if source.root else source.name
+    player = Player("", bot, home=store, options=setup.options, settings=setup.ours)
     with redirect_stdout(sys.stderr):
-        kind = checked(setup.game, player := replace(setup.ours, bot=bot, home=store))
+        kind = checked(setup.game, player)
     name = getattr(kind, "name", None)
     return replace(player, name=name if isinstance(name, str) else kind.__name__)
 
 
-def _play(match: DrivenMatch, number: int, total: int, broadcast: "Broadcast") -> dict[str, Any]:
+def _play(match: DrivenMatch, label: str, live: "Live") -> dict[str, Any]:
     """Gives the match as `--json` does."""
-    label, start = f"Match {number} of {total}", time.perf_counter()
+    start = time.perf_counter()
 
     def listen(state: dict[str, Any]) -> None:
-        broadcast.live.state(**state)
+        live.state(**state)
         shown = (f"{key} {state[key]}" for key in state if key not in ("bot", "engine", "seconds"))
         advance(note=", ".join([clock(state.get("seconds")), *shown]))
 
@@ -170,7 +172,7 @@ def _play(match: DrivenMatch, number: int, total: int, broadcast: "Broadcast") -
     return known | times | match.summary
 
 
-def _show_learned(game: Game, store: Any, played: list[dict[str, Any]], json: bool) -> None:
+def _show_learned(game: Game, store: "Store", played: list[dict[str, Any]], json: bool) -> None:
     from replay_store import recall
 
     engine, kind = played[-1]["engine"], game.kinds[0]

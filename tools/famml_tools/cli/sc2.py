@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from famml_bots.game import Player, games
+from famml_bots.game import games
 from famml_tools.cli.options import Home
 from famml_tools.cli.output import clock, counted, tell
 from famml_tools.cli.play import Setup, play_command
@@ -65,8 +65,8 @@ def play(
         known = f"The bot knows this home's {counted(earlier, 'episode')}; a new --home has none."
         return lines * (found == "practice") + [known] * bool(blank and earlier)
 
-    ours = Player("", options={} if bot else {"mode": mode}, settings=own)
-    return Setup(games()["sc2"], source, found, settings, ours, theirs, notes, _outcome)
+    options = {} if bot else {"mode": mode}
+    return Setup(games()["sc2"], source, found, settings, options, own, theirs, notes, _outcome)
 
 
 def _outcome(match: Mapping[str, Any]) -> str:

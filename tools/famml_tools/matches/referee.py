@@ -168,10 +168,10 @@ class RefereedMatch(DrivenMatch):
     def _imported(self) -> Iterator[str]:
         """Not those of Python, famml or installed libraries, other than a bot's own package."""
         packages = {package_of(each.bot) for each in self.players} - {""}
-        new = sys.modules.copy().keys() - self._modules if packages else set()
-        self._modules |= new
-        for name in new:
-            package, file = name.split(".")[0], getattr_static(sys.modules[name], "__file__", None)
+        modules = sys.modules.copy() if packages else {}
+        for name in modules.keys() - self._modules:
+            self._modules.add(name)
+            package, file = name.split(".")[0], getattr_static(modules[name], "__file__", None)
             if isinstance(file, str) and package not in (*OURS, "famml_tools"):
                 path = Path(file).absolute()
                 if path.is_file() and (package in packages or not _is_library(path)):

@@ -70,9 +70,16 @@ def find(bot: str | None, listed: Files = lambda top, root, named: walk(top, roo
 
 
 def walk(
-    top: Path, root: Path, allows: Callable[[Path], bool] = lambda path: True
+    top: Path, root: Path, allows: Callable[[Path], bool] = lambda path: True, whole: bool = False
 ) -> Iterator[tuple[str, Path]]:
-    """A file, or the files under a folder that belong in a zip, by their names from `root`."""
+    """A file, or the files under a folder that belong in an upload, by their names from `root`.
+
+    A `whole` copy leaves out only environments, homes and the like.
+    """
+
+    def goes(path: Path) -> bool:
+        return (_is_own(path) if whole else is_sent(path, root)) and allows(path)
+
     if top.is_file():
         yield top.relative_to(root).as_posix(), top
     for folder, folders, names in os.walk(top, followlinks=True):
@@ -81,18 +88,19 @@ def walk(
         if here.resolve() in map(Path.resolve, above):  # A link that leads back.
             folders.clear()
             continue
-        folders[:] = sorted(n for n in folders if is_sent(here / n, root) and allows(here / n))
+        folders[:] = sorted(n for n in folders if goes(here / n))
         for path in (here / name for name in sorted(names)):
-            if path.is_file() and is_sent(path, root) and allows(path):
+            if path.is_file() and goes(path):
                 yield path.relative_to(root).as_posix(), path
 
 
 def is_sent(path: Path, root: Path) -> bool:
-    if path.name.startswith(".") or path.name == "__pycache__" or path == root / "data":
-        return False
-    if path.is_dir():
-        return not any((path / mark).exists() for mark in MARKS)
-    return path.suffix.lower() not in NOT_SENT
+    unfit = path.name.startswith(".") or (path.is_file() and path.suffix.lower() in NOT_SENT)
+    return _is_own(path) and not unfit and path != root / "data"
+
+
+def _is_own(path: Path) -> bool:
+    return path.name not in (".git", "__pycache__") and not any((path / m).exists() for m in MARKS)
 
 
 def _is_package(folder: Path) -> bool:

@@ -22,8 +22,8 @@ from famml_tools.cluster import connected
 from famml_tools.errors import brief
 from famml_tools.matches.zips import data_of, opened, pack, unpack
 
-Show = Callable[[dict[str, Any]], object]
-"""Takes a bot's live state."""
+Show = Callable[..., object]
+"""Takes a bot's live state as keywords."""
 
 LOG_BYTES = 1 << 20
 """The end of a log is kept."""
@@ -66,7 +66,7 @@ def cluster(address: str, show: Show) -> Iterator[Workers]:
     """Live state comes back through the scheduler, so no worker needs the broker's password."""
     with connected(address) as client:
         topic = f"famml-{uuid.uuid4().hex}"
-        client.subscribe_topic(topic, lambda event: show(event[1]))
+        client.subscribe_topic(topic, lambda event: show(**event[1]))
         yield Workers(
             partial(client.get_executor(pure=False).submit, run_on_dask, topic),
             lambda: sum(client.nthreads().values()),
@@ -79,7 +79,7 @@ def run_on_dask(topic: str, *zips: bytes) -> bytes:
     from distributed import get_worker
 
     worker = get_worker()
-    return _ON_THIS_WORKER.run(partial(worker.log_event, topic), *zips)
+    return _ON_THIS_WORKER.run(lambda **state: worker.log_event(topic, state), *zips)
 
 
 def outcome(future: "Future[bytes]") -> tuple[dict[str, Any], dict[str, bytes]]:
@@ -156,7 +156,7 @@ class Supervisors:
                 self._idle.put(process)
                 return dict(message["verdict"])
             if message["state"]:
-                show(message["state"])
+                show(**message["state"])
         process.communicate()
         return voided(f"the worker's process died with code {process.returncode}")
 

@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from famml_tools.errors import Failure
@@ -42,18 +42,3 @@ def data_of(bot: Path) -> dict[str, Path]:
     """What a ladder bot keeps between matches."""
     files = (each for each in (bot / "data").rglob("*") if each.is_file())
     return {file.relative_to(bot).as_posix(): file for file in files}
-
-
-def code_in(root: Path, paths: Iterable[Path]) -> dict[str, Path]:
-    """The files at or below some paths, by their names from `root`: no homes, no environments."""
-    return {file.relative_to(root).as_posix(): file for path in paths for file in _code(path)}
-
-
-def _code(path: Path) -> Iterator[Path]:
-    if path.is_file():
-        yield path
-    elif path.is_dir() and path.name not in (".git", "__pycache__"):
-        entries = list(path.iterdir())
-        if not {"pyvenv.cfg", "famml.json"} & {each.name for each in entries}:
-            for each in entries:
-                yield from _code(each)

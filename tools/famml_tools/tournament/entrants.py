@@ -2,16 +2,17 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from famml_bots.game import BUILTIN, games
-from famml_core import Rule
 from famml_tools.errors import Mistake, player_key
+from famml_tools.live import Live
 from famml_tools.matches.loading import package_of, split
+from famml_tools.matches.source import walk
 from famml_tools.matches.workers import Workers
-from famml_tools.matches.zips import code_in, data_of, opened, pack
+from famml_tools.matches.zips import data_of, opened, pack
 from famml_tools.tournament.folder import Folder
 from famml_tools.tournament.own_files import home_files
 from famml_tools.tournament.plan import Entrant, Plan
@@ -44,10 +45,10 @@ class Entrants:
         """By their names in a ladder bot's folder, or else beside the tournament's file."""
         if player.kind == "ladder":
             root = self.base / player.bot
-            files = code_in(root, [each for each in root.iterdir() if each.name != "data"])
+            files = dict(walk(root, root, lambda path: path != root / "data", whole=True))
         else:
             top = split(player.bot)[0] or package_of(player.bot)
-            files = code_in(self.base, [self.base / top, self.base / f"{top}.py"] if top else [])
+            files = self._files_of([self.base / top, self.base / f"{top}.py"] if top else [])
         return {name: path for name, path in files.items() if not self._is_result(path)}
 
     def files(self) -> Iterator[str]:
@@ -73,7 +74,6 @@ class Entrants:
                 files = [*source.paths(game).values(), *source.home.glob(f"archive/{game}/*")]
                 own.claim(*(store.home / path.relative_to(source.home) for path in files))
                 copy_home(source, store, game)
-                update(store, self._game.memory)
             if player.kind == "ladder" and player.memory != "blank":
                 self._keep_data(player.name, pack(data_of(self.base / player.bot)))
 
@@ -133,12 +133,11 @@ class Entrants:
                 learned.append(name)
         return replace(record, episodes=ids, learned=learned)
 
-    def learn(self, names: list[str], with_rules: bool) -> Iterator[tuple[str, list[Rule]]]:
-        """Consolidate these players' new episodes. Gives each one's rules, if wanted."""
+    def learn(self, names: Iterable[str], live: Live, known: bool = False) -> None:
+        """Consolidate these players' new episodes, and publish the rules unless they are known."""
         for name in names:
-            if with_rules or self.stores[name].paths(self.plan.game):
-                memory = update(self.stores[name], self._game.memory).memory
-                yield name, memory.rules() if with_rules else []
+            memory = update(self.stores[name], self._game.memory).memory
+            live.rules(memory.rules() if live.link else (), name, known=known)
 
     def _task(
         self, purpose: str, fixture: Fixture, players: list[Entrant], files: dict[str, bytes | Path]
@@ -184,6 +183,9 @@ class Entrants:
         inside = path.is_relative_to(folder)
         return inside and self.folder.path / path.relative_to(folder) in self.folder.own
 
+    def _files_of(self, tops: list[Path]) -> dict[str, Path]:
+        return {name: path for top in tops for name, path in walk(top, self.base, whole=True)}
+
     def _beside(self) -> dict[str, Path]:
         """For a cluster: the bots' modules, and others beside the file that they may import."""
         files: dict[str, Path] = {}
@@ -191,7 +193,7 @@ class Entrants:
             files |= self.code(player) if player.kind == "python" else {}
         if files:
             packages = [each.parent for each in self.base.glob("*/__init__.py")]
-            files |= code_in(self.base, [*self.base.glob("*.py"), *packages])
+            files |= self._files_of([*self.base.glob("*.py"), *packages])
         return files
 
 

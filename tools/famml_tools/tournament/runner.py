@@ -57,11 +57,11 @@ def run_tournament(
         folder = Folder.of(store, plan.name)
         stack.enter_context(folder.held())
         folder.own.expect_room()
-
-        def show(state: dict[str, Any]) -> None:
-            live.state(**state)
-
-        place = cluster(scheduler, show) if scheduler else local(workers or 1, plan.game, show)
+        place = (
+            cluster(scheduler, live.state)
+            if scheduler
+            else local(workers or 1, plan.game, live.state)
+        )
         pool = stack.enter_context(place)
         file = None if isinstance(source, Mapping) else Path(source).resolve()
         run = _Run(plan, folder, Entrants(plan, base, file, folder, pool), pool, live, tell)
@@ -124,9 +124,8 @@ class _Run:
                 if verdict["status"] == "mistake":
                     raise Mistake(player_key(place, verdict["key"]), verdict["problem"])
                 if error := _failure(verdict, files.get("log.txt", b"").decode(errors="replace")):
-                    raise Mistake(
-                        player_key(place, "bot"), f"'{player.name}' cannot start: {error}"
-                    )
+                    problem = f"'{player.name}' cannot start: {error}"
+                    raise Mistake(player_key(place, "bot"), problem)
                 yield from verdict.get("modules", ())
 
     def open(self, fresh: bool) -> None:
@@ -152,9 +151,7 @@ class _Run:
         self.records = {r.number: r for r in records if r.status != "void" or r.number <= settled}
         for packed in arrived:
             self._take_in(packed)
-        names = [player.name for player in self.plan.players]
-        for name, rules in self.entrants.learn(names, with_rules=bool(self.live.link)):
-            self.live.rules(rules, name, known=True)
+        self.entrants.learn(self.entrants.stores, self.live, known=True)
         if self.records:
             self.tell(f"{len(self.records):,} of {self.plan.total:,} matches were played before.")
 
@@ -210,8 +207,7 @@ class _Run:
         where = f"Match {record.number} of {self.plan.total} ({record.engine or self.plan.engine})"
         self.tell(f"{where}: {record.text}.{log}")
         self.live.result(f"match-{record.number}", vars(record) | {"text": record.text})
-        for name, rules in self.entrants.learn(record.learned, with_rules=bool(self.live.link)):
-            self.live.rules(rules, name)
+        self.entrants.learn(record.learned, self.live)
 
     def _take_in(self, packed: Path) -> Record:
         with tempfile.TemporaryDirectory() as scratch:
