@@ -260,7 +260,7 @@ class RaceModel:
     def _share(self, weights: Doubles, happened: Bools, until: float) -> Doubles:
         """The fewer sides fit, the more the matchup's usual play fills in."""
         prior = self._prior(until)
-        fitting, usual = np.array([weights, prior]) @ happened
+        fitting, usual = np.array([weights, prior], np.float32) @ happened.astype(np.float32)
         usual = (usual + 0.1) / (prior.sum() + 0.5)
         shares: Doubles = (fitting + USUAL_GAMES * usual) / (weights.sum() + USUAL_GAMES)
         return shares

@@ -45,6 +45,8 @@ class Early:
         self._proxies = np.flatnonzero(own[:, TACTICS.index("proxy")])
         self._tactics = np.vstack([own, own[self._proxies] & (np.array(TACTICS) != "proxy")])
 
+        self._marks = np.ascontiguousarray(self._tactics.T, float)
+
         timelines = {None: past.made} | {place: past.placed(place) for place in PLACES}
         times = {
             place: each.earliest(COUNTED, ALL_IN_SECONDS)[: len(past.roster.names)]
@@ -79,10 +81,10 @@ class Early:
         weights = np.exp(TEMPER * (logs - logs.max(initial=-np.inf)), dtype=float)
         weights[self._proxies] *= 1 - AT_HOME
         weights[self._size :] *= AT_HOME
-        table = weights[:, None] * self._tactics
+        table = self._marks * weights
         for each in weights, table:
-            each[self._proxies] += each[self._size :]
-        return Fit(weights[: self._size], table[: self._size])
+            each[..., self._proxies] += each[..., self._size :]
+        return Fit(weights[: self._size], table[:, : self._size].T)
 
     def _shown(self, seen: Scouted, at: float) -> list[tuple[Floats, float]]:
         """For each sighting, when each build had so many; and the sighting's second."""
