@@ -16,6 +16,7 @@ from famml_bots.sc2.knowledge.prices import price_of
 from famml_bots.sc2.recording.game_facts import GameFacts
 from famml_bots.sc2.recording.receipts import OpenOrder, turned_down
 from famml_bots.sc2.recording.unit_log import UnitLog
+from famml_bots.sc2.scouted import Scouted
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +48,8 @@ def test_an_order_that_a_patch_has_withdrawn_gives_way_to_its_successor(data, ca
 
 
 def test_shades_snapshots_and_a_building_in_flight_are_no_further_enemies(bot):
-    memory = SimpleNamespace(facts=GameFacts(bot.game_data), seen={}, record=lambda **event: None)
+    memory = SimpleNamespace(facts=GameFacts(bot.game_data), seen=Scouted())
+    memory.record, bot.game_info = lambda **event: None, SimpleNamespace(start_locations=[])
     log, bot.all_own_units, bot.state.dead_units = UnitLog(bot, memory), [], ()
     bot.state.observation_raw = raw.ObservationRaw()
     for look in range(3):

@@ -15,6 +15,7 @@ from sc2.unit import Unit
 from famml_bots.sc2.recording.game_facts import GameFacts
 from famml_bots.sc2.recording.order_log import OrderLog
 from famml_bots.sc2.recording.unit_log import UnitLog
+from famml_bots.sc2.scouted import Scouted
 
 
 class Match:
@@ -24,7 +25,8 @@ class Match:
         data = GameData(api.ResponseData.FromString((capture / "data.pb").read_bytes()))
         state = SimpleNamespace(game_loop=0, observation_raw=raw.ObservationRaw())
         self.bot, self.rows = SimpleNamespace(game_data=data, state=state, time=0), []
-        memory = SimpleNamespace(facts=GameFacts(data), seen={})
+        memory = SimpleNamespace(facts=GameFacts(data), seen=Scouted())
+        self.bot.game_info = SimpleNamespace(start_locations=[])
         memory.record = lambda **event: self.rows.append(event)
         self.orders = OrderLog(self.bot, memory)
         self.log = UnitLog(self.bot, memory, self.orders.cancelled)

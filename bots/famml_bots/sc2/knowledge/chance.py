@@ -101,7 +101,7 @@ class Chance(Estimator):
         if len(races) == 2 and set(races) <= set(_RACES):
             edge[:, _RACES.index(races[0])] += 1
             edge[:, _RACES.index(races[1])] -= 1
-        return np.exp(_features(ahead, seconds, edge) @ self._weights)
+        return np.asarray(np.exp(_features(ahead, seconds, edge) @ self._weights))
 
     def snapshot(self) -> dict[str, Any]:
         belief = {"weights": self._weights, "precision": self._precision}

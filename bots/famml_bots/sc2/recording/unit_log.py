@@ -19,7 +19,7 @@ from famml_bots.sc2.recording.lookout import Lookout
 from famml_bots.sc2.replays.forms import COCOON, DRONELESS
 from famml_bots.sc2.roster import PASSING, ROSTERS, STRUCTURES, WORKERS
 
-LOOK_LOOPS = 20
+LOOK_LOOPS = 22
 """Units are looked over about once a second, which keeps the cost of a step low."""
 RETURN_LOOPS = 67
 """A worker that is called dead has this long to come out of its gas building."""
