@@ -1,6 +1,5 @@
 """All that playback finds out about one decision."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,8 +24,6 @@ class Meeting(NamedTuple):
     previous: int = -1
     match: int = -1
     number: int = 0
-    suspicion: float = 0.0
-    """The evidence that their style changes when our choice does."""
 
 
 class Whose(NamedTuple):
@@ -122,12 +119,10 @@ class Decision:
                 self.labels.append(cases.words[word])
                 self.numbers = np.append(self.numbers, number)
             opponent = int(cases.opponents[match])
-            last, previous, latest, meeting, suspicion = self._last.get(opponent, Meeting())
+            last, previous, latest, meeting = self._last.get(opponent, Meeting())
             if match != latest:
-                if last != previous:
-                    suspicion = _suspected(suspicion, self.styles.changes[match])
                 previous, meeting = last, meeting + 1
-            self._last[opponent] = Meeting(option, previous, match, meeting, suspicion)
+            self._last[opponent] = Meeting(option, previous, match, meeting)
             whose.append((opponent, self.styles.spells[match], previous, meeting))
             options.append(option)
         rewarded, (low, high) = choices["rewarded"] > 0, self._rewards
@@ -229,13 +224,6 @@ class Decision:
         gain = np.bincount(cell, weight * rest, count**2)
         gain = gain / (np.bincount(cell, weight, count**2) + self.noise / self.signal)
         self.countered = repeating + gain.reshape(count, count)
-
-
-def _suspected(suspicion: float, change: float) -> float:
-    """The suspicion after a match that followed a switch of ours, with its evidence of a change."""
-    odds = math.exp(min(change, 20)) - 1
-    suspicion += math.log((1 + tuning.ANSWERING * odds) / (1 + tuning.CHANGING * odds))
-    return min(max(suspicion, tuning.INNOCENCE), 6)
 
 
 def _reward_range(rewards: Doubles) -> tuple[float, float]:

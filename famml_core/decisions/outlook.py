@@ -6,7 +6,7 @@ import numpy as np
 
 from famml_core.arrays import Doubles, Ints
 from famml_core.decisions import tuning
-from famml_core.decisions.opponent import COUNTERING, Accounts, Prior, Record, accounts
+from famml_core.decisions.opponent import Accounts, Prior, Record, accounts
 from famml_core.decisions.options import Options
 from famml_core.decisions.styles import Style
 
@@ -108,7 +108,6 @@ class Outlook:
             self._trials.weight[own],
         )
         found = accounts(record, prior)
-        found.fit[COUNTERING] += self._met.suspicion
         belief = decision.common * np.exp(found.fit - found.fit.max())
         belief /= belief.sum()
         value = belief @ found.value

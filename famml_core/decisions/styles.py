@@ -31,14 +31,23 @@ class Styles:
             np.isin(np.arange(len(is_number)), self.scales.column[self.steady > least])
             for least in (tuning.HABIT, tuning.FIXED)
         )
+        self._divide(tuning.CHANGE)
+        changes = np.array([each for each in self._changes if each])
+        most = tuning.RESTLESS * len(changes) + tuning.RESTLESS_ASSUMED
+        if (changes >= tuning.CHANGE).sum() > most:
+            self._divide(max(float(np.quantile(changes, tuning.STARTLING)), tuning.CHANGE))
+
+    def _divide(self, threshold: float) -> None:
+        """Make the spells anew. One ends where the evidence of a change reaches the threshold."""
+        self._threshold = threshold
         self.spells: list[int] = []
-        self.changes: list[float] = []
-        """Each match's spell, and its evidence that the opponent had changed."""
+        """Of each match."""
         self.latest: dict[int, int] = {}
         """Each opponent's spell."""
+        self._changes: list[float] = []
         self._matches: list[list[int]] = []
         self._typical: dict[int, Doubles] = {}
-        self._styles = np.zeros((2, 0, features.shape[1]), np.float32)
+        self._styles = np.zeros((2, 0, len(self.steady)), np.float32)
         self.extend()
 
     def __len__(self) -> int:
@@ -59,7 +68,7 @@ class Styles:
             self._matches[spell].append(len(self.spells))
             self._typical.pop(spell, None)
             self.spells.append(spell)
-            self.changes.append(change)
+            self._changes.append(change)
 
     def expected(self, opponent: int, facts: Doubles) -> tuple[int, Style]:
         """An opponent's spell, or -1, and their style, given the facts of this match so far."""
@@ -118,7 +127,7 @@ class Styles:
             odds = (1 + np.exp(np.minimum(surprise, tuning.MOST_SURPRISE))) / 2
             # What never changes says nothing of whether the style has.
             telling = known & ((steady <= tuning.FIXED) | (odds > 1))
-            if (change := float(np.log(odds) @ (telling * self.scales.share))) < tuning.CHANGE:
+            if (change := float(np.log(odds) @ (telling * self.scales.share))) < self._threshold:
                 return spell, Style(total + seen, count + known), change
         return -1, Style(seen, known.astype(np.float32)), change
 

@@ -20,6 +20,9 @@ FIXED = 0.9
 PAIRS_ASSUMED = 3
 CHANGE, MOST_SURPRISE = 2.5, 4.0
 """The evidence that an opponent has changed, and the most that one fact can give."""
+RESTLESS, RESTLESS_ASSUMED, STARTLING = 0.12, 3, 0.97
+"""If more than this share of meetings look like a change, and so many more, the facts vary by
+themselves or with our own play. Then only evidence above the last quantile counts."""
 STYLE_WIDTH = 0.03
 """Of the variance between opponents, the share that is left within a style."""
 UNLIKE, SHARPNESS = 2.0, 1.5
@@ -47,9 +50,6 @@ STRENGTH = 0.08
 DRIFT = 0.9
 ACCOUNTS, ACCOUNTS_ASSUMED, OPPONENTS_JUDGED = (0.8, 0.08, 0.05, 0.07), 1.5, 40
 """How common each account of an opponent is at first, and for how many opponents that counts."""
-CHANGING, ANSWERING, INNOCENCE = 0.1, 0.8, -1.0
-"""The chance of another style in the next match: for anyone, and for one who counters after we
-have switched. Keeping their style speaks no more than the last against countering."""
 COUNTER_SHARES = 0.8, 0.2
 """Of the signal: what two choices share if they followed the same one, and if they did not."""
 REPEATING = 1.0

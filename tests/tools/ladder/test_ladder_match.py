@@ -52,7 +52,8 @@ def play(controller, tmp_path, monkeypatch):
 
 def test_it_joins_with_the_ladders_ports_and_knows_the_opponent_by_id(play, controller):
     assert play(result=api.Defeat).opening == "rush"
-    assert (play().opening, play("stranger").opening) == ("macro", "rush")
+    again, stranger = play(), play("stranger")
+    assert (again.opening, again.met, stranger.met) == ("macro", 1, 0)
     join = controller.joins[0]
     ports = [(each.game_port, each.base_port) for each in (join.server_ports, *join.client_ports)]
     assert (ports, join.race) == ([(5692, 5693), (5694, 5695)], common.Terran)
