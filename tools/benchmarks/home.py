@@ -90,7 +90,7 @@ def timings(home: Path, matches: int) -> Iterator[tuple[str, float]]:
 
     def start() -> None:
         memory = update(Store(home), Sc2Memory).memory.with_starter()
-        memory.knowledge(header.engine, header.version, header.players[0]["race"])
+        memory.for_match(header.engine, header.version)
 
     def record_and_end() -> None:
         with store.record(replace(header, id=f"new-{next(numbers)}"), ORDER) as journal:
