@@ -179,8 +179,9 @@ class _Rehearsal:
             self._supply -= 1
 
     def _is_bare(self, building: str) -> bool:
+        """The runner asks its first idle building for an add-on, even one that has one."""
         addons = (self._has[(building + each).upper()] for each in (LAB, "Reactor"))
-        return self._has[building.upper()] > sum(addons)
+        return self._has[building.upper()] > 0 and not any(addons)
 
     def _say(self, word: str, supply: int | None) -> None:
         """Never at more supply than the steps before it give, which the bot would wait for."""
