@@ -8,8 +8,9 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache
 from inspect import Parameter, signature
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn
 
 if TYPE_CHECKING:  # Listing the games must not wait for NumPy.
     import pyarrow as pa
@@ -23,6 +24,8 @@ BUILTIN = "builtin"
 
 Table = tuple[Sequence[str], Iterable[Sequence[Any]]]
 """Headings, and rows."""
+
+EVENTS_SHOWN = 500
 
 
 class GameError(Exception):
@@ -53,6 +56,30 @@ class Player:
     options: Mapping[str, Any] = field(default_factory=dict)
     """Keyword arguments for its class."""
     settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Section:
+    """A part of a page of the report. All of its text is shown as text."""
+
+    title: str
+    note: str = ""
+    table: Table | None = None
+    lines: Mapping[str, Sequence[float]] | None = None
+    """Curves by name, drawn on `axes`."""
+    axes: tuple[float, str, str] | None = None
+    """As a game's `course`, which is the default. An upright title of "%" runs to 100."""
+    spots: Mapping[str, Sequence[tuple[float, float, float, str]]] | None = None
+    """A map: for each colour's name, x, y, a size and a label. Size 0 is a landmark."""
+
+
+class Opponent(NamedTuple):
+    """A player's page of the report."""
+
+    name: str
+    episodes: Sequence[str]
+    """The games that they were in, under whatever name."""
+    sections: Sequence[Section]
 
 
 class Game:
@@ -111,6 +138,19 @@ class Game:
 
     def charts(self, rules: Sequence["Rule"]) -> Iterator[tuple[str, Table]]:
         """Tables, each with its caption, that show some of these rules better than a list does."""
+        return iter(())
+
+    def page(self, memory: Any, header: "Header", events: "pa.Table") -> Iterator[Section]:
+        """An episode's page of the report, given the home's memory. By default, what it tells."""
+        headings, rows = self.tell(header, events)
+        shown = list(islice(rows, EVENTS_SHOWN + 1))
+        rest = f"The first {EVENTS_SHOWN}. For all, run famml episodes show {header.id}"
+        yield Section(
+            "Events", rest * (len(shown) > EVENTS_SHOWN), (headings, shown[:EVENTS_SHOWN])
+        )
+
+    def opponents(self, memory: Any) -> Iterator[Opponent]:
+        """What a memory knows of each player, beyond the record that the report counts itself."""
         return iter(())
 
 
@@ -250,7 +290,9 @@ def check_game(game: Game, engine: str = "", **settings: Any) -> None:
         require(events.column_names == arrow_schema(game.events).names, "it must record `events`")
         headings, rows = game.tell(header, events)
         require(all(len(row) == len(headings) for row in rows), "`tell` must fill each column")
-        rules = update(store, game.memory, rebuild=True).memory.rules()
+        memory = update(store, game.memory, rebuild=True).memory
+        page, rules = [*game.page(memory, header, events)], memory.rules()
+        require(all(isinstance(each, Section) for each in page), "`page` must give sections")
         require(rules, "a match must teach a rule")
         require({rule.kind for rule in rules} <= {*game.kinds}, "`kinds` must name every kind")
         require(

@@ -1,14 +1,13 @@
-"""Tournaments: how true their statistics are, what scheduling costs, and how quick a report is.
+"""Tournaments: how true their statistics are, and what scheduling costs.
 
-    uv run python tools/benchmarks/tournament.py [statistics|speed|report] [--game ut] [--matches N]
+    uv run python tools/benchmarks/tournament.py [statistics|speed] [--game ut] [--matches N]
 
-`speed` needs two idle cores. `report` needs Chromium on the PATH.
+`speed` needs two idle cores.
 """
 
 import argparse
 import math
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -149,36 +148,13 @@ def speed(options):
     )
 
 
-def report(_):
-    from playwright.sync_api import sync_playwright
-
-    sys.path.insert(0, str(Path(__file__).parents[2]))
-    from tests.tournament_fixtures import simulate
-
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        simulate(Store(folder), "large", {f"bot{n}": 50 * n for n in range(5)}, 1000)
-        path = Path(folder, "report.html")
-        wall, cpu = timed([*FAMML, "report", "--home", folder, "--output", path])
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-        page = browser.new_page(offline=True)
-        page.goto(path.as_uri())
-        painted = page.evaluate(
-            "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
-            ".then(() => performance.now())"
-        )
-        size = path.stat().st_size / 1e6
-    print(f"10,000 simulated matches: {size:.1f} MB, written in {wall:.1f} s ({cpu:.1f} s of CPU),")
-    print(f"  drawn by Chromium in {painted / 1000:.2f} s")
-
-
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (statistics, speed, report, bare)}
+    parts = {each.__name__: each for each in (statistics, speed, bare)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=parts)
     parser.add_argument("--game", choices=PLAYERS, default="sc2")
     parser.add_argument("--matches", type=int)
     parser.add_argument("--file", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    for name in [options.part] if options.part else ["statistics", "speed", "report"]:
+    for name in [options.part] if options.part else ["statistics", "speed"]:
         parts[name](options)

@@ -1,7 +1,6 @@
 """`famml build-order`."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 from math import inf
 from typing import Annotated, Any
 
@@ -9,15 +8,13 @@ from typer import Exit, Option
 
 from famml_tools.cli.game_arguments import GameArguments, Games, PlayerName, of_player
 from famml_tools.cli.options import Home, Json, open_store, up_to_date
-from famml_tools.cli.output import clock, dump, say, table, tell
+from famml_tools.cli.output import dump, say, table, tell
 from famml_tools.cli.times import seconds
 from famml_tools.errors import Failure, Usage, named
 
 FORMATS = ("text", "ares")
 ARES_SECONDS = 300
 """An opening for ares ends here, unless --until says otherwise."""
-ONE_LINE_SECONDS = 3
-"""Like orders within this time share a line."""
 
 BuildOrder = dict[str, Any]
 
@@ -88,32 +85,14 @@ def _write_ares(builds: Sequence[tuple[BuildOrder, Any]]) -> None:
 
 
 def _show(build: BuildOrder, workers: bool, after_another: bool) -> None:
-    from famml_bots.sc2.roster import ROSTERS
+    from famml_bots.sc2.review.build_order_rows import HEADINGS, rows
 
     if after_another:
         say("")
     who = build["name"] or f"player {build['player']}"
     versus = ", ".join(build["versus"]) or "nobody"
     say(f"{build['path'] or build['id']}: {who} ({build['race']}) v {versus} ({build['engine']})")
-    hidden = () if workers else [roster.worker for roster in ROSTERS.values()]
-    if steps := [step for step in build["steps"] if step["name"] not in hidden]:
-        table(["supply", "time", "order"], _rows(steps))
+    if listed := [*rows(build["steps"], workers)]:
+        table(HEADINGS, listed)
     else:
         say(f"Nothing was ordered{' but workers' * bool(build['steps'])}.")
-
-
-def _rows(steps: Sequence[dict[str, Any]]) -> Iterator[list[Any]]:
-    for text, run in groupby(steps, key=_text):
-        waiting = list(run)
-        while waiting:
-            first = waiting[0]
-            count = sum(step["second"] - first["second"] <= ONE_LINE_SECONDS for step in waiting)
-            yield [first["supply"], clock(first["second"]), f"{count} x " * (count > 1) + text]
-            del waiting[:count]
-
-
-def _text(step: dict[str, Any]) -> str:
-    notes = {"chrono": "chrono boost", "cancelled": "cancelled"}
-    notes["untimed"] = "ready then; its build time is not known"
-    notes["becomes"] = f"becomes a {step.get('becomes', {}).get('name')}"
-    return " ".join([step["name"], *(f"({note})" for key, note in notes.items() if key in step)])

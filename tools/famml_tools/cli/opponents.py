@@ -1,12 +1,12 @@
 """`famml opponents`, and the ids that `famml import --opponent` gives them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from famml_tools.cli.options import Home, Json, open_store, up_to_date
-from famml_tools.cli.output import clock, counted, dump, say, table, tell
+from famml_tools.cli.output import counted, dump, say, table, tell
 from famml_tools.errors import Failure, Usage
 
 if TYPE_CHECKING:
@@ -69,68 +69,27 @@ def keep_ids(store: "Store", names: Mapping[str, str]) -> None:
 
 
 def _list(found: Sequence[Row]) -> None:
+    from famml_tools.games.sc2.opponent_page import score
+
     def line(row: Row) -> list[Any]:
         used = (f"{each['name']} {each['games']}" for each in row["tactics"] if each["games"])
         matchups = " ".join(each["matchup"] for each in row["matchups"])
-        return [row["name"], row["games"], _score(row), matchups, ", ".join(used)]
+        return [row["name"], row["games"], score(row), matchups, ", ".join(used)]
 
     table(["name", "games", "won-lost", "matchups", "tactics"], map(line, found))
 
 
 def _show(found: Row) -> None:
+    from famml_tools.games.sc2.opponent_page import AS_SEEN, sections
+
     engines = ", ".join(f"{engine} {count}" for engine, count in found["engines"].items())
     games = counted(found["games"], "game")
     say(f"{found['name']}: {games} ({engines}), won {found['wins']}, lost {found['losses']}")
     if found["engines"].keys() != {"replay"}:
-        say("Of a match played, this has only what the bot saw, at the time that it saw it.")
-
-    def part(key: str, headings: str, line: Callable[[Row], Iterable[Any]], most: int = 0) -> None:
+        say(AS_SEEN)
+    for section in sections(found, OPENINGS_SHOWN):
         say("")
-        if rows := found[key][: most or None]:
-            table(headings.split(", "), ([*line(row)] for row in rows))
-        if more := len(found[key]) - len(rows):
-            say(f"and {more} more, which --json gives")
-        if lacking := found["lacking"].get(key):
-            say(f"For {key.replace('beaten_by', 'what beats them')}, famml lacks {lacking}.")
-
-    def kind(row: Row) -> str:
-        start = row.get("workers") not in (None, 12) and f", {row['workers']} workers"
-        return f"{row['matchup']} {row['engine']}{start or ''}"
-
-    part("matchups", "matchup, games, won-lost", lambda r: (r["matchup"], *_record(r)))
-    part("maps", "map, games, won-lost", lambda r: (r["map"], *_record(r)))
-    part(
-        "openings",
-        "opening, in, games, won-lost",
-        lambda r: (r["name"], kind(r), *_record(r)),
-        OPENINGS_SHOWN,
-    )
-    part("tactics", "tactic, games, won-lost", lambda r: (r["name"], _part(r), _score(r)))
-    part(
-        "timings",
-        "timing, in, usual, earliest, games",
-        lambda r: (r["name"], kind(r), clock(r["second"]), clock(r["earliest"]), _part(r)),
-    )
-    part("armies", "unit, in, usually, games", lambda r: (r["name"], kind(r), r["count"], _part(r)))
-    part(
-        "beaten_by",
-        "beaten by, kind, lost",
-        lambda r: (r["name"], r["kind"], f"{r['losses']} of {r['games']}"),
-    )
-    part(
-        "choices",
-        "our choice, in, games, we won-lost",
-        lambda r: (f"{r['decision']} = {r['option']}", r["engine"], *_record(r)),
-    )
-
-
-def _record(row: Row) -> tuple[int, str]:
-    return row["games"], _score(row)
-
-
-def _score(row: Row) -> str:
-    return f"{row['wins']}-{row['losses']}"
-
-
-def _part(row: Row) -> str:
-    return f"{row['games']} of {row['of']}"
+        if section.table:
+            table(*section.table)
+        for line in section.note.splitlines():
+            say(line)

@@ -1,12 +1,13 @@
 """`famml tournament`, `report` and `watch`."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from famml_tools.cli.options import Home, Json, Mqtt, Scheduler, Seed, open_store
-from famml_tools.cli.output import answer, complain, dump, say, table, tell
+from famml_tools.cli.output import answer, complain, counted, dump, progress, say, table, tell
 
 if TYPE_CHECKING:
     from famml_tools.tournament import Results
@@ -84,14 +85,20 @@ def report(
         str | None, Argument(help="One tournament's name or file. [default: the whole home]")
     ] = None,
     output: Annotated[Path, Option("--output", "-o", help="The file.")] = Path("report.html"),
+    pages: Annotated[
+        int | None,
+        Option(min=0, metavar="N", help="Review only the latest N games. [default: all]"),
+    ] = None,
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Write one HTML page of standings, curves, rules and matches, which works offline."""
+    """Write one HTML page of games, opponents, standings and rules, which works offline."""
     from famml_tools.report import write_report
 
-    matches = write_report(output, open_store(home), tournament)
-    line = f"Wrote {output}, of {matches:,} match{'es' * (matches != 1)}. Open it in a browser."
+    with progress("Writing the report") as advance:
+        cores = os.cpu_count() or 1
+        matches = write_report(output, open_store(home), tournament, pages, cores, advance)
+    line = f"Wrote {output}, of {counted(matches, 'game')}. Open it in a browser."
     answer(json, {"output": str(output), "matches": matches}, line)
 
 

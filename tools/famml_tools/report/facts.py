@@ -1,13 +1,12 @@
-"""What the page shows, as JSON values: one part for each tournament, and for each game played."""
+"""What the report lists, as JSON values: a part for each tournament and each game of a home."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from famml_bots.game import Game, games
+from famml_bots.game import Game, Opponent, games
+from famml_core import Rule
 from famml_core.schema.rules import wilson
 from famml_tools.errors import named
 from famml_tools.tournament.folder import Folder
@@ -16,47 +15,71 @@ from replay_store import Header, Store, recall
 
 Facts = dict[str, Any]
 
-EPISODES_IN_FULL, EVENTS_SHOWN = 40, 500
-"""Events are shown for the latest episodes of each part, so that the page stays quick."""
+GAME_KINDS = ("play", "replay")
+"""The episodes that are games, unlike a rule that was taught."""
+OTHER_SIDE = {"victory": "defeat", "defeat": "victory", "tie": "tie"}
 EVIDENCE_SHOWN = 12
 CURVE_POINTS = 200
 SCORES = {"victory": 1.0, "tie": 0.5, "defeat": 0.0}
 
 
-def of_tournament(folder: Folder) -> Facts:
+class Part(NamedTuple):
+    facts: Facts
+    stores: Sequence[Store]
+    """Where its episodes are."""
+    opponents: Sequence[Opponent] = ()
+
+
+def of_tournament(folder: Folder) -> Part:
     results = folder.results()
     plan, counted = results.plan, {each.number for each in results.matches}
     stores = {player.name: Store(folder.home(player.name)) for player in plan.players}
-    episodes = [id for each in results.records for id in each.episodes if id]
     game = games()[named("game", plan.game, games())]
-    return results.to_json() | {
+    facts = results.to_json() | {
+        "key": f"tournament-{plan.name}",
         **_described(game),
         "learners": [_curve(name, results.engine, s) for name, s in results.learners.items()],
-        "rules": [r for name, store in stores.items() for r in _rules(store, game, name)],
+        "rules": [
+            _rule(rule, name)
+            for name, store in stores.items()
+            if store.snapshot_path(game.name).exists()
+            for rule in recall(store, game.memory).memory.rules()
+        ],
         "matches": [_record(each, each.number in counted) for each in results.records],
-        "events": _events([*stores.values(), folder.unlearned()], game, episodes),
     }
+    return Part(facts, [*stores.values(), folder.unlearned()])
 
 
-def of_home(store: Store) -> Iterator[Facts]:
+def of_home(store: Store, memory_of: Callable[[str], Any]) -> Iterator[Part]:
     for game in games().values():
-        headers, rules = store.headers(store.paths(game.name, "play")), _rules(store, game, "")
+        if not (store.paths(game.name) or store.snapshot_path(game.name).exists()):
+            continue
+        memory = memory_of(game.name)
+        headers = [
+            each for each in store.headers(store.paths(game.name)) if each.kind in GAME_KINDS
+        ]
+        rules, opponents = [_rule(each) for each in memory.rules()], [*game.opponents(memory)]
+        met: dict[str, dict[str, str]] = {}
+        for each in opponents:
+            for id in each.episodes:
+                met.setdefault(id, {})[each.name.casefold()] = each.name
         scores: dict[tuple[str, str], list[float]] = {}
         for header in headers:
-            if header.result in SCORES:
-                key = _names(header)[0], header.engine
+            if header.kind == "play" and header.result in SCORES:
+                key = _names(header, {})[0], header.engine
                 scores.setdefault(key, []).append(SCORES[header.result])
         if headers or rules:
             engines = {each.engine for each in headers} | {rule["engine"] for rule in rules}
-            yield {
-                "name": f"This home's {game.name}",
+            facts = {
+                "key": game.name,
+                "name": f"This home's {game.title or game.name}",
                 **_described(game),
                 "engine": ", ".join(sorted(engines)),
                 "learners": [_curve(*key, each) for key, each in scores.items()],
                 "rules": rules,
-                "matches": [_header(number, each) for number, each in enumerate(headers, 1)],
-                "events": _events([store], game, [each.id for each in headers]),
+                "matches": [_header(each, met.get(each.id, {})) for each in headers],
             }
+            yield Part(facts, [store], opponents)
 
 
 def _described(game: Game) -> Facts:
@@ -80,21 +103,17 @@ def _curve(name: str, engine: str, scores: Sequence[float]) -> Facts:
     return {"name": name, "engine": engine, "window": window, "points": points}
 
 
-def _rules(store: Store, game: Game, owner: str) -> list[Facts]:
-    if not store.snapshot_path(game.name).exists():
-        return []
-    return [
-        rule.to_json() | {"owner": owner, "episodes": rule.episodes[-EVIDENCE_SHOWN:]}
-        for rule in recall(store, game.memory).memory.rules()
-    ]
+def _rule(rule: Rule, owner: str = "") -> Facts:
+    return rule.to_json() | {"owner": owner, "episodes": rule.episodes[-EVIDENCE_SHOWN:]}
 
 
 def _record(record: Record, counted: bool) -> Facts:
+    results = {None: ["tie", "tie"], 0: ["victory", "defeat"], 1: ["defeat", "victory"]}
     return {
-        "number": record.number,
+        "key": str(record.number),
         "players": record.players,
         "races": record.races,
-        "winner": record.winner,
+        "results": [None, None] if record.status == "void" else results[record.winner],
         "counted": counted,
         "text": record.text + ("" if counted or record.status == "void" else " (not counted)"),
         "map": record.map,
@@ -106,33 +125,32 @@ def _record(record: Record, counted: bool) -> Facts:
     }
 
 
-def _header(number: int, header: Header) -> Facts:
-    names = _names(header)
+def _header(header: Header, met: Mapping[str, str]) -> Facts:
+    players = header.players or [{}]
+    teams = [each.get("team", min(place, 1)) for place, each in enumerate(players)]
+    results = [
+        each.get("result", OTHER_SIDE.get(header.result or "") if place else header.result)
+        for place, each in enumerate(players)
+    ]
     return {
-        "number": number,
-        "players": names,
-        "races": [player.get("race", "") for player in header.players],
-        "text": f"{' against '.join(names)}: {header.result or header.status}",
+        "key": header.id,
+        "players": _names(header, met),
+        "races": [each.get("race") or "" for each in players],
+        "results": results,
         "map": header.map,
         "seconds": header.seconds,
         "engine": header.engine,
-        "timeline": [],
+        "played": header.played,
         "episodes": [header.id],
+        **({"teams": teams} if len(teams) > 2 else {}),
+        **({"own": True} if header.kind == "play" else {"file": header.about.get("file")}),
+        **({"status": header.status} if header.status != "finished" else {}),
     }
 
 
-def _names(header: Header) -> list[str]:
-    return [player["name"] for player in header.players] or ["bot"]
-
-
-def _events(stores: Sequence[Store], game: Game, ids: Sequence[str]) -> Mapping[str, Facts]:
-    found = {}
-    for store in stores:
-        paths: Mapping[str, Path] = store.paths(game.name)
-        for header, events in store.tables(
-            paths[id] for id in ids[-EPISODES_IN_FULL:] if id in paths
-        ):
-            headings, rows = game.tell(header, events)
-            shown = list(islice(rows := iter(rows), EVENTS_SHOWN))
-            found[header.id] = {"headings": headings, "rows": shown, "whole": not any(rows)}
-    return found
+def _names(header: Header, met: Mapping[str, str]) -> list[str]:
+    """As the opponents' pages have them. `met` has those of this game, by their lower case."""
+    names = [each["name"] or f"player {n}" for n, each in enumerate(header.players, 1)] or ["bot"]
+    if header.kind == "play" and len(met) == 1 and len(names) == 2:
+        return [names[0], *met.values()]  # A bot may know its opponent by an id.
+    return [met.get(name.casefold(), name) for name in names]

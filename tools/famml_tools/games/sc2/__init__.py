@@ -44,4 +44,6 @@ class StarCraft(Game):
     settle = deferred("famml_tools.games.sc2.match:settle")
     warm_up = deferred("famml_tools.games.sc2.match:warm_up")
     tell = deferred("famml_tools.games.sc2.timelines:timeline")
+    page = deferred("famml_tools.games.sc2.game_page:page")
+    opponents = deferred("famml_tools.games.sc2.opponent_page:opponents")
     commands = deferred("famml_tools.cli.sc2:COMMANDS")
