@@ -16,10 +16,10 @@ class Trials(NamedTuple):
     weight: Doubles
 
     def joined(self, later: "Trials") -> "Trials":
-        return self._make(map(np.append, self, later))
+        return Trials(*(np.concatenate(both) for both in zip(self, later, strict=True)))
 
     def only(self, rows: Ints | Bools) -> "Trials":
-        return self._make(each[rows] for each in self)
+        return Trials(self.option[rows], self.credit[rows], self.weight[rows])
 
 
 def evidence(trials: Trials, passed: Bools, known: Bools, signal: float) -> Doubles:
