@@ -50,23 +50,27 @@ def repeat(path, games):
 
 
 def opening(browser, path):
-    """Seconds until the whole file is loaded and drawn, and then until a game's page is."""
+    """Seconds until the whole file is loaded and drawn, their CPU, and then until a game's page."""
     page = browser.new_page(offline=True)
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable")
     page.goto(path.as_uri())
     loaded = page.evaluate(PAINTED)
+    metrics = {m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]}
     clicked = page.evaluate("document.querySelector('#matches tbody a').click(), performance.now()")
     page.wait_for_selector("#matches", state="detached")
     shown = page.evaluate(PAINTED) - clicked / 1000
     page.close()
-    return loaded, shown
+    return loaded, metrics["ProcessTime"], shown
 
 
 def measure(path):
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-        loads, games = zip(*(opening(browser, path) for _ in range(RUNS)), strict=True)
+        loads, cpus, games = zip(*(opening(browser, path) for _ in range(RUNS)), strict=True)
     print(f"  Chromium loads and draws it in {median(loads):.2f} s (at most {max(loads):.2f} s),")
+    print(f"  with {median(cpus):.2f} s of the page's CPU,")
     print(f"  and a game's page in {median(games):.2f} s; medians of {RUNS}")
 
 

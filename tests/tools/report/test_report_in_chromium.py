@@ -103,7 +103,8 @@ def test_a_rule_leads_to_the_matches_behind_it(opened, tmp_path):
     page.locator("#rules tbody a").click()
     page.locator("#evidence tbody a").first.click()
     expect(page.locator("h1")).to_contain_text("MemBot")
-    page.get_by_text("Show all").click()
+    for button in page.get_by_text("Show all").all():
+        button.click()
     assert rules[0]["if"]["weapon"] in page.locator("main table").inner_text()
 
 
@@ -140,7 +141,7 @@ def test_a_keyboard_finds_a_lost_replay_and_back_and_reload_keep_the_place(opene
         expect(page.locator("h1")).to_contain_text("Bob beat Ada")
         expect(section(page, "Findings")).to_contain_text("6 Marines")
         expect(section(page, "Fights of Ada").locator("tbody tr")).to_have_text(
-            "5:006 Marines300nothing0"
+            "5:006 Marines (300)nothing"
         )
         expect(section(page, "Map of the fights").locator("circle")).to_have_text("5:00")
         expect(section(page, "Chance to win").locator("polyline")).to_have_count(2)

@@ -17,9 +17,13 @@ function el(tag, attributes = {}, ...children) {
   return node;
 }
 
-// A table that is too wide scrolls by itself. A short cell stays on one line, and any other may break.
+// A table that is too wide scrolls by itself. Only a cell with a very long word breaks within words.
 function table(headings, rows, kind = "") {
-  const cell = (content) => el("td", typeof content !== "object" && `${content}`.length < 9 ? { class: "short" } : {}, content);
+  function cell(content) {
+    const node = el("td", {}, content), text = node.textContent;
+    node.className = /\S{20}/.test(text) ? "long" : text.length < 10 ? "short" : "";
+    return node;
+  }
   return el("div", { class: "scroll" }, el("table", { class: kind },
     headings.length > 0 && el("thead", {}, el("tr", {}, headings.map((text) => el("th", { scope: "col" }, text)))),
     el("tbody", {}, rows.map((row) => el("tr", {}, row.map(cell))))));

@@ -56,7 +56,7 @@ function sideOf(match, side) {
   const team = (place) => match.teams?.[place] ?? place, places = [...match.players.keys()];
   const ours = [side, ...places.filter((place) => place !== side && team(place) === team(side))];
   const theirs = places.filter((place) => team(place) !== team(side));
-  const letters = (some) => some.map((place) => match.races[place]?.[0] ?? "?").join("");
+  const letters = (some) => some.map((place) => match.races[place]?.[0]?.toUpperCase() ?? "?").join("");
   return {
     match, name: match.players[side], result: match.results[side] ?? "none",
     seen: side === 0 || !match.own, // A played match is told from its bot's side, unless a player is asked for.

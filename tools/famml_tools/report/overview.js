@@ -18,7 +18,7 @@ const SPLITS = [
   ["cross", "Cross table", "against", (match, side) => match.players[1 - side], (against) => ({ against })],
   ["by-map", "By map", "on", (match) => match.map, (map) => ({ map })],
   ["by-race", "By the opponent's race", "against", (match, side) => match.races[1 - side],
-    (race) => ({ matchup: `v${race[0]}` })],
+    (race) => ({ matchup: `v${race[0].toUpperCase()}` })],
 ];
 
 function split(part, [id, title, preposition, keyOf, filterOf]) {

@@ -22,7 +22,7 @@ def batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
 def pack(pages: Mapping[str, Iterable[Section]]) -> str:
     """Each page's sections by its key, as `unpack` of the script reads them."""
     plain = [(key, [*map(_plain, sections)]) for key, sections in pages.items()]
-    text = json.dumps(plain, separators=(",", ":"), allow_nan=False)
+    text = json.dumps(plain, separators=(",", ":"), allow_nan=False, default=float)
     return base64.b64encode(zlib.compress(text.encode())).decode()
 
 

@@ -21,7 +21,7 @@ const endsInProse = (columns) => columns.length > 2 && columns.at(-1).some((cell
 function folded(id, headings, columns) {
   const rows = columns[0].map((_, at) => columns.map((column) => column[at]));
   const kind = endsInProse(columns) ? "prose" : "";
-  if (rows.length <= ROWS + 1 || asked(id)) return table(headings, rows, kind);
+  if (rows.length <= 2 * ROWS || asked(id)) return table(headings, rows, kind);
   const node = el("div", { tabindex: -1 }, table(headings, rows.slice(0, ROWS), kind), el("p", {}, el("button", { onclick: () => {
     amend({ [id]: "all" });
     node.replaceChildren(table(headings, rows, kind));
@@ -48,7 +48,7 @@ function partPage(part) {
   const lists = [
     part.matches.length > 0 && gameList(part), recordsOf(part).size > 0 && playerList(part),
     part.rules.length > 0 && ruleList(part)].filter(Boolean);
-  const jump = (node) => link(node.firstChild.textContent, part, { at: node.id });
+  const jump = (node) => link(node.querySelector("h2").firstChild.data, part, { at: node.id });
   return {
     title: part.name, engine: part.engine,
     about: [el("p", {}, `${part.title}, ${counted(part.matches.length, "game")}, as of ${FACTS.written}.${caveat}`),
@@ -71,7 +71,7 @@ async function gamePage(part, key) {
   const isLeftOut = FACTS.pages !== null && place < part.matches.length - FACTS.pages;
   for (const [side, id] of match.episodes.entries()) {
     if (!id) continue;
-    if (match.episodes.length > 1) body.push(el("h2", {}, `As ${match.players[side]} saw it`), el("p", {}, `Episode ${id}`));
+    if (match.episodes.length > 1) body.push(el("div", {}, el("h2", {}, `The side of ${match.players[side]}`), el("p", {}, `Episode ${id}`)));
     if (PACKS.has(id)) body.push(...sections(part, await unpack(PACKS.get(id), id), `${side}-`));
     else body.push(el("p", {}, isLeftOut
       ? `This report reviews only the latest ${counted(FACTS.pages, "game")}. For all, run famml report without --pages.`

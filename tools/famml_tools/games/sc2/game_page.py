@@ -98,9 +98,9 @@ def _findings(reviews: Mapping[str, Review]) -> Section:
 
 def _chance(reviews: Mapping[str, Review], end: float) -> Iterator[Section]:
     lines = {
-        name: _sampled(*(np.array(each["chance"]) * (1, 100)).T, end, 0)
+        name: _sampled([at for at, _ in chance], [100 * p for _, p in chance], end, 0)
         for name, each in reviews.items()
-        if each["chance"]
+        if (chance := each["chance"])
     }
     if lines:
         yield Section("Chance to win", lines=lines, axes=_axes(end, "%"))
@@ -150,12 +150,11 @@ def _fights(review: Review, course: Course, names: Mapping[int, str]) -> Iterato
         spots={name: ours, enemies: theirs},
     )
     rows = [
-        [clock(each["start"])]
-        + [
-            cell
-            for key in ("lost", "killed")
-            for cell in (units(each[key], 2), each[f"{key}_value"])
-        ]
-        for each in fights
+        [clock(each["start"]), _losses(each, "lost"), _losses(each, "killed")] for each in fights
     ]
-    yield Section(f"Fights of {name}", table=(["time", "lost", "worth", "killed", "worth"], rows))
+    note = "With their worth in minerals and gas."
+    yield Section(f"Fights of {name}", note, (["time", "lost", "killed"], rows))
+
+
+def _losses(fight: Review, key: str) -> str:
+    return units(fight[key], 2) + f" ({fight[f'{key}_value']:,})" * bool(fight[key])
