@@ -78,7 +78,6 @@ def timings(home: Path, matches: int) -> Iterator[tuple[str, float]]:
         "episodes export -o all.parquet",
         "rules",
         "predict --seen Reaper@2:30,Factory@3:10",
-        "report",
     ):
         yield line, command(home, line)
     fill(store, 1)
