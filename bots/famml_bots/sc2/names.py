@@ -54,9 +54,12 @@ def type_named(thing: Named) -> str:
             except Misspelt:
                 continue
             return ALIASES.get(name, name)
+    from sc2.dicts.unit_unit_alias import UNIT_UNIT_ALIAS
     from sc2.ids.unit_typeid import UnitTypeId
     from sc2.ids.upgrade_id import UpgradeId
 
+    if plain := UNIT_UNIT_ALIAS.get(UnitTypeId.__members__.get(word.upper())):
+        return type_named(plain)
     if word.upper() in UnitTypeId.__members__ or word.upper() in UpgradeId.__members__:
         return word
     raise Misspelt(word, known)

@@ -1,6 +1,6 @@
 """What has been seen of an opponent, and where."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from famml_bots.sc2.names import type_named
@@ -25,7 +25,9 @@ class Scouted(dict[str, list[float]]):
         """When the main and the natural were looked over. What did not show was not there."""
 
     @classmethod
-    def of(cls, seen: Mapping[Any, Iterable[Any]]) -> "Scouted":
+    def of(
+        cls, seen: Mapping[Any, Iterable[Any]], named: Callable[[Any], str] = type_named
+    ) -> "Scouted":
         """From `{"Barracks": [65, (70, "proxy")], "nothing": [(95, "natural")]}`.
 
         Whoever names a thing in the main or the natural has looked that place over.
@@ -35,7 +37,7 @@ class Scouted(dict[str, list[float]]):
             return seen
         scouted = cls()
         for thing, sightings in seen.items():
-            name = NOTHING if str(thing).casefold() == NOTHING else type_named(thing)
+            name = NOTHING if str(thing).casefold() == NOTHING else named(thing)
             for each in sightings:
                 second, place = each if isinstance(each, tuple | list) else (each, None)
                 place = place and spelled(place, PLACES)

@@ -164,6 +164,7 @@ def test_a_new_opponent_is_expected_to_have_buildings_and_upgrades_at_this_patch
     assert all(memory.expects(name, 0) == p for name, p in memory.hidden().has.items())
     assert memory.price(UnitTypeId.MARINE) == (65, 5, 1)
     assert (memory.price("Queen"), memory.price(UpgradeId.STIMPACK)) == ((175, 0, 2), (100, 100, 0))
+    assert memory.facts.order_named("Viking") == "VikingFighter"
     with pytest.raises(ValueError, match="nearest valid word is 'Marine'"):
         memory.expects("Marnie")
 

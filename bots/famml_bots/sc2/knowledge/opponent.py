@@ -21,7 +21,7 @@ from famml_bots.sc2.knowledge.meetings import Meetings
 from famml_bots.sc2.knowledge.outlines import OUTLINED_SECONDS, Outline
 from famml_bots.sc2.knowledge.sides import Sides
 from famml_bots.sc2.knowledge.tactics import TACTICS, Made, proven
-from famml_bots.sc2.names import Sightings
+from famml_bots.sc2.names import Named, Sightings, type_named
 from famml_bots.sc2.roster import RACE_OF, ROSTERS
 from famml_bots.sc2.scouted import Scouted
 from famml_core import Episode, Timelines
@@ -77,6 +77,13 @@ class OpponentModel:
     ) -> None:
         """`games` are the opponent's own, played or replayed, the latest last."""
         self.of = cache(lambda race: RaceModel(race, recall(race), needs, versus, meetings, games))
+
+    def named(self, thing: Named) -> str:
+        """As history spells it: upgrades are in no roster, and follow no one letter case."""
+        if (name := type_named(thing)) in RACE_OF:
+            return name
+        known = (each for race in ROSTERS for each in self.of(race).names)
+        return next((each for each in known if each.casefold() == name.casefold()), name)
 
     def infer(self, race: str, seen: Sightings, at: float, until: float | None = None) -> Inference:
         """What they have made by second `at`; or, going by the sightings so far, by `until`."""

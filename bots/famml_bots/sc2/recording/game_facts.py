@@ -11,7 +11,7 @@ from sc2.ids.unit_typeid import UnitTypeId
 from sc2.ids.upgrade_id import UpgradeId
 from sc2.unit import Unit
 
-from famml_bots.sc2.names import Named, type_named
+from famml_bots.sc2.names import NICKNAMES, Named, type_named
 from famml_bots.sc2.replays.forms import DRONELESS, UNITS_AN_ORDER
 from famml_bots.sc2.roster import MADE_OF, ROSTERS, STARTING, UPGRADED_FROM
 from famml_core import Range, Rule
@@ -66,7 +66,8 @@ class GameFacts:
         self.made = {ability: name for name, ability in reversed(self.abilities.items())}
         """What each order makes."""
         self._spelled = {name.lower(): name for name in [*self.units, *self.abilities]}
-        self._spelled |= {raw[id].name.lower(): name for id, name in plain.items()}
+        self._plain = {raw[id].name.lower(): name for id, name in plain.items()}
+        self._spelled |= self._plain | {word.lower(): name for word, name in NICKNAMES.items()}
         self._spelled |= {each.name.lower(): each.name for each in self._upgrades}
 
     def of(self, unit: Unit) -> str:
@@ -80,7 +81,8 @@ class GameFacts:
     def order_named(self, thing: Named) -> str:
         """The name under which a unit or upgrade is ordered. Raises a `ValueError` if unknown."""
         word = thing if isinstance(thing, str) else thing.name
-        return self._spelled.get(word.lower()) or type_named(thing)
+        names = self._plain if isinstance(thing, UnitTypeId) else self._spelled
+        return names.get(word.lower()) or type_named(thing)
 
     def type_named(self, thing: Named) -> str:
         """The name under which it is seen."""

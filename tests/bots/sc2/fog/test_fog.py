@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sc2.data import Race
 from sc2.ids.unit_typeid import UnitTypeId
+from sc2.ids.upgrade_id import UpgradeId
 
 from famml_bots.sc2 import Sc2Memory
 from famml_bots.sc2.roster import ROSTERS
@@ -162,6 +163,14 @@ def test_the_library_takes_names_and_ids_as_people_write_them_and_refuses_the_re
         assert shipped.predict(race, versus, {name: [300]}, 310, 400).units["Banshee"] > 0.3
         assert shipped.needs(name) == {"Starport", "StarportTechLab"}
         assert shipped.openings(race, versus) == shipped.openings("Terran", "Zerg") != []
+    for race, typed, name in [
+        ("Zerg", UnitTypeId.BANELINGBURROWED, "Baneling"),
+        ("Zerg", UnitTypeId.SPINECRAWLERUPROOTED, "SpineCrawler"),
+        ("Zerg", "ZerglingMovementSpeed", "zerglingmovementspeed"),
+        ("Terran", UnitTypeId.ORBITALCOMMANDFLYING, "OrbitalCommand"),
+        ("Terran", UpgradeId.STIMPACK, "Stimpack"),
+    ]:
+        assert shipped.infer(race, "Zerg", {typed: [200]}, 210).has[name] == 1
     assert shipped.trade(UnitTypeId.IMMORTAL, "roaches") > 0.6
     for ask in shipped.needs, lambda name: shipped.infer("Terran", "Zerg", {name: [1]}, 2):
         with pytest.raises(ValueError, match="the nearest valid word is 'Banshee'"):
