@@ -35,6 +35,7 @@ from replay_store.files import (
 from replay_store.header import Header
 from replay_store.journal import Journal, lock_of, read_journal, release
 from replay_store.listing import Listing
+from replay_store.snapshots import write_snapshot
 
 _PLAIN_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
 _OWN_FILES = ("famml.json", "memory/*.arrow", "journal/*.arrows", "episodes/*/*/*.parquet")
@@ -181,11 +182,10 @@ class Store:
         return self.home / "inherited" / f"{game}.arrow"
 
     def keep_inherited(self, game: str) -> None:
-        """Keep a snapshot of format 1 for good, if it holds what no episode does."""
+        """Keep for good what a snapshot of format 1 holds and no episode does."""
         with self.guarding(snapshot := self.snapshot_path(game)):
-            if format1.outlives(snapshot, self.paths(game)):
-                with replacing(self.inherited_path(game)) as file:
-                    file.write(snapshot.read_bytes())
+            if kept := format1.inheritance(snapshot, self.paths(game)):
+                write_snapshot(self.inherited_path(game), kept)
 
     @contextmanager
     def consolidating(self, game: str) -> Iterator[None]:

@@ -9,6 +9,7 @@ import pytest
 from famml_bots.gamebots import DeathmatchMemory
 from famml_bots.sc2 import Sc2Memory
 from famml_tools.cli import run
+from replay_store.format1 import inheritance
 from replay_store.snapshots import read_snapshot
 
 
@@ -78,7 +79,9 @@ def test_what_only_the_snapshot_of_format_1_holds_outlives_every_rebuild(home, c
 
     def lost():
         assert run(["rules", "--home", str(home), "--json"]) == 0
-        rules = json.loads(capsys.readouterr().out)
+        out, errors = capsys.readouterr()
+        rules = json.loads(out)
+        assert "has lost" not in errors
         return [
             old
             for old in map(json.loads, listed)
@@ -100,3 +103,16 @@ def test_a_home_of_format_1_that_has_its_episodes_unlearns_a_forgotten_one(home,
     ids = [each["id"] for each in famml("episodes", "list")]
     famml("episodes", "forget", *ids)
     assert famml("rules") == []
+
+
+@pytest.mark.parametrize(("gone", "engine"), [("2027", "practice"), ("1d8f", "replay")])
+def test_only_the_part_of_a_snapshot_that_lost_an_episode_is_inherited(gone, engine):
+    path = Path(__file__).parent / "homes" / "format-1-inherited" / "memory" / "sc2.arrow"
+    saved = read_snapshot(path)
+    kept = inheritance(path, [id for id in saved["episodes"] if not id.startswith(gone)])
+    part, whole = Sc2Memory(), Sc2Memory()
+    part.restore(kept["memory"])
+    whole.restore(saved["memory"])
+    assert part.rules() == [rule for rule in whole.rules() if rule.engine == engine] != []
+    assert len(kept["episodes"]) == {"practice": 5, "replay": 21}[engine]
+    assert inheritance(path, saved["episodes"]) is None

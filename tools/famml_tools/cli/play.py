@@ -183,5 +183,5 @@ def _show_learned(game: Game, store: "Store", played: list[dict[str, Any]], json
         return
     say("")
     say(f"{counted(len(learned), f'{kind} rule')} learned; the episodes are in {store.home}")
-    if not show_charts(game, learned):
+    if learned and not show_charts(game, learned):
         show_rules(learned)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from famml_tools.cli.options import Home, Json, check_output, consolidated, open_store
+from famml_tools.cli.options import Home, Json, check_output, open_store, up_to_date
 from famml_tools.cli.output import answer, counted
 from famml_tools.errors import Failure
 from famml_tools.outputs import is_starter
@@ -26,7 +26,7 @@ def starter(
     replays = sum(header.kind == "replay" for header in store.headers())
     if not replays:
         raise Failure(f"there are no replays in {store.home}: see famml import")
-    write_starter(output, consolidated(store).memory)
+    write_starter(output, up_to_date(store))
     size = output.stat().st_size
     line = f"Wrote {output}: {size / 1000:,.0f} kB from {counted(replays, 'replay')}."
     answer(json, {"output": str(output), "episodes": replays, "bytes": size}, line)

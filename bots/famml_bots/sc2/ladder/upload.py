@@ -6,7 +6,7 @@ from pathlib import Path
 
 from famml_bots.sc2.memory import Sc2Memory
 from famml_core.schema.rules import TAUGHT
-from replay_store import Store, update
+from replay_store import Store, latest, update
 from replay_store.files import FORMAT, replacing
 from replay_store.memories import Remembered, inherited, load, save
 
@@ -20,7 +20,7 @@ def pack(store: Store, scratch: Path) -> dict[str, Path]:
 
     An empty memory goes too: it takes back a taught rule that has been forgotten since.
     """
-    known = update(store, Sc2Memory)
+    known = latest(store, Sc2Memory)
     learned = set(known.episodes)
     played = store.paths(Sc2Memory.game, "play")
     sent = [played[id] for id in played if id in learned][-MATCHES_SENT:]
