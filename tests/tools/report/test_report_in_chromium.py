@@ -180,7 +180,7 @@ def test_an_opponent_has_a_page_and_an_odd_name_fits_a_phone(opened, imported):
 def test_a_page_that_is_not_there_says_so(opened, imported):
     page = opened(imported, pages=1)
     page.locator("#matches tbody a").last.click()
-    expect(page.locator("main")).to_contain_text("run famml report without --pages")
+    expect(page.locator("main")).to_contain_text("run famml report with a higher --pages")
     page.go_back()
     page.locator("#matches tbody a").first.click()
     expect(section(page, "Workers")).to_be_visible()

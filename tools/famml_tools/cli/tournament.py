@@ -85,10 +85,7 @@ def report(
         str | None, Argument(help="One tournament's name or file. [default: the whole home]")
     ] = None,
     output: Annotated[Path, Option("--output", "-o", help="The file.")] = Path("report.html"),
-    pages: Annotated[
-        int | None,
-        Option(min=0, metavar="N", help="Review only the latest N games. [default: all]"),
-    ] = None,
+    pages: Annotated[int, Option(min=0, metavar="N", help="Review the latest N games.")] = 1000,
     home: Home = None,
     json: Json = False,
 ) -> None:

@@ -27,13 +27,13 @@ def write_report(
     output: str | Path,
     home: Store | str | Path | None = None,
     tournament: str | None = None,
-    pages: int | None = None,
+    pages: int = 1000,
     workers: int = 1,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> int:
     """Report on the whole home, or on one tournament by name or file. Gives how many games.
 
-    With `pages`, only the latest so many games of each part are reviewed. With several `workers`,
+    The latest `pages` games of each part are reviewed. With several `workers`,
     a script must guard its start with `if __name__ == "__main__"`.
     """
     expect_replaceable(Path(output), "a report", is_report)
@@ -86,7 +86,7 @@ def write_report(
     return sum(len(part.facts["matches"]) for part in parts)
 
 
-def _batches(part: Part, pages: int | None) -> Iterator[Batch]:
+def _batches(part: Part, pages: int) -> Iterator[Batch]:
     game, matches = part.facts["game"], part.facts["matches"][::-1][:pages]
     ids: Sequence[str] = [id for each in matches for id in each["episodes"] if id]
     for store in part.stores:

@@ -68,13 +68,13 @@ async function gamePage(part, key) {
   if (!match) return null;
   const course = match.timeline && curve(match.timeline.map((values, side) => [match.players[side], values]), part.course);
   const body = [course && card("course", "Course", "", "", course, true)];
-  const isLeftOut = FACTS.pages !== null && place < part.matches.length - FACTS.pages;
+  const isLeftOut = place < part.matches.length - FACTS.pages;
   for (const [side, id] of match.episodes.entries()) {
     if (!id) continue;
     if (match.episodes.length > 1) body.push(el("div", {}, el("h2", {}, `The side of ${match.players[side]}`), el("p", {}, `Episode ${id}`)));
     if (PACKS.has(id)) body.push(...sections(part, await unpack(PACKS.get(id), id), `${side}-`));
     else body.push(el("p", {}, isLeftOut
-      ? `This report reviews only the latest ${counted(FACTS.pages, "game")}. For all, run famml report without --pages.`
+      ? `This report reviews only the latest ${counted(FACTS.pages, "game")}. For more, run famml report with a higher --pages.`
       : "The episode is no longer in the home, so there is no more to show."));
   }
   const players = match.players.flatMap((name, side) =>
