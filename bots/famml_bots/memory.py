@@ -162,7 +162,12 @@ class GameMemory:
 
     def readings(self, text: str) -> Iterator[Reading]:
         """A text as each kind of rule that can be taught, with its mistakes as such."""
-        return self.semantic.readings(text, self.words())
+        for rule, mistakes in self.semantic.readings(text, self.words()):
+            yield rule, mistakes or [*map(ValueError, self.objections(rule))]
+
+    def objections(self, rule: Rule) -> Iterable[str]:
+        """Why a rule cannot be taught, though each of its terms makes sense."""
+        return ()
 
     def teach(self, store: Store, text: str) -> Rule:
         """Store a person's rule as an episode; raises a `ValueError` that names any mistake."""

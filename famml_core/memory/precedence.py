@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from famml_core.schema.rules import TAUGHT, Rule
+from famml_core.schema.rules import TAUGHT, Range, Rule
 
 PRACTICE = "practice"
 MOD = "mod "
@@ -64,13 +64,17 @@ class Precedence:
 def over(upper: Rule, lower: Rule) -> Rule:
     """Of two rules on one subject the upper, with the lower's conditions where it is silent.
 
-    Flags add up, less those that the upper has shown to be needless. Taught flags stand alone.
+    Flags add up, less those that the upper has shown to be needless. What a taught rule says must
+    be on stands alone. A range with no lower bound keeps the other's.
     """
     given = {**lower.given, **upper.given}
-    for name, flags in lower.given.items():
-        if isinstance(flags, Mapping) and not (upper.engine == TAUGHT and name in upper.given):
-            kept = {flag: on for flag, on in flags.items() if flag not in upper.needless}
-            given[name] = kept | upper.given.get(name, {})
+    for name, term in lower.given.items():
+        above = upper.given.get(name, {})
+        if isinstance(term, Mapping) and not (upper.engine == TAUGHT and any(above.values())):
+            given[name] = {f: on for f, on in term.items() if f not in upper.needless} | above
+        elif isinstance(term, Range) and isinstance(above, Range) and above.low is None:
+            is_below = term.low is not None and above.high is not None and term.low <= above.high
+            given[name] = Range(term.low, above.high) if is_below else above
     return replace(upper, given=given)
 
 

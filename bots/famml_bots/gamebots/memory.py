@@ -13,7 +13,6 @@ from famml_core import Episode, Network, Precedence, ProceduralMemory, Range, Ru
 from famml_core.memory.precedence import is_release, release
 from famml_core.schema.parsing import Words
 from famml_core.schema.rules import TAUGHT
-from replay_store import Store
 
 Each = TypeVar("Each", bound=Knowledge)
 
@@ -59,14 +58,12 @@ class DeathmatchMemory(GameMemory):
     def words(self) -> Words:
         return {"weapon": {*WEAPONS, *(rule.given["weapon"] for rule in self.semantic.rules())}}
 
-    def teach(self, store: Store, text: str) -> Rule:
-        rule = self.semantic.parse(text, self.words())
+    def objections(self, rule: Rule) -> Iterator[str]:
         if "weapon" not in rule.given or isinstance(rule.then["effectiveness"], Range):
-            raise ValueError(
+            yield (
                 "a weapon rule names a weapon and gives one value, as in "
                 "IF weapon = FlakCannon AND distance <= 500 THEN effectiveness = 0.9"
             )
-        return super().teach(store, text)
 
     def habits(self, engine: str, version: str) -> ProceduralMemory:
         """A match's own copy of the habits that are most trusted there."""

@@ -25,13 +25,13 @@ from famml_bots.sc2.knowledge.players import NAMING, Players
 from famml_bots.sc2.knowledge.prices import Prices
 from famml_bots.sc2.knowledge.profiles import profile
 from famml_bots.sc2.knowledge.sides import Sides
-from famml_bots.sc2.knowledge.tech import Tech
+from famml_bots.sc2.knowledge.tech import Tech, needs_of
 from famml_bots.sc2.names import Named, race_named, type_named
 from famml_bots.sc2.recording.events import lessons
 from famml_bots.sc2.replays.copies import Copies
 from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_bots.sc2.replays.orders import Known, Order, orders
-from famml_bots.sc2.roster import ROSTERS
+from famml_bots.sc2.roster import RACE_OF, ROSTERS
 from famml_bots.sc2.scouted import Scouted
 from famml_core import Episode, Network, Rule, SemanticMemory
 from famml_core.schema.parsing import Reading, Words
@@ -80,6 +80,16 @@ class Sc2Memory(GameMemory):
         yield from super().readings(text)
         engines = self.versions.keys() - {"replay"}
         yield choices.reading(text, [self.of(engine, choices.Choices) for engine in engines])
+
+    def objections(self, rule: Rule) -> Iterator[str]:
+        action = rule.then.get("action")
+        if rule.kind == "counter" and not isinstance(rule.given.get("enemy"), str):
+            yield "a counter rule names one enemy, as in IF enemy = Mutalisk THEN Thor"
+        if isinstance(action, tuple):
+            yield "a rule has one outcome: teach a rule for each"
+        for name in needs_of(rule):
+            if name == action or len({RACE_OF.get(name), RACE_OF.get(str(action))} - {None}) > 1:
+                yield f"{action} cannot need {name}: it could never be ordered"
 
     def with_starter(self) -> "Sc2Memory":
         """A view for reading, in which the shipped memory answers what this one cannot."""
@@ -152,7 +162,7 @@ class Sc2Memory(GameMemory):
         Either race may be "Random". The past games of `player`, a name or an id, weigh in.
         """
         model = self._model(race_named(versus), workers, player)
-        return model.predict(race_named(race), Scouted.of(seen), at, until, complete)
+        return model.predict(race_named(race), Scouted.of(seen, model.named), at, until, complete)
 
     def infer(
         self,
@@ -169,7 +179,7 @@ class Sc2Memory(GameMemory):
         The first call for a matchup compiles its graph, so make it before the match starts.
         """
         model = self._model(race_named(versus), workers, player)
-        return model.infer(race_named(race), Scouted.of(seen), at)
+        return model.infer(race_named(race), Scouted.of(seen, model.named), at)
 
     def foresee(
         self, game: ReplayGame, at: float, until: float

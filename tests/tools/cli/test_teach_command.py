@@ -4,8 +4,11 @@ from pathlib import Path
 import pytest
 
 from famml_bots.game import games
+from famml_bots.sc2 import Sc2Memory
+from famml_bots.sc2.knowledge.networks import whole
+from famml_core.schema.parsing import split_rule
 from famml_tools.cli import run
-from replay_store import Store
+from replay_store import Store, recall
 
 BARRACKS = "IF minerals >= 700 AND SupplyDepot THEN Barracks"
 
@@ -51,6 +54,10 @@ def test_it_says_how_to_remove_the_rule(famml):
         (["IF minerals >= 700 THEN Baracks"], "the nearest valid word is 'Barracks'"),
         (["IF minerals >= 700 THEN Xyzzy"], "'Xyzzy' is not known"),
         (["IF weapon = Minigun AND distanse <= 300 THEN effectiveness = 1"], "is 'distance'"),
+        (["IF distance <= 300 THEN effectiveness = 1"], "names a weapon"),
+        (["IF enemy = Mutalisk OR Banshee THEN Thor"], "names one enemy"),
+        (["IF Barracks THEN Barracks"], "Barracks cannot need Barracks"),
+        (["IF minerals >= 50 AND Pylon THEN Marine"], "Marine cannot need Pylon"),
         (["build more pylons"], "IF ... THEN ..."),
         ([BARRACKS, "--game", "ut"], "is not known"),
         ([BARRACKS, "--game", "sc"], "did you mean 'sc2'"),
@@ -90,3 +97,19 @@ def test_a_taught_rule_reaches_a_tournaments_player_through_its_home(famml):
         return store.read(id)[1]["action"].to_pylist().count("SCV")
 
     assert workers_ordered("taught") == 0 < workers_ordered("plain")
+
+
+@pytest.mark.parametrize(
+    ("taught", "counts"),
+    [
+        (["IF minerals <= 900 THEN Barracks"], {"150 <= minerals <= 900", "SupplyDepot"}),
+        (["IF minerals >= 200 AND NOT Factory THEN Barracks"], {"SupplyDepot", "NOT Factory"}),
+        (["IF Refinery THEN Barracks", BARRACKS], {"Refinery", "SupplyDepot"}),
+    ],
+)
+def test_a_taught_rule_drops_nothing_of_which_it_does_not_speak(famml, taught, counts):
+    for text in taught:
+        famml("teach", text)
+    laid = recall(Store(), Sc2Memory).memory.with_starter().for_match("sc2", "5.0.14")
+    price, tech = (laid[kind].retrieve({"action": "Barracks"}) for kind in ("resource", "tech"))
+    assert counts <= set(split_rule(whole(price, tech).text)[0])

@@ -8,6 +8,7 @@ from famml_bots.sc2.knowledge.tech import needs_of
 from famml_bots.sc2.recording.events import SENSES
 from famml_bots.sc2.roster import UNITS
 from famml_core import Name, Network, Number, Rule, Schema, SemanticMemory, Symbol
+from famml_core.schema.rules import TAUGHT
 
 ACTION = Name("action")
 
@@ -28,8 +29,10 @@ def whole(price: Rule, tech: Rule | None) -> Rule:
     given = {
         name: term for name, term in price.given.items() if (name, term) != ("supply", (0, None))
     }
-    needs = tech.given if tech and tech.given["has"] and "has" not in given else {}
-    return replace(price, given=given | dict(needs))
+    own = given.get("has", {})
+    if tech and tech.given["has"] and (tech.engine == TAUGHT or not any(own.values())):
+        given["has"] = {**tech.given["has"], **own}
+    return replace(price, given=given)
 
 
 def needs(semantic: SemanticMemory, name: str) -> frozenset[str]:
