@@ -23,7 +23,8 @@ def test_each_race_holds_the_hardest_rush_and_destroys_the_last_building(tmp_pat
     bot = FammlBot(tmp_path, seed=0)
     assert play(bot, race, versus, AIBuild.Rush) == Result.Victory
     (episode,) = bot.recorder.store.playback()
-    decisions = [event for event in episode if event["event"] != "seen"]
+    noticed = {"seen", "note", "totals", "ordered", "started", "finished", "died"}
+    decisions = [event for event in episode if event["event"] not in noticed]
     assert {event["event"] for event in decisions} == {"opening", "order", "mix", "attack"}
     assert all(event["rule"] for event in decisions)
 
