@@ -107,6 +107,8 @@ def _part(loops: Any, **columns: Any) -> pa.Table:
 
 def _played_in_format_1(events: pa.Table) -> list[pa.Table]:
     paid = events.filter(pc.equal(events["outcome"], "paid"))
+    pairs = paid.filter(pc.is_in(paid["action"], pa.array([*forms.UNITS_AN_ORDER])))
+    paid = pa.concat_tables([paid, pairs])
     seen = events.filter(pc.equal(events["event"], "seen"))
     return [
         _part(paid["loop"], event="ordered", player=US, type=paid["action"]),

@@ -152,6 +152,26 @@ def test_a_replay_blames_detection_only_while_there_is_none(reviewer):
     assert first(born(loop(390), 98, "Raven", 1)) == "fight"
 
 
+def test_mules_make_up_for_a_terrans_fewer_workers(shared, reviewer):
+    """Clem has MULEs and 36 SCVs to 53 Drones. SHIN's all-in has 11 Drones to 19."""
+
+    def short_of_workers(id):
+        reviews = reviewer.review(read((shared / f"recent-replays/{id}.SC2Replay").read_bytes()))
+        return [r["name"] for r in reviews for f in r["findings"] if f["kind"] == "few_workers"]
+
+    assert short_of_workers("5dac8b16d38b") == []
+    assert short_of_workers("0bc2eba1cbf5") == ["SHIN"]
+
+
+def test_a_replay_that_names_no_killers_says_what_it_cannot_show(reviewer):
+    def notes(**by):
+        slain = [born(1, 99, "Zealot", 2), born(1, 100, "Marine", 1)]
+        data = game(more=[*slain, died(loop(200), 100, killer_player=2, **by)])
+        return " ".join(reviewer.review(read(data))[0]["notes"])
+
+    assert "cannot show a rush" in notes() and "cannot show a rush" not in notes(killer=99)
+
+
 def test_the_chance_is_learned_from_a_homes_replays(tmp_path):
     """In these games the side with the larger army loses, as the starter would never say."""
 
@@ -225,6 +245,20 @@ def test_a_taught_rule_is_refused_and_rows_that_say_too_little_are_passed_over(t
     assert run(["review", odd, rule, "--home", str(tmp_path), "--json"]) == 1
     out, errors = capsys.readouterr()
     assert [each["fights"] for each in json.loads(out)] == [[]] and "no game" in errors
+
+
+def test_a_match_that_broke_off_at_its_start_is_not_taken_for_an_old_one(tmp_path, capsys):
+    players = [{"name": "Bot", "race": "Terran"}, {"name": "Foe", "race": "Zerg"}]
+    header = Header(game="sc2", kind="play", engine="practice", version="1", players=players)
+    with Store(tmp_path).record(header, ORDER) as journal:
+        journal.append({"loop": 0, "event": "note"})
+        id = journal.finish().id
+    assert [run([each, id, "--home", str(tmp_path)]) for each in ("review", "build-order")] == [
+        0,
+        0,
+    ]
+    said = "".join(capsys.readouterr())
+    assert "broke off before" in said and "earlier famml" not in said
 
 
 def test_a_match_of_format_1_says_what_it_lacks(reviewer):

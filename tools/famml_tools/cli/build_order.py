@@ -35,6 +35,7 @@ def build_order(
     json: Json = False,
 ) -> None:
     """List what each player ordered, when, and at what supply."""
+    from famml_bots.sc2.event_table import is_whole
     from famml_bots.sc2.replays.game import ReplayGame
     from famml_bots.sc2.review.build_order import build_orders
     from famml_bots.sc2.roster import ROSTERS
@@ -59,6 +60,8 @@ def build_order(
             continue
         elif isinstance(game.episode, ReplayGame) and not game.episode.life.standard:
             tell(f"{game.label} is a co-op, arcade or resumed game, so its times may be off.")
+        elif found[0]["steps"] and not is_whole(game.episode):
+            tell(f"An earlier famml recorded {game.label}, with only some orders and no supply.")
         builds += found
     if builds and player is not None:
         builds = of_player(builds, player)

@@ -61,10 +61,12 @@ class GameArguments:
         for argument in self._arguments:
             is_id = _ID.fullmatch(argument) and not os.path.lexists(argument)
             for stored, path in self._stored(argument) if is_id else self._files(argument):
-                if stored[0].game == "sc2":
-                    yield Given(_episode(stored), path)
-                else:
+                if stored[0].game != "sc2":
                     self.refuse(argument, "it is not a game of StarCraft II")
+                elif stored[0].kind not in ("play", "replay"):
+                    self.refuse(argument, "it is something that was taught, and no game")
+                else:
+                    yield Given(_episode(stored), path)
 
     def refuse(self, label: str, reason: object) -> None:
         """Say why a game gives no answer. The command then ends with 1."""

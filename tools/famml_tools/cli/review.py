@@ -33,10 +33,7 @@ def review(
     given, reviewer = GameArguments(games, store), Reviewer(up_to_date(store).with_starter())
     reviews: list[Review] = []
     for game in given:
-        if game.episode.about["kind"] in ("play", "replay"):
-            reviews += (each | {"path": game.path} for each in reviewer.review(game.episode))
-        else:
-            given.refuse(game.label, "it is a rule that was taught, and no game")
+        reviews += (each | {"path": game.path} for each in reviewer.review(game.episode))
     if not reviews and not given.exit_code:
         raise Failure("there is no replay with a player in what you named")
     if player is not None and reviews:

@@ -15,6 +15,8 @@ from famml_bots.sc2.roster import STRUCTURES, UPGRADED_FROM
 from famml_core import Episode
 from replay_store.sc2replay import LOOPS_A_SECOND
 
+MOMENT = 0.5 / LOOPS_A_SECOND
+
 Step = dict[str, Any]
 BuildOrder = dict[str, Any]
 """One player's, as `famml build-order --json` gives it."""
@@ -83,11 +85,7 @@ def _played(match: Episode, known: Mapping[str, Known], until: float) -> list[St
         table.filter(pc.equal(table["event"], each)).to_pydict()
         for each in ("ordered", "died", "totals")
     )
-    made = [
-        (second, name)
-        for second, name in zip(ordered["second"], ordered["type"], strict=True)
-        for _ in range(UNITS_AN_ORDER.get(name, 1))
-    ]
+    made = [*zip(ordered["second"], ordered["type"], strict=True)]
 
     def takes(name: str) -> float:
         return (known.get(name, Known()).supply or 0) / UNITS_AN_ORDER.get(name, 1)
@@ -96,7 +94,9 @@ def _played(match: Episode, known: Mapping[str, Known], until: float) -> list[St
     grown = set(STRUCTURES) - UPGRADED_FROM.keys() - {"NydusCanal"} if grows else set()
     changes = [takes(name) - (name in grown) for _, name in made]
     changes += [-takes(name) for name in died["type"]]
-    times = [second for second, _ in made] + died["second"]
+    # A step's totals already count what the bot saw in it, and not yet what it ordered.
+    times = [second - MOMENT * (name in grown) for second, name in made]
+    times += [second - MOMENT for second in died["second"]]
     samples = np.array(totals["second"], float), np.array(totals["supply_used"], float)
     supplies = supply_before(len(made), np.array(times), np.array(changes), *samples)
     steps = zip(made, supplies, strict=True)

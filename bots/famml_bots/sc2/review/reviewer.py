@@ -72,7 +72,7 @@ class Reviewer:
     def _notes(self, side: Side, has_chance: bool) -> Iterator[str]:
         """What the review lacks, and what it rests on."""
         course = side.course
-        if not len(course.episode):
+        if not len(course.table):
             yield "The match broke off before anything was recorded."
             return
         if not is_whole(course.episode):
@@ -89,6 +89,11 @@ class Reviewer:
             yield "The game holds no totals for this player, so there are no curves or findings."
         elif course.is_replay and side.seconds[-1] < course.seconds - LEFT_SECONDS:
             yield f"This player was out of the game at {clock(side.seconds[-1])}."
+        if course.is_replay and course.deaths and not any(each.killer for each in course.deaths):
+            yield (
+                "This replay does not say which units did the killing, so it cannot show a rush "
+                "or a lack of detection."
+            )
         if self._chance.games < FEWEST_GAMES:
             yield f"A chance to win needs {FEWEST_GAMES} one-on-one replays: import some."
         elif not has_chance:

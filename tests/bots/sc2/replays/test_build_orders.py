@@ -1,16 +1,19 @@
 """Order times, learned build times, and `famml build-order`."""
 
 import json
+import shutil
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
 from famml_bots.sc2 import Sc2Memory
+from famml_bots.sc2.recording.events import ORDER
 from famml_bots.sc2.replays.game import ReplayGame
 from famml_bots.sc2.replays.orders import Known
 from famml_bots.sc2.review.build_order_ares import ares_yaml
 from famml_tools.cli import run
-from replay_store import Store, update
+from replay_store import Header, Store, update
 from replay_store.sc2replay import read_replay
 from tests.replay_fixtures import born, stats, upgraded, write_replay
 from tests.scripted_games import learned, saved
@@ -152,6 +155,37 @@ def test_the_command_takes_files_and_ids_and_goes_on_after_a_bad_one(tmp_path, f
     assert famml.errors.count("\n") == 1 and "nothing: there is no such file" in famml.errors
     for wrong in ["--format", "xml"], ["--until", "soon"], ["--format", "ares", "--json"]:
         assert not famml("build-order", path, *wrong, code=2)
+
+
+def test_a_played_zerg_match_has_two_zerglings_an_order_and_its_own_supply(tmp_path, famml):
+    players = [{"name": "Bot", "race": "Zerg"}, {"name": "Foe", "race": "Terran"}]
+    header = Header(game="sc2", kind="play", engine="practice", version="1", players=players)
+    totals = {"event": "totals", "army_value": 0, "supply_cap": 22}
+    rows = [
+        totals | {"loop": 0, "supply_used": 12},
+        {"loop": 10, "event": "ordered", "type": "Drone"},
+        {"loop": 160, "event": "started", "type": "SpawningPool"},
+        totals | {"loop": 160, "supply_used": 12},
+        {"loop": 200, "event": "ordered", "type": "Zergling"},
+        {"loop": 250, "event": "ordered", "type": "Drone"},
+    ]
+    with Store(tmp_path / "home").record(header, ORDER) as journal:
+        for row in rows:
+            journal.append(row | {"player": 1})
+        id = journal.finish(result="defeat", seconds=12.0).id
+    (build,) = json.loads(famml("build-order", id, "--json"))
+    assert [(step["supply"], step["name"]) for step in build["steps"]] == [
+        *((12, "Drone"), (13, "SpawningPool")),
+        *((12, "Zergling"), (13, "Zergling"), (13, "Drone")),
+    ]
+
+
+def test_the_command_says_what_an_old_match_or_a_taught_rule_lacks(tmp_path, famml):
+    shutil.copytree(Path(__file__).parents[3] / "homes" / "format-1", tmp_path / "home")
+    assert "Barracks" in famml("build-order", "20270102-045114")
+    assert "only some orders" in famml.errors
+    (rule,) = Sc2Memory().teach(Store(tmp_path / "home"), "IF Stimpack THEN seconds = 50").episodes
+    assert not famml("build-order", rule, code=1) and "no game" in famml.errors
 
 
 def ares_steps(race, names, **notes):

@@ -1,6 +1,6 @@
 """Findings about money that never became an army: supply blocks, a bank, too few workers."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,8 @@ USUAL_SUPPLY = 2
 """With less than this to spare, most units cannot be made."""
 FEW_WORKERS, ENOUGH_WORKERS = 0.75, 60
 """Under this share of the enemy's workers is few, unless it is that many."""
+MULE_WORKERS = 4
+"""An Orbital Command's MULEs mine about as much as so many workers."""
 
 
 def blocks(side: Side) -> list[tuple[int, int]]:
@@ -89,8 +91,8 @@ def few_workers(side: Side) -> Iterator[dict[str, Any]]:
         return
     seconds, course = side.seconds[: side.undecided], side.course
 
-    def count(event: str, player: int) -> Doubles:
-        times = [each.second for each in course.of(event, player, WORKERS)]
+    def count(event: str, player: int, types: Collection[str] = WORKERS) -> Doubles:
+        times = [each.second for each in course.of(event, player, types)]
         return np.searchsorted(times, seconds, "right").astype(np.float64)
 
     enemy, ours = side.enemies[0], side.totals["workers"][: side.undecided]
@@ -99,7 +101,8 @@ def few_workers(side: Side) -> Iterator[dict[str, Any]]:
         theirs = np.append(0, totals["workers"])[totals["second"].searchsorted(seconds, "right")]
     else:
         theirs = count("seen", enemy) - count("died", enemy)
-    made = ours + count("died", side.id)
+    orbitals = (count("finished", each, ["OrbitalCommand"]) for each in (side.id, enemy))
+    made = ours + count("died", side.id) + MULE_WORKERS * np.subtract(*orbitals).clip(0)
     lacking = (theirs - made) * (made < np.minimum(FEW_WORKERS * theirs, ENOUGH_WORKERS))
     cost = WORKER_VALUE * lacking / side.most_in_play[: side.undecided]
     if cost[worst := int(cost.argmax())] > 0:
