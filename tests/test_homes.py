@@ -1,5 +1,6 @@
 """Homes as earlier releases wrote them. Never edit one: for a new format, add a folder."""
 
+import errno
 import json
 import shutil
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 from famml_bots.gamebots import DeathmatchMemory
 from famml_bots.sc2 import Sc2Memory
 from famml_tools.cli import run
+from replay_store import Store, latest
 from replay_store.format1 import inheritance
 from replay_store.snapshots import read_snapshot
 
@@ -116,3 +118,16 @@ def test_only_the_part_of_a_snapshot_that_lost_an_episode_is_inherited(gone, eng
     assert part.rules() == [rule for rule in whole.rules() if rule.engine == engine] != []
     assert len(kept["episodes"]) == {"practice": 5, "replay": 21}[engine]
     assert inheritance(path, saved["episodes"]) is None
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-1-pruned"])
+def test_a_home_of_format_1_answers_the_same_when_it_cannot_be_written(tmp_path, name):
+    def refuse():
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    source = Path(__file__).parent / "homes" / name
+    locked, free = (Store(shutil.copytree(source, tmp_path / each)) for each in "ab")
+    locked._upgrade = refuse
+    ours, theirs = (latest(store, Sc2Memory).memory for store in (locked, free))
+    assert (ours.opponents(), ours.rules()) == (theirs.opponents(), theirs.rules())
+    assert ours.opponents()

@@ -55,7 +55,7 @@ def build_order(
         found = [{"path": game.path} | each for each in build_orders(game.episode, facts, end)]
         if not found:
             given.refuse(game.label, "nobody in it plays Terran, Protoss or Zerg")
-        elif for_ares and not all(each["start"] for each in found):
+        elif for_ares and not (found := [each for each in found if each["start"]]):
             given.refuse(game.label, "it holds no supply counts, which ares needs")
             continue
         elif isinstance(game.episode, ReplayGame) and not game.episode.life.standard:

@@ -66,6 +66,7 @@ def ares_yaml(builds: Sequence[tuple[BuildOrder, Mapping[str, Known]]]) -> Itera
         named[re.sub(r"\W+", "", "_".join(map(str, words)), flags=re.ASCII)] = build, known
     race = builds[0][0]["race"]
     own = {name: build for name, (build, _) in named.items() if build["race"] == race}
+    own = {name: build for name, build in own.items() if build["steps"]} or own
     yield f"# Save as {race.lower()}_builds.yml, beside the bot's config.yml."
     yield "# From the first fighter on, no step waits for a supply: one loss would stop the build."
     yield from ("UseData: True", "BuildSelection: Cycle", "BuildChoices:")

@@ -91,7 +91,7 @@ def rush(side: Side, deaths: list[Happening]) -> Iterator[dict[str, Any]]:
     if lost and _share(side, value, lost) >= LEAST_RUSH:
         second, foes = lost[0].second, attackers(_opening(side, deaths))
         army = side.at(side.totals["army_value"], second)
-        text = f"rushed by {units(foes, 2)} with an army worth {army:,.0f} at hand"
+        text = f"rushed by {units(foes, 2)} with a defending army worth {army:,.0f}"
         text += f": lost {units(by_type(lost))}{_bank(side, second)}"
         yield side.finding("rush", second, text, value, _share(side, value, lost))
 
