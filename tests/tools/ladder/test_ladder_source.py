@@ -82,13 +82,13 @@ def test_what_could_not_play_is_refused_in_one_line(write, offline, capsys, argu
 
 def test_a_zip_past_the_limit_names_what_is_large_and_leaves_the_last_one(write, offline, capsys):
     write({"rush.py": BOT.format("Rush") + README_STYLE + "def f(): import networkx"})
-    assert run(["ladder-zip", ".", "--limit", "4"]) == 0
+    assert run(["ladder-zip", ".", "--limit", "6"]) == 0
     notes = capsys.readouterr().err
     assert "may lack networkx" in notes and "does not derive from Remembering" in notes
     Path("models").mkdir()
-    Path("models/weights").write_bytes(os.urandom(4_000_000))
-    assert run(["ladder-zip", ".", "--limit", "4"]) == 1
-    assert "limit is 4 MB: the largest parts are models/ (4.0 MB)" in capsys.readouterr().err
+    Path("models/weights").write_bytes(os.urandom(6_000_000))
+    assert run(["ladder-zip", ".", "--limit", "6"]) == 1
+    assert "limit is 6 MB: the largest parts are models/ (6.0 MB)" in capsys.readouterr().err
     with ZipFile("ladder.zip") as kept:
         assert "rush.py" in kept.namelist() and "models/weights" not in kept.namelist()
 

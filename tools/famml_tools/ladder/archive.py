@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from importlib.metadata import distribution
+from importlib.metadata import distributions
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
@@ -79,7 +79,7 @@ def build(
         libraries |= wheels.fetch(extras, scratch / "wheels")
         texts = {
             "run.py": RUN.format(mark=MARK, name=source.name, race=race, paths=[*source.paths]),
-            "famml_core/LICENSE": distribution("famml").read_text("licenses/LICENSE") or "",
+            "famml_core/LICENSE": _licence(),
         }
         made = {name: scratch / Path(name).name for name in texts}
         for name, path in made.items():
@@ -96,6 +96,11 @@ def build(
         _write(output, files | memory, limit)
         own = sorted(name for name, path in source.files.items() if files[name] == path)
         return Built(output.stat().st_size, remembers, learned, own, wheels.versions(libraries))
+
+
+def _licence() -> str:
+    """Building in a clone leaves a second record of famml there, which lacks the licence."""
+    return max(each.read_text("licenses/LICENSE") or "" for each in distributions(name="famml"))
 
 
 def _famml() -> dict[str, Path]:
