@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from famml_core import Episode
-from replay_store import format1
 from replay_store.files import DiskFault, StoreError, replacing
 from replay_store.header import is_ahead
 from replay_store.snapshots import read_snapshot, write_snapshot
@@ -78,8 +77,7 @@ def latest(store: Store, kind: type[Memory], progress: Progress = _quietly) -> R
     with suppress(DiskFault):
         return update(store, kind, progress=progress)
     # Such a home cannot have set its inheritance aside, so an old snapshot may be all there is.
-    path = store.snapshot_path(kind.game)
-    is_needed = path.exists() and format1.inheritance(path, store.paths(kind.game)) is not None
+    is_needed = bool(store.inheritance(kind.game))
     return _learn(store, kind, _saved(store, kind, upgrading=is_needed), progress)
 
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 from filelock import FileLock, Timeout
@@ -181,11 +182,16 @@ class Store:
         """Of a memory that came without its episodes. Every rebuild starts from it."""
         return self.home / "inherited" / f"{game}.arrow"
 
-    def keep_inherited(self, game: str) -> None:
-        """Keep for good what a snapshot of format 1 holds and no episode does."""
+    def inheritance(self, game: str) -> dict[str, Any]:
+        """What a snapshot of format 1 holds and no episode does; in most homes, nothing."""
         with self.guarding(snapshot := self.snapshot_path(game)):
-            if kept := format1.inheritance(snapshot, self.paths(game)):
-                write_snapshot(self.inherited_path(game), kept)
+            return format1.inheritance(snapshot, self.paths(game)) or {}
+        return {}
+
+    def keep_inherited(self, game: str) -> None:
+        """Set the inheritance aside for good, before the snapshot is replaced."""
+        if kept := self.inheritance(game):
+            write_snapshot(self.inherited_path(game), kept)
 
     @contextmanager
     def consolidating(self, game: str) -> Iterator[None]:

@@ -96,7 +96,6 @@ def rules(
     kinds = [*{each: None for game in games().values() for each in game.kinds}]
     kinds, engine = [named("kind of rule", kind, kinds)] if kind else kinds, engine_named(engine)
 
-    from replay_store import format1
     from replay_store.memories import inherited, recall
 
     store = open_store(home)
@@ -106,8 +105,7 @@ def rules(
     if behind := len(stored - learned):
         tell(f"The rules are {counted(behind, 'episode')} behind the home: run famml consolidate")
     if learned - stored:
-        kept = [format1.inheritance(path, stored) for path in store.home.glob("memory/*.arrow")]
-        stored |= {id for each in kept if each for id in each["episodes"]}
+        stored |= {id for game in games() for id in store.inheritance(game).get("episodes", ())}
         stored |= {header.id for _, pack in store.archived() for header, _ in pack}
         stored |= {id for game in games().values() for id in inherited(store, game.memory).episodes}
     if gone := len(learned - stored):
