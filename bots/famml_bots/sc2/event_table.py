@@ -75,7 +75,12 @@ def event_table(episode: Episode, orders: Orders | None = None) -> pa.Table:
 def players_of(episode: Episode) -> list[Player]:
     """Each with the `id` that the table uses, a `name`, `race`, `team` and `result`."""
     listed = enumerate(episode.about["players"], start=US)
-    return [{"id": id, "team": min(id, ENEMY), "result": None, **each} for id, each in listed]
+    players = [{"id": id, "team": min(id, ENEMY), "result": None, **each} for id, each in listed]
+    # The header of a match that broke off, or is of format 1, has the race that was asked for.
+    if episode.engine != "replay" and [each.get("race") for each in players[1:]] == ["Random"]:
+        shown = filter(None, map(RACE_OF.get, _table(episode)["enemy"].unique().to_pylist()))
+        players[1]["race"] = next(shown, "Random")
+    return [*players]
 
 
 def is_whole(episode: Episode) -> bool:

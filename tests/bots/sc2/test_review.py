@@ -38,12 +38,12 @@ def read(data):
     return ReplayGame.read("a", read_replay(data))
 
 
-def match(home, totals=lambda second: {}, deaths=(), seen=(), result="defeat"):
+def match(home, totals=lambda second: {}, deaths=(), seen=(), result="defeat", foe="Zerg", **about):
     """Seven minutes of a Terran with 20 workers, who gains two Marines every 10 seconds.
 
     `totals` changes those at a second. A death is a second, a type and more columns.
     """
-    players = [{"name": "Bot", "race": "Terran", "result": result}, {"name": "Foe", "race": "Zerg"}]
+    players = [{"name": "Bot", "race": "Terran", "result": result}, {"name": "Foe", "race": foe}]
     header = Header(game="sc2", kind="play", engine="practice", version="1", players=players)
     home_place, tags = {"x": 20, "y": 20}, count(1)
     with (store := Store(home)).record(header, ORDER) as journal:
@@ -60,7 +60,7 @@ def match(home, totals=lambda second: {}, deaths=(), seen=(), result="defeat"):
             note(second, "died", **home_place | {"type": name, "unit": next(tags)} | more)
         for second, name in seen:
             note(second, "seen", player=2, type=name, enemy=name, enemy_supply=1)
-        id = journal.finish(result=result, seconds=420.0).id
+        id = journal.finish(result=result, seconds=420.0, about=about).id
     return as_episode(store.read(id))
 
 
@@ -102,6 +102,36 @@ def blocked(second):
 def test_the_first_finding_names_the_cause(tmp_path, reviewer, kind, script, words):
     (review,) = reviewer.review(match(tmp_path, **script))
     assert review["findings"][0]["kind"] == kind and words in review["findings"][0]["text"]
+
+
+@pytest.mark.parametrize(
+    ("second", "killer", "tactics", "kind"),
+    [
+        (240, "Hellion", {}, "workers_lost"),
+        (240, "Oracle", {"all-in": 0.9}, "workers_lost"),
+        (160, "Reaper", {"rush": 0.9}, "rush"),
+        (300, "Roach", {"all-in": 0.1}, "workers_lost"),
+        (300, "Roach", {"all-in": 0.9}, "rush"),
+    ],
+)
+def test_harassment_is_no_rush(tmp_path, reviewer, second, killer, tactics, kind):
+    deaths = raid(second, 12, killer=killer, attackers=5)
+    (review,) = reviewer.review(match(tmp_path, deaths=deaths, tactics=tactics))
+    assert [each["kind"] for each in review["findings"]] == [kind]
+
+
+def test_a_rush_does_not_count_the_next_wave(tmp_path, reviewer):
+    by = {"killer": "Zergling", "attackers": 8}
+    deaths = raid(150, 9, **by) + raid(205, 6, **by)
+    first, later = reviewer.review(match(tmp_path, deaths=deaths))[0]["findings"]
+    assert (first["kind"], later["kind"]) == ("rush", "workers_lost")
+    assert "lost 9 SCVs" in first["text"] and "lost 6 SCVs" in later["text"]
+
+
+@pytest.mark.parametrize(("seen", "race"), [([], "Random"), ([(90, "Probe")], "Protoss")])
+def test_a_random_enemy_has_the_race_that_it_showed(tmp_path, reviewer, seen, race):
+    (review,) = reviewer.review(match(tmp_path, seen=seen, foe="Random"))
+    assert review["versus"] == [{"name": "Foe", "race": race}]
 
 
 def test_a_clean_match_has_no_finding_and_says_what_the_bot_could_not_see(tmp_path, reviewer):

@@ -123,7 +123,8 @@ class Recorder:
         """Keep what has been recorded of a match that will not end."""
         watch, self._watch = self._watch, None
         if watch is not None:
-            self._keep(watch.memory.journal, status="interrupted")
+            journal = watch.memory.journal
+            self._keep(journal, status="interrupted", players=self._shown(journal.header.players))
 
     async def _open(self) -> None:
         bot, mixin, self.error, self.kept = self.bot, self.mixin, None, False
@@ -152,9 +153,7 @@ class Recorder:
             return
         watch.close()
         journal = watch.memory.journal
-        us, *others = journal.header.players
-        if len(others) == 1 and self.bot.enemy_race is not None:  # Random has shown itself by now.
-            others = [others[0] | {"race": self.bot.enemy_race.name}]
+        us, *others = self._shown(journal.header.players)
         self._keep(
             journal,
             result=result,
@@ -165,6 +164,12 @@ class Recorder:
         if self.kept:
             with self.store.risking("This match is stored, but not learned from yet"):
                 update(self.store, Sc2Memory)
+
+    def _shown(self, players: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """With the race that a Random enemy has turned out to be."""
+        if len(players) != 2 or self.bot.enemy_race is None:
+            return players
+        return [players[0], players[1] | {"race": self.bot.enemy_race.name}]
 
     def _keep(self, journal: Journal, **known: Any) -> None:
         assert self.store is not None

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from famml_bots.sc2.review.fights import Fight
-from famml_bots.sc2.review.findings import idle_money, losses
+from famml_bots.sc2.review.findings import idle_money, losses, rushes
 from famml_bots.sc2.review.findings.side import Side
 
 MOST_FINDINGS = 5
@@ -32,8 +32,8 @@ def findings(side: Side, fights: Sequence[Fight]) -> list[dict[str, Any]]:
     if not len(side.seconds):
         return []
     unseen = losses.undetected(side, fights)
-    rushed = losses.rushed(side, unseen)
-    rush = [*losses.rush(side, rushed)]
+    rushed = rushes.rushed(side, unseen)
+    rush = [*rushes.rush(side, rushed)]
     # A rush strikes before a bank is spent, and its finding names the bank.
     in_time = 1 - BANK_IN_A_RUSH * sum(each["cost"] for each in rush)
     blocked = [*idle_money.supply_block(side)]
@@ -45,7 +45,7 @@ def findings(side: Side, fights: Sequence[Fight]) -> list[dict[str, Any]]:
         *rush,
         *_scaled(idle, seen),
         *idle_money.few_workers(side),
-        *losses.lost_fights(side, fights, [*unseen, *(rushed if rush else ())], rush + blocked),
+        *losses.lost_fights(side, fights, [*unseen, *rushed], rush + blocked),
     ]
     found.sort(key=lambda each: -each["cost"])
     return [each for each in found if each["cost"] >= LEAST_COST][:MOST_FINDINGS]

@@ -9,11 +9,12 @@ import numpy as np
 from famml_bots.sc2.replays.game import Player
 from famml_bots.sc2.review.course import BUILDINGS, Course, Happening
 from famml_bots.sc2.review.fights import distance
-from famml_bots.sc2.roster import ROSTERS
+from famml_bots.sc2.roster import ROSTERS, WORKERS
 from famml_core.arrays import Doubles
 
 WORKER_VALUE = 50
 HOME_RADIUS = 30
+HIGH_BANK = 400
 USUAL_BANK_MINUTES, LEAST_BANK = 1 / 3, 450
 """A player may hold so many minutes of income, and always so much."""
 STILL_STANDING = 0.8
@@ -72,6 +73,18 @@ class Side:
         event = "finished" if self.course.is_replay else "seen"
         found = (each for id in self.enemies for each in self.course.of(event, id, types))
         return any(each.second <= by for each in found)
+
+    def weighed(self, lost: list[Happening]) -> float:
+        """A worker counts twice, for what it would have mined."""
+        return self.course.value([*lost, *(each for each in lost if each.type in WORKERS)])
+
+    def share(self, value: float, lost: list[Happening]) -> float:
+        """Of what was in play at these losses. Nobody loses more than everything."""
+        return min(value / self.at(self.most_in_play, lost[len(lost) // 2].second), 1)
+
+    def bank_told(self, second: float) -> str:
+        minerals = self.at(self.totals["minerals"], second)
+        return f", with {minerals:,.0f} minerals unspent" if minerals >= HIGH_BANK else ""
 
     def finding(self, kind: str, second: float, text: str, value: float, cost: float) -> Any:
         """`value` is in minerals and gas, and `cost` is its weight against what was in play."""
