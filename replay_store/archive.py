@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from replay_store.episodes import read_episode, write_episode
+from replay_store.episodes import read_episode, read_header, write_episode
 from replay_store.header import Header
 
 PACK_SIZE = 100
@@ -19,6 +19,10 @@ def read_pack(path: Path) -> list[Stored]:
     headers = [Header(**each) for each in pack.about["episodes"]]
     starts = accumulate((each.events for each in headers), initial=0)
     return [(h, events.slice(at, h.events)) for h, at in zip(headers, starts, strict=False)]
+
+
+def ids_in_pack(path: Path) -> list[str]:
+    return [each["id"] for each in read_header(path).about["episodes"]]
 
 
 def write_pack(path: Path, episodes: list[Stored]) -> None:

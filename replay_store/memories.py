@@ -76,9 +76,7 @@ def latest(store: Store, kind: type[Memory], progress: Progress = _quietly) -> R
     """As `update`, for a reader: if the home cannot be written, what is new is not saved."""
     with suppress(DiskFault):
         return update(store, kind, progress=progress)
-    # Such a home cannot have set its inheritance aside, so an old snapshot may be all there is.
-    is_needed = bool(store.inheritance(kind.game))
-    return _learn(store, kind, _saved(store, kind, upgrading=is_needed), progress)
+    return _learn(store, kind, _saved(store, kind, upgrading=False), progress)
 
 
 def prune(store: Store, kind: type[Memory], keep: int) -> int:
@@ -150,6 +148,9 @@ def inherited(store: Store, kind: type[Memory]) -> Remembered[Memory]:
     """What came to the home without its episodes; in most homes, nothing."""
     with store.guarding(path := store.inherited_path(kind.game)):
         return load(kind, path)
+    # A home of format 1 sets it aside at its first write.
+    if kept := store.inheritance(kind.game):
+        return _restored(kind, kept, store.snapshot_path(kind.game))
     return Remembered(kind(), [])
 
 

@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from famml_core import Episode, Schema
 from replay_store import format1
-from replay_store.archive import Stored, in_packs, read_pack, write_pack
+from replay_store.archive import Stored, ids_in_pack, in_packs, read_pack, write_pack
 from replay_store.columns import Columns
 from replay_store.episodes import read_episode, read_header, write_episode
 from replay_store.files import (
@@ -131,6 +131,14 @@ class Store:
             with self.guarding(path):
                 yield path, read_pack(path)
 
+    def archived_ids(self) -> dict[str, Path]:
+        """The pack of each archived match. It reads only the packs' headers."""
+        packs = {}
+        for path in self.home.glob("archive/*/*.parquet"):
+            with self.guarding(path):
+                packs |= dict.fromkeys(ids_in_pack(path), path)
+        return packs
+
     def archive(
         self, game: str, paths: Iterable[Path], kept: Callable[[pa.Table], pa.Table]
     ) -> None:
@@ -155,14 +163,16 @@ class Store:
         """Delete episodes, or none if any id is wrong. The next consolidation unlearns them."""
         paths = self.paths()
         games = {id: path.parents[1].name for id, path in paths.items()}
-        games |= {each.id: each.game for _, pack in self.archived() for each, _ in pack}
+        games |= {id: pack.parent.name for id, pack in self.archived_ids().items()}
         forgotten = self._spelled_out(ids, games)
         for game in {games[id] for id in forgotten}:
             with self.consolidating(game), self.writing():
                 self.snapshot_path(game).unlink(missing_ok=True)
-                for path, pack in self.archived(game):
-                    if len(rest := [e for e in pack if e[0].id not in forgotten]) < len(pack):
-                        write_pack(path, rest)
+                for path in self.home.glob(f"archive/{game}/*.parquet"):
+                    with self.guarding(path):
+                        if not set(forgotten).isdisjoint(ids_in_pack(path)):
+                            rest = [each for each in read_pack(path) if each[0].id not in forgotten]
+                            write_pack(path, rest)
                 for id in forgotten:
                     if id in paths and games[id] == game:
                         paths[id].unlink(missing_ok=True)

@@ -105,8 +105,7 @@ def rules(
     if behind := len(stored - learned):
         tell(f"The rules are {counted(behind, 'episode')} behind the home: run famml consolidate")
     if learned - stored:
-        stored |= {id for game in games() for id in store.inheritance(game).get("episodes", ())}
-        stored |= {header.id for _, pack in store.archived() for header, _ in pack}
+        stored |= store.archived_ids().keys()
         stored |= {id for game in games().values() for id in inherited(store, game.memory).episodes}
     if gone := len(learned - stored):
         lost = f"The home has lost {counted(gone, 'episode')} behind these rules"
