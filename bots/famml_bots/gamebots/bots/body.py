@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable
 from typing import Any
 
+from famml_bots.gamebots.bots.trigger import Trigger
 from famml_bots.gamebots.codec import Vector
 from famml_bots.gamebots.knowledge.fire import FireLog
 from famml_bots.gamebots.protocol.client import Client
@@ -23,6 +24,8 @@ HOLD_SECONDS = 1.5
 """A weapon is kept at least this long, or a bot on the edge of two bands would only switch."""
 CIRCLING = math.radians(70)
 """The angle to the enemy at which a fighting bot runs: mostly sideways, and slowly closer."""
+LEEWAY, STEEPEST = 300, math.radians(60)
+"""A bot that is this far from the distance that it keeps runs this far off the sideways course."""
 AIMED = math.radians(40)
 """A bot sees players far to its side, but a shot before it has turned this near would be wasted."""
 SWERVE = 0.3
@@ -30,13 +33,19 @@ SWERVE = 0.3
 
 
 class Body:
-    """Call `look`, then `do`, at each batch. `choose_weapon` gets the distance to the enemy."""
+    """Call `look`, then `do`, at each batch. `choose_weapon` gets the distance to the enemy.
+
+    A bot may set two things at any time. With `alt`, the body uses the alternate fire of any weapon
+    that has one ready. With `distance`, it fights from that far, and does not spiral in.
+    """
 
     def __init__(
         self, client: Client, choose_weapon: Callable[[float], str], draw: random.Random
     ) -> None:
         self.client, self.world, self.fire = client, client.world, FireLog()
         self._choose_weapon, self._draw = choose_weapon, draw
+        self.alt = False
+        self.distance: float | None = None
         self._gone: dict[str, float] = {}
         self._range, self._side = 1000.0, 1
         self._behaviours = {
@@ -54,7 +63,7 @@ class Body:
         self._item: Item | None = None
         self._seen = self._was_at = self.world.me.location
         self._hurt_at = self._seen_at = self._changed_at = -math.inf
-        self._moved_at, self._shooting, self._weapon = self.world.time, False, ""
+        self._moved_at, self._trigger, self._weapon = self.world.time, Trigger(self.client), ""
 
     def look(self) -> dict[str, Any]:
         """Take in the batch; gives the state that a behaviour is chosen in."""
@@ -130,14 +139,17 @@ class Body:
             self._walk(self._seen)
 
     def _strafe(self, enemy: SeenPlayer) -> None:
-        """Spiral in along the navigation graph, which keeps clear of walls and ledges."""
+        """Circle the enemy along the navigation graph, which keeps clear of walls and ledges."""
         level, (x, y, _) = self.world.level, self.world.me.location
         self._path = []
         if not level.points:
             return
         if self._draw.random() < SWERVE:
             self._side = -self._side
-        across = math.atan2(enemy.location[1] - y, enemy.location[0] - x) + self._side * CIRCLING
+        angle = CIRCLING
+        if self.distance is not None:
+            angle = math.pi / 2 + STEEPEST * min(max((self.distance - self._range) / LEEWAY, -1), 1)
+        across = math.atan2(enemy.location[1] - y, enemy.location[0] - x) + self._side * angle
         here = level.nearest(self.world.me.location)
         around = (level.points[each] for each in level.links[here] or [here])
         fit, step = max((math.cos(math.atan2(p[1] - y, p[0] - x) - across), p) for p in around)
@@ -201,8 +213,8 @@ class Body:
         if enemy and not aimed:
             self.client.send("TURNTO", Target=enemy.id)
         if enemy and shooting:
-            self.client.shoot(enemy)
+            alt = self.alt and world.can_fire(self._weapon, alt=True)
+            self._trigger.pull(enemy, alt)
             self.fire.fired(self._weapon, self._range, world.time)
-        elif self._shooting:
-            self.client.stop_shooting()
-        self._shooting = shooting
+        else:
+            self._trigger.release()

@@ -1,6 +1,7 @@
 """The asyncio shell around a session: connecting, waiting, and coming back after a drop."""
 
 import asyncio
+import math
 import os
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
@@ -12,6 +13,8 @@ from famml_bots.gamebots.protocol.world import SeenPlayer, World
 BACKLOG = 1 << 22
 """Bytes read at once, so that a slow bot skips to the newest batch."""
 FIRST_WAIT, LONGEST_WAIT = 0.25, 8.0
+DOUBLE_JUMP_DELAY = 0.39
+"""The top of the first half, from which the second goes highest."""
 
 
 class Client:
@@ -51,6 +54,14 @@ class Client:
             else {"FocusLocation": facing}
         )
         self.send("MOVE", FirstLocation=first, SecondLocation=second, **focus)
+
+    def jump(self, double: bool = False) -> None:
+        self.send("JUMP", DoubleJump=double or None, Delay=DOUBLE_JUMP_DELAY if double else None)
+
+    def dodge(self, toward: Vector) -> None:
+        """Leap some 290 units that way. The server takes one dodge a second."""
+        turn = self.world.bearing(toward)
+        self.send("DODGE", Direction=(math.cos(turn), math.sin(turn), 0))
 
     def shoot(self, player: SeenPlayer, alt: bool = False) -> None:
         """Fire until `stop_shooting` or a change of weapon."""

@@ -32,6 +32,18 @@ DAMAGE_TYPES = {
     "DamTypeSniperHeadShot": "SniperRifle",
 }
 """The weapon behind each of UT2004's kinds of damage. An item class may name more."""
+ALT_DAMAGE_TYPES = frozenset(
+    f"DamType{kind}"
+    for kind in (
+        "AssaultGrenade",
+        "ShockBall",
+        "ShockCombo",
+        "LinkShaft",
+        "MinigunAlt",
+        "FlakShell",
+    )
+)
+"""Those that only alternate fire does. Globs and rockets are of one kind in both modes."""
 
 
 def short(name: str) -> str:
@@ -49,6 +61,17 @@ class Item(NamedTuple):
     """The weapon that it is or loads, if any."""
 
 
+class FireMode(NamedTuple):
+    ammo: int = 1
+    """What a shot uses."""
+    on_release: bool = False
+    """Whether it is loaded while the trigger is held, and leaves when that is let go."""
+    own_ammo: bool = False
+
+
+_PLAIN = FireMode()
+
+
 class Level:
     """A map. The real game does not name itself, so a server that names no engine is `ut2004`."""
 
@@ -59,6 +82,7 @@ class Level:
         self.weapons: dict[str, str] = {}
         """The weapon that each class of pickup is or loads."""
         self._categories: dict[str, str] = {}
+        self._modes: dict[tuple[str, bool], FireMode] = {}
         handshake = list(handshake)
         for info in (message for message in handshake if message.type == "NFO"):
             self.name = info.text("Level")
@@ -75,6 +99,10 @@ class Level:
         location, kind = message.vector("Location"), message.text("Type")
         category, weapon = self._categories.get(kind, "Other"), self.weapons.get(kind, "")
         return location and Item(message.text("Id"), kind, location, category, weapon)
+
+    def fire_mode(self, weapon: str, alt: bool = False) -> FireMode | None:
+        """`None` for an alternate fire that shoots nothing, such as a zoom, or is not told of."""
+        return self._modes.get((weapon, alt), None if alt else _PLAIN)
 
     def nearest(self, location: Vector) -> int:
         """The number of the nearest navigation point."""
@@ -111,6 +139,13 @@ class Level:
             if each.text("ItemCategory") == "Weapon":
                 weapon = short(each.text("InventoryType"))
                 loads[each.text("InventoryType")] = loads[each.text("PriAmmoType")] = weapon
+                for prefix, alt in ("Pri", False), ("Sec", True):
+                    if (ammo := int(each.number(f"{prefix}AmmoPerFire"))) > 0:
+                        loads_up, own = (
+                            each.flag(f"{prefix}FireOnRelease"),
+                            each.flag("UsesAltAmmo"),
+                        )
+                        self._modes[weapon, alt] = FireMode(ammo, loads_up, alt and own)
                 if each.text("PriDamageType") not in ("", "None"):
                     self.damage_types.setdefault(short(each.text("PriDamageType")), weapon)
         for each in classes:

@@ -31,6 +31,8 @@ class SeenPlayer(NamedTuple):
     team: int
     weapon: str
     firing: bool
+    alt: bool = False
+    """Whether what it fires is the alternate fire."""
 
 
 class Projectile(NamedTuple):
@@ -44,6 +46,8 @@ class Weapon:
     id: str
     """The inventory id, which `CHANGEWEAPON` needs."""
     ammo: int = 0
+    alt_ammo: int = 0
+    """For an alternate fire with ammunition of its own, as the assault rifle's grenades are."""
 
 
 class World:
@@ -86,11 +90,14 @@ class World:
     @property
     def loaded(self) -> list[str]:
         """The weapons that can be fired now."""
-        return [
-            name
-            for name, each in self.weapons.items()
-            if each.ammo and name not in NOT_FOR_SHOOTING
-        ]
+        return [name for name in self.weapons if self.can_fire(name)]
+
+    def can_fire(self, weapon: str, alt: bool = False) -> bool:
+        """Whether a weapon is carried, has such a fire, and has the ammunition for it."""
+        held, mode = self.weapons.get(weapon), self.level.fire_mode(weapon, alt)
+        if not (held and mode) or weapon in NOT_FOR_SHOOTING:
+            return False
+        return (held.alt_ammo if mode.own_ammo else held.ammo) >= mode.ammo
 
     def distance(self, location: Vector) -> float:
         return math.dist(self.me.location, location)
@@ -146,6 +153,7 @@ class World:
         for name, weapon in self.weapons.items():
             if weapon.id == id:
                 weapon.ammo = max(int(message.number("PrimaryAmmo", weapon.ammo)), 0)
+                weapon.alt_ammo = max(int(message.number("SecondaryAmmo", weapon.alt_ammo)), 0)
                 return name
         return ""
 
@@ -160,6 +168,7 @@ class World:
                 for each, weapon in self.weapons.items():
                     if each == name or weapon.id == message.text("InventoryId"):
                         weapon.ammo += max(int(message.number("Amount")), 0)
+                        weapon.alt_ammo += max(int(message.number("AmountSec")), 0)
             case "CWP" | "WUP":
                 self._load(message.text("Id"), message)
             case "DIE":
@@ -182,4 +191,5 @@ def _player(message: Message, location: Vector) -> SeenPlayer:
         int(message.number("Team", 255)),
         short(message.text("Weapon")),
         message.number("Firing") > 0,
+        message.number("Firing") == 2,
     )

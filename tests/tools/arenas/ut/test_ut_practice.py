@@ -160,8 +160,8 @@ def test_a_ray_stops_where_small_steps_first_meet_a_wall(x, y, angle):
     steps = (
         n for n in range(2000) if ((x + n * dx) // 200, (y + n * dy) // 200) not in floor.marks
     )
-    assert floor.ray(x, y, dx, dy, 2000) <= next(steps) + 1e-6
-    short = floor.ray(x, y, dx, dy, 2000) + 1e-3
+    assert floor.ray((x, y, 0), (dx, dy, 0), 2000) <= next(steps) + 1e-6
+    short = floor.ray((x, y, 0), (dx, dy, 0), 2000) + 1e-3
     assert ((x + short * dx) // 200, (y + short * dy) // 200) not in floor.marks
 
 

@@ -6,10 +6,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from famml_bots.gamebots.codec import Vector
 from famml_tools.arenas.doom.engine import SLOTS, guarded, read, start
 from famml_tools.arenas.doom.wad import SCALE, THINGS, Thing
 from famml_tools.arenas.ut.floor import CELL, cell_of
-from famml_tools.arenas.ut.match import Item, Limits, Match, Pawn
+from famml_tools.arenas.ut.match import Item, Limits, Match
+from famml_tools.arenas.ut.pawn import Pawn
 
 TIC, TICS = 1 / 35, 9
 STRIDE = 25
@@ -63,9 +65,14 @@ class Doom(Match):
             self._observe(me, rival or Pawn("None", ""))
         self._check_items(me, self._game.get_state().objects)
 
-    def projectiles(self) -> list[tuple[str, str, tuple[float, float], tuple[float, float]]]:
+    def projectiles(self) -> list[tuple[str, str, Vector, Vector]]:
         return [
-            (f"{self.floor.name}.ProjectileProID{id}", f"Doom.{it.name}", _place(it), _velocity(it))
+            (
+                f"{self.floor.name}.ProjectileProID{id}",
+                f"Doom.{it.name}",
+                (*_place(it), 0),
+                (*_velocity(it), 0),
+            )
             for id, it in self._missiles.items()
         ]
 

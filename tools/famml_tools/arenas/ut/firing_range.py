@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from famml_bots.gamebots.bots.trigger import LOAD_SECONDS
 from famml_tools.arenas.ut.floor import CELL, Floor
 from famml_tools.arenas.ut.match import BATCH, Limits
 from famml_tools.arenas.ut.opponent import Opponent
@@ -17,10 +18,12 @@ def measure_weapons(
     weapons: Mapping[str, Ballistics] = WEAPONS,
     rounds: int = 100,
     seed: int = 0,
+    alt: bool = False,
 ) -> list[dict[str, float]]:
     """For each distance, the health that each weapon takes a second, less its owner's.
 
     In a round, a fresh target strafes at that distance until it dies or four seconds are up.
+    With `alt`, it is the alternate fire of the weapons that have one.
     """
     floor = Floor("Range", "\n".join(["." * SIDE] * SIDE))
     match = Practice(Limits(), seed, weapons, floor)
@@ -37,8 +40,11 @@ def measure_weapons(
             shooter.ammo[weapon], shooter.health, shooter.ready_at = 1000, 10_000, match.time
             shooter.weapon = shooter.wanted = weapon
             shooter.focus, shooter.firing, start = target, True, match.time
+            shooter.alt, shooter.alt_ammo = alt, {}
             while target.health > 0 and match.time - start < ROUND_SECONDS - BATCH / 2:
                 dodger.strafe(shooter)
+                held = shooter.held_since
+                shooter.firing = held is None or match.time - held < LOAD_SECONDS - BATCH / 2
                 for _ in range(TICKS):
                     match.tick()
             seconds += match.time - start
@@ -46,4 +52,5 @@ def measure_weapons(
             shooter.outbox, target.outbox = [], []
         return damage / seconds
 
-    return [{weapon: rate(weapon, distance) for weapon in weapons} for distance in distances]
+    names = [name for name, weapon in weapons.items() if weapon.alt or not alt]
+    return [{weapon: rate(weapon, distance) for weapon in names} for distance in distances]

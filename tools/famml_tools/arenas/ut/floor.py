@@ -1,11 +1,23 @@
-"""A floor of square cells: walls, sight, and the navigation graph that joins the cells."""
+"""The ground of a level, in square cells: its walls, its heights, and what they hide."""
 
 import math
-from collections import deque
+from collections.abc import Sequence
+
+from famml_bots.gamebots.codec import Vector
 
 CELL = 200
+RADIUS, HALF_HEIGHT, EYES = 25, 44, 38
+"""A pawn is a cylinder. Every height is that of the centre of a pawn who stands there."""
+STOREY = 50
+"""The height of one unit in a level's file."""
+PIT = -1000
+
 Cell = tuple[int, int]
 Point = tuple[float, float]
+Plane = tuple[float, float, float]
+"""The height at the origin, and the rise along x and along y."""
+
+_RAMPS = {"-": (1, 0), "|": (0, 1)}
 
 
 def cell_of(x: float, y: float) -> Cell:
@@ -17,62 +29,97 @@ def centre(cell: Cell) -> Point:
 
 
 class Floor:
-    def __init__(self, name: str, plan: str) -> None:
-        self.name = name
-        self.marks = {
-            (column, row): mark
-            for row, line in enumerate(plan.split())
-            for column, mark in enumerate(line)
-            if mark != "#"
-        }
-        """The cells that are not wall."""
-        self.starts = [cell for cell, mark in self.marks.items() if mark == "S"]
-        self.links = {cell: self._neighbours(*cell) for cell in self.marks}
-        self._ways: dict[Cell, dict[Cell, Cell]] = {}
+    """Takes the keys of a level's file, which `tables/levels/README.md` explains."""
 
-    def ray(self, x: float, y: float, dx: float, dy: float, limit: float) -> float:
-        """How far a line of unit direction runs before it meets a wall; at most `limit`."""
+    def __init__(
+        self,
+        name: str,
+        plan: str,
+        heights: str = "",
+        pads: Sequence[str] = (),
+        teleporters: Sequence[str] = (),
+    ) -> None:
+        self.name, self.marks = name, _cells(plan)
+        """The cells that are not wall."""
+        self.starts = self.marked("S")
+        digits = _cells(heights) or dict.fromkeys(self.marks, "0")
+        self.planes = {cell: _plane(digits, cell) for cell in self.marks}
+        """Lifts and doors change these: a shut door has none, like a wall."""
+        self.places = {cell: (*centre(cell), self.height(cell, *centre(cell))) for cell in digits}
+        """The middle of each cell, with lifts down."""
+        self.pads = dict(self.marked(pair) for pair in pads)
+        self.teleporters = dict(self.marked(pair) for pair in teleporters)
+
+    def marked(self, marks: str) -> list[Cell]:
+        return [cell for wanted in marks for cell, mark in self.marks.items() if mark == wanted]
+
+    def height(self, cell: Cell, x: float, y: float) -> float:
+        base, along_x, along_y = self.planes.get(cell, (math.inf, 0, 0))
+        return base + along_x * x + along_y * y
+
+    def ground(self, x: float, y: float) -> float:
+        """What a pawn would stand on here: the highest ground under any part of it."""
+        if RADIUS <= x % CELL < CELL - RADIUS and RADIUS <= y % CELL < CELL - RADIUS:
+            return self.height(cell_of(x, y), x, y)
+        left, top = cell_of(x - RADIUS, y - RADIUS)
+        right, bottom = cell_of(x + RADIUS, y + RADIUS)
+        under = {(left, top), (right, top), (left, bottom), (right, bottom)}
+        return max([self.height(cell, x, y) for cell in under])
+
+    def ray(self, start: Vector, way: Vector, limit: float) -> float:
+        """How far a line of unit direction runs before it meets wall or ground; at most `limit`."""
+        (x, y, z), (dx, dy, dz), planes = start, way, self.planes
         column, row = cell_of(x, y)
         across, down = (1 if dx > 0 else -1), (1 if dy > 0 else -1)
         wide, tall = CELL / (abs(dx) or 1e-12), CELL / (abs(dy) or 1e-12)
         next_x = abs(column + (dx > 0) - x / CELL) * wide if dx else math.inf
         next_y = abs(row + (dy > 0) - y / CELL) * tall if dy else math.inf
-        while True:
+        entered, above, climb, last = 0.0, 0.0, 0.0, None
+        while plane := planes.get((column, row)):
+            if plane != last:
+                base, along_x, along_y = last = plane
+                above = z + HALF_HEIGHT - base - along_x * x - along_y * y
+                climb = dz - along_x * dx - along_y * dy
+                if above + climb * entered < 0:
+                    break
             if next_x < next_y:
-                reached, next_x, column = next_x, next_x + wide, column + across
+                entered, next_x, column = next_x, next_x + wide, column + across
             else:
-                reached, next_y, row = next_y, next_y + tall, row + down
-            if reached >= limit:
+                entered, next_y, row = next_y, next_y + tall, row + down
+            if above + climb * entered < 0:
+                return min(-above / climb, limit)
+            if entered >= limit:
                 return limit
-            if (column, row) not in self.marks:
-                return reached
+        return entered
 
-    def clear(self, x: float, y: float, to_x: float, to_y: float) -> bool:
-        """Whether no wall stands between two places."""
-        apart = math.hypot(to_x - x, to_y - y)
-        return not apart or self.ray(x, y, (to_x - x) / apart, (to_y - y) / apart, apart) == apart
+    def clear(self, start: Vector, end: Vector) -> bool:
+        """Whether nothing stands between two places."""
+        if not (apart := math.dist(start, end)):
+            return True
+        (x, y, z), (to_x, to_y, to_z) = start, end
+        way = (to_x - x) / apart, (to_y - y) / apart, (to_z - z) / apart
+        return self.ray(start, way, apart) == apart
 
-    def path(self, start: Cell, goal: Cell) -> list[Cell]:
-        """The cells after `start` on a way of fewest steps; empty if there is none."""
-        if goal not in self.marks:
-            return []
-        if goal not in self._ways:
-            way, waiting = self._ways.setdefault(goal, {goal: goal}), deque([goal])
-            while waiting:
-                here = waiting.popleft()
-                fresh = [cell for cell in self.links[here] if cell not in way]
-                way.update(dict.fromkeys(fresh, here))
-                waiting.extend(fresh)
-        path = []
-        while start != goal and start in self._ways[goal]:
-            path.append(start := self._ways[goal][start])
-        return path
 
-    def _neighbours(self, column: int, row: int) -> list[Cell]:
-        """Straight steps first. A diagonal one may not cut a corner."""
-        steps = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)]
-        return [
-            (column + a, row + b)
-            for a, b in steps
-            if self.marks.keys() >= {(column + a, row + b), (column + a, row), (column, row + b)}
-        ]
+def _cells(grid: str) -> dict[Cell, str]:
+    return {
+        (column, row): mark
+        for row, line in enumerate(grid.split())
+        for column, mark in enumerate(line)
+        if mark != "#"
+    }
+
+
+def _plane(digits: dict[Cell, str], cell: Cell) -> Plane:
+    """A ramp runs evenly between the level cells at its two ends."""
+    if (digit := digits[cell]) not in _RAMPS:
+        return PIT if digit == "~" else STOREY * int(digit, 36), 0, 0
+    (a, b), first, last = _RAMPS[digit], cell, cell
+    while digits[first] == digit:
+        first = first[0] - a, first[1] - b
+    while digits[last] == digit:
+        last = last[0] + a, last[1] + b
+    begins, ends = CELL * (a * first[0] + b * first[1] + 1), CELL * (a * last[0] + b * last[1])
+    base = _plane(digits, first)[0]
+    rise = (_plane(digits, last)[0] - base) / (ends - begins)
+    return base - rise * begins, rise * a, rise * b

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from famml_bots.gamebots.codec import Decoder, Message, ProtocolError, clean, encode
+from famml_bots.gamebots.protocol.motion import SPEED
 from famml_tools.arenas.ut.commands import obey
-from famml_tools.arenas.ut.match import SPEED, Match, Pawn
+from famml_tools.arenas.ut.match import Match
+from famml_tools.arenas.ut.pawn import Pawn
 from famml_tools.arenas.ut.reports import Reports
 
 NAME_LIMIT = 64
@@ -135,7 +137,7 @@ class Host:
             self.disconnect(seat)
         elif seat.pawn:
             if seat.pawn.health > 0:
-                obey(self.reports, seat.pawn, command)
+                obey(self.reports.match, seat.pawn, command)
         elif command.type == "READY":
             seat.outbox += self.reports.handshake(self.paused)
         elif seat.control:

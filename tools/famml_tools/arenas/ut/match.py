@@ -1,67 +1,21 @@
 """A deathmatch, whichever engine moves it: who plays, what each wants, and what each is told."""
 
-import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
-from famml_bots.gamebots.codec import encode
-from famml_tools.arenas.ut.floor import Cell, Floor, Point, centre
-from famml_tools.arenas.ut.tables import ARENA, Pickup
+from famml_bots.gamebots.codec import Vector
+from famml_tools.arenas.ut.floor import Cell, Floor
+from famml_tools.arenas.ut.graph import Graph
+from famml_tools.arenas.ut.movers import movers_of
+from famml_tools.arenas.ut.pawn import AROUND, Pawn
+from famml_tools.arenas.ut.tables import FLAT, LEVELS, Ballistics, Pickup
 
 BATCH = 0.25
 """Seconds from one batch to the next."""
-SPEED = 440
-TURN_RATE = 60_000 / 65_536 * math.tau
-AHEAD, AROUND = 0.707, -0.3
-"""The cosines of the angles within which UT2004 shows a bot things, and other players."""
-
-
-@dataclass(eq=False)
-class Pawn:
-    id: str
-    name: str
-    skill: float | None = None
-    """That of a built-in opponent; `None` for a bot on a socket."""
-    x: float = 0.0
-    y: float = 0.0
-    yaw: float = 0.0
-    vx: float = 0.0
-    vy: float = 0.0
-    health: int = 0
-    armor: int = 0
-    ammo: dict[str, int] = field(default_factory=dict)
-    weapon: str = ""
-    life: int = 0
-    """A number for the present life that no other pawn or life has, for inventory ids."""
-    score: int = 0
-    deaths: int = 0
-    route: list[Point] = field(default_factory=list)
-    focus: "Pawn | Point | None" = None
-    firing: bool = False
-    leads: bool = True
-    wanted: str = ""
-    ready_at: float = 0.0
-    """When it may next fire, finish a change of weapon, or come back to life."""
-    outbox: list[str] = field(default_factory=list)
-
-    def tell(self, kind: str, /, **fields: object) -> None:
-        if self.skill is None:
-            self.outbox.append(encode(kind, **fields))
-
-    def facing(self, x: float, y: float, view: float = AHEAD) -> bool:
-        dx, dy = x - self.x, y - self.y
-        return dx * math.cos(self.yaw) + dy * math.sin(self.yaw) >= view * math.hypot(dx, dy)
-
-    def turn(self, seconds: float) -> float:
-        """How far it turns in this time, toward its focus or else the way that it goes."""
-        focus = self.focus or (self.route[0] if self.route else None)
-        if focus is None:
-            return 0.0
-        x, y = (focus.x, focus.y) if isinstance(focus, Pawn) else focus
-        wanted = math.remainder(math.atan2(y - self.y, x - self.x) - self.yaw, math.tau)
-        return min(max(wanted, -TURN_RATE * seconds), TURN_RATE * seconds)
+FELL = "Fell"
+"""A cause of harm, beside the names of fire modes."""
 
 
 @dataclass(eq=False)
@@ -70,6 +24,7 @@ class Item:
     kind: Pickup
     x: float
     y: float
+    z: float = 0.0
     back_at: float = 0.0
 
 
@@ -93,17 +48,23 @@ class Match(ABC):
     """Built-in opponents, at most."""
 
     def __init__(self, limits: Limits, floor: Floor | None = None) -> None:
-        self.limits, self.floor = limits, floor or Floor(**ARENA)
+        self.limits, self.floor = limits, floor or Floor(**LEVELS[FLAT])
+        self.graph = Graph(self.floor)
+        self.movers = movers_of(self.graph)
+        self.weapons: Mapping[str, Ballistics] = {}
+        """How the weapons fire, if the engine tells."""
         self.guns = {kind.weapon: kind for kind in self.pickups if kind.category == "Weapon"}
+        self.damage_types = {name: kind.damage_type for name, kind in self.guns.items()}
+        self.damage_types |= {"": "Engine.DamageType", FELL: "Engine.Fell"}
         kinds = {mark: kind for kind in self.pickups for mark in kind.marks}
         self.items: dict[Cell, Item] = {}
         for cell, mark in self.floor.marks.items():
             if mark in kinds:
                 id = f"{self.floor.name}.Pickup{len(self.items)}"
-                self.items[cell] = Item(id, kinds[mark], *centre(cell))
+                self.items[cell] = Item(id, kinds[mark], *self.floor.places[cell])
         self.pawns: list[Pawn] = []
         self.history: list[tuple[Pawn, Pawn]] = []
-        """Each death, as the victim and the killer."""
+        """Each death, as the victim and the killer. One who fell has killed itself."""
         self.time, self.ended = 0.0, False
         self._serial = 0
 
@@ -121,7 +82,7 @@ class Match(ABC):
     def advance(self) -> None:
         """Play on to the next batch."""
 
-    def projectiles(self) -> list[tuple[str, str, Point, Point]]:
+    def projectiles(self) -> list[tuple[str, str, Vector, Vector]]:
         """The id, class, place and velocity of all that flies."""
         return []
 
@@ -144,7 +105,7 @@ class Match(ABC):
             other.tell("LEFT", Id=pawn.id, Name=pawn.name)
 
     def in_line(self, pawn: Pawn, other: Pawn) -> bool:
-        return other.health > 0 and self.floor.clear(pawn.x, pawn.y, other.x, other.y)
+        return other.health > 0 and self.floor.clear(pawn.eyes, other.eyes)
 
     def sees(self, pawn: Pawn, other: Pawn) -> bool:
         return (
@@ -163,9 +124,11 @@ class Match(ABC):
         self._serial += 1
         pawn.life, pawn.health, pawn.armor, pawn.ammo = self._serial, 100, 0, {}
         pawn.route, pawn.focus, pawn.firing, pawn.vx, pawn.vy = [], None, False, 0, 0
+        pawn.vz, pawn.standing, pawn.thrown, pawn.boost = 0, True, False, None
+        pawn.small_armor, pawn.alt_ammo, pawn.held_since = 0, {}, None
         pawn.tell("SPW")
         first = next(kind for kind in self.guns.values() if not kind.marks)
-        self.picked_up(pawn, Item(f"{self.floor.name}.Start{pawn.life}", first, pawn.x, pawn.y))
+        self.picked_up(pawn, Item(f"{self.floor.name}.Start{pawn.life}", first, *pawn.place))
         pawn.wanted = first.weapon
         self.drew(pawn, first.weapon)
 
@@ -175,41 +138,48 @@ class Match(ABC):
         if kind.category == "Weapon" and kind.weapon not in pawn.ammo:
             pawn.tell("AIN", Id=id, Type=self.weapon_class(kind.weapon), PickupType=kind.type)
             pawn.ammo[kind.weapon] = kind.amount
-        place = item.x, item.y, 0
-        pawn.tell(
-            "IPK", Id=item.id, InventoryId=id, Location=place, Amount=kind.amount, Type=kind.type
-        )
+            if (fire := self.weapons.get(kind.weapon)) and fire.alt and fire.alt.own_ammo:
+                pawn.alt_ammo[kind.weapon] = fire.alt.own_ammo
+        amounts = {"Amount": kind.amount, "AmountSec": pawn.alt_ammo.get(kind.weapon)}
+        place = item.x, item.y, item.z
+        pawn.tell("IPK", Id=item.id, InventoryId=id, Location=place, **amounts, Type=kind.type)
 
     def drew(self, pawn: Pawn, weapon: str) -> None:
         pawn.weapon, id = weapon, self.inventory_id(pawn, weapon)
-        pawn.tell("CWP", Id=id, PrimaryAmmo=pawn.ammo[weapon], Type=self.weapon_class(weapon))
+        pawn.tell("CWP", Id=id, **_ammo(pawn, weapon), Type=self.weapon_class(weapon))
 
     def change_weapon(self, pawn: Pawn, weapon: str) -> None:
-        pawn.firing, pawn.wanted = False, weapon
+        pawn.firing, pawn.held_since, pawn.wanted = False, None, weapon
         if weapon != pawn.weapon:
             self.report_ammo(pawn, pawn.weapon)
 
     def report_ammo(self, pawn: Pawn, weapon: str) -> None:
         id, kind = self.inventory_id(pawn, weapon), self.weapon_class(weapon)
-        pawn.tell("WUP", Id=id, PrimaryAmmo=pawn.ammo[weapon], InventoryType=kind)
+        pawn.tell("WUP", Id=id, **_ammo(pawn, weapon), InventoryType=kind)
 
-    def wounded(self, victim: Pawn, shooter: Pawn, damage: int, weapon: str) -> None:
-        kind = self.guns[weapon].damage_type if weapon else "Engine.DamageType"
+    def wounded(self, victim: Pawn, shooter: Pawn, damage: int, cause: str) -> None:
+        kind = self.damage_types[cause]
+        if cause == FELL:
+            return victim.tell("DAM", Damage=damage, DamageType=kind, CausedByWorld=True)
         seen = shooter.id if victim.facing(shooter.x, shooter.y) else None
         victim.tell("DAM", Damage=damage, DamageType=kind, Instigator=seen)
         shooter.tell("HIT", Id=victim.id, Damage=damage, DamageType=kind, WeaponName="")
 
-    def died(self, victim: Pawn, killer: Pawn, weapon: str) -> None:
-        kind = self.guns[weapon].damage_type if weapon else "Engine.DamageType"
-        victim.tell("DIE", Killer=killer.id, DamageType=kind)
+    def died(self, victim: Pawn, killer: Pawn, cause: str) -> None:
+        kind, by = self.damage_types[cause], "None" if cause == FELL else killer.id
+        victim.tell("DIE", Killer=by, DamageType=kind)
         victim.health = 1  # Only the living can be seen, and the dying must be.
         for other in self.pawns:
             if other is not victim:
                 seen = kind if self.sees(other, victim) else None
-                other.tell("KIL", Id=victim.id, Killer=killer.id, DamageType=seen)
+                other.tell("KIL", Id=victim.id, Killer=by, DamageType=seen)
             if other.focus is victim:
-                other.focus = victim.x, victim.y
+                other.focus = victim.place
         victim.health, victim.firing = 0, False
         victim.deaths += 1
         killer.score += -1 if killer is victim else 1
         self.history.append((victim, killer))
+
+
+def _ammo(pawn: Pawn, weapon: str) -> dict[str, int]:
+    return {"PrimaryAmmo": pawn.ammo[weapon], "SecondaryAmmo": pawn.rounds(weapon, alt=True)}

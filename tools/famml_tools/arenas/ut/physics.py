@@ -1,43 +1,29 @@
-"""The practice engine. What a weapon is good for comes from here alone: aim, spread and flight."""
+"""The practice engine: it moves the pawns, works their weapons and hands out the pickups."""
 
 import math
 import random
 from collections.abc import Mapping
-from dataclasses import dataclass
+from itertools import count
 
-from famml_tools.arenas.ut.floor import CELL, Floor, Point, cell_of, centre
-from famml_tools.arenas.ut.match import BATCH, SPEED, Item, Limits, Match, Pawn
+from famml_bots.gamebots.codec import Vector
+from famml_bots.gamebots.protocol.motion import SAFE_FALL
+from famml_tools.arenas.ut import armour
+from famml_tools.arenas.ut.floor import CELL, EYES, PIT, Floor, cell_of
+from famml_tools.arenas.ut.match import BATCH, FELL, Item, Limits, Match
+from famml_tools.arenas.ut.movement import TOUCH, move, touch
 from famml_tools.arenas.ut.opponent import Opponent
+from famml_tools.arenas.ut.pawn import Pawn
+from famml_tools.arenas.ut.shots import Shot, volley
 from famml_tools.arenas.ut.tables import PICKUPS, WEAPONS, Ballistics
 
 TICKS = 5
 TICK = BATCH / TICKS
-RADIUS, HALF_HEIGHT, EYES = 25, 44, 38
-"""A pawn is a cylinder. Heights are from its centre."""
-GRAB = 60
 SWITCH_SECONDS, DEAD_SECONDS, ITEM_SECONDS = 0.45, 1.0, 27.5
-
-
-@dataclass(slots=True)
-class Shot:
-    number: int
-    shooter: Pawn
-    weapon: Ballistics
-    x: float
-    y: float
-    dx: float
-    dy: float
-    slope: float
-    reach: float
-    """How far it gets before a wall, the floor or the end of its range."""
-    flown: float = 0.0
-
-    def place(self) -> Point:
-        return self.x + self.dx * self.flown, self.y + self.dy * self.flown
+SLOW_ITEMS = {"XPickups.SuperShieldPack": 2 * ITEM_SECONDS}
 
 
 class Practice(Match):
-    """One flat floor. Weapons stay where they lie, as UT2004 has it by default."""
+    """Weapons stay where they lie, as UT2004 has it by default."""
 
     engine, version, pickups, seats, opponents = "practice", "1", PICKUPS, 8, 8
 
@@ -52,7 +38,9 @@ class Practice(Match):
         self.weapons, self.draw = weapons, random.Random(seed)
         self.shots: list[Shot] = []
         self._opponents: list[Opponent] = []
-        self._fired = 0
+        self._numbers = count(1)
+        alts = (each.alt for each in weapons.values() if each.alt)
+        self.damage_types |= {alt.name: alt.damage_type for alt in alts}
 
     def join(self, name: str, skill: float | None = None) -> Pawn:
         pawn = super().join(name, skill)
@@ -69,23 +57,30 @@ class Practice(Match):
     def tick(self) -> None:
         self.time += TICK
         living = [pawn for pawn in self.pawns if pawn.health > 0]
+        for mover in self.movers:
+            mover.move(self.time, TICK, living)
         for pawn in living:
             self._move(pawn)
         for pawn in living:  # All fire before any is hit, so that no seat has the first shot.
-            self._use_weapon(pawn)
+            if self.time >= pawn.ready_at:
+                self._use_weapon(pawn)
         if self.shots:
-            self.shots = [shot for shot in self.shots if self._fly(shot)]
+            for shot in self.shots:
+                for victim, damage in shot.fly(self.floor, self.pawns, TICK):
+                    left = armour.absorb(victim, round(damage))
+                    self._hurt(victim, shot.shooter, left, shot.fire.name)
+            self.shots = [shot for shot in self.shots if not shot.spent]
         for pawn in self.pawns:
             if pawn.health <= 0 and self.time >= pawn.ready_at:
                 self._spawn(pawn)
 
-    def projectiles(self) -> list[tuple[str, str, Point, Point]]:
+    def projectiles(self) -> list[tuple[str, str, Vector, Vector]]:
         return [
             (
                 f"{self.floor.name}.ProjectileProID{shot.number}",
-                f"XWeapons.{shot.weapon.name}Projectile",
-                shot.place(),
-                (shot.dx * shot.weapon.speed, shot.dy * shot.weapon.speed),
+                f"XWeapons.{shot.fire.projectile}",
+                shot.place,
+                shot.velocity,
             )
             for shot in self.shots
         ]
@@ -95,42 +90,37 @@ class Practice(Match):
             pawn.ready_at = max(pawn.ready_at, self.time + SWITCH_SECONDS)
         super().change_weapon(pawn, weapon)
 
-    def died(self, victim: Pawn, killer: Pawn, weapon: str) -> None:
-        super().died(victim, killer, weapon)
+    def died(self, victim: Pawn, killer: Pawn, cause: str) -> None:
+        super().died(victim, killer, cause)
         victim.ready_at = self.time + DEAD_SECONDS
 
     def _spawn(self, pawn: Pawn) -> None:
         """At a start that no one is near or can see, if there is one."""
         living = [other for other in self.pawns if other.health > 0]
-        starts = [centre(cell) for cell in self.floor.starts]
+        starts = [self.floor.places[cell] for cell in self.floor.starts]
         quiet = [
-            (x, y)
-            for x, y in starts
+            (x, y, z)
+            for x, y, z in starts
             if not any(
-                math.hypot(x - p.x, y - p.y) < 6 * CELL or self.floor.clear(x, y, p.x, p.y)
+                math.dist((x, y, z), p.place) < 6 * CELL
+                or self.floor.clear((x, y, z + EYES), p.eyes)
                 for p in living
             )
         ]
-        pawn.x, pawn.y = self.draw.choice(quiet or starts)
+        pawn.x, pawn.y, pawn.z = self.draw.choice(quiet or starts)
         self.born(pawn)
 
     def _move(self, pawn: Pawn) -> None:
-        pawn.yaw += pawn.turn(TICK)
-        x, y, marks = pawn.x, pawn.y, self.floor.marks
-        if pawn.route:
-            dx, dy = pawn.route[0][0] - x, pawn.route[0][1] - y
-            share = SPEED * TICK / max(math.hypot(dx, dy), SPEED * TICK)
-            if share == 1:
-                del pawn.route[0]
-            # One axis at a time, so that a pawn slides along a wall.
-            if ((x + dx * share + math.copysign(RADIUS, dx)) // CELL, y // CELL) in marks:
-                pawn.x += dx * share
-            if (pawn.x // CELL, (y + dy * share + math.copysign(RADIUS, dy)) // CELL) in marks:
-                pawn.y += dy * share
-        pawn.vx, pawn.vy = (pawn.x - x) / TICK, (pawn.y - y) / TICK
-        item = self.items.get(cell_of(x, y))
-        if item and item.back_at <= self.time and math.hypot(item.x - x, item.y - y) < GRAB:
-            self._take(pawn, item)
+        floor, landing = self.floor, move(self.floor, pawn, TICK)
+        if pawn.z < PIT / 2:
+            self.died(pawn, pawn, FELL)
+        elif landing > SAFE_FALL:
+            self._hurt(pawn, pawn, int(100 * (landing / SAFE_FALL - 1)), FELL)
+        elif item := self.items.get(cell := cell_of(pawn.x, pawn.y)):
+            if item.back_at <= self.time and math.dist(pawn.place, floor.places[cell]) < TOUCH:
+                self._take(pawn, item)
+        elif cell in floor.pads or cell in floor.teleporters:
+            touch(floor, pawn, cell)
 
     def _take(self, pawn: Pawn, item: Item) -> None:
         kind = item.kind
@@ -142,89 +132,44 @@ class Practice(Match):
             pawn.ammo[kind.weapon] = min(pawn.ammo[kind.weapon] + kind.amount, kind.most)
         elif kind.category == "Health" and pawn.health < kind.most:
             pawn.health = min(pawn.health + kind.amount, kind.most)
-        elif kind.category == "Shield" and pawn.armor < kind.most:
-            pawn.armor = min(pawn.armor + kind.amount, kind.most)
-        else:
+        elif not (kind.category == "Shield" and armour.put_on(pawn, kind)):
             return
-        item.back_at = self.time + ITEM_SECONDS
+        item.back_at = self.time + SLOW_ITEMS.get(kind.type, ITEM_SECONDS)
         self.picked_up(pawn, item)
 
     def _use_weapon(self, pawn: Pawn) -> None:
-        if self.time < pawn.ready_at:
-            return
         if pawn.wanted != pawn.weapon:
             self.drew(pawn, pawn.wanted)
-        if pawn.firing and pawn.ammo[pawn.weapon]:
-            weapon = self.weapons[pawn.weapon]
-            pawn.ammo[pawn.weapon] -= 1
-            pawn.ready_at = max(pawn.ready_at, self.time - TICK) + weapon.interval
-            self._fire(pawn, weapon)
+        if not pawn.firing and pawn.held_since is None:
+            return
+        name, alt = pawn.weapon, pawn.alt or pawn.held_since is not None
+        fire = self.weapons[name].alt if alt else self.weapons[name]
+        if fire and (loads := self._loads(pawn, fire, pawn.rounds(name, alt) // fire.ammo)):
+            (pawn.alt_ammo if alt and name in pawn.alt_ammo else pawn.ammo)[name] -= (
+                loads * fire.ammo
+            )
+            pawn.ready_at = max(pawn.ready_at, self.time - TICK) + fire.interval
+            for shot in volley(pawn, fire, loads, self.draw):
+                shot.number = next(self._numbers)
+                self.shots.append(shot)
 
-    def _fire(self, pawn: Pawn, weapon: Ballistics) -> None:
-        yaw, distance = self._aim(pawn, weapon)
-        # A weapon with splash is aimed at the feet.
-        slope = -(EYES + (HALF_HEIGHT if weapon.splash else 0)) / max(distance, 2 * RADIUS)
-        error = weapon.aim * (1 if pawn.skill is None else 2 ** ((4 - pawn.skill) / 3))
-        yaw, slope = self.draw.gauss(yaw, error), self.draw.gauss(slope, error)
-        for _ in range(weapon.pellets):
-            way, rise = (a + self.draw.uniform(-weapon.spread, weapon.spread) for a in (yaw, slope))
-            dx, dy = math.cos(way), math.sin(way)
-            limit = min(weapon.reach, (EYES + HALF_HEIGHT) / -rise if rise < 0 else math.inf)
-            reach = self.floor.ray(pawn.x, pawn.y, dx, dy, limit) - 1
-            self._fired += 1
-            self.shots.append(Shot(self._fired, pawn, weapon, pawn.x, pawn.y, dx, dy, rise, reach))
+    def _loads(self, pawn: Pawn, fire: Ballistics, most: int) -> int:
+        """How many loads leave now. Some weapons gather them until the trigger is let go."""
+        if not (fire.loads and most):
+            return min(most, 1)
+        if pawn.held_since is None:
+            pawn.held_since = self.time
+        held = self.time - pawn.held_since + TICK / 2
+        if pawn.firing and pawn.alt and held < (fire.hold or math.inf):
+            return 0
+        pawn.held_since = None
+        return min(1 + int(held / fire.load_seconds), fire.loads, most)
 
-    def _aim(self, pawn: Pawn, weapon: Ballistics) -> tuple[float, float]:
-        """The direction and distance of the focus, or of where its course will take it."""
-        focus = pawn.focus
-        if focus is None:
-            return pawn.yaw, weapon.reach
-        x, y = (focus.x, focus.y) if isinstance(focus, Pawn) else focus
-        if not pawn.facing(x, y):
-            return pawn.yaw, weapon.reach
-        if isinstance(focus, Pawn) and weapon.speed and pawn.leads:
-            flight = math.hypot(x - pawn.x, y - pawn.y) / weapon.speed
-            x, y = x + focus.vx * flight, y + focus.vy * flight
-        return math.atan2(y - pawn.y, x - pawn.x), math.hypot(x - pawn.x, y - pawn.y)
-
-    def _fly(self, shot: Shot) -> bool:
-        """Move a shot on by one tick; false once it has struck something."""
-        weapon, start, struck = shot.weapon, shot.flown, None
-        shot.flown = min(start + weapon.speed * TICK, shot.reach) if weapon.speed else shot.reach
-        for pawn in self.pawns:
-            x, y = pawn.x - shot.x, pawn.y - shot.y
-            along = x * shot.dx + y * shot.dy
-            if (
-                start - RADIUS <= along <= shot.flown
-                and abs(x * shot.dy - y * shot.dx) <= RADIUS
-                and abs(EYES + shot.slope * along) <= HALF_HEIGHT
-                and pawn is not shot.shooter
-                and pawn.health > 0
-            ):
-                shot.flown, struck = along, pawn
-        if struck is None and shot.flown < shot.reach:
-            return True
-        if struck:
-            self._hurt(struck, shot, weapon.damage)
-        x, y = shot.place()
-        for pawn in self.pawns if weapon.splash else ():
-            height = max(EYES + shot.slope * shot.flown - HALF_HEIGHT, 0)
-            apart = max(math.hypot(pawn.x - x, pawn.y - y, height) - RADIUS, 0)
-            if (
-                pawn is not struck
-                and apart < weapon.splash
-                and self.floor.clear(pawn.x, pawn.y, x, y)
-            ):
-                self._hurt(pawn, shot, weapon.damage * (1 - apart / weapon.splash))
-        return False
-
-    def _hurt(self, victim: Pawn, shot: Shot, amount: float) -> None:
-        if victim.health > 0 and (damage := round(amount)):
-            absorbed = min(victim.armor, damage // 2)
-            victim.armor -= absorbed
-            victim.health -= damage - absorbed
+    def _hurt(self, victim: Pawn, shooter: Pawn, damage: int, cause: str) -> None:
+        if victim.health > 0 and damage:
+            victim.health -= damage
             # As in UT2004, a killing blow is reported as a death and not as damage.
             if victim.health > 0:
-                self.wounded(victim, shot.shooter, damage - absorbed, shot.weapon.name)
+                self.wounded(victim, shooter, damage, cause)
             else:
-                self.died(victim, shot.shooter, shot.weapon.name)
+                self.died(victim, shooter, cause)

@@ -1,22 +1,25 @@
 """What a bot is told: the handshake, and the batch of what it sees. Keys are in UT2004's order."""
 
 import math
+from operator import sub
 
-from famml_bots.gamebots.codec import TURN, encode
-from famml_tools.arenas.ut.floor import Cell, cell_of, centre
-from famml_tools.arenas.ut.match import Item, Match, Pawn
+from famml_bots.gamebots.codec import TURN, Vector, encode
+from famml_bots.gamebots.protocol.motion import GRAVITY, JUMP
+from famml_tools.arenas.ut.floor import EYES, Cell, cell_of
+from famml_tools.arenas.ut.match import Item, Match
+from famml_tools.arenas.ut.movers import OPEN_SECONDS, Mover
+from famml_tools.arenas.ut.pawn import Pawn
+from famml_tools.arenas.ut.tables import Ballistics
 
 SCORE_BATCHES = 5
+NEARBY = 300
+"""A mover this near along each axis is reported even if it is not in view."""
 
 
 class Reports:
     def __init__(self, match: Match) -> None:
         self.match = match
         self._in_line: dict[Cell, list[tuple[Item, str]]] = {}
-        self._numbers = {cell: number for number, cell in enumerate(match.floor.marks)}
-
-    def point_id(self, cell: Cell) -> str:
-        return f"{self.match.floor.name}.PathNode{self._numbers[cell]}"
 
     def game_info(self, paused: bool) -> str:
         """`Engine` and `Version` are ours alone: they are how a bot tells practice from UT2004."""
@@ -34,14 +37,17 @@ class Reports:
         )
 
     def handshake(self, paused: bool) -> list[str]:
-        match = self.match
+        match, graph = self.match, self.match.graph
         points = []
-        for cell, links in match.floor.links.items():
-            points.append(encode("NAV", Id=self.point_id(cell), Location=(*centre(cell), 0)))
-            points += _section("NGP", [encode("INGP", Id=self.point_id(c), Flags=1) for c in links])
-        items = [self._item(item, False, self.point_id(c)) for c, item in match.items.items()]
+        for cell, links in graph.links.items():
+            points += [self._point(cell), *_section("NGP", [self._link(cell, c) for c in links])]
+        items = [self._item(item, False, graph.ids[c]) for c, item in match.items.items()]
+        movers = [
+            _mover(each, BasePos=each.base, DelayTime=each.delay, NavPointMarker=each.marker)
+            for each in match.movers
+        ]
         players = [encode("PLR", Id=each.id, Name=each.name, Team=255) for each in match.pawns]
-        parts = {"MUT": [], "ITC": self._classes(), "NAV": points, "MOV": []}
+        parts = {"MUT": [], "ITC": self._classes(), "NAV": points, "MOV": movers}
         parts |= {"INV": items, "PLR": players}
         lines = [line for name, part in parts.items() for line in _section(name, part)]
         return _section("HS", [self.game_info(paused), *lines])
@@ -57,8 +63,9 @@ class Reports:
             f"SLF {{Id SELF_{pawn.id}}} {{BotId {pawn.id}}} {{Location {place}}} "
             f"{{Rotation {turn}}} {{Velocity {speed}}} {{Name {pawn.name}}} {{Team 255}} "
             f"{{Health {pawn.health}}} {{Weapon {match.inventory_id(pawn, pawn.weapon)}}} "
-            f"{{Shooting {pawn.firing}}} {{Armor {pawn.armor}}} "
-            f"{{PrimaryAmmo {pawn.ammo[pawn.weapon]}}}\r\n"
+            f"{{Shooting {pawn.firing}}} {{Armor {int(pawn.armor)}}} "
+            f"{{SmallArmor {int(pawn.small_armor)}}} {{PrimaryAmmo {pawn.ammo[pawn.weapon]}}} "
+            f"{{SecondaryAmmo {pawn.rounds(pawn.weapon, alt=True)}}}\r\n"
         )
         lines += [self._player(other) for other in match.pawns if match.sees(pawn, other)]
         lines += [
@@ -67,13 +74,48 @@ class Reports:
             if item.back_at <= match.time and pawn.facing(item.x, item.y)
         ]
         lines += [
-            encode("PRJ", Id=id, Velocity=(*velocity, 0), Location=(x, y, 0), Type=kind)
-            for id, kind, (x, y), velocity in match.projectiles()
-            if pawn.facing(x, y) and match.floor.clear(pawn.x, pawn.y, x, y)
+            encode("PRJ", Id=id, Velocity=velocity, Location=at, Type=kind)
+            for id, kind, at, velocity in match.projectiles()
+            if self._in_view(pawn, at)
+        ]
+        lines += [
+            _mover(each, Visible=True)
+            for each in match.movers
+            if max(map(abs, map(sub, each.place, pawn.place))) < NEARBY
+            or self._in_view(pawn, each.place)
         ]
         lines.append(f"END {{Time {match.time:.2f}}}\r\n")
         lines.append(f"UPD {{Loc {place}}} {{Rot {turn}}} {{Vel {speed}}}\r\n")
         return lines
+
+    def _in_view(self, pawn: Pawn, place: Vector) -> bool:
+        return pawn.facing(place[0], place[1]) and self.match.floor.clear(pawn.eyes, place)
+
+    def _point(self, cell: Cell) -> str:
+        graph = self.match.graph
+        kind, place = graph.classes[cell], graph.places[cell]
+        more: dict[str, object] = {} if kind == "PathNode" else {kind.removeprefix("UT"): True}
+        if kind in ("Door", "LiftCenter"):
+            more["Mover"] = graph.mover_id(cell)
+        if kind == "LiftCenter":
+            more["LiftOffset"] = 0, 0, 0
+            place = next(each.place for each in self.match.movers if each.cell == cell)
+        for lift, exits in graph.exits.items():
+            if cell in exits:
+                more |= {"Mover": graph.mover_id(lift), "LiftJumpExit": cell in exits[2:]}
+        return encode("NAV", Id=graph.ids[cell], Location=place, **more)
+
+    def _link(self, cell: Cell, end: Cell) -> str:
+        """As in UT2004, what is said of a jump spot is said on every link to it."""
+        graph = self.match.graph
+        link, more = graph.links[cell][end], dict[str, object]()
+        if graph.classes[end] == "JumpSpot":
+            jumps = (links[end].needed_jump for links in graph.links.values() if end in links)
+            more["ForceDoubleJump"] = any(each and each[2] > JUMP for each in jumps)
+            if link.needed_jump:
+                more |= {"CalculatedGravityZ": f"{-GRAVITY:.2f}", "NeededJump": link.needed_jump}
+            more["OnlyTranslocator"] = graph.floor.marks[end] == "T"
+        return encode("INGP", Id=graph.ids[end], Flags=link.flags, **more)
 
     def _player(self, other: Pawn) -> str:
         place, turn, speed = _motion(other)
@@ -81,21 +123,22 @@ class Reports:
         return (
             f"PLR {{Id {other.id}}} {{Rotation {turn}}} {{Location {place}}} {{Velocity {speed}}} "
             f"{{Name {other.name}}} {{Team 255}} {{Weapon {weapon}}} "
-            f"{{Firing {other.firing:d}}}\r\n"
+            f"{{Firing {other.firing * (1 + other.alt)}}}\r\n"
         )
 
     def _items_in_line(self, cell: Cell) -> list[tuple[Item, str]]:
         """Items do not move, so sight of them is worked out once, from the middle of each cell."""
         if cell not in self._in_line:
+            x, y, z = self.match.floor.places[cell]
             self._in_line[cell] = [
                 (item, self._item(item, True))
                 for item in self.match.items.values()
-                if self.match.floor.clear(*centre(cell), item.x, item.y)
+                if self.match.floor.clear((x, y, z + EYES), (item.x, item.y, item.z))
             ]
         return self._in_line[cell]
 
     def _item(self, item: Item, visible: bool, point: str | None = None) -> str:
-        known = {"Id": item.id, "Location": (item.x, item.y, 0), "Amount": item.kind.amount}
+        known = {"Id": item.id, "Location": (item.x, item.y, item.z), "Amount": item.kind.amount}
         return encode("INV", **known, Type=item.kind.type, Visible=visible, NavPointId=point)
 
     def _classes(self) -> list[str]:
@@ -103,6 +146,7 @@ class Reports:
         for kind in self.match.pickups:
             gun = self.match.guns.get(kind.weapon)
             ammo = gun and self.match.weapon_class(gun.weapon) + "Ammo"
+            fire = self.match.weapons.get(kind.weapon) if kind is gun else None
             lines.append(
                 encode(
                     "ITC",
@@ -114,9 +158,25 @@ class Reports:
                     PriAmmoType=ammo,
                     PriDamageType=kind.damage_type or None,
                     Amount=kind.amount,
+                    **(_fire_modes(fire) if fire else {}),
                 )
             )
         return lines
+
+
+def _fire_modes(fire: Ballistics) -> dict[str, object]:
+    told: dict[str, object] = {"UsesAltAmmo": bool(fire.alt and fire.alt.own_ammo)}
+    for prefix, mode in ("Pri", fire), ("Sec", fire.alt):
+        told[f"{prefix}FireOnRelease"] = bool(mode and mode.loads)
+        told[f"{prefix}AmmoPerFire"] = mode.ammo if mode else 0
+    return told
+
+
+def _mover(mover: Mover, **more: object) -> str:
+    motion = {"IsMoving": bool(mover.speed), "Velocity": (0, 0, mover.speed)}
+    times = {"MoveTime": f"{mover.seconds:.2f}", "OpenTime": f"{OPEN_SECONDS:.2f}"}
+    where = {"Id": mover.id, "Location": mover.place, "Type": "Engine.Mover"}
+    return encode("MOV", **where, **motion, **times, State=mover.state, **more)
 
 
 def _section(name: str, lines: list[str]) -> list[str]:
@@ -125,4 +185,5 @@ def _section(name: str, lines: list[str]) -> list[str]:
 
 def _motion(pawn: Pawn) -> tuple[str, str, str]:
     yaw = round(pawn.yaw / math.tau * TURN) % TURN
-    return f"{pawn.x:.2f},{pawn.y:.2f},0.00", f"0,{yaw},0", f"{pawn.vx:.2f},{pawn.vy:.2f},0.00"
+    place = f"{pawn.x:.2f},{pawn.y:.2f},{pawn.z:.2f}"
+    return place, f"0,{yaw},0", f"{pawn.vx:.2f},{pawn.vy:.2f},{pawn.vz:.2f}"

@@ -1,0 +1,81 @@
+"""Lifts and doors. Each sets off when a pawn comes, stays open a while, and goes back."""
+
+import math
+from collections.abc import Sequence
+
+from famml_bots.gamebots.codec import Vector
+from famml_tools.arenas.ut.floor import Cell, cell_of
+from famml_tools.arenas.ut.graph import Graph
+from famml_tools.arenas.ut.pawn import Pawn
+
+LIFT_SPEED = 500
+OPEN_SECONDS = 1.5
+DOOR_HEIGHT, DOOR_SECONDS, DOOR_REACH = 256, 0.5, 350
+
+
+class Mover:
+    """A lift, which rises under whoever stands on it."""
+
+    state, delay = "StandOpenTimed", 0.25
+
+    def __init__(self, graph: Graph, cell: Cell, travel: float, seconds: float) -> None:
+        self.id, self.marker, self.floor = graph.mover_id(cell), graph.ids[cell], graph.floor
+        self.cell, self.base, self.travel, self.seconds = cell, graph.places[cell], travel, seconds
+        self.risen = self.speed = 0.0
+        self._began: float | None = None
+        self._shape()
+
+    @property
+    def place(self) -> Vector:
+        return self.base[0], self.base[1], self.base[2] + self.risen
+
+    def move(self, time: float, tick: float, pawns: Sequence[Pawn]) -> None:
+        if self._began is None:
+            if not self._is_wanted(pawns):
+                return
+            self._began = time + self.delay
+        since = time - self._began
+        left = 2 * self.seconds + OPEN_SECONDS - since
+        risen = self.travel * min(max(min(since, left) / self.seconds, 0), 1)
+        self.risen, self.speed = risen, (risen - self.risen) / tick
+        if left <= 0 and not self.speed:
+            self._began = None
+        self._shape()
+
+    def _is_wanted(self, pawns: Sequence[Pawn]) -> bool:
+        return any(cell_of(each.x, each.y) == self.cell and each.standing for each in pawns)
+
+    def _shape(self) -> None:
+        self.floor.planes[self.cell] = self.place[2], 0, 0
+
+
+class Door(Mover):
+    """It is a wall until it is half open, and never shuts on anyone. A locked one never opens."""
+
+    state, delay = "TriggerOpenTimed", 0.0
+
+    def move(self, time: float, tick: float, pawns: Sequence[Pawn]) -> None:
+        if self._began is not None and self._is_wanted(pawns):
+            self._began = max(self._began, time - self.seconds * self.risen / self.travel - tick)
+        super().move(time, tick, pawns)
+
+    def _is_wanted(self, pawns: Sequence[Pawn]) -> bool:
+        unlocked = self.floor.marks[self.cell] == "D"
+        return unlocked and any(math.dist(each.place, self.base) < DOOR_REACH for each in pawns)
+
+    def _shape(self) -> None:
+        if self.risen > self.travel / 2:
+            self.floor.planes[self.cell] = self.base[2], 0, 0
+        else:
+            self.floor.planes.pop(self.cell, None)
+
+
+def movers_of(graph: Graph) -> list[Mover]:
+    rises = {
+        lift: graph.places[exits[1]][2] - graph.places[lift][2]
+        for lift, exits in graph.exits.items()
+    }
+    return [
+        *(Mover(graph, lift, rise, rise / LIFT_SPEED) for lift, rise in rises.items()),
+        *(Door(graph, cell, DOOR_HEIGHT, DOOR_SECONDS) for cell in graph.floor.marked("DX")),
+    ]
