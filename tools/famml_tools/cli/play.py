@@ -23,6 +23,7 @@ from famml_tools.errors import Failure, brief, named
 from famml_tools.matches.driver import DrivenMatch
 from famml_tools.matches.loading import checked
 from famml_tools.matches.source import Source, find
+from famml_tools.unmodelled import in_words, summed
 
 if TYPE_CHECKING:
     from famml_tools.live import Live
@@ -133,6 +134,8 @@ def _play_all(
             match = DrivenMatch(game, players, setup.engine, draw.getrandbits(31), setup.settings)
             played.append(told := _play(match, label, live))
             outcome = f"{setup.outcome(told)}, in {told['wall_seconds']:.0f} s"
+            if told.get("unmodelled"):
+                outcome += f". The result may mislead: the bot gave {in_words(told['unmodelled'])}"
             (tell if json else say)(f"{label} ({told['engine']}): {outcome}")
             broadcast.after(told)
             gc.collect()  # A bot is a few objects that hold tens of MB, so it would be left long.
@@ -179,7 +182,9 @@ def _show_learned(game: Game, store: "Store", played: list[dict[str, Any]], json
     rules = recall(store, game.memory).memory.rules(kinds=[kind])
     learned = [rule for rule in rules if rule.engine == engine]
     if json:
-        dump({"engine": engine, "matches": played, "rules": [rule.to_json() for rule in learned]})
+        unmodelled = summed(each.get("unmodelled", {}) for each in played)
+        told = {"engine": engine, "matches": played, "unmodelled": unmodelled}
+        dump(told | {"rules": [rule.to_json() for rule in learned]})
         return
     say("")
     say(f"{counted(len(learned), f'{kind} rule')} learned; the episodes are in {store.home}")

@@ -27,7 +27,7 @@ def play(
         str | None, Option(help="The bot's race. [default: the one its code names, else terran]")
     ] = None,
     versus: Annotated[str, Option(help="The opponent's race.")] = "random",
-    difficulty: Annotated[str, Option(help="From veryeasy to veryhard.")] = "easy",
+    difficulty: Annotated[str, Option(help="From veryeasy to veryhard, or cheatinsane.")] = "easy",
     style: Annotated[
         str, Option(help="The opponent's: rush, timing, power, macro, air.")
     ] = "random",
@@ -44,7 +44,6 @@ def play(
 
     from famml_tools.games.sc2.hosting import find_map
     from famml_tools.games.sc2.launching import choose_engine
-    from famml_tools.games.sc2.match import expect_honest
 
     source, mode = find(bot), named("mode", mode, ("pr", "sp", "ps"))
     own = {"race": named("race", race or source.race or "Terran", RACES), "starter": not blank}
@@ -53,7 +52,7 @@ def play(
         "difficulty": named("difficulty", difficulty, DIFFICULTIES),
         "style": named("style", style, STYLES),
     }
-    expect_honest(found := choose_engine(engine), theirs["difficulty"], "--difficulty")
+    found = choose_engine(engine)
     settings = {"map": str(find_map(found, map)), "realtime": realtime}
     logger.remove()  # Bots log as burnysc2 does: to stdout, where results go.
     logger.add(lambda line: print(line, end="", file=sys.stderr), level="INFO")

@@ -70,6 +70,8 @@ def _show(results: "Results") -> None:
         ),
     )
     say("")
+    for caveat in results.caveats:
+        say(caveat)
     for name, scores in results.learners.items():
         size = -(-len(scores) // 5)
         parts = [scores[start : start + size] for start in range(0, len(scores), size)]

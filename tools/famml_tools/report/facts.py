@@ -11,6 +11,7 @@ from famml_core.schema.rules import wilson
 from famml_tools.errors import named
 from famml_tools.tournament.folder import Folder
 from famml_tools.tournament.results import Record
+from famml_tools.unmodelled import in_words, summed
 from replay_store import Header, Store, recall
 
 Facts = dict[str, Any]
@@ -37,6 +38,7 @@ def of_tournament(folder: Folder) -> Part:
     game = games()[named("game", plan.game, games())]
     facts = results.to_json() | {
         "key": f"tournament-{plan.name}",
+        "caveats": results.caveats,
         **_described(game),
         "learners": [_curve(name, results.engine, s) for name, s in results.learners.items()],
         "rules": [
@@ -70,6 +72,7 @@ def of_home(store: Store, memory_of: Callable[[str], Any]) -> Iterator[Part]:
                 scores.setdefault(key, []).append(SCORES[header.result])
         if headers or rules:
             engines = {each.engine for each in headers} | {rule["engine"] for rule in rules}
+            refused = summed(each.about.get("unmodelled", {}) for each in headers)
             facts = {
                 "key": game.name,
                 "name": f"This home's {game.title or game.name}",
@@ -77,6 +80,7 @@ def of_home(store: Store, memory_of: Callable[[str], Any]) -> Iterator[Part]:
                 "engine": ", ".join(sorted(engines)),
                 "learners": [_curve(*key, each) for key, each in scores.items()],
                 "rules": rules,
+                "caveats": [f"Results may mislead: bots gave {in_words(refused)}."] * bool(refused),
                 "matches": [_header(each, met.get(each.id, {})) for each in headers],
             }
             yield Part(facts, [store], opponents)
@@ -122,6 +126,7 @@ def _record(record: Record, counted: bool) -> Facts:
         "timeline": record.timeline,
         "episodes": record.episodes,
         "log": record.log,
+        **_caveats(record.players, record.unmodelled),
     }
 
 
@@ -145,7 +150,14 @@ def _header(header: Header, met: Mapping[str, str]) -> Facts:
         **({"teams": teams} if len(teams) > 2 else {}),
         **({"own": True} if header.kind == "play" else {"file": header.about.get("file")}),
         **({"status": header.status} if header.status != "finished" else {}),
+        **_caveats(_names(header, met), [header.about.get("unmodelled", {})]),
     }
+
+
+def _caveats(names: Sequence[str], unmodelled: Sequence[Mapping[str, int]]) -> Facts:
+    refused = (pair for pair in zip(names, unmodelled, strict=False) if pair[1])
+    said = [f"The result may mislead: {name} gave {in_words(counts)}." for name, counts in refused]
+    return {"caveats": said} if said else {}
 
 
 def _names(header: Header, met: Mapping[str, str]) -> list[str]:

@@ -43,6 +43,8 @@ function sections(part, packed, prefix = "") {
   });
 }
 
+const caveatsOf = ({ caveats = [] }) => caveats.map((text) => el("p", { class: "verdict" }, text));
+
 function partPage(part) {
   const caveat = part.engine.includes("practice") ? " The practice server is a simulation, not the real game." : "";
   const lists = [
@@ -52,6 +54,7 @@ function partPage(part) {
   return {
     title: part.name, engine: part.engine,
     about: [el("p", {}, `${part.title}, ${counted(part.matches.length, "game")}, as of ${FACTS.written}.${caveat}`),
+      ...caveatsOf(part),
       part.test && el("p", { class: "verdict" }, part.test.text, badge(part.engine)),
       el("nav", { "aria-label": "On this page" }, lists.map(jump))],
     body: [
@@ -81,7 +84,7 @@ async function gamePage(part, key) {
     [side > 0 && ", ", playerLink(part, name), part.raced && match.races[side] ? ` (${match.races[side]})` : ""]);
   const facts = [match.map, clock(match.seconds), match.played?.slice(0, 10), match.file,
     !match.text && `episode ${match.key}`, match.log && `log: ${match.log}`].filter(Boolean);
-  return { title: gameTitle(match), engine: match.engine, about: [el("p", {}, players, facts.map((each) => ` · ${each}`))], body };
+  return { title: gameTitle(match), engine: match.engine, about: [el("p", {}, players, facts.map((each) => ` · ${each}`)), ...caveatsOf(match)], body };
 }
 
 async function playerPage(part, name) {

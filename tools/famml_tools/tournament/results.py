@@ -10,6 +10,7 @@ from famml_tools.tournament.plan import Plan
 from famml_tools.tournament.ratings import rate
 from famml_tools.tournament.schedule import Fixture
 from famml_tools.tournament.sequential import SequentialTest
+from famml_tools.unmodelled import in_words, summed
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Record(Fixture):
     """The players whose memory it changed."""
     log: str | None = None
     """A path within the tournament's folder."""
+    unmodelled: list[dict[str, int]] = field(default_factory=list)
+    """For each side: the orders that the practice server does not model, counted by name."""
 
     def score(self, name: str) -> float:
         return 0.5 if self.winner is None else float(self.players[self.winner] == name)
@@ -55,6 +58,8 @@ class Standing:
     high: float
     learning: bool
     """Whether it learned on the way, so that its rating is an average over what it was."""
+    unmodelled: dict[str, int]
+    """Its orders that the practice server does not model, counted by name."""
 
 
 class Comparison:
@@ -141,6 +146,12 @@ class Results:
                 low=round(rating - margin, 1),
                 high=round(rating + margin, 1),
                 learning=name in learners,
+                unmodelled=summed(
+                    counts
+                    for each in matches
+                    for player, counts in zip(each.players, each.unmodelled, strict=False)
+                    if player == name
+                ),
             )
             for name, rating, margin in zip(names, ratings.tolist(), margins.tolist(), strict=True)
         ]
@@ -157,6 +168,15 @@ class Results:
             for name in sorted(learners)
         }
 
+    @property
+    def caveats(self) -> list[str]:
+        """Why a rating may not hold in the real game."""
+        return [
+            f"The rating of {each.name} may mislead: it gave {in_words(each.unmodelled)}."
+            for each in self.standings
+            if each.unmodelled
+        ]
+
     def to_json(self) -> dict[str, Any]:
         return {
             "name": self.plan.name,
@@ -165,6 +185,7 @@ class Results:
             "matches": len(self.matches),
             "void": len(self.void),
             "standings": [vars(each) for each in self.standings],
+            "unmodelled": summed(each.unmodelled for each in self.standings),
             "learners": self.learners,
             "test": self.test,
         }

@@ -59,7 +59,6 @@ def test_requests_are_served_only_in_their_state(sc2_rules, new_game):
         assert (bool(response.error), response.status) == (True, api.launched)
     game = new_game()
     assert ask(game, save_replay={}).error
-    assert ask(game, debug={"debug": [{"game_state": "all_resources"}]}).error
     assert ask(game, step={"count": 10**6}).status == api.ended
     assert list(ask(game, step={}).error) == ["Game has already ended"]
     assert len(ask(game, observation={}).observation.player_result) == 2
@@ -72,7 +71,6 @@ def test_requests_are_served_only_in_their_state(sc2_rules, new_game):
     [
         ("Nowhere", {"race": "Terran"}, "no map named 'Nowhere'"),
         (MAPS[0], {"race": "NoRace"}, "does not play NoRace"),
-        (MAPS[0], {"race": "Terran", "difficulty": "CheatMoney"}, "no CheatMoney level"),
     ],
 )
 def test_a_game_that_is_not_modelled_is_refused_in_plain_words(sc2_rules, name, computer, words):
@@ -196,13 +194,17 @@ def test_any_request_gets_its_own_response_or_an_error(new_game, seed):
     units = ask(game, observation={}).observation.observation.raw_data.units
     tags = [unit.tag for unit in units if unit.display_type == raw.Visible]
     every = [field.name for field in api.Request.DESCRIPTOR.oneofs_by_name["request"].fields]
-    playing = ["action"] * 4 + ["query", "query", "step", "observation"]
+    playing = ["action"] * 4 + ["query", "query", "step", "observation", "debug"]
     for name in chance.choices(playing, k=400) + chance.choices(every, k=100):
         request = api.Request()
         scramble(getattr(request, name), chance, tags)
         for action in request.action.actions:
             action.ClearField("action_chat")
             scramble(action.action_raw.unit_command, chance, tags)
+        for command in request.debug.debug:
+            command.ClearField("end_game")
+            if command.create_unit.quantity > 9:
+                command.create_unit.quantity = 9
         response = game.respond(request)
         assert response.error or response.WhichOneof("response") == name
 

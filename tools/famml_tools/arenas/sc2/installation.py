@@ -10,7 +10,7 @@ from pathlib import Path
 from famml_tools.errors import Failure, Usage
 
 from .maps.lookup import STAND_IN, MapError, find_map, stands_for
-from .maps.terrain import MAPS
+from .maps.terrain import BUILT_IN
 from .protocol.session import BASE_BUILD
 
 MARKER = "famml-practice.txt"
@@ -33,7 +33,7 @@ def install(folder: Path, maps: Mapping[str, str], system: str = platform.system
     if real or (any(folder.glob("*")) and not (folder / MARKER).is_file()):
         what = "a StarCraft II installation" if real or version.exists() else "other files"
         raise Failure(f"{folder} holds {what}, and was left as it is: name a new or empty folder")
-    wanted = {**{name: name for name in MAPS}, **maps}
+    wanted = {**{name: name for name in BUILT_IN}, **maps}
     files = {_map_file(folder, name): _source(source) for name, source in wanted.items()}
 
     # On Windows burnysc2 starts the game from Support64.

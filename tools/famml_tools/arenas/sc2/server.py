@@ -14,7 +14,7 @@ from .maps.terrain import MAPS, draw_map
 from .opponent import Script
 from .protocol.dispatcher import Dispatcher
 from .protocol.observation import observe
-from .protocol.session import Session
+from .protocol.session import Listener, Session
 from .simulation.match import Match
 from .simulation.rules import RACES, Rules
 
@@ -30,13 +30,15 @@ async def serve(
     port: int = 0,
     prices: Mapping[str, tuple[int, int]] | None = None,
     installed: Path | None = None,
+    on_unmodelled: Listener | None = None,
 ) -> AsyncIterator[str]:
     """Listen on the running event loop and yield the URL. Each connection has its own game.
 
     `prices` changes what orders cost, by unit name, as a balance patch would. `installed` is a
-    folder that `install` made.
+    folder that `install` made. `on_unmodelled` is called with the player's id and the name of each
+    order that the server does not model; without it, they are logged.
     """
-    server = _Server(Rules(prices), installed)
+    server = _Server(Rules(prices), installed, on_unmodelled)
     await server.runner.setup()
     try:
         await web.TCPSite(server.runner, host, port).start()
@@ -55,14 +57,14 @@ def warm_up(rules: Rules) -> None:
 
 
 class _Server:
-    def __init__(self, rules: Rules, installed: Path | None) -> None:
+    def __init__(self, rules: Rules, installed: Path | None, listener: Listener | None) -> None:
         app = web.Application()
         app.router.add_get("/sc2api", self._connect)
         self.runner = web.AppRunner(
             app, access_log=None, shutdown_timeout=1, handler_cancellation=True
         )
         self.sockets: set[web.WebSocketResponse] = set()
-        self._dispatcher = Dispatcher(rules, installed)
+        self._dispatcher = Dispatcher(rules, installed, listener)
         # Clients time their connection and their pings, so those do not wait for the compiler.
         self._warm = asyncio.ensure_future(asyncio.to_thread(warm_up, rules))
 

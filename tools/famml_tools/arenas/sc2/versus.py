@@ -25,6 +25,8 @@ class Outcome:
     seconds: float
     errors: tuple[Exception | None, Exception | None]
     """What each bot raised. A bot that raises has lost."""
+    unmodelled: tuple[Mapping[str, int], Mapping[str, int]]
+    """Each player's orders that the server does not model, counted by name."""
 
 
 async def play_match(
@@ -65,6 +67,7 @@ async def play_match(
         results=(_result(one, other), _result(other, one)),
         seconds=lobby.match.world.loop / LOOPS_PER_SECOND,
         errors=(_error(one), _error(other)),
+        unmodelled=(dict(lobby.unmodelled[1]), dict(lobby.unmodelled.get(2, {}))),
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 import aiohttp
@@ -58,7 +59,7 @@ async def created(
         if match.engine == "practice":
             from famml_tools.arenas.sc2 import serve
 
-            url = await enter(serve())
+            url = await enter(serve(on_unmodelled=partial(_count, match)))
             sockets = [await enter(session.ws_connect(url, max_msg_size=0)) for _ in bots]
         else:
             sockets = [await enter(launched(session)) for _ in bots]
@@ -68,6 +69,12 @@ async def created(
         )
         await create(sockets[0], match.engine, path, players, bool(realtime), match.seed)
         yield sockets
+
+
+def _count(match: Match, player_id: int, name: str) -> None:
+    counts = match.facts["unmodelled"][player_id - 1]
+    counts[name] = counts.get(name, 0) + 1
+    match.note(unmodelled=match.facts["unmodelled"])
 
 
 async def create(

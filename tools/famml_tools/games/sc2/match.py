@@ -19,7 +19,7 @@ from sc2.portconfig import Portconfig
 from famml_bots.game import BUILTIN, GameError, Match, Player
 from famml_bots.sc2 import FammlBot, Remembering
 from famml_bots.sc2.recording.remembering import Recorder
-from famml_tools.errors import Failure, Mistake, brief, named, player_key
+from famml_tools.errors import Failure, Mistake, brief, named
 from famml_tools.games import DIFFICULTIES
 from famml_tools.games.sc2 import StarCraft, hosting
 from famml_tools.games.sc2.ladder_bots import listen, run_ladder_bot
@@ -45,16 +45,7 @@ def settle(match: Match) -> dict[str, Any]:
         name if name in files else named("map", name.removesuffix(".SC2Map"), known, key="maps")
         for name in wanted or [usual]
     ]
-    for place, player in enumerate(match.players):
-        expect_honest(
-            engine, player.settings.get("difficulty", ""), player_key(place, "difficulty")
-        )
     return {"engine": engine, "maps": maps}
-
-
-def expect_honest(engine: str, difficulty: str, key: str) -> None:
-    if engine == "practice" and difficulty.lower().startswith("cheat"):
-        raise Mistake(key, "the practice server does not cheat: did you mean 'veryhard'?")
 
 
 def warm_up() -> None:
@@ -65,6 +56,7 @@ def warm_up() -> None:
 
 
 def play(match: Match) -> None:
+    match.facts["unmodelled"] = [{}, {}]
     guest = Guest(match, _play_as_guest) if has_guest(match) else None
     players = [_entered(match, 0), _entered(match, GUEST, elsewhere=bool(guest))]
     if match.purpose == "play":
@@ -77,6 +69,7 @@ def _record(match: Match, players: list[Any]) -> None:
     """Outside a tournament, a bot without the mixin is recorded too, and the home gets a replay."""
     bot = players[0].ai
     recorder = bot.recorder if isinstance(bot, Remembering) else _set_up(Recorder(bot), match, 0)
+    match.summary["unmodelled"] = recorder.figures["unmodelled"] = match.facts["unmodelled"][0]
     try:
         replay = asyncio.run(_host(match, players, None))
     except GameError:

@@ -24,6 +24,7 @@ class Seat:
         self.match, self.place, self.socket = match, place, socket
         self.replay = b""
         self._ports, self._id, self._has_looked = ports, 0, False
+        self._has_cheated = False
         self._race_of: dict[int, str] = {}
 
     async def identify(self) -> None:
@@ -42,6 +43,8 @@ class Seat:
                 return response
             if kind == "join_game":
                 return await self._join(request)
+            if self.match.purpose != "play":
+                self._disarm(request)
             response = await self.exchange(request)
             if kind == "observation" and not response.error:
                 await self._find_races(response.observation.observation.raw_data.units)
@@ -72,6 +75,19 @@ class Seat:
             if self.replay and isinstance(self.match, RefereedMatch):
                 (self.match.folder / "match.SC2Replay").write_bytes(self.replay)
         return await self.exchange(api.Request(leave_game=api.RequestLeaveGame()))
+
+    def _disarm(self, request: api.Request) -> None:
+        """As on a ladder, no one cheats in a tournament. Drawing does no harm."""
+        drawings = [each for each in request.debug.debug if each.HasField("draw")]
+        if request.observation.disable_fog:
+            request.observation.disable_fog = False
+        elif len(drawings) < len(request.debug.debug):
+            request.debug.CopyFrom(api.RequestDebug(debug=drawings))
+        else:
+            return
+        if not self._has_cheated:
+            name, self._has_cheated = self.match.players[self.place].name, True
+            print(f"{name} asked for a cheat, which has no effect in a tournament.")
 
     async def _join(self, request: api.Request) -> api.Response:
         """famml chooses the ports, the name and the race, as a ladder does."""

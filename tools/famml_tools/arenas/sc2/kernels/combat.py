@@ -127,6 +127,7 @@ def _shoot(units: Records, shooter: int, weapon: Record) -> None:
     unit["cooldown"] = period + (unit["cooldown"] if unit["cooldown"] > -1 else 0.0)
     unit["facing"] = math.atan2(unit["y"] - foe["y"], unit["x"] - foe["x"]) + math.pi
     _wound(foe, weapon, unit["attack_level"], 1.0)
+    foe["hurt_by"] = unit["owner"]
     idle = foe["verb"] == Verb.STOP and foe["focus"] == NOBODY
     provoked = foe["owner"] != unit["owner"] and is_targetable(unit, foe["owner"])
     if idle and provoked and foe["armed"] and not foe["worker"]:
@@ -152,6 +153,7 @@ def _shoot(units: Records, shooter: int, weapon: Record) -> None:
         else:
             continue
         _wound(other, weapon, unit["attack_level"], share)
+        other["hurt_by"] = unit["owner"]
 
 
 @kernel

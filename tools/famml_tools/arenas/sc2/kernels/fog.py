@@ -11,12 +11,12 @@ FOUNDATION_SIGHT = 4.0
 
 
 @kernel
-def look(units: Records, player: int, heights: Grid, sight: Grid) -> None:
+def look(units: Records, player: int, heights: Grid, sight: Grid, revealed: bool) -> None:
     """Redraw a player's visibility map. Nothing on the ground sees up a cliff."""
     rows, columns = sight.shape
     for row in range(rows):
         for column in range(columns):
-            sight[row, column] = min(sight[row, column], FOGGED)
+            sight[row, column] = VISIBLE if revealed else min(sight[row, column], FOGGED)
     for i in range(len(units)):
         unit = units[i]
         if not unit["alive"] or unit["owner"] != player or unit["inside"] != NOBODY:

@@ -87,6 +87,7 @@ UNIT = np.dtype(
     + _fields("i8", "tag")
     # `seen` has the bit of each player who sees it; `inside` is its transport or refinery.
     + _fields("i4", "owner seen inside addon lifetime signal")
+    + _fields("i4", "hurt_by")  # the player who last damaged it, for the score
     + _fields("f8", "x y facing health shield energy progress cooldown crept")
     + _fields("?", "unpowered")
     # Loops left: until its ability is ready, until shields regrow, and of each effect on it.

@@ -3,7 +3,7 @@
 from pathlib import Path, PureWindowsPath
 
 from .captures import load_capture
-from .terrain import MAPS, Terrain, draw_map
+from .terrain import BUILT_IN, Terrain, draw_map
 
 STAND_IN = b"famml practice map: "
 """A stand-in `.SC2Map` holds this, then a built-in map's name or a capture's path."""
@@ -20,15 +20,15 @@ def find_map(name: str, folder: Path = Path()) -> Terrain:
         if name and path.is_dir():
             return load_capture(path.resolve())
         if source := stands_for(path):
-            return draw_map(source) if source in MAPS else load_capture(Path(source))
+            return draw_map(source) if source in BUILT_IN else load_capture(Path(source))
     except (OSError, ValueError) as error:
         raise MapError(f"{name} cannot be played: {error}") from error
     asked = PureWindowsPath(name).stem  # This class reads either kind of slash.
-    for known in MAPS:
+    for known in BUILT_IN:
         if known.lower() == asked.lower():
             return draw_map(known)
     raise MapError(
-        f"The practice server has no map named {asked!r}. It has {', '.join(MAPS)}, and reads "
+        f"The practice server has no map named {asked!r}. It has {', '.join(BUILT_IN)}, and reads "
         "a capture's folder. `famml serve sc2 --install DIR --map NAME` adds a name."
     )
 

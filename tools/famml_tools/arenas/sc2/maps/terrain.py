@@ -13,6 +13,9 @@ Point = tuple[float, float]
 
 _MAP_TABLE = read_toml("maps")
 MAPS: tuple[str, ...] = tuple(_MAP_TABLE)
+EMPTY_MAP = "Empty128"
+"""Flat and bare, as the real game's map of that name: for tests that create their own units."""
+BUILT_IN = (*MAPS, EMPTY_MAP)
 
 RIM = 4
 CHASM, LOWLAND, HIGHLAND = 127, 207, 223
@@ -41,6 +44,11 @@ class Terrain:
     def size(self) -> tuple[int, int]:
         return self.heights.shape[1], self.heights.shape[0]
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether players start with nothing, and cannot lose."""
+        return not self.bases
+
     def holds(self, x: float, y: float) -> bool:
         return 0 <= x < self.size[0] and 0 <= y < self.size[1]
 
@@ -52,6 +60,8 @@ class Terrain:
 
 @cache
 def draw_map(name: str) -> Terrain:
+    if name == EMPTY_MAP:
+        return _flat(name, 128 + 2 * RIM)
     plan = _MAP_TABLE[name]
     width, height = plan["size"]
     y, x = np.mgrid[:height, :width]
@@ -93,4 +103,13 @@ def draw_map(name: str) -> Terrain:
         bases=tuple(bases),
         resources=tuple(resources),
         playable=(RIM, RIM, width - RIM, height - RIM),
+    )
+
+
+def _flat(name: str, side: int) -> Terrain:
+    ground = np.pad(np.full([side - 2 * RIM] * 2, OPEN, np.uint8), RIM, constant_values=CLIFF)
+    heights = np.where(ground == OPEN, LOWLAND, CHASM).astype(np.uint8)
+    starts = (side / 4 + 0.5,) * 2, (3 * side / 4 - 0.5,) * 2
+    return Terrain(
+        name, heights, ground, ground, starts, (), (), (RIM, RIM, side - RIM, side - RIM)
     )

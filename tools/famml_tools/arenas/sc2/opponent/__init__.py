@@ -2,6 +2,8 @@
 
 import random
 
+from ..simulation import cheats
+from ..simulation.rules import Price
 from ..simulation.world import PlayerState, World
 from .army import Army
 from .economy import cast_for_economy, employ_workers
@@ -22,11 +24,17 @@ class Opponent:
         self._view = View(world, player)
         self._spending = Spending(self._view, self.plan)
         self._army = Army(self._view, self.plan, chance)
+        if self.plan.level.sees_all:
+            player.cheats.add("show_map")
 
     def play(self) -> None:
         turn, rest = divmod(self._view.world.loop, self.plan.level.think_loops)
         if rest:
             return
+        if bonus := self.plan.level.bonus:
+            world, player = self._view.world, self._view.player
+            due = (bonus * world.collected[player.id]).astype(int) - player.gifts
+            cheats.give(world, player, Price(*due.tolist()))
         self._view.refresh()
         if turn % 2 == 0:
             self._spending.spend(threatened=self._army.outnumbered)

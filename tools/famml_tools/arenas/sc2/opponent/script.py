@@ -30,6 +30,8 @@ class Difficulty:
     first_attack: float  # the earliest, in any style
     wave: float  # the largest that it waits for
     casts: float  # whether it uses energy, stimpacks and siege mode
+    sees_all: float  # the cheats: whether it has no fog,
+    bonus: float  # and how much it is given for each mineral or gas that it mines
 
 
 DIFFICULTIES = {

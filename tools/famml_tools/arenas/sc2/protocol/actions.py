@@ -87,6 +87,7 @@ def _list_abilities(world: World, player: PlayerState, tag: int, free: bool, out
         world.rules.usable[out.unit_type_id] if known[slot]["owner"] == player.id else ()
     ):
         affordable = shortfall(world.bank(player), ability.price) == results.Success
+        affordable |= "free" in player.cheats
         if is_available(world, slot, ability) and (
             free or (affordable and has_energy(world, slot, ability))
         ):
@@ -104,6 +105,7 @@ def _placement(
     point = _point(asked.target_pos)
     if not world.terrain.holds(*point):
         return results.CantBuildLocationInvalid
+    free |= "free" in player.cheats
     if not free and (verdict := shortfall(world.bank(player), ability.price)) != results.Success:
         return verdict
     site = addon_site(point) if ability.verb == Verb.ADDON else point

@@ -11,7 +11,7 @@ from s2clientprotocol import sc2api_pb2 as api
 
 from ..simulation.rules import Rules
 from .lobby import Lobby
-from .session import Session
+from .session import Listener, Session
 
 OPEN_GAMES = 64
 # burnysc2 kills both processes when either bot is done, so the first to leave waits for the other.
@@ -21,13 +21,17 @@ log = logging.getLogger(__name__)
 
 
 class Dispatcher:
-    def __init__(self, rules: Rules, installed: Path | None = None) -> None:
-        self._rules, self._installed = rules, installed
+    def __init__(
+        self, rules: Rules, installed: Path | None = None, listener: Listener | None = None
+    ) -> None:
+        self._rules, self._installed, self._listener = rules, installed, listener
         self._lobbies = deque[Lobby](maxlen=OPEN_GAMES)
         self._news = asyncio.Event()
 
     def connect(self) -> Session:
-        return Session(self._rules, lobbies=self._lobbies, installed=self._installed)
+        return Session(
+            self._rules, lobbies=self._lobbies, installed=self._installed, listener=self._listener
+        )
 
     def disconnect(self, session: Session) -> None:
         session.disconnect()

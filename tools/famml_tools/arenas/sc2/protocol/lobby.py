@@ -1,6 +1,7 @@
 """A game from its creation to its result, shared by the clients who play it."""
 
 import random
+from collections import Counter
 from collections.abc import Callable
 
 from s2clientprotocol import common_pb2 as common
@@ -8,9 +9,11 @@ from s2clientprotocol import sc2api_pb2 as api
 
 from ..kernels.records import LOOPS_PER_SECOND
 from ..maps.terrain import Terrain
-from ..opponent import DIFFICULTIES, Script
+from ..opponent import Script
+from ..simulation import cheats
 from ..simulation.match import Match
 from ..simulation.rules import RACES, Rules
+from .news import News
 
 
 class BadRequest(Exception):
@@ -35,6 +38,9 @@ class Lobby:
         self.setup, self.entries = setup, dict[int, api.RequestJoinGame]()
         self.match: Match | None = None
         self.left: set[int] = set()
+        self.news: dict[int, News] = {}
+        self.unmodelled: dict[int, Counter[str]] = {}
+        """For each client, the orders that the real game knows and this server does not."""
         self._rules, self._terrain, self._clock = rules, terrain, clock
         self._stepped_to: dict[int, int] = {}
         self._began = 0.0
@@ -75,6 +81,10 @@ class Lobby:
             race = chance.choice(RACES) if race == "Random" else race
             seats.append((race, None if player in self.entries else script))
         self.match = Match(self._rules, self._terrain, seats, seed)
+        self.news = {player: News() for player in self.entries}
+        self.unmodelled = {player: Counter() for player in self.entries}
+        for player in self.entries if setup.disable_fog else ():
+            cheats.use(self.match.world, self.match.world.players[player], "show_map")
         self._stepped_to, self._began = dict.fromkeys(self.entries, 0), self._clock()
 
     def leave(self, player: int) -> None:
@@ -83,6 +93,14 @@ class Lobby:
         else:
             self.left.add(player)
             self.advance()
+
+    def say(self, player: int, chat: api.ActionChat) -> None:
+        """The speaker hears it too, and has no team but themselves."""
+        assert self.match
+        heard = api.ChatReceived(player_id=player, message=chat.message)
+        for listener, news in self.news.items():
+            if listener == player or chat.channel != api.ActionChat.Team:
+                news.chat.append((self.match.world.loop, heard))
 
     def step(self, player: int, loops: int) -> None:
         self._stepped_to[player] += loops
@@ -113,11 +131,6 @@ def _check_setup(setup: api.RequestCreateGame) -> None:
         raise BadRequest(reason, "InvalidPlayerSetup")
     for computer in (seat for seat in setup.player_setup if seat.type == api.Computer):
         _check_race(computer.race, "InvalidPlayerSetup")
-        if (level := api.Difficulty.Name(computer.difficulty)) not in DIFFICULTIES:
-            reason = f"The practice opponent has no {level} level. Use {', '.join(DIFFICULTIES)}."
-            raise BadRequest(reason, "InvalidPlayerSetup")
-    if setup.disable_fog:
-        raise BadRequest("The practice server cannot disable the fog.", "InvalidPlayerSetup")
 
 
 def _check_race(race: int, code: str) -> None:

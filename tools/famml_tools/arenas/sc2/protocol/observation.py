@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from s2clientprotocol import raw_pb2 as raw
 from s2clientprotocol import sc2api_pb2 as api
-from s2clientprotocol.score_pb2 import Score
 
 from ..kernels.power_and_creep import POWER_RADIUS
 from ..kernels.records import NEUTRAL, NOBODY, Records, Verb
@@ -15,6 +14,7 @@ from ..simulation.match import Match
 from ..simulation.world import SNAPSHOT_SHIFT, Order, PlayerState, World, shown_tag
 from . import encoding
 from .description import fill_image
+from .score import describe_score
 
 CARRYING_MINERALS, INJECTED, BOOSTED = 271, 11, 281
 FLYING_HEIGHT = 3.75
@@ -27,7 +27,7 @@ def observe(match: Match, player: PlayerState, options: Any, out: api.ResponseOb
     view.game_loop = world.loop
     _count(world, player, known, own, view.player_common)
     if options.score:
-        _score(match, player, known, own, view.score)
+        describe_score(match, player, view.score)
 
     data = view.raw_data
     data.player.camera.x, data.player.camera.y = player.start
@@ -208,20 +208,3 @@ def _count(
     out.army_count, out.warp_gate_count = int(army.sum()), player.finished["WarpGate"]
     if player.race == "Zerg":
         out.larva_count = player.finished["Larva"]
-
-
-def _score(match: Match, player: PlayerState, known: Records, own: Any, out: Score) -> None:
-    world, details = match.world, out.score_details
-    owned = int((known["minerals"] + known["vespene"])[own & (known["lifetime"] == 0)].sum())
-    making = sum(
-        sum(job.ability.price)
-        for slot, jobs in world.jobs.items()
-        for job in jobs
-        if own[slot] and job.started and job.site == NOBODY
-    )
-    out.score_type, out.score = Score.Melee, owned + making + sum(world.bank(player))
-    details.collected_minerals, details.collected_vespene = world.collected[player.id].tolist()
-    details.spent_minerals, details.spent_vespene = world.spent[player.id].tolist()
-    details.collection_rate_minerals, details.collection_rate_vespene = match.income(player)
-    for name, amount in player.score.items():
-        setattr(details, name, amount)

@@ -8,21 +8,30 @@ from pathlib import Path
 from typing import Any
 
 from s2clientprotocol import common_pb2 as common
+from s2clientprotocol import error_pb2 as results
 from s2clientprotocol import sc2api_pb2 as api
 
+from famml_tools.unmodelled import in_words
+
 from ..maps.lookup import MapError, find_map
-from ..maps.terrain import MAPS
+from ..maps.terrain import BUILT_IN
+from ..simulation import cheats
 from ..simulation.match import Match
 from ..simulation.rules import Rules
 from ..simulation.world import PlayerState
-from .actions import act, answer
+from .actions import answer
+from .debug import act_for_either, obey
 from .description import describe_map, describe_rules
 from .lobby import BadRequest, Lobby
 from .observation import observe
+from .unmodelled import name_of_action
 
 VERSION = "practice-2"
 # Clients choose by the build how to read snapshots; this is the patch that the tables follow.
 BASE_BUILD = 93333
+
+Listener = Callable[[int, str], None]
+"""Hears of each unmodelled order: its player's id, and its name."""
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +40,7 @@ class Session:
     """One copy of the game, as one client sees it. It hosts any number of matches in turn.
 
     Clients that share `lobbies` can join one another's games. `installed` is the folder whose
-    `Maps` it reads.
+    `Maps` it reads. Unmodelled orders are logged, unless a `listener` takes them.
     """
 
     def __init__(
@@ -40,7 +49,9 @@ class Session:
         clock: Callable[[], float] = time.monotonic,
         lobbies: deque[Lobby] | None = None,
         installed: Path | None = None,
+        listener: Listener | None = None,
     ) -> None:
+        self._listener = listener
         self._rules, self._clock, self._installed = rules, clock, installed
         self._lobbies = deque[Lobby]() if lobbies is None else lobbies
         self.lobby: Lobby | None = None
@@ -106,6 +117,7 @@ class Session:
     def disconnect(self) -> None:
         """Leave any match. A game that it only created stays open for others to join."""
         if self.lobby and self._seat:
+            self._log_unmodelled()
             self.lobby.leave(self._seat)
         self.lobby, self._seat = None, 0
 
@@ -115,7 +127,7 @@ class Session:
 
     def _on_available_maps(self, _: Any, out: api.ResponseAvailableMaps) -> None:
         files = (self._installed / "Maps").glob("*.SC2Map") if self._installed else ()
-        names = {*MAPS, *(file.stem for file in files)}
+        names = {*BUILT_IN, *(file.stem for file in files)}
         out.local_map_paths.extend(f"{name}.SC2Map" for name in sorted(names))
 
     def _on_create_game(self, setup: api.RequestCreateGame, _: Any) -> None:
@@ -141,6 +153,7 @@ class Session:
     def _on_restart_game(self, *_: Any) -> None:
         if len(self._joined.entries) > 1:
             raise BadRequest("A game between two bots cannot be restarted.")
+        self._log_unmodelled()
         self._joined.begin()
 
     def _on_leave_game(self, *_: Any) -> None:
@@ -180,15 +193,27 @@ class Session:
     def _on_observation(
         self, request: api.RequestObservation, out: api.ResponseObservation
     ) -> None:
-        if request.disable_fog:
-            raise BadRequest("The practice server cannot disable the fog.")
-        self._joined.advance()
-        observe(self.match, self.player, self._joined.entries[self._seat].options, out)
+        lobby, world, player = self._joined, self.match.world, self.player
+        lobby.advance()
+        if peeks := request.disable_fog and "show_map" not in player.cheats:
+            cheats.use(world, player, "show_map")
+        observe(self.match, player, lobby.entries[self._seat].options, out)
+        lobby.news[self._seat].tell(player, out)
+        if peeks:
+            cheats.use(world, player, "show_map")
 
     def _on_action(self, request: api.RequestAction, out: api.ResponseAction) -> None:
-        self._joined.advance()
+        lobby = self._joined
+        lobby.advance()
         world, player = self._running().world, self.player
-        out.result.extend(act(world, player, action) for action in request.actions)
+        for action in request.actions:
+            out.result.append(result := act_for_either(world, player, action))
+            if action.HasField("action_chat"):
+                lobby.say(self._seat, action.action_chat)
+            elif result == results.Success:
+                lobby.news[self._seat].echo(action, world.loop)
+            elif result == results.NotSupported:
+                self._count_unmodelled(name_of_action(world, action))
 
     def _on_query(self, request: Any, out: Any) -> None:
         answer(self.match.world, self.player, request, out)
@@ -200,9 +225,24 @@ class Session:
         self._joined.step(self._seat, request.count or 1)
 
     def _on_debug(self, request: api.RequestDebug, _: Any) -> None:
-        self._running()
-        if not all(order.HasField("draw") for order in request.debug):
-            raise BadRequest("The practice server supports no debug command but drawing.")
+        match = self._running()
+        for command in request.debug:
+            self._count_unmodelled(obey(match, self.player, command))
+
+    def _count_unmodelled(self, name: str | None) -> None:
+        """The first of each is logged at once, since a client may kill its game at any time."""
+        if name:
+            counts = self._joined.unmodelled[self._seat]
+            counts[name] += 1
+            if self._listener:
+                self._listener(self._seat, name)
+            elif counts[name] == 1:
+                log.warning("The practice server does not model %s, and refuses it.", name)
+
+    def _log_unmodelled(self) -> None:
+        counts = self.lobby and self.lobby.unmodelled.get(self._seat)
+        if counts and not self._listener:
+            log.warning("Player %s gave %s. The result may mislead.", self._seat, in_words(counts))
 
     @property
     def _joined(self) -> Lobby:

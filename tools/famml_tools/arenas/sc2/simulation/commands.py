@@ -127,6 +127,8 @@ def _give(world: World, slot: int, order: Order, queue: bool) -> int:
         if ability.verb == Verb.BUILD and tasks.is_resumption(world, order)
         else ability.price
     )
+    if "free" in player.cheats:
+        price = Price()
     if ability.verb == Verb.BUILD and order.point:
         order = Order(ability, snap(ability.makes, order.point), order.target)
     if queue and len(world.waiting.get(slot, ())) >= LONGEST_ORDER_LIST:

@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 
+from s2clientprotocol.sc2api_pb2 import LarvaHatched
+
 from ..kernels.pathing import nearest_open
 from .world import World
 
@@ -25,6 +27,7 @@ def tend(world: World, loops: int) -> None:
             if (left - 1) % world.rules.abilities[INJECT].loops < loops:
                 lay(world, slot, INJECTED_LARVAE)
                 counts[slot] += INJECTED_LARVAE
+                world.owner(slot).alerts.add(LarvaHatched)
         if hall["pause"] > 0:
             hall["pause"] -= loops
         elif counts[slot] < NATURAL_LARVAE:

@@ -12,8 +12,9 @@ from ..kernels import combat, movement, upkeep, workers
 from ..kernels.records import LOOPS_PER_SECOND, NEUTRAL, Ledger, Signal, Verb
 from ..maps.terrain import Terrain
 from ..opponent import Opponent, Script
-from . import larvae, production, tasks
+from . import alerts, cheats, larvae, production, tasks
 from .rules import RACE_TABLE, Rules
+from .score import Scores
 from .world import PlayerState, World
 
 STARTING_WORKERS = 12
@@ -30,6 +31,9 @@ class Match:
     ) -> None:
         self.world = world = World(rules, terrain)
         self.results: dict[int, int] = {}
+        self.doomed: PlayerState | None = None
+        """Who loses on the next loop. burnysc2 fails if a game ends within a bot's step."""
+        self.scores = Scores(world)
         chance = random.Random(seed)
         for name, x, y in terrain.resources:
             world.spawn(rules.named[name], NEUTRAL, (x, y))
@@ -38,9 +42,9 @@ class Match:
         self._opponents = [
             Opponent(world, player, script, random.Random(chance.random()))
             for player, (_, script) in zip(players, seats, strict=True)
-            if script
+            if script and not terrain.is_empty
         ]
-        for player in players:
+        for player in () if terrain.is_empty else players:
             self._settle(player)
         world.spread_creep(LAST_LOOP)
         world.look()
@@ -52,6 +56,8 @@ class Match:
             if self.results:
                 return
             self._tick()
+            if self.doomed:
+                self.concede(self.doomed)
 
     def income(self, player: PlayerState) -> list[float]:
         """Minerals and vespene a minute, lately."""
@@ -59,11 +65,13 @@ class Match:
         return list((self._takings[-1] - self._takings[0])[player.id] / minutes)
 
     def judge(self) -> None:
-        """A player with no structure left has lost."""
+        """A player with no structure left has lost, unless the map is the empty one."""
         units = self.world.units
         standing = set(
             units["owner"][units["alive"] & units["structure"] & ~units["tumor"]].tolist()
         ) - {NEUTRAL}
+        if self.world.terrain.is_empty:
+            standing = set(self.world.players)
         if len(standing) == 1:
             self.results = {
                 p: api.Victory if p in standing else api.Defeat for p in self.world.players
@@ -101,7 +109,11 @@ class Match:
             opponent.play()
         world.loop += 1
         units = world.units
+        for player in world.players.values():
+            cheats.keep_up(world, player)
+        self.scores.count_wounds(by_weapons=False)
         combat.fight(units, world.weapons, world.loop)
+        self.scores.count_wounds(by_weapons=True)  # After all damage, before healing and deaths.
         upkeep.heal(units, world.loop)
         workers.harvest(units, world.collected)
         workers.construct(units, world.collected, world.spent)
@@ -125,6 +137,7 @@ class Match:
             tasks.clear_ghosts(world)
         if world.loop % INCOME_LOOPS == 0:
             self._takings.append(world.collected.copy())
+            self.scores.count_idlers(INCOME_LOOPS)
             self.judge()
 
     def _answer(self, slot: int) -> None:
@@ -145,10 +158,6 @@ class Match:
 
     def _bury(self, slot: int) -> None:
         world = self.world
-        unit = world.units[slot]
-        if unit["health"] <= 0:
-            group = "structures" if unit["structure"] else "units"
-            for player in world.players.values():
-                if player.id != unit["owner"]:
-                    player.score[f"killed_value_{group}"] += sum(world.kind(slot).value)
+        self.scores.count_death(slot)
+        alerts.ended(world, slot)
         production.remove(world, slot)

@@ -7,7 +7,7 @@ from ..kernels.power_and_creep import POWER_RADIUS
 from ..kernels.records import NOBODY, Verb
 from ..kernels.upkeep import CHRONO_RATE
 from ..maps.terrain import Point
-from . import spells, tasks
+from . import alerts, spells, tasks
 from .placement import addon_site
 from .rules import Ability, Kind
 from .world import Job, Order, PlayerState, World
@@ -26,7 +26,8 @@ def queue_count(world: World, slot: int) -> int:
 
 
 def has_food(player: PlayerState, ability: Ability) -> bool:
-    return ability.food <= 0 or player.food_used + ability.food <= player.food_cap
+    fed = player.food_used + ability.food <= player.food_cap
+    return fed or ability.food <= 0 or "food" in player.cheats
 
 
 def enqueue(world: World, slot: int, ability: Ability) -> None:
@@ -115,6 +116,7 @@ def demolish(world: World, slot: int) -> None:
 def complete_structure(world: World, slot: int) -> None:
     """A structure or a warp-in is finished. The builder of a refinery stays to work it."""
     world.complete(slot)
+    alerts.built(world, slot)
     for builder in world.slots_where("target", slot):
         if int(world.units[builder]["verb"]) != Verb.CONSTRUCT:
             continue
@@ -188,6 +190,7 @@ def _withdraw(world: World, slot: int, job: Job) -> None:
 
 def _deliver(world: World, slot: int, job: Job) -> None:
     unit, player, ability = world.units[slot], world.owner(slot), job.ability
+    alerts.delivered(world, slot, ability)
     if ability.upgrade:
         world.research(player, ability.upgrade)
     elif ability.verb == Verb.ADDON:

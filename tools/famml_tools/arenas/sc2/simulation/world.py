@@ -63,6 +63,10 @@ class PlayerState:
     # News since the last observation. An error is a unit's tag, an ability and a result.
     dead: list[int] = field(default_factory=list)
     errors: list[tuple[int, int, int]] = field(default_factory=list)
+    alerts: set[int] = field(default_factory=set)
+    # The cheats that are on, by the protocol's names, and the minerals and gas that cheats gave.
+    cheats: set[str] = field(default_factory=set)
+    gifts: Ledger = field(default_factory=lambda: np.zeros(2, np.int64))
 
     @property
     def food_cap(self) -> float:
@@ -130,6 +134,7 @@ class World:
         self.spent[player.id] += price
 
     def refund(self, player: PlayerState, price: Price, share: float = 1) -> None:
+        share *= "free" not in player.cheats
         self.spent[player.id] -= np.ceil(np.multiply(price, share)).astype(np.int64)
 
     def spawn(self, kind: Kind, owner: int, point: Point, finished: bool = True) -> int:
@@ -220,7 +225,8 @@ class World:
         power_and_creep.power(self.units, self.terrain.heights)
         for player in self.players.values():
             self.known(player)  # A snapshot shows the last moment that its structure was seen.
-            fog.look(self.units, player.id, self.terrain.heights, player.sight)
+            revealed = "show_map" in player.cheats
+            fog.look(self.units, player.id, self.terrain.heights, player.sight, revealed)
             self.known(player)
 
     def known(self, player: PlayerState) -> Records:

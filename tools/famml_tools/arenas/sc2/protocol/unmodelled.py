@@ -1,0 +1,55 @@
+"""Tells an order that only this server refuses from one that the real game refuses too.
+
+What the real game has is taken from burnysc2's tables, whose names are those that bots use.
+"""
+
+from functools import cache
+
+from s2clientprotocol import sc2api_pb2 as api
+from sc2.dicts.generic_redirect_abilities import GENERIC_REDIRECT_ABILITIES
+from sc2.dicts.unit_abilities import UNIT_ABILITIES
+from sc2.ids.ability_id import AbilityId
+from sc2.ids.unit_typeid import UnitTypeId
+
+from ..kernels.records import NOBODY
+from ..simulation.rules import Rules
+from ..simulation.world import World, find_tag
+
+_ABILITIES = {ability.value: ability.name for ability in AbilityId if ability.value}
+_TYPES = {kind.value: kind.name for kind in UnitTypeId if kind.value}
+_INTERFACES = ("action_ui", "action_feature_layer", "action_render")
+
+
+def name_of_type(unit_type: int) -> str | None:
+    """None if the real game has no such type."""
+    return _TYPES.get(unit_type)
+
+
+def name_of_action(world: World, action: api.Action) -> str | None:
+    """Of an action that was answered NotSupported. None if the real game would refuse it too."""
+    raw = action.action_raw
+    if not raw.WhichOneof("action"):
+        return next((name for name in _INTERFACES if action.HasField(name)), None)
+    if raw.HasField("toggle_autocast"):
+        name = _ABILITIES.get(raw.toggle_autocast.ability_id)
+        return name and f"autocast {name}"
+    asked = raw.unit_command.ability_id
+    slots = {find_tag(world.units, tag) for tag in raw.unit_command.unit_tags} - {NOBODY}
+    kinds = set(world.units["kind"][list(slots)].tolist())
+    lacking = any(_is_lacking(world.rules, kind, asked) for kind in kinds)
+    return _ABILITIES.get(asked) if lacking else None
+
+
+def _is_lacking(rules: Rules, kind: int, asked: int) -> bool:
+    """Whether no type has the ability here, or this type has it only in the real game."""
+    if any(asked in (ability.id, ability.remap) for ability in rules.usable[kind]):
+        return False
+    modelled = any(asked in (ability.id, ability.remap) for ability in rules.abilities.values())
+    return not modelled or asked in _real_abilities(kind)
+
+
+@cache
+def _real_abilities(kind: int) -> set[int]:
+    exact = UNIT_ABILITIES.get(UnitTypeId(kind), set()) if kind in _TYPES else set()
+    general = {GENERIC_REDIRECT_ABILITIES.get(ability, ability) for ability in exact}
+    return {ability.value for ability in exact | general}
