@@ -1,16 +1,17 @@
 """One deathmatch between two bots, on a server of its own, repeatable from a seed."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from functools import partial
-from itertools import accumulate
 from pathlib import Path
 from typing import Any, Protocol, cast
 
 from famml_bots.gamebots import AdvanceBot, Client, connect
 from famml_tools.arenas.ut import REBALANCED, WEAPONS, Host, Limits, Match, Practice, serve
+from famml_tools.arenas.ut.floor import Floor
+from famml_tools.arenas.ut.tables import FLAT, LEVELS
 from famml_tools.errors import Failure, Usage, host_and_port, named
 from famml_tools.games.ut import Deathmatch
 from famml_tools.matches.loading import load
@@ -18,6 +19,8 @@ from replay_store import Store
 
 MINUTES_A_TRIAL = 3
 """A duel in which no one gets killed ends after this long for each of its trials."""
+EXTRAS_SKILL = 4
+"""That of the built-in players who join a match between two bots."""
 
 
 class Bot(Protocol):
@@ -32,7 +35,7 @@ Visitor = Callable[[str], Awaitable[object]]
 
 @dataclass(frozen=True)
 class Duel:
-    """From the first bot's side. A kill scores 1 and a suicide -1."""
+    """From the first bot's side. A kill scores 1 and a suicide or a fall -1."""
 
     engine: str
     scores: tuple[int, int]
@@ -57,12 +60,23 @@ def load_bot(
     return kind(home, memory, seed) if issubclass(kind, AdvanceBot) else cast(Bot, kind())
 
 
-def engine_named(engine: str, rebalanced: bool = False) -> Callable[[Limits, int | None], Match]:
+def level_named(level: str, key: str = "") -> str:
+    """A practice level's whole name, from one with or without its `DM-`."""
+    bare = {name.removeprefix("DM-"): name for name in LEVELS}
+    return bare[named("map", level[3:] if level[:3].upper() == "DM-" else level, bare, key)]
+
+
+def engine_named(
+    engine: str, rebalanced: bool = False, level: str = FLAT
+) -> Callable[[Limits, int | None], Match]:
     """What makes a match on `practice` or `doom`, from its limits and a seed."""
+    plan, weapons = LEVELS[level_named(level)], REBALANCED if rebalanced else WEAPONS
     if named("engine", engine, ("practice", "doom")) == "practice":
-        return partial(Practice, weapons=REBALANCED if rebalanced else WEAPONS)
+        return lambda limits, seed: Practice(limits, seed, weapons, Floor(**plan))
     if rebalanced:
         raise Usage("only the practice server's weapons can be rebalanced")
+    if plan["name"] != FLAT:
+        raise Usage(f"Doom has only the map {FLAT}")
     try:
         from famml_tools.arenas.doom import Doom
     except ImportError as error:
@@ -79,8 +93,13 @@ def duel(
     engine: str = "practice",
     rebalanced: bool = False,
     realtime: bool = False,
+    level: str = FLAT,
+    extras: int = 0,
 ) -> Duel:
     """Play until `trials` deaths. A number for `second` is the built-in opponent's skill, 0 to 7.
+
+    `extras` more built-in players make it a free-for-all. The first bot is then measured against
+    the second, or if that is built in, against the best of them all.
 
     >>> duel(load_bot("advancebot", seed=1), 0, trials=3, seed=1).result
     'victory'
@@ -88,11 +107,13 @@ def duel(
     if trials < 1:
         raise Usage(f"a duel needs one trial or more, not {trials}")
     limits = Limits(trials=trials, minutes=MINUTES_A_TRIAL * trials)
-    match = engine_named(engine, rebalanced)(limits, seed)
+    match = engine_named(engine, rebalanced, level)(limits, seed)
     bots: list[Any] = [first] if isinstance(second, int) else [first, second]
     if len(bots) > match.seats:
         raise Usage(f"{match.engine} takes one bot, against its own opponent")
-    opponents = (second,) if isinstance(second, int) else ()
+    opponents = (second,) * (1 + extras) if isinstance(second, int) else (EXTRAS_SKILL,) * extras
+    if extras < 0 or len(opponents) > match.opponents:
+        raise Usage(f"{match.engine} has room for {match.opponents} of its own opponents at most")
 
     async def end(client: Client) -> None:
         match.ended = True
@@ -105,13 +126,14 @@ def duel(
         return clients[0].world.id
 
     ours = asyncio.run(play())
-    changes = [
-        (killer.id == ours, -1 if killer is victim else 1)
-        for victim, killer in match.history[:trials]
-    ]
-    scores = [sum(points for mine, points in changes if mine is side) for side in (True, False)]
-    lead = list(accumulate(points if mine else -points for mine, points in changes))
-    return Duel(match.engine, (scores[0], scores[1]), lead, round(match.time, 2))
+    builtin = [pawn.id for pawn in match.pawns if pawn.skill is not None]
+    scores, lead, theirs = Counter[str](), [], 0
+    for victim, killer in match.history[:trials]:
+        scores[killer.id] += -1 if killer is victim else 1
+        rivals = builtin if len(bots) == 1 else scores.keys() - {ours, *builtin}
+        theirs = max((scores[id] for id in rivals), default=0)
+        lead.append(scores[ours] - theirs)
+    return Duel(match.engine, (scores[ours], theirs), lead, round(match.time, 2))
 
 
 async def visit(

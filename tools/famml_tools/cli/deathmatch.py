@@ -25,6 +25,10 @@ Password = Annotated[str | None, Option(help="The server's password.")]
 Rebalanced = Annotated[
     bool, Option("--rebalanced", help="Weaken the practice server's best weapons, and the reverse.")
 ]
+Map = Annotated[
+    str | None,
+    Option(help="The practice level: Practice (the default), Foundry, Ravine, Tower or Harbour."),
+]
 Realtime = Annotated[
     bool, Option("--realtime", help="Run at the speed people play, not as fast as the bots.")
 ]
@@ -44,9 +48,13 @@ def play(
     bot: Annotated[
         str, Option(help="membot, rlbot, rlbot_plus, advancebot or FILE.py:Class.")
     ] = "membot",
+    map: Map = None,
+    opponents: Annotated[
+        int, Option(min=1, max=8, help="Built-in opponents, who also fight each other.")
+    ] = 1,
     skill: Skill = 4,
     add_bot: Annotated[
-        bool, Option("--add-bot", help="Have the --server add an opponent of its own.")
+        bool, Option("--add-bot", help="Have the --server add its own --opponents.")
     ] = False,
     control_port: ControlPort = None,
     password: Password = None,
@@ -60,20 +68,32 @@ def play(
     import asyncio
 
     from famml_bots import gamebots
+    from famml_tools.arenas.ut.tables import FLAT
     from famml_tools.duels import engine_named
 
-    if server is not None and (engine or rebalanced or realtime):
-        raise Usage("--engine, --rebalanced and --realtime are for a server that famml starts")
+    if server is not None and (engine or map or rebalanced or realtime):
+        raise Usage(
+            "--engine, --map, --rebalanced and --realtime are for a server that famml starts"
+        )
+    if server is not None and opponents > 1 and not add_bot:
+        raise Usage("--opponents on a --server needs --add-bot")
     source = source_of(game := games()["ut"], bot)
-    engine_named(engine := named("engine", engine or "practice", _SERVED), rebalanced)
+    engine_named(engine := named("engine", engine or "practice", _SERVED), rebalanced, map or FLAT)
+    if engine == "doom" and opponents > 1:
+        raise Usage("Doom has one opponent: leave out --opponents")
     if server is not None:
         address, port = host_and_port("--server", server)
         if add_bot:
             control = _control_port(port, control_port)
-            asyncio.run(gamebots.add_bot(address, control, skill=skill, password=password))
+            for name in ["Opponent", *(f"Opponent{n + 1}" for n in range(1, opponents))]:
+                asyncio.run(
+                    gamebots.add_bot(address, control, name=name, skill=skill, password=password)
+                )
     settings = {
         "trials": trials,
         "server": server,
+        "map": map,
+        "extras": opponents - 1,
         "joining": {"password": password, "retries": 5},
         "hosting": {"trials": ENDLESS + trials, "rebalanced": rebalanced, "realtime": realtime},
     }
@@ -89,6 +109,7 @@ def serve(
     port: Annotated[int, Option(min=0, max=65535, help="For bots. 0 takes any free port.")] = 3000,
     control_port: ControlPort = None,
     address: Annotated[str, Option("--host", help="The address to listen on.")] = "127.0.0.1",
+    map: Map = None,
     opponents: Annotated[int, Option(min=0, max=8, help="Built-in opponents.")] = 1,
     skill: Skill = 4,
     players: Annotated[int, Option(min=1, max=8, help="Bots that a match waits for.")] = 1,
@@ -103,9 +124,10 @@ def serve(
     import random
 
     from famml_tools.arenas.ut import Host, Limits, server
+    from famml_tools.arenas.ut.tables import FLAT
     from famml_tools.duels import engine_named
 
-    new_match, draw = engine_named(engine, rebalanced), random.Random(seed)
+    new_match, draw = engine_named(engine, rebalanced, map or FLAT), random.Random(seed)
     seats: Any = {"opponents": (skill,) * opponents, "players": players, "password": password}
     host = Host(lambda: new_match(Limits(frags), draw.getrandbits(31)), **seats)
 
@@ -144,5 +166,5 @@ def _control_port(port: int, given: int | None) -> int:
 COMMANDS = {
     "play ut": play_command(play),
     "serve ut": _serving("practice"),
-    "serve doom": _serving("doom", ["opponents", "players", "rebalanced"]),
+    "serve doom": _serving("doom", ["map", "opponents", "players", "rebalanced"]),
 }

@@ -1,10 +1,12 @@
-"""The body that all four bots share: it finds paths, collects items, escapes and fights."""
+"""The body that all four bots share: it roams, collects items, escapes and fights."""
 
 import math
 import random
 from collections.abc import Callable
 from typing import Any
 
+from famml_bots.gamebots.bots.footwork import Footwork
+from famml_bots.gamebots.bots.navigator import Navigator
 from famml_bots.gamebots.bots.trigger import Trigger
 from famml_bots.gamebots.codec import Vector
 from famml_bots.gamebots.knowledge.fire import FireLog
@@ -12,8 +14,6 @@ from famml_bots.gamebots.protocol.client import Client
 from famml_bots.gamebots.protocol.level import Item
 from famml_bots.gamebots.protocol.world import SeenPlayer
 
-REACHED, TOUCHED = 130, 45
-"""How near a waypoint, and the end of a path, must be."""
 THREAT_SECONDS = 3.0
 ITEM_SECONDS = 25.0
 """How long an item that was taken or found missing is left alone."""
@@ -22,21 +22,19 @@ DETOUR = 700
 LOW_AMMO = 6
 HOLD_SECONDS = 1.5
 """A weapon is kept at least this long, or a bot on the edge of two bands would only switch."""
-CIRCLING = math.radians(70)
-"""The angle to the enemy at which a fighting bot runs: mostly sideways, and slowly closer."""
-LEEWAY, STEEPEST = 300, math.radians(60)
-"""A bot that is this far from the distance that it keeps runs this far off the sideways course."""
 AIMED = math.radians(40)
 """A bot sees players far to its side, but a shot before it has turned this near would be wasted."""
-SWERVE = 0.3
-"""The chance at each batch that a strafing bot turns back."""
+HAVENS = 8
+"""The places among which a bot chooses where to go."""
 
 
 class Body:
     """Call `look`, then `do`, at each batch. `choose_weapon` gets the distance to the enemy.
 
-    A bot may set two things at any time. With `alt`, the body uses the alternate fire of any weapon
-    that has one ready. With `distance`, it fights from that far, and does not spiral in.
+    A bot may set these at any time. With `alt`, the body uses the alternate fire of any weapon
+    that has one ready. With `distance`, it fights from that far, and does not spiral in. With
+    `watch`, it faces that place while it walks. `choose_item` picks among the items that may be
+    there, in place of the body's own rule.
     """
 
     def __init__(
@@ -46,8 +44,11 @@ class Body:
         self._choose_weapon, self._draw = choose_weapon, draw
         self.alt = False
         self.distance: float | None = None
+        self.watch: Vector | None = None
+        self.choose_item: Callable[[list[Item]], Item | None] | None = None
         self._gone: dict[str, float] = {}
-        self._range, self._side = 1000.0, 1
+        self.navigator = Navigator(client)
+        self._footwork, self._range = Footwork(self.navigator, draw), 1000.0
         self._behaviours = {
             "roam": self._roam,
             "collect": self._collect,
@@ -59,28 +60,29 @@ class Body:
     def _be_born(self) -> None:
         self.behaviour = "roam"
         self.enemy: SeenPlayer | None = None
-        self._path: list[Vector] = []
         self._item: Item | None = None
-        self._seen = self._was_at = self.world.me.location
+        self._rival = ""
+        self._seen = self.world.me.location
         self._hurt_at = self._seen_at = self._changed_at = -math.inf
-        self._moved_at, self._trigger, self._weapon = self.world.time, Trigger(self.client), ""
+        self._trigger, self._weapon = Trigger(self.client), ""
 
     def look(self) -> dict[str, Any]:
         """Take in the batch; gives the state that a behaviour is chosen in."""
         world = self.world
+        self.navigator.look()
         for event in world.events:
             if event.type == "SPW":
                 self._be_born()
             elif event.type == "DAM":
                 self._hurt_at = world.time
-            elif event.type == "KIL":
-                self._hurt_at = self._seen_at = -math.inf
+            elif event.type == "KIL" and self._rival in ("", event.text("Id")):
+                self._hurt_at, self._seen_at, self._rival = -math.inf, -math.inf, ""
             elif event.type == "IPK" and event.text("Type") not in world.level.weapons:
                 self._gone[event.text("Id")] = world.time
         self.enemy = world.enemy
         if self.enemy:
             self._seen_at, self._seen = world.time, self.enemy.location
-            self._range = world.distance(self._seen)
+            self._rival, self._range = self.enemy.id, world.distance(self._seen)
         self._armed = sum(world.weapons[name].ammo >= LOW_AMMO for name in world.loaded) > 1
         self._item = self._wanted_item()
         return {
@@ -99,34 +101,46 @@ class Body:
 
     def do(self, behaviour: str) -> None:
         if behaviour != self.behaviour:
-            self.behaviour, self._path = behaviour, []
-        self._behaviours[behaviour]()
-        self._aim(self.enemy if behaviour in ("escape", "fight") else None)
+            self.behaviour = behaviour
+            self.navigator.stop()
+        target = self.enemy if behaviour in ("escape", "fight") else None
+        if self.navigator.committed:
+            self.navigator.walk(target or self.watch)
+        else:
+            self._behaviours[behaviour]()
+        self._aim(target)
+
+    def distance_to(self, item: Item) -> float:
+        """The length of the way to an item; `inf` if there is none."""
+        if item.point is None:
+            return self.world.distance(item.location)
+        return self.navigator.distance(item.point)
 
     def _roam(self) -> None:
-        if not self._path and self.world.level.points:
-            self._plan(self._draw.choice(self.world.level.points))
-        self._walk()
+        if not self.navigator.goal and (places := self._some_places()):
+            self.navigator.plan(places[0])
+        self.navigator.walk(self.watch)
 
     def _collect(self) -> None:
         if self._item is None:
             return self._roam()
-        if self._path[-1:] != [self._item.location]:
-            self._plan(self._item.location)
-        if not self._walk():
+        if self.navigator.goal != self._item.location:
+            self.navigator.plan(self._item.location)
+        if not self.navigator.walk(self.watch) and not self.navigator.blocked:
             self._gone[self._item.id] = self.world.time
 
     def _escape(self) -> None:
         """Run to a place that is near and far from the threat, covering the retreat with fire."""
-        if not self._path and (points := self.world.level.points):
-            havens = self._draw.choices(points, k=8)
-            self._plan(max(havens, key=lambda p: math.dist(p, self._seen) - self.world.distance(p)))
-        self._walk(self.enemy)
+        if not self.navigator.goal and (places := self._some_places()):
+            haven = max(places, key=lambda p: math.dist(p, self._seen) - self.world.distance(p))
+            self.navigator.plan(haven)
+        self.navigator.walk(self.enemy or self.watch)
 
     def _fight(self) -> None:
         world = self.world
         if self.enemy:
-            self._strafe(self.enemy)
+            self.navigator.stop()
+            self._footwork.circle(self.enemy, self.distance)
         elif self._hurt_at > self._seen_at:
             x, y, z = world.me.location
             turned = world.me.yaw + 2
@@ -134,59 +148,35 @@ class Body:
                 "TURNTO", Location=(x + 500 * math.cos(turned), y + 500 * math.sin(turned), z)
             )
         else:
-            if not self._path:
-                self._plan(self._seen)
-            self._walk(self._seen)
+            if not self.navigator.goal:
+                self.navigator.plan(self._seen)
+            self.navigator.walk(self._seen)
 
-    def _strafe(self, enemy: SeenPlayer) -> None:
-        """Circle the enemy along the navigation graph, which keeps clear of walls and ledges."""
-        level, (x, y, _) = self.world.level, self.world.me.location
-        self._path = []
-        if not level.points:
-            return
-        if self._draw.random() < SWERVE:
-            self._side = -self._side
-        angle = CIRCLING
-        if self.distance is not None:
-            angle = math.pi / 2 + STEEPEST * min(max((self.distance - self._range) / LEEWAY, -1), 1)
-        across = math.atan2(enemy.location[1] - y, enemy.location[0] - x) + self._side * angle
-        here = level.nearest(self.world.me.location)
-        around = (level.points[each] for each in level.links[here] or [here])
-        fit, step = max((math.cos(math.atan2(p[1] - y, p[0] - x) - across), p) for p in around)
-        if fit < 0.5:
-            self._side = -self._side
-        self.client.move(step, facing=enemy)
-
-    def _plan(self, goal: Vector) -> None:
-        self._path = self.world.level.path(self.world.me.location, goal)
-        self._moved_at = self.world.time
-
-    def _walk(self, facing: SeenPlayer | Vector | None = None) -> bool:
-        """Follow the path; false once it has ended, or is given up because the bot is stuck."""
-        world, path = self.world, self._path
-        while path and world.distance(path[0]) < (REACHED if len(path) > 1 else TOUCHED):
-            del path[0]
-        if world.distance(self._was_at) > TOUCHED:
-            self._was_at, self._moved_at = world.me.location, world.time
-        elif world.time - self._moved_at > 1.5:
-            path.clear()
-        elif world.time - self._moved_at > 0.6:
-            self.client.send("JUMP")
-        if path:
-            self.client.move(path[0], path[1] if len(path) > 1 else None, facing)
-        return bool(path)
+    def _some_places(self) -> list[Vector]:
+        """Points at random: those that the bot can get to, or if it is trapped, any."""
+        level = self.world.level
+        drawn = self._draw.choices(range(len(level.points)), k=HAVENS) if level.points else []
+        fit = [
+            p for p in drawn if p not in level.carriers and self.navigator.distance(p) < math.inf
+        ]
+        return [level.points[each] for each in fit or drawn]
 
     def _wanted_item(self) -> Item | None:
         world = self.world
+        there = [
+            item
+            for item in world.level.items
+            if not 0 <= world.time - self._gone.get(item.id, -math.inf) < ITEM_SECONDS
+        ]
+        if self.choose_item:
+            return self.choose_item([item for item in there if self.distance_to(item) < math.inf])
+        if self._item and self.navigator.goal == self._item.location and self._reach(self._item):
+            return self._item
         wanted = (
             (distance, item)
-            for item in world.level.items
-            if (reach := self._reach(item))
-            and (distance := world.distance(item.location)) < reach
-            and not 0 <= world.time - self._gone.get(item.id, -math.inf) < ITEM_SECONDS
+            for item in there
+            if (reach := self._reach(item)) and (distance := self.distance_to(item)) < reach
         )
-        if self._item and self._path[-1:] == [self._item.location] and self._reach(self._item):
-            return self._item
         return min(wanted, default=(0, None))[1]
 
     def _reach(self, item: Item) -> float:

@@ -82,6 +82,15 @@ class World:
         ]
 
     @property
+    def movers(self) -> dict[str, Vector]:
+        """Where the lifts and doors that are near or in view stand now, by id."""
+        return {
+            message.text("Id"): location
+            for message in self._batch
+            if message.type == "MOV" and (location := message.vector("Location"))
+        }
+
+    @property
     def enemy(self) -> SeenPlayer | None:
         """The nearest opponent in view."""
         others = (each for each in self.players if each.team == 255 or each.team != self.me.team)

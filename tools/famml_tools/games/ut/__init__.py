@@ -12,6 +12,8 @@ class Deathmatch(Game):
     kinds = "weapon", "procedure"
     settings: ClassVar = {
         "trials": Setting(25, "The deaths that end a duel.", low=1, high=10_000),
+        "map": Setting(None),
+        "extras": Setting(0, "More built-in players, for a free-for-all.", low=0, high=7),
         "server": Setting(None, "HOST:PORT of one that is running."),
     }
     player_settings: ClassVar = {

@@ -10,7 +10,8 @@ from typing import Any, cast
 from famml_bots import gamebots
 from famml_bots.game import BUILTIN, Match
 from famml_bots.gamebots import AdvanceBot, Client, MemBot, World
-from famml_tools.duels import MINUTES_A_TRIAL, duel, engine_named, visit
+from famml_tools.arenas.ut.tables import FLAT
+from famml_tools.duels import MINUTES_A_TRIAL, duel, engine_named, level_named, visit
 from famml_tools.errors import Failure, Mistake, brief, host_and_port, named
 from famml_tools.games import DIFFICULTIES
 from famml_tools.matches.referee import CONTEXT, GUEST, Guest, has_guest
@@ -35,6 +36,8 @@ def settle(match: Match) -> dict[str, Any]:
         host_and_port("server", server)
         if match.engine != "auto":
             raise Mistake("engine", "leave it out when a server is given")
+        for key in (key for key in ("maps", "extras") if match.settings.get(key)):
+            raise Mistake(key, "leave it out when a server is given")
         if len(builtin) > 2 and any(builtin):
             raise Mistake("server", "its own bot would join every match: have two players")
         return {"engine": "auto", "at_once": 1}
@@ -42,11 +45,14 @@ def settle(match: Match) -> dict[str, Any]:
     meet = builtin.count(False) > 1 and not (builtin[0] and match.settings["format"] == "gauntlet")
     if engine == "doom" and meet:
         raise Mistake("engine", "Doom seats one bot: put a builtin player first in a gauntlet")
+    maps = [level_named(name, "maps") for name in match.settings.get("maps", ())]
+    if engine == "doom" and (match.settings["extras"] or {*maps} - {FLAT}):
+        raise Mistake("engine", f"Doom has one opponent, and only the map {FLAT}")
     try:
         engine_named(engine)
     except Failure as error:
         raise Mistake("engine", str(error)) from error
-    return {"engine": engine}
+    return {"engine": engine, "maps": maps}
 
 
 def warm_up() -> None:
@@ -70,6 +76,7 @@ def play(match: Match) -> None:
         place, other = first.place, guest.play if guest else others[0] if others else None
         skill = SKILLS.get(players[1 - place].settings.get("difficulty", ""), 0)
         rules = {"trials": settings["trials"], "engine": match.engine} | settings.get("hosting", {})
+        rules |= {"level": settings["map"] or FLAT, "extras": settings["extras"]}
         played = duel(first, other or skill, seed=match.seed, **rules)
         lead, seconds = played.lead, played.game_seconds
     match.facts["timeline"][place], match.facts["game_seconds"] = [0, *lead], round(seconds, 1)
@@ -96,7 +103,7 @@ class _Seat:
         player = match.players[place]
         self.match, self.place, self.name = match, place, player.name
         self._lead: list[int] = []
-        self._tally = Counter(kills=0, deaths=0)
+        self._tally, self._scores = Counter(kills=0, deaths=0), Counter[str]()
         self._seconds, self._called_off, self._ended = 0.0, called_off, False
         with match.turn(place, loading=True):
             remembers = issubclass(match.bot_class(place), AdvanceBot)
@@ -146,14 +153,15 @@ class _Seat:
         return bool(leaves and (self._called_off.value or long or done >= trials))
 
     def _count(self, world: World) -> None:
-        """In a duel, any death but one's own is a point ahead, and one's own is a point behind."""
-        lead = self._lead
+        """The lead is over the best of the other players that have killed or died."""
+        lead, scores = self._lead, self._scores
         for event in world.events:
-            if event.type == "DIE":
-                lead.append((lead or [0])[-1] - 1)
-                self._tally["deaths"] += 1
-            elif event.type == "KIL" and event.text("Id") != world.id:
-                lead.append((lead or [0])[-1] + 1)
-                self._tally["kills"] += event.text("Killer") == world.id
+            if event.type == "DIE" or (event.type == "KIL" and event.text("Id") != world.id):
+                victim, killer = event.text("Id") or world.id, event.text("Killer")
+                by_itself = killer in (victim, "None", "")
+                scores.update({victim: -1} if by_itself else {victim: 0, killer: 1})
+                best = max((scores[id] for id in scores if id != world.id), default=0)
+                lead.append(scores[world.id] - best)
+                self._tally.update(deaths=victim == world.id, kills=killer == world.id != victim)
         score = {**self._tally, "trials": len(lead), "lead": (lead or [0])[-1]}
         self.match.show(self.place, map=world.level.name, seconds=round(self._seconds), **score)
