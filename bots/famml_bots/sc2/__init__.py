@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from famml_bots.sc2.bot.famml_bot import FammlBot
+    from famml_bots.sc2.bot.production.build_order import BuildOrder
     from famml_bots.sc2.memory import Sc2Memory
     from famml_bots.sc2.recording.remembering import Remembering
 
-__all__ = ["FammlBot", "Remembering", "Sc2Memory"]
+__all__ = ["BuildOrder", "FammlBot", "Remembering", "Sc2Memory"]
 
 # Loaded on first use: consolidating replays should not wait for burnysc2.
 _MODULES = {
+    "BuildOrder": "bot.production.build_order",
     "FammlBot": "bot.famml_bot",
     "Remembering": "recording.remembering",
     "Sc2Memory": "memory",

@@ -110,7 +110,7 @@ def test_a_whole_base_of_sites_is_legal_on_the_real_grids(played):
         free[int(y), int(x) - 1 : int(x) + 1] = False
     planned = {}
     for name in ["Factory"] + ["SupplyDepot", "Barracks"] * 6 + ["CommandCenter"] * 3:
-        kind = bot.census.kit.products[name].site
+        kind = bot.census.recipes[name].site
         site = bot.sites.find(kind, planned)
         planned[site] = name
         parts = [footprint(*site, SIDES[kind])]

@@ -13,14 +13,14 @@ from sc2.ids.ability_id import AbilityId
 
 from famml_bots.sc2.bot.body.army import Army
 from famml_bots.sc2.bot.body.census import Census
-from famml_bots.sc2.bot.body.economy import run_economy
+from famml_bots.sc2.bot.body.economy import Economy
 from famml_bots.sc2.bot.body.scouting import Scouting
 from famml_bots.sc2.bot.body.sites import Sites
 from famml_bots.sc2.bot.body.skirmish import FIRE_STEP
 from famml_bots.sc2.bot.chooser import Choice, Chooser
 from famml_bots.sc2.bot.habits import Habits, habits_for_match
 from famml_bots.sc2.bot.macro import Macro
-from famml_bots.sc2.bot.races import KITS
+from famml_bots.sc2.bot.senses import Senses
 from famml_bots.sc2.bot.strategy import Strategy
 from famml_bots.sc2.recording.remembering import Remembering
 from famml_core.schema import Event
@@ -28,7 +28,6 @@ from replay_store import Store
 
 WARY_STEP, QUIET_STEP = 8, 20
 """Game loops from one step to the next: few near the enemy, else more."""
-CHORE_LOOPS = 32
 FLOATING = 350
 """With this many minerals unspent, any fighter is better than keeping to the mix."""
 
@@ -58,9 +57,10 @@ class FammlBot(Remembering, BotAI):
         # burnysc2 cannot read the orders of a unit that uses an ability from a newer patch.
         known = self.game_data.abilities
         self.game_data.abilities = defaultdict(lambda: known[AbilityId.SMART.value], known)
-        kit = KITS[self.race.name]
-        self.census = Census(self, kit, self.memory.facts)
-        self.sites = Sites(self, kit)
+        self.census = Census(self, self.memory)
+        self.senses = Senses(self.census)
+        self.sites = Sites(self, self.census)
+        self.economy = Economy(self, self.census)
         self.scouting = Scouting(self, self.census)
         self.army = Army(self, self.census, self.sites, self.seed)
         self.macro = Macro(self, self.census, self.sites)
@@ -76,13 +76,9 @@ class FammlBot(Remembering, BotAI):
             self.memory.opening([self.opening] if self.opening else [*plans])
         ]
         self._memory_seconds: list[float] = []
-        self._chores_due = 0
-        self._surveyed = False
 
     async def on_step(self, iteration: int) -> None:
-        if not self._surveyed and self.state.game_loop:
-            self._surveyed = True
-            self.sites.survey()
+        self.sites.keep_surveyed()
         self._memory_seconds.append(0)
         self.census.take()
         self.scouting.step()
@@ -91,9 +87,7 @@ class FammlBot(Remembering, BotAI):
         if not self.army.attacking:
             with self._in_memory():
                 self.strategy.attack_ended()
-        if self.state.game_loop >= self._chores_due:
-            self._chores_due = self.state.game_loop + CHORE_LOOPS
-            run_economy(self, self.census)
+        self.economy.step()
         pace = WARY_STEP if self.army.in_contact else QUIET_STEP
         self.client.game_step = FIRE_STEP if busy or self.army.under_fire else pace
 
@@ -107,7 +101,7 @@ class FammlBot(Remembering, BotAI):
 
         Only one of them in a step, so that none waits long for memory.
         """
-        now = self.census.senses()
+        now = self.senses.now()
         if event := self.macro.settle(now):
             with self._in_memory():
                 self.memory.record(**event)

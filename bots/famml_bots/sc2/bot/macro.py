@@ -54,8 +54,9 @@ class Macro:
         census, loop = self.census, self.bot.state.game_loop
         return {
             name: product
-            for name, product in census.products.items()
-            if now["workers"] >= product.after
+            for name, product in self.kit.products.items()
+            if name in census.recipes
+            and now["workers"] >= product.after
             and census.counts[name] < min(product.limit, product.a_base * now["bases"] or 200)
             and (not product.follows or product.follows in census.researched)
             and loop >= self._resting.get(name, 0)

@@ -48,7 +48,7 @@ class Mix:
         return {n for n, size in sizes.items() if size * shares > self.shares[n] * (total + 4)}
 
     def _lacks_only_money(self, name: str, now: Event) -> bool:
-        product, orders = self.census.products.get(name), self.memory.orders
+        product, orders = self.census.recipes.get(name), self.memory.orders
         if product is None or self.census.ready.keys().isdisjoint(product.by):
             return False
         price = orders.price(name)
@@ -73,7 +73,7 @@ class Mix:
 
     def _share(self, name: str, enemies: Counter[str]) -> float:
         share = self.census.kit.products[name].share
-        weapons = self.census.facts.units[name].weapons if name in self.census.products else ()
+        weapons = self.census.facts.units[name].weapons if name in self.census.recipes else ()
         if "anti-air" in self.advised and any(each.type != GROUND for each in weapons):
             share *= 1.3
         return share * math.exp(5 * (self._trade(name, enemies) - 0.5))

@@ -38,9 +38,11 @@ class Product:
 class Kit:
     """One race, by the game's own names."""
 
+    race: str
     worker: str
     bases: tuple[str, ...]
     gas: str
+    supply: str
     ground: Literal["dry", "power", "creep"]
     """What its buildings stand on."""
     workers_a_producer: float
@@ -146,8 +148,15 @@ _ZERG = {
     **_levels("ZergGroundArmors", "EvolutionChamber", 52, 60),
 }
 
+_HALLS = {
+    "Terran": (*_CENTRES, "PlanetaryFortress"),
+    "Zerg": ("Hatchery", "Lair", "Hive"),
+}
 KITS = {
-    "Terran": Kit("SCV", _CENTRES, "Refinery", "dry", 3.5, 13, _TERRAN),
-    "Protoss": Kit("Probe", ("Nexus",), "Assimilator", "power", 4.5, 11, _PROTOSS),
-    "Zerg": Kit("Drone", ("Hatchery", "Lair"), "Extractor", "creep", 9, 8.5, _ZERG),
+    kit.race: kit
+    for kit in (
+        Kit("Terran", "SCV", _HALLS["Terran"], "Refinery", "SupplyDepot", "dry", 3.5, 13, _TERRAN),
+        Kit("Protoss", "Probe", ("Nexus",), "Assimilator", "Pylon", "power", 4.5, 11, _PROTOSS),
+        Kit("Zerg", "Drone", _HALLS["Zerg"], "Extractor", "Overlord", "creep", 9, 8.5, _ZERG),
+    )
 }

@@ -61,7 +61,8 @@ _COURSE = Schema(
 ORDER = Schema(
     _count("loop", 1_000_000),
     Symbol(
-        "event", ["order", "seen", "opening", "choice", "note", "reward", "attack", "mix", *COURSE]
+        "event",
+        ["order", "seen", "opening", "choice", "note", "reward", "attack", "mix", *COURSE, "plan"],
     ),
     Symbol("goal", [*MEASURES, "opening"]),
     Name("action"),

@@ -8,6 +8,8 @@ from typing import Any, Self
 from sc2.bot_ai import BotAI
 from sc2.data import PlayerType, Result
 
+from famml_bots.sc2.bot.production.build_order import BuildOrder
+from famml_bots.sc2.bot.production.follower import Follower
 from famml_bots.sc2.memory import Sc2Memory
 from famml_bots.sc2.recording.bot_memory import BotMemory
 from famml_bots.sc2.recording.events import ORDER
@@ -43,6 +45,17 @@ class Remembering:
         bot.recorder = Recorder(bot)
         return bot
 
+    async def follow(self, build: BuildOrder | Path | str | None = None) -> bool:
+        """Carry on with a build order; says whether it is done. Call it in every `on_step`.
+
+        `build` is typed steps such as "14 Pylon, 16 Gateway", the path of a replay, the name of a
+        learned opening or a `BuildOrder`. With none, memory recalls one. It also keeps the workers
+        mining. Raises a `ValueError` for a build that cannot be read.
+        """
+        if self.recorder.follower is None:
+            self.recorder.follower = Follower(self, self.memory)
+        return await self.recorder.follower.follow(build)
+
 
 class Recorder:
     """Keeps one bot's matches, from the first hook to consolidation.
@@ -66,6 +79,8 @@ class Recorder:
         """More to keep in the header at the end."""
         self.opponent_style = ""
         """That of the built-in AI, from whoever hosts it: the real game does not name it."""
+        self.follower: Follower | None = None
+        """Of the latest match, if the bot followed a build order."""
         self._watch: Watch | None = None
         wrappers: dict[str, Hook] = {
             "on_before_start": self.starting,
@@ -128,7 +143,7 @@ class Recorder:
 
     async def _open(self) -> None:
         bot, mixin, self.error, self.kept = self.bot, self.mixin, None, False
-        self.store = Store.of(mixin.memory_home)
+        self.store, self.follower = Store.of(mixin.memory_home), None
         learned = _learned(self.store)
         version = (await bot.client.ping()).ping.game_version
         players = _players(bot, self.opponent_style)

@@ -7,8 +7,12 @@ import pyarrow as pa
 
 from famml_bots.sc2.replays.columns import Bools, Ints, integers
 from famml_bots.sc2.replays.lives import NEVER
+from famml_core.arrays import Doubles
+from replay_store.sc2replay import LOOPS_A_SECOND
 
 SAMPLE_LOOPS = 160
+INCOME_LAG = (1.0, 2.2)
+"""The seconds by which the game's rates of minerals and gas trail the accounts."""
 _PURPOSES = ("army", "economy", "technology")
 ARMY, ECONOMY = _PURPOSES.index("army"), _PURPOSES.index("economy")
 
@@ -66,3 +70,12 @@ def ledger(events: pa.Table) -> Ledger:
         income=income,
         half_supply=np.rint(2 * samples["supply_used"].to_numpy()[order]).astype(np.int64),
     )
+
+
+def collected(events: pa.Table, player: int) -> tuple[Doubles, Doubles]:
+    """The second of each of a player's samples, and the minerals and gas mined by then."""
+    books = ledger(events)
+    rows = books.moment // (2 * NEVER) == player
+    seconds, income = books.moment[rows] % (2 * NEVER) / LOOPS_A_SECOND, books.income[rows] / 60
+    mined = (income * np.diff(seconds, prepend=0)[:, None]).cumsum(axis=0)
+    return seconds, mined + income * INCOME_LAG

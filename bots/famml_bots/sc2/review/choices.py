@@ -9,7 +9,7 @@ from famml_core import Episode
 from replay_store.columns import Columns
 from replay_store.sc2replay import LOOPS_A_SECOND
 
-_CHOOSING = ("opening", "choice", "attack", "mix")
+_CHOOSING = ("opening", "choice", "attack", "mix", "plan")
 
 
 class Choice(NamedTuple):

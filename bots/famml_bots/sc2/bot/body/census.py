@@ -1,6 +1,7 @@
 """Counts what the bot has and has coming, from one observation."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from math import inf
 from typing import Any
 
 from sc2.bot_ai import BotAI
@@ -9,10 +10,12 @@ from sc2.ids.buff_id import BuffId
 from sc2.position import Point2
 from sc2.unit import Unit
 
-from famml_bots.sc2.bot.goals import MAX_SUPPLY, WORKERS_A_BASE
-from famml_bots.sc2.bot.races import Kit
-from famml_bots.sc2.recording.game_facts import GameFacts
+from famml_bots.sc2.bot.production.recipes import Recipes
+from famml_bots.sc2.bot.races import KITS
+from famml_bots.sc2.recording.bot_memory import BotMemory
 
+MINERS = 16
+"""What the minerals of a new base can use."""
 MINING = frozenset(
     each.value for each in AbilityId if each.name.startswith(("HARVEST_GATHER", "HARVEST_RETURN"))
 )
@@ -22,45 +25,75 @@ GAS_LOADS = frozenset(
 
 
 class Census:
-    def __init__(self, bot: BotAI, kit: Kit, facts: GameFacts) -> None:
-        self.bot, self.kit, self.facts = bot, kit, facts
-        self.products = {
-            name: each for name, each in kit.products.items() if name in facts.abilities
+    def __init__(self, bot: BotAI, memory: BotMemory) -> None:
+        self.bot, self.kit, self.facts = bot, KITS[bot.race.name], memory.facts
+        self.recipes = Recipes(bot.game_data, memory, self.kit)
+        self._made = {each.ability.value: name for name, each in self.recipes.items()}
+        self._aliases = {
+            name: [self.facts.named(each) for each in unit.tech_alias]
+            for name, unit in self.facts.units.items()
+            if unit.tech_alias
         }
-        """Those of the kit that this game has."""
-        self._made = {facts.abilities[name].value: name for name in self.products}
-        self._provides = {
-            name: supply_cap for name in self.products if (supply_cap := self._supply_from(name))
-        }
-        self._roles: dict[str, list[str]] = {}
-        for name, product in self.products.items():
-            self._roles.setdefault(product.role, []).append(name)
         self.counts: Counter[str] = Counter()
         """By name, with those that are ordered or under way."""
+        self.coming: Counter[str] = Counter()
         self.ready: dict[str, list[Unit]] = {}
         self.researched: set[str] = set()
+        self.has: set[str] = set()
+        """The types and upgrades that are ready. A Lair counts as a Hatchery too."""
         self.planned: dict[Point2, str] = {}
         """Where workers are on their way to build."""
-        self._coming: Counter[str] = Counter()
+        self.away: set[int] = set()
+        """The workers that have a task other than mining."""
+        self._progress: dict[str, list[float]] = {}
 
     def take(self) -> None:
-        self.ready, self.planned, self._coming = {}, {}, Counter()
+        self.ready, self.planned, self._progress = {}, {}, defaultdict(list)
         standing = {structure.position_tuple for structure in self.bot.structures}
         for unit in self.bot.all_own_units:
             raw = unit._proto  # Parsing every unit's orders would double the cost of a step.
             if raw.build_progress == 1:
                 self.ready.setdefault(self.facts.of(unit), []).append(unit)
             else:
-                self._coming[self.facts.of(unit)] += 1
+                self._progress[self.facts.of(unit)].append(raw.build_progress)
             for order in raw.orders:
                 if name := self._made.get(order.ability_id):
                     site = self._site(unit, name, order)
                     if site is None or (site.x, site.y) not in standing:
-                        self._coming[name] += 1
+                        self._progress[name].append(order.progress)
                         self.planned.update({site: name} if site else {})
+        self.coming = Counter({name: len(each) for name, each in self._progress.items()})
         self.researched = set(map(self.facts.order_named, self.bot.state.upgrades))
-        self.counts = self._coming + Counter({name: len(us) for name, us in self.ready.items()})
+        self.counts = self.coming + Counter({name: len(us) for name, us in self.ready.items()})
         self.counts.update(self.researched)
+        self.has = self.researched.union(
+            self.ready, *(self._aliases.get(n, ()) for n in self.ready)
+        )
+
+    def remaining(self, name: str) -> list[float]:
+        """The seconds until each one that is under way is ready, the soonest first."""
+        seconds = self.recipes[name].seconds if name in self.recipes else 0
+        return sorted((1 - each) * seconds for each in self._progress.get(name, ()))
+
+    def ready_in(self, name: str) -> float:
+        """The seconds until there is one; infinite if none is under way."""
+        return 0 if name in self.has else min(self.remaining(name), default=inf)
+
+    def busy_for(self, maker: Unit, places: int = 1) -> float:
+        """The seconds until a building that makes so many at once can start another."""
+        left = sorted(
+            (1 - order.progress) * self.recipes[self._made[order.ability_id]].seconds
+            if order.ability_id in self._made
+            else 1
+            for order in maker._proto.orders
+        )
+        return float(sum(left[: len(left) - places + 1])) if len(left) >= places else 0
+
+    def jobs(self) -> int:
+        """How many workers the bases and gas buildings can use, once all are ready."""
+        bot, kit = self.bot, self.kit
+        standing = sum(each.ideal_harvesters for each in (*bot.townhalls, *bot.gas_buildings))
+        return int(standing + MINERS * self.coming[kit.bases[0]] + 3 * self.coming[kit.gas])
 
     def free_workers(self) -> list[Unit]:
         """Those that stand idle or mine minerals, and have had no order in this step."""
@@ -74,69 +107,11 @@ class Census:
             )
             and GAS_LOADS.isdisjoint(each._proto.buff_ids)
             and each.tag not in ordered
+            and each.tag not in self.away
         ]
 
-    def senses(self) -> dict[str, Any]:
-        kit, common = self.kit, self.bot.state.common
-        new_bases = self._coming[kit.bases[0]]
-        supply_cap = common.food_cap + sum(
-            self._coming[name] * n for name, n in self._provides.items()
-        )
-        # A base takes so long that its supply cannot be counted on until it is nearly done.
-        nearly = sum(0.65 < base.build_progress < 1 for base in self.bot.townhalls)
-        supply_cap -= (new_bases - nearly) * self._provides.get(kit.bases[0], 0)
-        workers = common.food_workers + self._coming[kit.worker]
-        bases = [base for name in kit.bases for base in self.ready.get(name, ())]
-        jobs = sum(base.ideal_harvesters for base in bases)
-        eyes = self._roles.get("detector", ())
-        unarmed = sum(self.counts[name] * self.facts.units[name].food_required for name in eyes)
-        return {
-            "minerals": common.minerals,
-            "gas": common.vespene,
-            "supply": max(common.food_cap - common.food_used, 0),
-            "has": self._has(),
-            "supply_cap": int(min(supply_cap, MAX_SUPPLY)),
-            "workers": workers,
-            "army": max(common.food_used - workers - int(unarmed), 0),
-            "bases": len(bases) + new_bases,
-            "jobs": jobs + 3 * self._gas_buildings() + (WORKERS_A_BASE - 6) * new_bases,
-            "gas_buildings": self._gas_buildings(),
-            "gas_buildings_wanted": (workers - 5) // kit.workers_a_gas_building,
-            "production": self._count("production"),
-            "production_wanted": (workers - 10) // kit.workers_a_producer,
-            "tech": self._count("tech") + self._count("upgrade"),
-            "detectors": self._count("detector"),
-        }
-
-    def _count(self, role: str) -> int:
-        return sum(self.counts[name] for name in self._roles.get(role, ()))
-
-    def _gas_buildings(self) -> int:
-        flowing = sum(
-            building.vespene_contents > 0 for building in self.ready.get(self.kit.gas, ())
-        )
-        return flowing + self._coming[self.kit.gas]
-
-    def _supply_from(self, name: str) -> float:
-        """The supply that an order adds. A morph adds only what its maker did not give."""
-        product, facts = self.kit.products[name], self.facts.units
-        if name not in facts or not facts[name].food_provided:
-            return 0
-        return float(facts[name].food_provided - facts[product.by[0]].food_provided)
-
-    def _has(self) -> frozenset[str]:
-        """An add-on counts only while its host is free, since only that host can use it."""
-        products = self.kit.products
-        has = {name for name in self.kit.structures if name in self.ready}
-        for name in [name for name in has if products[name].site == "add-on"]:
-            hosts = self.ready.get(products[name].by[0], ())
-            free = {host.add_on_tag for host in hosts if host.is_idle}
-            if free.isdisjoint(each.tag for each in self.ready[name]):
-                has.remove(name)
-        return frozenset(has.union(*(products[name].by for name in has if not products[name].site)))
-
     def _site(self, maker: Unit, name: str, order: Any) -> Point2 | None:
-        kind = self.kit.products[name].site
+        kind = self.recipes[name].site
         if kind == "add-on":
             return maker.add_on_position
         if order.target_unit_tag:

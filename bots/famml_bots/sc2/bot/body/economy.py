@@ -1,6 +1,7 @@
 """Keeps workers mining, and does the chores that cost nothing."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Iterator
 
 from sc2.bot_ai import BotAI
 from sc2.data import Race
@@ -9,90 +10,124 @@ from sc2.ids.buff_id import BuffId
 from sc2.ids.unit_typeid import UnitTypeId
 from sc2.unit import Unit
 
-from famml_bots.sc2.bot.body.census import Census
+from famml_bots.sc2.bot import tuning
+from famml_bots.sc2.bot.body.census import GAS_LOADS, Census
+
+BASE_RADIUS = 10
+MULE_ENERGY = BOOST_ENERGY = 50
+INJECT_ENERGY = 25
 
 
-def run_economy(bot: BotAI, census: Census) -> None:
-    workers = census.free_workers()
-    rising = bot.race == Race.Terran and bot.structures.not_ready
-    for site in bot.structures_without_construction_SCVs if rising else ():
-        if workers and not bot.enemy_units.closer_than(7, site):
-            _take(workers, site).smart(site)
-    _mine_gas(bot, workers)
-    _mine_minerals(bot, workers)
-    for depot in bot.structures(UnitTypeId.SUPPLYDEPOT).ready:
-        depot(AbilityId.MORPH_SUPPLYDEPOT_LOWER)
-    for name, (ability, energy, aim) in BOOSTS.items():
-        for caster in census.ready.get(name, ()):
-            if caster.energy >= energy and (target := aim(bot, caster)):
-                caster(ability, target)
-                break  # The next caster would pick the same target.
+class Economy:
+    def __init__(self, bot: BotAI, census: Census) -> None:
+        self.bot, self.census = bot, census
+        self.gas_workers: int | None = None
+        """How many to keep on gas; by default fewer, the more of it lies unspent."""
+        self.boosts: dict[int, float] | None = None
+        """The buildings to boost, each until some second; by default any that is busy."""
+        self._jobs: dict[int, int] = {}  # The patch or gas building of each worker.
+        self._due = 0
+
+    def step(self) -> None:
+        bot = self.bot
+        if bot.state.game_loop < self._due:
+            return
+        self._due = bot.state.game_loop + tuning.CHORE_LOOPS
+        workers = self.census.free_workers()
+        for worker in bot.workers:
+            if worker.is_gathering:
+                self._jobs[worker.tag] = worker._proto.orders[0].target_unit_tag
+        rising = bot.race == Race.Terran and bot.structures.not_ready
+        for site in bot.structures_without_construction_SCVs if rising else ():
+            if workers and not bot.enemy_units.closer_than(7, site):
+                _take(workers, site).smart(site)
+        self._mine_gas(workers)
+        self._mine_minerals(workers)
+        for depot in bot.structures(UnitTypeId.SUPPLYDEPOT).ready:
+            depot(AbilityId.MORPH_SUPPLYDEPOT_LOWER)
+        self._call_mule()
+        self._boost()
+        self._inject()
+
+    def _mine_gas(self, workers: list[Unit]) -> None:
+        buildings = [each for each in self.bot.gas_buildings.ready if each.vespene_contents]
+        for building, wanted in zip(buildings, self._gas_crews(buildings), strict=True):
+            lacking = wanted - building.assigned_harvesters
+            for _ in range(min(lacking, len(workers) - tuning.FEWEST_MINERS)):
+                _take(workers, building).gather(building)
+            crew = (w for w in self.bot.workers if w.order_target == building.tag)
+            empty_handed = [each for each in crew if GAS_LOADS.isdisjoint(each._proto.buff_ids)]
+            for worker in empty_handed[: max(-lacking, 0)] if self.bot.mineral_field else ():
+                worker.gather(self.bot.mineral_field.closest_to(worker))
+
+    def _gas_crews(self, buildings: list[Unit]) -> Iterator[int]:
+        bot, most = self.bot, len(tuning.GAS_A_MINUTE)
+        spared = max(bot.vespene - bot.minerals // 2 - tuning.GAS_BANK, 0)
+        wanted = len(buildings) * max(most - spared // tuning.GAS_A_SPARED_WORKER, 0)
+        wanted = wanted if self.gas_workers is None else self.gas_workers
+        tags = sorted(each.tag for each in buildings)
+        for each in buildings:
+            yield min(len(range(tags.index(each.tag), wanted, len(tags))), most)
+
+    def _mine_minerals(self, workers: list[Unit]) -> None:
+        """An idle worker, and one too many at a base, goes to the patch that has fewest."""
+        bot = self.bot
+        bases = [base for base in bot.townhalls.ready if base.ideal_harvesters]
+        bases = [base for base in bases if len(bot.enemy_units.closer_than(14, base)) < 3] or bases
+        surplus = {base: base.surplus_harvesters for base in bases}
+        moving = [worker for worker in workers if worker.is_idle]
+        room = sum(max(-each, 0) for each in surplus.values()) - len(moving)
+        for base in (each for each in bases if surplus[each] > 0 < room):
+            patches = bot.mineral_field.closer_than(BASE_RADIUS, base).tags
+            spare = (w for w in workers if w.order_target in patches and not w.is_carrying_resource)
+            moving += [*spare][: min(surplus[base], room, 2)]
+        if not moving or not bot.mineral_field:
+            return
+        crews = Counter(self._jobs.get(each.tag) for each in workers if each not in moving)
+        for worker in moving:
+            roomy = [base for base in bases if surplus[base] < 0] or bases
+            base = min(roomy, key=worker.distance_to, default=worker)
+            patches = bot.mineral_field.closer_than(BASE_RADIUS, base) or bot.mineral_field
+            patch = min(patches, key=lambda each: 2 * crews[each.tag] + each.distance_to(base))
+            worker.gather(patch)
+            crews[patch.tag] += 1
+            surplus[base] = surplus.get(base, 0) + 1
+
+    def _charged(self, name: str, energy: int) -> list[Unit]:
+        return [each for each in self.census.ready.get(name, ()) if each.energy >= energy]
+
+    def _call_mule(self) -> None:
+        bot = self.bot
+        for orbital in [u for u in self._charged("OrbitalCommand", MULE_ENERGY) if not u.is_flying]:
+            near = (bot.mineral_field.closer_than(BASE_RADIUS, b) for b in bot.townhalls.ready)
+            if fields := [field for each in near for field in each]:
+                richest = max(fields, key=lambda field: field.mineral_contents)
+                orbital(AbilityId.CALLDOWNMULE_CALLDOWNMULE, richest)
+
+    def _boost(self) -> None:
+        for nexus in self._charged("Nexus", BOOST_ENERGY)[:1]:
+            busy = [
+                each
+                for each in self.bot.structures.ready
+                if each._proto.orders and not each.has_buff(BuffId.CHRONOBOOSTENERGYCOST)
+            ]
+            chosen = [u for u in busy if (self.boosts or {}).get(u.tag, 0) > self.bot.time]
+            if not chosen and (self.boosts is None or nexus.energy >= tuning.SPARE_ENERGY):
+                chosen = [each for each in busy if each._proto.orders[0].progress < 0.5]
+            if chosen:
+                nexus(AbilityId.EFFECT_CHRONOBOOSTENERGYCOST, max(chosen, key=self.census.busy_for))
+
+    def _inject(self) -> None:
+        queens = [each for each in self._charged("Queen", INJECT_ENERGY) if each.is_idle]
+        coming = {each.order_target for each in self.census.ready.get("Queen", ())}
+        for base in self.bot.townhalls.ready if queens else ():
+            is_bare = base.tag not in coming and not base.has_buff(BuffId.QUEENSPAWNLARVATIMER)
+            if is_bare and any(each.distance_to(base) < tuning.INJECT_REACH for each in queens):
+                _take(queens, base)(AbilityId.EFFECT_INJECTLARVA, base)
 
 
-def _richest_field(bot: BotAI, caster: Unit) -> Unit | None:
-    fields = (f for base in bot.townhalls.ready for f in bot.mineral_field.closer_than(10, base))
-    return max(fields, key=lambda field: field.mineral_contents, default=None)
-
-
-def _busy_building(bot: BotAI, caster: Unit) -> Unit | None:
-    busy = (each for each in bot.structures.ready if each.orders and each.orders[0].progress < 0.5)
-    return next((each for each in busy if not each.has_buff(BuffId.CHRONOBOOSTENERGYCOST)), None)
-
-
-def _bare_hatchery(bot: BotAI, caster: Unit) -> Unit | None:
-    bare = bot.townhalls.ready.filter(lambda base: not base.has_buff(BuffId.QUEENSPAWNLARVATIMER))
-    near = bare.closer_than(30, caster)
-    return near.closest_to(caster) if near and caster.is_idle else None
-
-
-BOOSTS: dict[str, tuple[AbilityId, int, Callable[[BotAI, Unit], Unit | None]]] = {
-    "OrbitalCommand": (AbilityId.CALLDOWNMULE_CALLDOWNMULE, 50, _richest_field),
-    "Nexus": (AbilityId.EFFECT_CHRONOBOOSTENERGYCOST, 50, _busy_building),
-    "Queen": (AbilityId.EFFECT_INJECTLARVA, 25, _bare_hatchery),
-}
-"""Each race's way to speed its economy: the caster, the ability, its energy and its target."""
-
-
-def _mine_gas(bot: BotAI, workers: list[Unit]) -> None:
-    """The more gas lies unspent beyond the minerals, the fewer workers fetch it."""
-    spared = max(bot.vespene - bot.minerals // 2 - 80, 0) // 60
-    for building in bot.gas_buildings.ready:
-        surplus = building.assigned_harvesters - max(building.ideal_harvesters - spared, 0)
-        if surplus < 0 and len(workers) > 8:
-            _take(workers, building).gather(building)
-        elif surplus > 0:
-            spare = [worker for worker in bot.workers if _target(worker) == building.tag]
-            for worker in spare[:1]:
-                worker.stop()
-
-
-def _mine_minerals(bot: BotAI, workers: list[Unit]) -> None:
-    bases = [base for base in bot.townhalls.ready if base.ideal_harvesters]
-    bases = [base for base in bases if len(bot.enemy_units.closer_than(14, base)) < 3] or bases
-    moving = [worker for worker in workers if worker.is_idle]
-    emptiest = min(bases, key=lambda base: base.surplus_harvesters, default=None)
-    for base in bases:
-        if emptiest and emptiest.surplus_harvesters < 0 < base.surplus_harvesters:
-            patches = bot.mineral_field.closer_than(10, base).tags
-            moving += [worker for worker in workers if _target(worker) in patches][:1]
-    if not moving or not bot.mineral_field:
-        return
-    for number, worker in enumerate(moving, bot.state.game_loop):
-        roomy = [base for base in bases if base.surplus_harvesters < 0] or bases
-        fields = (
-            bot.mineral_field.closer_than(10, min(roomy, key=worker.distance_to)) if roomy else []
-        )
-        worker.gather(
-            fields[number % len(fields)] if fields else bot.mineral_field.closest_to(worker)
-        )
-
-
-def _target(worker: Unit) -> int:
-    orders = worker._proto.orders
-    return int(orders[0].target_unit_tag) if orders else 0
-
-
-def _take(workers: list[Unit], near: Unit) -> Unit:
-    worker = min(workers, key=near.distance_to)
-    workers.remove(worker)
-    return worker
+def _take(units: list[Unit], near: Unit) -> Unit:
+    """The nearest, and if it can be helped not one that carries a load."""
+    unit = min(units, key=lambda each: each.distance_to(near) + 5 * each.is_carrying_resource)
+    units.remove(unit)
+    return unit

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sc2.bot_ai import BotAI
+from sc2.ids.unit_typeid import UnitTypeId
 from sc2.position import Point2
 from sc2.unit import Unit
 from scipy import ndimage
 from scipy.spatial.distance import cdist
 
-from famml_bots.sc2.bot.races import Kit
+from famml_bots.sc2.bot.body.census import Census
 from famml_core.arrays import Doubles
 
 Grid = NDArray[np.bool_]
@@ -22,6 +23,7 @@ SHAPES = {
     "depot": (2, 2, 0),
     "pylon": (2, 2, 1),
     "guard": (2, 2, 1),
+    "small": (2, 2, 1),
     "plain": (3, 3, 1),
     # Two more cells for an add-on. Infantry need narrower lanes than tanks.
     "barracks": (5, 3, 1),
@@ -30,6 +32,12 @@ SHAPES = {
 }
 """Width, height, and the open ground to leave on every side."""
 
+HOSTS = ("barracks", "factory")
+ADD_ON_HOST = Point2((-2.5, 0.5))
+"""From an add-on to the building that has it."""
+POWER_RADIUS = 6.5
+UNPOWERED_COST = 10
+"""The cells of walking that a second of waiting for power is worth."""
 BAR_SECONDS = 90
 REACH = 30
 """How far from a base a building may stand."""
@@ -40,15 +48,21 @@ RESOURCE_GAP = 5.99
 class Sites:
     """Grids are indexed [y, x], as the game sends them."""
 
-    def __init__(self, bot: BotAI, kit: Kit) -> None:
-        self.bot, self.kit = bot, kit
+    def __init__(self, bot: BotAI, census: Census) -> None:
+        self.bot, self.kit, self._census = bot, census.kit, census
         self._bars: dict[Point2, float] = {}
         self._y, self._x = np.indices(bot.game_info.placement_grid.data_numpy.shape) + 0.5
-        self.survey()
+        self._survey()
 
-    def survey(self) -> None:
-        """Find the ways and the expansions. Call it again after loop 0, whose grid lacks rocks."""
+    def keep_surveyed(self) -> None:
+        """Look again after loop 0, whose grid lacks rocks."""
+        if not self._surveyed and self.bot.state.game_loop:
+            self._survey()
+
+    def _survey(self) -> None:
+        """Find the ways and the expansions."""
         bot, info = self.bot, self.bot.game_info
+        self._surveyed = bool(bot.state.game_loop)
         self._walkable = self._open() | self._around(bot.start_location, 3)
         self._ways: dict[Point2, Doubles] = {}
         self._post: tuple[list[Point2], Point2] | None = None
@@ -98,8 +112,10 @@ class Sites:
             self._ways[start] = _walking_distance(self._walkable | self._around(start, 3), start)
         return self._ways[start]
 
-    def find(self, kind: str, planned: Mapping[Point2, str]) -> Point2 | Unit | None:
-        """The best free site of a kind; for a gas building, its geyser."""
+    def find(
+        self, kind: str, planned: Mapping[Point2, str], near: Point2 | None = None
+    ) -> Point2 | Unit | None:
+        """The best free site of a kind, or the nearest to a place; for a gas building, a geyser."""
         if kind == "geyser":
             return self._geyser(planned)
         taken, depots = self._taken(planned)
@@ -120,7 +136,8 @@ class Sites:
         allowed = _nearest(centres, [base.position for base in self.bot.townhalls]) <= REACH
         allowed &= _nearest(centres, self.barred) >= 2.5
         x, y, centres = x[allowed], y[allowed], centres[allowed]
-        cost = self._walk[y + 1, x + 1] + self._preference(kind, centres, planned)
+        cost = _nearest(centres, [near]) if near else self._walk[y + 1, x + 1]
+        cost = cost + self._preference(kind, centres, planned)
         return Point2(centres[cost.argmin()].tolist()) if np.isfinite(cost).any() else None
 
     def _preference(self, kind: str, centres: Points, planned: Mapping[Point2, str]) -> Any:
@@ -130,22 +147,42 @@ class Sites:
             x, y = centres.T.astype(int)
             return 6 * np.minimum(ndimage.distance_transform_cdt(self._open())[y, x], 3)
         if kind in ("pylon", "guard"):  # Spread out, to cover more ground.
-            names = [name for name, each in self.kit.products.items() if each.site == kind]
+            names = [name for name, each in self._census.recipes.items() if each.site == kind]
             others = [each.position for each in bot.structures if each.name in names]
             others += [site for site, name in planned.items() if name in names]
             cost -= 6 * np.minimum(_nearest(centres, others), 8 if kind == "pylon" else 20)
+        if kind in HOSTS:  # Side by side, for swapping add-ons.
+            names = [name for name, each in self._census.recipes.items() if each.site in HOSTS]
+            others = [each.position for each in bot.structures if each.name in names]
+            cost += 2 * np.minimum(_nearest(centres, others), 12)
         if kind == "guard":
             cost += 10 * _nearest(centres, [base.position for base in bot.townhalls])
         if self.kit.ground == "power" and kind != "pylon":
-            x, y = centres.T.astype(int)
-            heights, powered = bot.game_info.terrain_height.data_numpy, np.zeros(len(x), bool)
-            levels = heights[y, x]
-            for source in bot.state.psionic_matrix.sources:
-                # Power does not reach up a cliff.
-                below = levels <= heights[int(source.position.y), int(source.position.x)]
-                powered |= below & (_nearest(centres, [source.position]) < source.radius - 0.1)
-            cost[~powered] = np.inf
+            cost += UNPOWERED_COST * self.power_in(centres)
         return cost
+
+    def power_in(self, centres: Points) -> Doubles:
+        """The seconds until each place has power; infinite if no Pylon reaches it."""
+        (x, y), heights = centres.T.astype(int), self.bot.game_info.terrain_height.data_numpy
+        waits, pylon = np.full(len(x), np.inf), self.kit.supply
+        for source in self.bot.structures(UnitTypeId.PYLON):
+            # Power does not reach up a cliff.
+            at, left = source.position, 1 - source.build_progress
+            powered = heights[y, x] <= heights[int(at.y), int(at.x)]
+            powered &= _nearest(centres, [at]) < POWER_RADIUS - 0.1
+            waits[powered] = np.minimum(waits[powered], left * self._census.recipes[pylon].seconds)
+        return waits
+
+    def warp_in(self, near: Point2) -> Point2 | None:
+        """Open, powered ground with no unit on it, at the Pylon that is nearest to a place."""
+        bot = self.bot
+        y, x = np.nonzero(ndimage.minimum_filter(self._open(), 3) & self.reachable)
+        spots = np.column_stack([x, y]) + 0.5
+        pylons = bot.structures(UnitTypeId.PYLON).ready.sorted_by_distance_to(near)
+        spots = spots[_nearest(spots, [each.position for each in pylons[:3]]) < POWER_RADIUS - 0.5]
+        taken = [each.position for each in (bot.units + bot.enemy_units).not_flying]
+        spots = spots[(_nearest(spots, taken + self.barred) > 1.4) & (self.power_in(spots) == 0)]
+        return Point2(spots[_nearest(spots, [near]).argmin()].tolist()) if len(spots) else None
 
     def _expansion(self, buildable: Grid) -> Point2 | None:
         bot = self.bot
@@ -170,7 +207,9 @@ class Sites:
         bot = self.bot
         taken = {each.position for each in bot.structures + bot.enemy_structures}
         taken.update(planned, self.barred)
-        for base in bot.townhalls.ready:
+        for base in bot.townhalls.sorted(
+            lambda each: (-each.build_progress, self.walk(each.position))
+        ):
             for geyser in bot.vespene_geyser.closer_than(10, base):
                 if geyser.position not in taken and geyser.vespene_contents:
                     return geyser
@@ -184,14 +223,16 @@ class Sites:
 
     def _taken(self, planned: Mapping[Point2, str]) -> tuple[Grid, Grid]:
         """What the pathing grid may show as open though it is spoken for; then the depots."""
-        bot, products = self.bot, self.kit.products
+        bot, products = self.bot, self._census.recipes
         taken, depots = np.zeros((2, *self._x.shape), bool)
         for each in (*bot.resources, *bot.destructables, *bot.enemy_structures):
             taken[_cells(each.position, int(2 * each.radius + 0.9))] = True
-        standing = {each.position: each.name.removesuffix("Lowered") for each in bot.structures}
+        standing = {u.position: self._census.facts.of(u) for u in bot.structures.not_flying}
         for site, name in {**standing, **planned}.items():
             kind = products[name].site if name in products else ""
-            if kind in SHAPES:
+            if kind == "add-on":  # Its host may be in the air, and another about to land.
+                taken[_cells(site + ADD_ON_HOST, 3)] = True
+            elif kind in SHAPES:
                 width, height, _ = SHAPES[kind]
                 grid = depots if kind == "depot" else taken
                 rows, columns = _cells(site, height)

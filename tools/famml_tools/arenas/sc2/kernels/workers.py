@@ -20,7 +20,7 @@ BASE_RADIUS = 10.0
 GAS_LOAD, GAS_LOOPS = 4, 32
 RICH_MINERALS, RICH_GAS = 2, 4  # more in each load
 # Units here have no inertia. These pauses stand for braking and turning, and set the mining rate.
-PAUSE_AT_MINERALS, PAUSE_AT_GAS, PAUSE_AT_HALL = 22, 12, 18
+PAUSE_AT_MINERALS, PAUSE_AT_GAS, PAUSE_AT_HALL = 22, 7, 18
 FOUNDATION_HEALTH = 0.1
 REPAIR_PRICE = 0.25
 

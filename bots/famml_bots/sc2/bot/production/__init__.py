@@ -1,0 +1,1 @@
+"""From a list of things wanted to the orders that make them."""
