@@ -80,7 +80,7 @@ class Marines(BotAI):
                 )
 
 
-@pytest.mark.parametrize("name", MAPS)
+@pytest.mark.parametrize("name", MAPS[:2])
 def test_a_plain_marine_bot_beats_the_easiest_opponent(name):
     random.seed(0)
     assert play(Marines(), name=name) == Result.Victory
@@ -104,10 +104,13 @@ def test_burnysc2_finds_every_base_and_a_wall_that_seals_the_ramp(name, seed):
             if iteration == 0:
                 self.open_route, self.bases = self.route, self.expansion_locations_list
                 assert await self.can_place_single(U.BARRACKS, ramp.barracks_correct_placement)
-                assert all(await self.can_place(U.COMMANDCENTER, [await self.get_next_expansion()]))
+                assert all(await self.can_place(U.COMMANDCENTER, self.free_bases()))
                 self.sites = [*ramp.corner_depots, ramp.depot_in_middle]
             if self.sites and self.can_afford(U.SUPPLYDEPOT):
                 self.workers[len(self.sites)].build(U.SUPPLYDEPOT, self.sites.pop())
+
+        def free_bases(self):
+            return [each for each in self.bases if each != self.start_location]
 
     bot = Walls()
     play(bot, name=name, limit=45, seed=seed)

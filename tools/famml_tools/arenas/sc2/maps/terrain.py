@@ -1,7 +1,9 @@
 """The built-in maps, drawn from their descriptions. Grids are indexed [y, x]."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -18,8 +20,8 @@ EMPTY_MAP = "Empty128"
 BUILT_IN = (*MAPS, EMPTY_MAP)
 
 RIM = 4
-CHASM, LOWLAND, HIGHLAND = 127, 207, 223
-RAMP_LENGTH = 7
+CHASM, LOWLAND, STOREY = 127, 207, 16
+RAMP_LENGTH, CLIFF_WIDTH = 7, 2
 # A ladder base, from its town hall, when it faces east and north.
 RESOURCES = [
     ("MineralField", 6.5, 0), ("MineralField750", 7.5, 1), ("MineralField", 6.5, 3),
@@ -27,6 +29,7 @@ RESOURCES = [
     ("MineralField750", 0.5, 7), ("MineralField", -0.5, 6),
     ("VespeneGeyser", 7, -4), ("VespeneGeyser", -4, 7),
 ]  # fmt: skip
+RICH_RESOURCES = [(name.replace("Mineral", "RichMineral"), x, y) for name, x, y in RESOURCES]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,45 +68,61 @@ def draw_map(name: str) -> Terrain:
     plan = _MAP_TABLE[name]
     width, height = plan["size"]
     y, x = np.mgrid[:height, :width]
-
-    # A ladder map's main ramp, cell for cell: bots work out their wall from its shape.
-    along = (x - plan["ramp"][0]) + (y - plan["ramp"][1])
-    across = abs((x - plan["ramp"][0]) - (y - plan["ramp"][1]))
-    ramp = (along >= -1) & (along <= RAMP_LENGTH) & (across <= np.where(along == 0, 2, 1))
-    beyond = np.maximum(x - plan["plateau"][0], y - plan["plateau"][1])
-    plateau = (beyond < 0) & (along < 0)
-    cliff = (beyond < 2) & (along <= RAMP_LENGTH) & ~plateau & ~ramp
-    chasm = np.minimum(x, y) < RIM
+    levels = np.full((height, width), LOWLAND, np.uint8)
+    ground, plots = np.full((2, height, width), OPEN, np.uint8)
+    for terrace in plan["terraces"]:
+        _raise(terrace, levels, ground, plots)
+    chasm = np.minimum(np.minimum(x, width - 1 - x), y) < RIM
     for centre_x, centre_y, radius in plan["chasms"]:
         chasm |= np.hypot(x + 0.5 - centre_x, y + 0.5 - centre_y) < radius
-    levels = np.where(plateau, HIGHLAND, LOWLAND)
-    levels[ramp] = HIGHLAND - 2 * np.maximum(along[ramp], 0)
+    ground[chasm] = plots[chasm] = CLIFF
 
     def whole(half: Grid) -> Grid:
-        both = np.maximum(half, half[::-1, ::-1])
+        both = np.maximum(half, half[::-1] if plan.get("mirrored") else half[::-1, ::-1])
         return np.ascontiguousarray(both[:, ::-1] if plan.get("flipped") else both, np.uint8)
 
     def twins(x: float, y: float) -> list[Point]:
         x = width - x if plan.get("flipped") else x
-        return [(x, y), (width - x, height - y)]
+        return [(x, y), (x if plan.get("mirrored") else width - x, height - y)]
 
     bases: list[Point] = []
     resources: list[tuple[str, float, float]] = []
-    for column, row, east, north in plan["bases"]:
-        bases += twins(column + 0.5, row + 0.5)
-        for kind, dx, dy in RESOURCES:
-            spots = twins(column + 0.5 + east * dx, row + 0.5 + north * dy)
-            resources += [(kind, *spot) for spot in spots]
+    for group, layout in (("bases", RESOURCES), ("rich", RICH_RESOURCES)):
+        for column, row, east, north in plan.get(group, ()):
+            bases += twins(column + 0.5, row + 0.5)
+            for kind, dx, dy in layout:
+                spots = twins(column + 0.5 + east * dx, row + 0.5 + north * dy)
+                resources += [(kind, *spot) for spot in spots]
     return Terrain(
         name=name,
         heights=np.where(whole(chasm), CHASM, whole(levels)).astype(np.uint8),
-        ground=whole(np.where(chasm | cliff, CLIFF, OPEN)),
-        plots=whole(np.where(chasm | cliff | ramp, CLIFF, OPEN)),
+        ground=whole(ground),
+        plots=whole(plots),
         starts=(bases[0], bases[1]),
         bases=tuple(bases),
         resources=tuple(resources),
         playable=(RIM, RIM, width - RIM, height - RIM),
     )
+
+
+def _raise(terrace: Mapping[str, Any], levels: Grid, ground: Grid, plots: Grid) -> None:
+    y, x = np.indices(levels.shape)
+    left, bottom, right, top = terrace["box"]
+    beyond = np.max([left - 1 - x, x - right, bottom - 1 - y, y - top], axis=0)
+    summit, foot, slopes = beyond < 0, beyond < CLIFF_WIDTH, []
+    for column, row, east, north, width in terrace["ramps"]:
+        # A ladder map's ramp, cell for cell: bots work out their wall from its shape.
+        dx, dy = east * (x - column), north * (y - row)
+        along, across = dx + dy, abs(dx - dy)
+        ramp = (along >= -1) & (along <= RAMP_LENGTH) & (across <= width + (along == 0))
+        slopes.append((ramp, np.maximum(along[ramp], 0)))
+        summit &= along < 0
+        foot &= along <= RAMP_LENGTH
+    height = LOWLAND + STOREY * terrace["level"]
+    ground[foot] = plots[foot] = CLIFF
+    ground[summit], plots[summit], levels[summit] = OPEN, OPEN, height
+    for ramp, descent in slopes:
+        ground[ramp], plots[ramp], levels[ramp] = OPEN, CLIFF, height - 2 * descent
 
 
 def _flat(name: str, side: int) -> Terrain:

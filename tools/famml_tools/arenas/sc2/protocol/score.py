@@ -1,5 +1,7 @@
 """A player's score, as an observation gives it."""
 
+from typing import Any
+
 import numpy as np
 from s2clientprotocol.score_pb2 import Score, ScoreDetails
 
@@ -50,15 +52,15 @@ def describe_score(match: Match, player: PlayerState, out: Score) -> None:
     dealt, taken, healed = (
         dict(zip(VITALS, row, strict=True), energy=0) for row in scores.vitals[who].tolist()
     )
-    details = ScoreDetails(
-        idle_production_time=scores.idle_production_time[who],
-        idle_worker_time=scores.idle_worker_time[who],
-        food_used=dict(zip(CATEGORIES, food, strict=True)),
-        total_damage_dealt=dealt,
-        total_damage_taken=taken,
-        total_healed=healed,
+    details: dict[str, Any] = {
+        "idle_production_time": scores.idle_production_time[who],
+        "idle_worker_time": scores.idle_worker_time[who],
+        "food_used": dict(zip(CATEGORIES, food, strict=True)),
+        "total_damage_dealt": dealt,
+        "total_damage_taken": taken,
+        "total_healed": healed,
         **{f"{name}_minerals": pair[0] for name, pair in pairs.items()},
         **{f"{name}_vespene": pair[1] for name, pair in pairs.items()},
         **{name: player.score[name] for name in VALUES},
-    )
-    out.score_details.CopyFrom(details)
+    }
+    out.score_details.CopyFrom(ScoreDetails(**details))

@@ -29,7 +29,7 @@ def name_of_action(world: World, action: api.Action) -> str | None:
     """Of an action that was answered NotSupported. None if the real game would refuse it too."""
     raw = action.action_raw
     if not raw.WhichOneof("action"):
-        return next((name for name in _INTERFACES if action.HasField(name)), None)
+        return next((f.name for f, _ in action.ListFields() if f.name in _INTERFACES), None)
     if raw.HasField("toggle_autocast"):
         name = _ABILITIES.get(raw.toggle_autocast.ability_id)
         return name and f"autocast {name}"

@@ -55,7 +55,7 @@ def keep_up(world: World, player: PlayerState) -> None:
         for slot, jobs in world.jobs.items():
             for job in jobs if own[slot] else ():
                 job.loops = job.ability.loops if job.started else 0
-        for slot in np.flatnonzero(own & (units["progress"] < 1)):
+        for slot in np.flatnonzero(own & (units["progress"] < 1)).tolist():
             unit = units[slot]
             unit["health"], unit["shield"] = unit["health_max"], unit["shield_max"]
             unit["progress"] = max(unit["progress"], 1 - 1 / unit["build_time"])
