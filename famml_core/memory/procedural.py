@@ -1,7 +1,7 @@
 """Procedural memory: TD-FALCON (Tan, Lu and Xiao 2008)."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,9 @@ from famml_core.schema.channels import Number, Symbol
 from famml_core.schema.episode import Episode
 from famml_core.schema.rules import EVIDENCE_KEPT, Rule, remember
 
+POOL_SUPPORT = 30
+"""The support at which a rule counts for as much as the pool that it belongs to."""
+
 
 class ProceduralMemory:
     """Rules `state -> (action, value)`, with values from 0 to 1 learned by temporal difference.
@@ -21,6 +24,10 @@ class ProceduralMemory:
     A node's state box widens as in any fusion ART, up to `vigilance`. Its value is overwritten,
     since a box that only widens could not follow a changing estimate. An action that no node
     speaks of is worth `initial`, so a high `initial` makes an agent try everything once.
+
+    With `pooled` channels, few and noisy steps go further. A rule's value is the mean of its steps
+    until `rate` is the larger step. An action is then valued by all of its rules that differ only
+    in those channels, and by the rule for this very state as far as that has the support.
     """
 
     kind = "procedure"
@@ -35,8 +42,10 @@ class ProceduralMemory:
         rate: float = 0.5,
         discount: float = 0.9,
         bounded: bool = False,
+        pooled: Collection[str] = (),
     ) -> None:
         check_shares(initial=initial, rate=rate, discount=discount)
+        state.expect(pooled)
         self.state, self.actions = state, Symbol("action", actions)
         self.initial, self.rate, self.discount, self.bounded = initial, rate, discount, bounded
         self.schema = Schema(*state.channels, self.actions, Number("value", 0, 1))
@@ -47,6 +56,8 @@ class ProceduralMemory:
         self._untried = np.full(self.actions.size, initial, np.float64)
         self._inside = self.art.tuning().copy()
         self._inside[VIGILANCE, : len(state)] = INSIDE
+        self.pooled, self._pool = tuple(pooled), self.art.tuning().copy()
+        self._pool[VIGILANCE, [list(state).index(name) for name in pooled]] = 0
         self._support: list[int] = []
         self._episodes: list[list[str]] = []
 
@@ -59,6 +70,8 @@ class ProceduralMemory:
             self.actions.refuse(f"expected {self.actions.size} values, one for each action")
         cue = np.concatenate([self.state.cue(state), self._asked])
         fallback = self._untried if otherwise is None else np.asarray(otherwise, np.float64)
+        if self.pooled:
+            return self._pooled_values(cue, fallback)
         return kernels.action_values(*self.art.arrays(), self.art.tuning(), cue, fallback)
 
     def best(self, state: Event) -> Any:
@@ -70,11 +83,15 @@ class ProceduralMemory:
         """Whether this action has been taken in this very situation: a direct rule."""
         return self.art.winner(self._cue(state, action), self._inside) != NO_MATCH
 
-    def revised(self, value: float, reward: float, following: float) -> float:
-        """One step of temporal difference from `value` toward `reward + discount * following`."""
-        change = self.rate * (
-            check_reward(reward) + self.discount * check_reward(following) - value
-        )
+    def revised(
+        self, value: float, reward: float, following: float, steps: float = math.inf
+    ) -> float:
+        """One step of temporal difference from `value` toward `reward + discount * following`.
+
+        A `pooled` memory moves as far as keeps `value` the mean of so many `steps`.
+        """
+        rate = max(self.rate, 1 / steps) if self.pooled else self.rate
+        change = rate * (check_reward(reward) + self.discount * check_reward(following) - value)
         if self.bounded:
             # At Q = 1 the bounded form could never fall again, so it stops just short.
             return min(max(value + change * (1 - value), 0.0), 1 - SLACK)
@@ -102,14 +119,14 @@ class ProceduralMemory:
         node = self.art.winner(cue, self.art.tuning())
         fresh = node == NO_MATCH
         if fresh:
-            value = self.revised(self.initial if start is None else start, reward, following)
+            value = self.revised(self.initial if start is None else start, reward, following, 1)
             node, cue[-2:] = len(self), (value, 1 - value)
             self.state.spell({name: [state.get(name)] for name in self.state.texts})
             self._support.append(0)
             self._episodes.append([])
         else:
             weights = self.art.weights
-            value = self.revised(weights.item(-2, node), reward, following)
+            value = self.revised(weights.item(-2, node), reward, following, self._support[node] + 1)
             weights[-2, node], weights[-1, node] = value, 1 - value
         self.art.write(node, cue, fresh)
         self._support[node] += fresh or not again
@@ -186,6 +203,19 @@ class ProceduralMemory:
         self._support = snapshot["support"].tolist()
         self._episodes = [list(each) for each in snapshot.get("episodes", [()] * len(self))]
         self.schema.spell(snapshot.get("names", {}))
+
+    def _pooled_values(self, cue: Floats, fallback: Doubles) -> Doubles:
+        """`fallback` counts as one step in each pool."""
+        size, weights = self.actions.size, self.art.weights
+        actions, (values, support) = weights[-2 - 2 * size : -2 - size].argmax(axis=0), self.worth()
+
+        def mean(tuning: Doubles, prior: Doubles, worth: float) -> Doubles:
+            nodes = self.art.resonating(cue, tuning)[0]
+            among, steps = actions[nodes], support[nodes]
+            total = np.bincount(among, steps * values[nodes], size) + worth * prior
+            return total / (np.bincount(among, steps, size) + worth)
+
+        return mean(self.art.tuning(), mean(self._pool, fallback, 1), POOL_SUPPORT)
 
     def _cue(self, state: Event, action: Any) -> Floats:
         self.actions.place(action)

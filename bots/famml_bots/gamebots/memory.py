@@ -2,30 +2,41 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
+from famml_bots.gamebots.knowledge.circumstances import Circumstances, circumstance_network
+from famml_bots.gamebots.knowledge.enemies import Enemies
 from famml_bots.gamebots.knowledge.estimator import WeaponEstimator
-from famml_bots.gamebots.knowledge.events import BEHAVIOURS, STATE
+from famml_bots.gamebots.knowledge.events import BEHAVIOURS, PRIMARY, STATE, fights
+from famml_bots.gamebots.knowledge.pickups import PickupEstimator, pickup_network
 from famml_bots.gamebots.knowledge.weapons import WEAPONS, weapon_network
 from famml_bots.memory import Estimator, GameMemory, Knowledge
-from famml_core import Episode, Network, Precedence, ProceduralMemory, Range, Rule
+from famml_core import Episode, Network, Precedence, ProceduralMemory, Rule
 from famml_core.memory.precedence import is_release, release
 from famml_core.schema.parsing import Words
 from famml_core.schema.rules import TAUGHT
 
 Each = TypeVar("Each", bound=Knowledge)
 
+_TEACHABLE = {
+    "weapon": ("weapon", "IF weapon = FlakCannon AND distance <= 500 THEN effectiveness = 0.9"),
+    "circumstance": ("weapon", "IF weapon = RocketLauncher AND height <= -100 THEN factor = 1.5"),
+    "pickup": ("item", "IF item = HealthPack THEN raises = health AND by = 25 AND up_to = 100"),
+}
+
 
 class ByVersion(Estimator, Generic[Each]):
-    """One kind of knowledge for each version of an engine. It learns fight by fight."""
+    """One kind of knowledge for each version of an engine. It may learn fight by fight."""
 
-    def __init__(self, kind: str, blank: Callable[[], Each]) -> None:
-        self.kind, self.versions = kind, defaultdict[str, Each](blank)
+    def __init__(self, blank: Callable[[], Each], by_fight: bool = False) -> None:
+        self.kind, self.versions = blank().kind, defaultdict[str, Each](blank)
+        self._by_fight = by_fight
 
     def absorb(self, episode: Episode) -> None:
-        for fight in _fights(episode):
-            self.versions[episode.version].absorb(fight)
+        for part in fights(episode) if self._by_fight else [episode]:
+            self.versions[episode.version].absorb(part)
 
     def rules_of(self, wanted: str) -> list[Rule]:
         return [
@@ -44,26 +55,33 @@ class ByVersion(Estimator, Generic[Each]):
 
 
 class DeathmatchMemory(GameMemory):
-    """Weapon rules in semantic memory, and habits of behaviour in procedural memory."""
+    """Rules of weapons and pickups (semantic), sightings (episodic) and habits (procedural)."""
 
     game = "ut"
-    revision = 2
+    revision = 3
 
     def blank_knowledge(self, engine: str) -> list[Knowledge]:
-        return [ByVersion("weapon", WeaponEstimator), ByVersion("procedure", _blank_habits)]
+        return [
+            ByVersion(WeaponEstimator, by_fight=True),
+            ByVersion(Circumstances),
+            ByVersion(PickupEstimator),
+            ByVersion(Enemies),
+            ByVersion(_blank_habits, by_fight=True),
+        ]
 
     def blank_networks(self) -> list[Network]:
-        return [weapon_network()]
+        return [weapon_network(), circumstance_network(), pickup_network()]
 
     def words(self) -> Words:
-        return {"weapon": {*WEAPONS, *(rule.given["weapon"] for rule in self.semantic.rules())}}
+        weapons = (rule.given["weapon"] for rule in self.semantic["weapon"].rules())
+        return {"weapon": {*WEAPONS, *weapons}}
 
     def objections(self, rule: Rule) -> Iterator[str]:
-        if "weapon" not in rule.given or isinstance(rule.then["effectiveness"], Range):
-            yield (
-                "a weapon rule names a weapon and gives one value, as in "
-                "IF weapon = FlakCannon AND distance <= 500 THEN effectiveness = 0.9"
-            )
+        subject, example = _TEACHABLE[rule.kind]
+        values = [rule.then.get(name) for name in self.semantic[rule.kind].then]
+        if subject not in rule.given or any(v is None or isinstance(v, tuple) for v in values):
+            named = "an item" if subject == "item" else "a weapon"
+            yield f"a {rule.kind} rule names {named} and gives one value each, as in {example}"
 
     def habits(self, engine: str, version: str) -> ProceduralMemory:
         """A match's own copy of the habits that are most trusted there."""
@@ -76,21 +94,27 @@ class DeathmatchMemory(GameMemory):
 
     def estimator(self, engine: str, version: str) -> WeaponEstimator:
         """A match's own copy of the tallies, with the rules from elsewhere as its prior."""
-        rules = Precedence(engine, version).ordered(self.semantic.rules())
+        rules = Precedence(engine, version).ordered(self.semantic["weapon"].rules())
         learned, here = (rule for rule in rules if rule.engine != TAUGHT), (engine, version)
-        copy = WeaponEstimator(rule for rule in learned if (rule.engine, rule.version) != here)
-        copy.restore(self._snapshots("weapon").get(here, {}))
-        return copy
+        blank = WeaponEstimator(rule for rule in learned if (rule.engine, rule.version) != here)
+        return self.copy(blank, engine, version)
+
+    def copy(self, blank: Each, engine: str, version: str) -> Each:
+        """Fill a match's own knowledge of one kind with what this very version has taught."""
+        if (saved := self._snapshots(blank.kind).get((engine, version))) is not None:
+            blank.restore(saved)
+        return blank
 
     @staticmethod
     def upgraded(old: Mapping[str, Any], revision: int) -> Mapping[str, Any]:
-        """Revision 1 listed the tallies and the habits of each engine and version, and no rules."""
-        if revision > 1:
-            return old
-        engines: dict[str, Any] = {}
-        for engine, version, weapons, habits in old["sources"]:
+        """Revision 1 listed tallies and habits by source. Until 3, a weapon had one mode."""
+        engines: dict[str, Any] = deepcopy(old.get("engines", {}))
+        for engine, version, weapons, habits in old.get("sources", ()):
             kinds = engines.setdefault(engine, {"weapon": {}, "procedure": {}})
             kinds["weapon"][version], kinds["procedure"][version] = weapons, habits
+        for kinds in engines.values():
+            for version, weapons in kinds["weapon"].items():
+                kinds["weapon"][version] = [[name, PRIMARY, *its] for name, its in weapons.items()]
         versions = {name: sorted(kinds["weapon"], key=release) for name, kinds in engines.items()}
         return {"versions": versions, "engines": engines}
 
@@ -107,17 +131,7 @@ class DeathmatchMemory(GameMemory):
 def _blank_habits() -> ProceduralMemory:
     # What the bot was doing a moment ago bears little on what is best now, so any value resonates.
     vigilance = {"health": 0.3, "behaviour": 0.0}
+    pooled = "health", "damaged", "armed"
     return ProceduralMemory(
-        STATE, BEHAVIOURS, vigilance=vigilance, initial=0.1, rate=0.15, discount=0.5
+        STATE, BEHAVIOURS, vigilance=vigilance, initial=0.04, rate=0.02, discount=0.1, pooled=pooled
     )
-
-
-def _fights(match: Episode) -> Iterator[Episode]:
-    """A match, cut after each kill or death. One that broke off still counts."""
-    events = []
-    for event in match:
-        events.append(event)
-        if event.get("outcome"):
-            yield Episode.of(match.id, events)
-            events = []
-    yield Episode.of(match.id, events)

@@ -181,8 +181,16 @@ def test_a_rocket_that_lands_after_a_switch_is_credited_to_the_launcher():
     blast = hit(60, "DamTypeRocket") + hit(15, "DamTypeRocket", ME)
     session.receive(wire(blast + hit(7) + KILL + batch(1.25)))
     assert [list(row.values()) for row in log.read(session.world)] == [
-        ["RocketLauncher", 900, 0, 60, 15, 0],
-        ["AssaultRifle", 700, 0.25, 7 + 33, 0, 1],  # The killing blow took the 33 that were left.
+        ["RocketLauncher", "primary", 900, 0, 60, 15, 0],
+        [
+            "AssaultRifle",
+            "primary",
+            700,
+            0.25,
+            7 + 33,
+            0,
+            1,
+        ],  # The killing blow took the 33 that were left.
     ]
 
 
@@ -191,7 +199,7 @@ def test_an_enemys_first_shot_counts_though_it_was_not_yet_seen_to_fire():
     assert watch.read(session.world) == watch.read(session.world) == []
     session.receive(wire("DAM {Damage 60} {DamageType XWeapons.DamTypeRocket}\n" + batch(1.25)))
     assert [list(row.values()) for row in watch.read(session.world)] == [
-        ["RocketLauncher", 700, 0.25, 60, 0, 0, True]
+        ["RocketLauncher", "primary", 700, 0.25, 60, 0, 0, True]
     ]
 
 
@@ -271,7 +279,7 @@ def test_a_broken_connection_is_named_and_the_fight_is_kept(tmp_path, ending, re
     (rule,) = (each for each in rules if each.support)
     assert (rule.engine, rule.given) == (
         "ut2004",
-        {"weapon": "AssaultRifle", "distance": (600, 899)},
+        {"weapon": "AssaultRifle", "mode": "primary", "distance": (600, 899)},
     )
 
 

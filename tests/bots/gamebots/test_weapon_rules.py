@@ -5,6 +5,7 @@ import pytest
 
 from famml_bots.gamebots import DeathmatchMemory
 from famml_bots.gamebots.bots.weapon_chooser import WeaponChooser
+from famml_bots.gamebots.knowledge.weapons import Attack
 from famml_core import Episode
 from replay_store import Store
 
@@ -28,6 +29,12 @@ def chooser(memory, engine="practice", version="1", learning=False):
     return WeaponChooser(memory, engine, version, learning)
 
 
+def best(weapons, distance, names):
+    while weapons.catch_up():
+        pass
+    return weapons.choose(distance, [*map(Attack, names)]).weapon
+
+
 def seen_rules(memory):
     return [rule for rule in memory.rules(kinds=["weapon"]) if rule.support]
 
@@ -37,12 +44,16 @@ RANGES = [("Flak", 100, 90, 0), ("Flak", 2000, 5, 0), ("Zap", 100, 40, 0), ("Zap
 
 def test_each_distance_gets_the_weapon_that_did_best_there():
     weapons = chooser(memory_of(fights(*RANGES)))
-    assert [weapons.choose(d, ["Flak", "Zap"]) for d in (200, 2050, 9000)] == ["Flak", "Zap", "Zap"]
+    assert [best(weapons, d, ["Flak", "Zap"]) for d in (200, 2050, 9000)] == ["Flak", "Zap", "Zap"]
 
 
 def test_a_rule_gives_the_chance_of_a_kill_in_a_second_and_names_its_episodes():
     (rule,) = seen_rules(memory_of(fights(("Zap", 650, 50, 0), id="one")))
-    assert json.loads(json.dumps(rule.to_json()))["if"] == {"weapon": "Zap", "distance": [600, 899]}
+    assert json.loads(json.dumps(rule.to_json()))["if"] == {
+        "weapon": "Zap",
+        "mode": "primary",
+        "distance": [600, 899],
+    }
     assert rule.then["effectiveness"] == pytest.approx(1 - math.exp(-0.5), abs=0.01)
     assert (rule.support, rule.episodes, rule.engine, rule.version) == (
         20,
@@ -56,26 +67,26 @@ def test_how_weapons_fall_off_tells_which_is_best_where_neither_was_fired():
     short = [("Flak", 750, 70, 0), ("Flak", 1050, 40, 0), ("Flak", 1350, 25, 0)]
     long = [("Zap", 750, 75, 0), ("Zap", 1050, 70, 0), ("Zap", 1350, 65, 0)]
     weapons = chooser(memory_of(fights(*short, *long)))
-    assert [weapons.choose(d, ["Flak", "Zap"]) for d in (100, 750, 2800)] == ["Flak", "Zap", "Zap"]
+    assert [best(weapons, d, ["Flak", "Zap"]) for d in (100, 750, 2800)] == ["Flak", "Zap", "Zap"]
 
 
 def test_a_band_that_defies_the_usual_falling_off_keeps_its_own_rule():
     rockets = [("Rocket", 100, 80, 70), ("Rocket", 1050, 80, 0)]
     memory = memory_of(fights(*rockets, ("Zap", 100, 50, 0), ("Zap", 1050, 50, 0), count=60))
     weapons = chooser(memory)
-    assert [weapons.choose(d, ["Rocket", "Zap"]) for d in (100, 1050)] == ["Zap", "Rocket"]
+    assert [best(weapons, d, ["Rocket", "Zap"]) for d in (100, 1050)] == ["Zap", "Rocket"]
 
 
 def test_harm_to_oneself_counts_against_a_weapon():
     memory = memory_of(fights(("Rocket", 100, 80, 60), ("Zap", 100, 40, 0)))
-    assert chooser(memory).choose(100, ["Rocket", "Zap"]) == "Zap"
+    assert best(chooser(memory), 100, ["Rocket", "Zap"]) == "Zap"
 
 
 def test_a_curious_bot_tries_a_weapon_that_it_knows_little_about():
     seen = fights(("Zap", 900, 40, 0), count=100), fights(("Goo", 900, 20, 0), count=1)
     weapons = chooser(memory_of(*seen))
-    assert weapons.choose(900, ["Zap", "Goo"]) == "Zap"
-    assert chooser(memory_of(*seen), learning=True).choose(900, ["Zap", "Goo"]) == "Goo"
+    assert best(weapons, 900, ["Zap", "Goo"]) == "Zap"
+    assert best(chooser(memory_of(*seen), learning=True), 900, ["Zap", "Goo"]) == "Goo"
 
 
 def test_a_weakened_weapon_loses_its_rule_rather_than_being_averaged():
@@ -88,7 +99,7 @@ def test_practice_is_a_prior_that_the_first_real_evidence_overrides():
     practice = fights(("Flak", 900, 80, 0), ("Zap", 900, 40, 0), count=200)
     real = fights(("Flak", 900, 5, 0), ("Zap", 900, 40, 0), count=2, engine="ut2004", version="")
     choices = [
-        chooser(memory, "ut2004", "").choose(900, ["Zap", "Flak"])
+        best(chooser(memory, "ut2004", ""), 900, ["Zap", "Flak"])
         for memory in (memory_of(practice), memory_of(practice, real))
     ]
     assert choices == ["Flak", "Zap"]
@@ -110,10 +121,10 @@ def test_a_match_goes_by_the_very_rules_that_are_listed():
 def test_rules_are_stated_anew_between_bursts_but_only_for_the_match():
     memory = memory_of(fights(("Flak", 900, 80, 0), ("Zap", 900, 40, 0), count=200))
     before, weapons = memory.rules(), chooser(memory, "ut2004", "", learning=True)
-    assert weapons.choose(900, ["Zap", "Flak"]) == "Flak"
+    assert best(weapons, 900, ["Zap", "Flak"]) == "Flak"
     miss = {"weapon": "Flak", "distance": 900, "firing": 1.0, "damage": 0, "harm": 0, "kills": 0}
     weapons.note([miss] * 4, fight_over=False)
-    assert weapons.choose(900, ["Zap", "Flak"]) == "Zap"
+    assert best(weapons, 900, ["Zap", "Flak"]) == "Zap"
     assert memory.rules() == before
 
 
@@ -122,6 +133,7 @@ def test_a_hint_counts_only_for_a_weapon_that_is_little_known():
     before = weapons.semantic.rules()
     hint = {"distance": 900, "firing": 2.0, "damage": 90, "harm": 0, "kills": 0, "hint": True}
     weapons.note([hint | {"weapon": "Zap"}, hint | {"weapon": "Goo"}], fight_over=False)
+    best(weapons, 900, ["Zap"])
     assert {r.given["weapon"] for r in weapons.semantic.rules() if r not in before} == {"Goo"}
 
 
@@ -158,7 +170,7 @@ def test_a_taught_rule_outranks_learned_ones_in_its_range(tmp_path, distance, ex
     text = f"IF weapon = Zap {distance} THEN effectiveness = 0.9"
     weapons = chooser(taught(memory_of(fights(*RANGES)), tmp_path, text), learning=learning)
     weapons.note([event for event in fights(*RANGES) if event.get("weapon")], fight_over=False)
-    assert [weapons.choose(d, ["Flak", "Zap"]) for d in (129, 130.9, 131, 250)] == expected.split()
+    assert [best(weapons, d, ["Flak", "Zap"]) for d in (129, 130.9, 131, 250)] == expected.split()
 
 
 def test_every_weapon_rule_can_be_taught_back(tmp_path):

@@ -26,7 +26,7 @@ def test_playing_leaves_weapon_rules_that_can_be_drawn_explained_and_forgotten(f
     assert all(match["kills"] + match["deaths"] >= 4 for match in played["matches"])
     rules = famml("rules", "weapon", "--json")
     assert {(*rule["if"], *rule["then"]) for rule in rules} == {
-        ("weapon", "distance", "effectiveness")
+        ("weapon", "mode", "distance", "effectiveness")
     }
     assert "Effectiveness by distance (practice 1)" in famml("rules", "weapon")
     assert any(id in famml("rules", "--why", rules[0]["id"]) for id in ids)

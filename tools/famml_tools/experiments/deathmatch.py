@@ -11,6 +11,7 @@ import numpy as np
 from famml_bots.gamebots import DeathmatchMemory
 from famml_bots.gamebots.bots.weapon_chooser import WeaponChooser
 from famml_bots.gamebots.knowledge.events import BAND, BANDS
+from famml_bots.gamebots.knowledge.weapons import Attack
 from famml_core.arrays import Doubles
 from famml_tools.arenas.ut import WEAPONS, Practice
 from famml_tools.arenas.ut.firing_range import measure_weapons
@@ -104,7 +105,12 @@ def play(method: str, seed: int, trials: int, engine: str) -> Run:
             return Run(lead or [0], [], rate, [])
         rules = WeaponChooser(memory, engine, Practice.version, learning=False)
         after = duel(bot, rival, trials=trials, seed=seed + 1, rebalanced=True).lead
-        return Run(lead, after, rate, [rules.choose(each, list(WEAPONS)) for each in DISTANCES])
+        return Run(
+            lead,
+            after,
+            rate,
+            [rules.choose(each, [*map(Attack, WEAPONS)]).weapon for each in DISTANCES],
+        )
 
 
 def near_best(choices: Sequence[Sequence[str]]) -> Doubles:

@@ -57,6 +57,7 @@ function curves(part) {
 }
 
 function weapons(part) {
+  const attack = (rule) => rule.if.weapon + (rule.if.mode === "alternate" ? " alt" : "");
   const groups = new Map();
   for (const rule of part.rules.filter((each) => each.kind === "weapon" && each.support && each.engine !== "taught")) {
     const key = JSON.stringify([rule.owner, rule.engine, rule.version]);
@@ -65,8 +66,8 @@ function weapons(part) {
   return [...groups.values()].map((rules, place) => {
     const bands = [...new Set(rules.map((rule) => rule.if.distance[0]))].sort((a, b) => a - b);
     const best = Math.max(...rules.map((rule) => rule.then.effectiveness), 0.01);
-    const rows = [...new Set(rules.map((rule) => rule.if.weapon))].sort().map((weapon) => [weapon, ...bands.map((low) => {
-      const rule = rules.find((each) => each.if.weapon === weapon && each.if.distance[0] === low);
+    const rows = [...new Set(rules.map((rule) => attack(rule)))].sort().map((weapon) => [weapon, ...bands.map((low) => {
+      const rule = rules.find((each) => attack(each) === weapon && each.if.distance[0] === low);
       if (!rule) return null;
       const value = rule.then.effectiveness;
       return tinted((value / best) * rule.confidence, ruleLink(part, rule, percent(value)),

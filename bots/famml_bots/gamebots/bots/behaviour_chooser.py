@@ -1,63 +1,57 @@
-"""A learning bot's choice of behaviour in one match, by procedural memory. It keeps the record."""
+"""A learning bot's choice of behaviour in one match, by procedural memory."""
 
 from collections.abc import Collection
 from typing import Any
 
 from famml_core import Agent, ProceduralMemory
 from famml_core.schema import Event
-from replay_store import Journal
 
-STEP_SECONDS = 1.5
-"""A behaviour is kept this long, unless the situation changes."""
-REWARDS = {"kill": 0.5, "death": 0.0}
-PICKUP_REWARD = 0.2
-DAMAGE_REWARD = 0.5 / 100
-"""A kill is worth 1 and a death 0, as in the paper, but half is paid as the damage is done."""
+CALM_SECONDS, THREATENED_SECONDS = 4.0, 0.5
+"""A behaviour is kept this long, unless the situation changes or an item is picked up."""
+KILL_REWARD = 0.3
+PICKUP_REWARD = 0.04
+DAMAGE_REWARD = 0.7 / 100
+"""A kill is worth 1 and a death 0, as in the paper, but most is paid as the damage is done."""
+EXPLORE = 0.01
 
 
 class BehaviourChooser:
-    def __init__(
-        self, habits: ProceduralMemory, journal: Journal | None, learning: bool, seed: int
-    ) -> None:
-        self.journal, self.learning = journal, learning
-        self.agent = Agent(habits, mode="pr", explore=0.02 * learning, seed=seed)
-        self.seconds = 0.0
+    def __init__(self, habits: ProceduralMemory, learning: bool, seed: int) -> None:
+        self.learning = learning
+        self.agent = Agent(habits, mode="pr", explore=EXPLORE * learning, replay=False, seed=seed)
         self._step: dict[str, Any] | None = None
+        self._done: list[dict[str, Any]] = []
         self._situation: object = None
         self._reward = self._due = 0.0
 
     def choose(self, state: Event, possible: Collection[str], time: float) -> str:
-        self.seconds = time
-        situation = state["damaged"], state["enemy"], state["armed"], possible
-        if self._step is None or situation != self._situation or self.seconds >= self._due:
+        state = {**state, "enemy": state["enemy"] or state["damaged"]}  # Seen, or else felt.
+        situation = state["enemy"], state["armed"], possible
+        if self._step is None or situation != self._situation or time >= self._due:
             self._end_step(state, possible)
             self._step = {**state, "action": self.agent.act(state, possible)}
-            self._situation, self._due = situation, self.seconds + STEP_SECONDS
+            self._situation = situation
+            self._due = time + (THREATENED_SECONDS if state["enemy"] else CALM_SECONDS)
         return str(self._step["action"])
 
-    def note(self, fire: list[dict[str, Any]], outcomes: list[str], pickups: int) -> None:
-        """Record what the weapons did. A kill or a death ends the fight, and it is played back."""
-        for event in fire:
-            self._record(event)
-            self._reward += DAMAGE_REWARD * (event["damage"] - event["harm"])
-        self._reward += PICKUP_REWARD * pickups
-        if not outcomes:
-            return
-        self._reward += sum(REWARDS[outcome] for outcome in outcomes)
-        self._end_step(None, None)
-        for outcome in outcomes:
-            self._record({"outcome": outcome})
-        if self.journal:
-            self.journal.flush_soon()
+    def note(self, damage: float, outcomes: list[str], pickups: int) -> None:
+        """Earn the reward for what has happened. A kill or a death ends the trial."""
+        self._reward += DAMAGE_REWARD * damage
+        self._reward += PICKUP_REWARD * pickups + KILL_REWARD * outcomes.count("kill")
+        if pickups:
+            self._due = 0
+        if outcomes:
+            self._end_step(None, None)
+
+    def finished_steps(self) -> list[dict[str, Any]]:
+        """Those that have ended since the last call, with their rewards."""
+        done, self._done = self._done, []
+        return done
 
     def _end_step(self, state: Event | None, possible: Collection[str] | None) -> None:
         reward, self._reward = round(min(max(self._reward, -1), 1), 2), 0.0
         if self._step is not None:
-            self._record(self._step | {"reward": reward})
+            self._done.append(self._step | {"reward": reward})
             if self.learning:
                 self.agent.observe(state or {}, reward, done=state is None, available=possible)
         self._step = None
-
-    def _record(self, event: Event) -> None:
-        if self.journal:
-            self.journal.append({"second": int(self.seconds), **event})

@@ -4,14 +4,23 @@ import math
 import random
 from collections import Counter
 from collections.abc import Collection
+from itertools import chain
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from famml_bots.gamebots.bots.behaviour_chooser import BehaviourChooser
 from famml_bots.gamebots.bots.body import Body
+from famml_bots.gamebots.bots.enemy_recall import EnemyRecall, Expected
+from famml_bots.gamebots.bots.matchup import Matchup
+from famml_bots.gamebots.bots.pickup_chooser import PickupChooser
+from famml_bots.gamebots.bots.playback import Playback
 from famml_bots.gamebots.bots.weapon_chooser import WeaponChooser
-from famml_bots.gamebots.knowledge.events import FIGHT
+from famml_bots.gamebots.knowledge.circumstances import circumstances
+from famml_bots.gamebots.knowledge.enemies import Enemies, SightingLog
+from famml_bots.gamebots.knowledge.events import ALTERNATE, FIGHT, MODES, band
 from famml_bots.gamebots.knowledge.fire import EnemyFire
+from famml_bots.gamebots.knowledge.pickups import PickupEstimator, PickupLog
+from famml_bots.gamebots.knowledge.weapons import Attack
 from famml_bots.gamebots.memory import DeathmatchMemory
 from famml_bots.gamebots.protocol.client import Client
 from famml_bots.gamebots.protocol.world import World
@@ -27,6 +36,16 @@ PREFERENCES = {
     math.inf: ("SniperRifle", "ShockRifle", "Minigun", "LinkGun", "AssaultRifle"),
 }
 """AdvanceBot's weapons up to each distance, the best first: tuned on the practice server."""
+
+
+class News(NamedTuple):
+    """The rows of an episode that one step adds."""
+
+    fire: list[dict[str, Any]]
+    steps: list[dict[str, Any]]
+    sightings: list[dict[str, Any]]
+    pickups: list[dict[str, Any]]
+    outcomes: list[dict[str, Any]]
 
 
 class AdvanceBot:
@@ -123,6 +142,7 @@ class RLBotPlus(AdvanceBot):
     def begin(self, client: Client) -> None:
         super().begin(client)
         self._rivals: dict[str, str] = {}
+        self._sightings, self._pickups = SightingLog(), PickupLog()
         level, known, self.journal = self.world.level, DeathmatchMemory(), None
         if self.memory != "blank":
             self.store = Store.of(self.home)
@@ -137,12 +157,16 @@ class RLBotPlus(AdvanceBot):
                 players=[{"name": self.name}],
             )
             self.journal = self.store.record(header, FIGHT)
-        self.prepare(known, level.engine, level.version, learning=self.memory != "frozen")
+        self.prepare(known, level.engine, level.version)
 
-    def prepare(self, known: DeathmatchMemory, engine: str, version: str, learning: bool) -> None:
+    def prepare(self, known: DeathmatchMemory, engine: str, version: str) -> None:
         """Take from the home's memory what this match goes by."""
-        habits, seed = known.habits(engine, version), self.draw.getrandbits(32)
-        self.behaviours = BehaviourChooser(habits, self.journal, learning, seed)
+        self.habits, seed = known.habits(engine, version), self.draw.getrandbits(32)
+        self.behaviours = BehaviourChooser(self.habits, self.learns("procedural"), seed)
+
+    def learns(self, memory: str) -> bool:
+        """Whether the `episodic`, `semantic` or `procedural` memory takes in this match."""
+        return self.memory != "frozen"
 
     def choose_behaviour(self, state: Event, possible: Collection[str]) -> str:
         return self.behaviours.choose(state, possible, self.seconds)
@@ -151,9 +175,29 @@ class RLBotPlus(AdvanceBot):
         outcomes = super().review()
         self._rivals |= {player.id: player.name for player in self.world.players}
         pickups = sum(event.type == "IPK" for event in self.world.events)
-        self.fired = self.body.fire.read(self.world)
-        self.behaviours.note(self.fired, outcomes, pickups)
+        fire = self.body.fire.read(self.world)
+        self.behaviours.note(sum(map(self.credit, fire)), outcomes, pickups)
+        news = News(
+            fire,
+            self.behaviours.finished_steps(),
+            self._sightings.read(self.world),
+            self._pickups.read(self.world),
+            [{"outcome": outcome} for outcome in outcomes],
+        )
+        self.take_in(news)
         return outcomes
+
+    def credit(self, fire: Event) -> float:
+        """The damage for which a row of fire rewards the behaviour."""
+        return float(fire["damage"] - fire["harm"])
+
+    def take_in(self, news: News) -> None:
+        """Record what has happened since the last step."""
+        if self.journal:
+            for event in chain(*news):
+                self.journal.append({"second": int(self.seconds), **event})
+            if news.outcomes:
+                self.journal.flush_soon()
 
     def end(self, finished: bool) -> dict[str, Any]:
         result = super().end(finished)
@@ -184,22 +228,70 @@ class RLBot(RLBotPlus):
 
 
 class MemBot(RLBotPlus):
-    """TD-FALCON chooses the behaviour, and rules consolidated from its fights choose the weapon."""
+    """TD-FALCON chooses the behaviour, among those that its other memories find worthwhile.
+
+    Rules consolidated from its fights choose the weapon, the pickup and the distance, and its
+    sightings of opponents tell it where to look.
+    """
 
     name = "MemBot"
 
-    def prepare(self, known: DeathmatchMemory, engine: str, version: str, learning: bool) -> None:
-        super().prepare(known, engine, version, learning)
-        self.weapons, self.enemy_fire = WeaponChooser(known, engine, version, learning), EnemyFire()
+    def prepare(self, known: DeathmatchMemory, engine: str, version: str) -> None:
+        super().prepare(known, engine, version)
+        self.weapons = WeaponChooser(known, engine, version, self.learns("semantic"))
+        gains = known.copy(PickupEstimator(), engine, version)
+        self.pickups = PickupChooser(self.body, self.weapons, gains)
+        sightings = known.copy(Enemies(), engine, version).episodic
+        self.recall = EnemyRecall(sightings, self.world.level.name, self.learns("episodic"))
+        self.playback, self.enemy_fire = Playback(self.habits, self.draw), EnemyFire()
+        self.body.choose_item = lambda items: self.pickups.choose(items, self.recall.bands)
+        self._expected: Expected | None = None
 
-    def review(self) -> list[str]:
-        outcomes = super().review()
-        self.weapons.note([*self.enemy_fire.read(self.world), *self.fired], bool(outcomes))
-        return outcomes
+    def credit(self, fire: Event) -> float:
+        """Half is what the rules promised, so that a few unlucky shots do not put it off."""
+        promised = self.weapons.rates(Attack.of(fire))[band(fire["distance"])] * fire["firing"]
+        return (super().credit(fire) + float(promised)) / 2
+
+    def take_in(self, news: News) -> None:
+        super().take_in(news)
+        over = bool(news.outcomes)
+        self.weapons.note([*self.enemy_fire.read(self.world), *news.fire], over)
+        self.pickups.note(news.pickups)
+        self.recall.note(news.sightings, over)
+        if self.learns("episodic") and self.learns("procedural"):
+            self.playback.note(news.steps, over)
+        if not self.world.enemy:
+            self.weapons.guess(next(iter(self.world.weapons), ""), self.recall.favourites(None))
+        if not over:  # One small piece of learning a step, so that no step is long.
+            any(part.catch_up() for part in (self.weapons, self.recall, self.playback))
+
+    def choose_behaviour(self, state: Event, possible: Collection[str]) -> str:
+        world, body, is_outgunned = self.world, self.body, False
+        if enemy := body.enemy:
+            distance = world.distance(enemy.location)
+            matchup = Matchup(world.me, self.attacks, enemy, distance, self.weapons, self.recall)
+            body.distance, is_outgunned = matchup.distance, matchup.is_outgunned
+        self._expected = None if state["enemy"] else self.recall.expect(world.me)
+        body.watch = self._expected and self._expected.place
+        worthwhile = [each for each in possible if each != "escape" or is_outgunned]
+        return super().choose_behaviour(state, worthwhile)
 
     def choose_weapon(self, distance: float) -> str:
         held = self.world.me.weapon if self.body.enemy else ""  # Out of a fight, a change is free.
-        return self.weapons.choose(distance, self.world.loaded, held)
+        distance = self._expected.distance if self._expected else distance
+        attack = self.weapons.choose(distance, self.attacks, held, circumstances(self.world))
+        self.body.alt = attack.mode == ALTERNATE
+        return attack.weapon
+
+    @property
+    def attacks(self) -> list[Attack]:
+        """Those that it can make now."""
+        return [
+            Attack(weapon, mode)
+            for weapon in self.world.loaded
+            for mode in MODES
+            if self.world.can_fire(weapon, alt=mode == ALTERNATE)
+        ]
 
 
 BOTS = {"advancebot": AdvanceBot, "rlbot": RLBot, "rlbot_plus": RLBotPlus, "membot": MemBot}

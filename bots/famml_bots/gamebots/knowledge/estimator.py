@@ -2,21 +2,25 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from famml_bots.gamebots.knowledge.events import BAND, BANDS, HEALTH, band
 from famml_bots.gamebots.knowledge.evidence import Evidence, Judgement
-from famml_bots.gamebots.knowledge.weapons import effectiveness, points_a_second, slope
+from famml_bots.gamebots.knowledge.weapons import (
+    Attack,
+    effectiveness,
+    points,
+    points_a_second,
+    slope,
+)
 from famml_core import Episode, Range, Rule
 from famml_core.arrays import Doubles
 from famml_core.schema import Event
 from famml_core.schema.rules import EVIDENCE_KEPT, remember
 
-KILL_POINTS = 10
-"""Points are damage dealt, less harm to oneself, and this many more for a kill."""
 ENOUGH = 300.0
 """Points' worth of fire after which a rule needs no hints."""
 SURE_HITS = 8
@@ -29,7 +33,7 @@ _SPANS = [Range(n * BAND, (n + 1) * BAND - 1 if n < BANDS - 1 else None) for n i
 
 
 class WeaponEstimator:
-    """One rule for each weapon and band: the mean outcome, since a single shot says little.
+    """One rule for each attack and band: the mean outcome, since a single shot says little.
 
     `prior` are rules from elsewhere, the least trusted first. Evidence here soon overrides them.
     """
@@ -37,40 +41,40 @@ class WeaponEstimator:
     kind = "weapon"
 
     def __init__(self, prior: Iterable[Rule] = ()) -> None:
-        self.evidence: dict[str, Evidence] = defaultdict(Evidence)
-        self._prior: dict[str, Doubles] = {}
-        self._judged: dict[str, Judgement] = {}
+        self.evidence: dict[Attack, Evidence] = defaultdict(Evidence)
+        self._prior: dict[Attack, Doubles] = {}
+        self._judged: dict[Attack, Judgement] = {}
         for rule in prior:
-            rates = self._prior.setdefault(rule.given["weapon"], np.zeros(BANDS))
+            rates = self._prior.setdefault(Attack.of(rule.given), np.zeros(BANDS))
             rates[band(rule.given["distance"].low)] = points_a_second(rule)
 
     def absorb(self, episode: Episode) -> None:
         """Learn from one fight."""
-        self.tally([event for event in episode if event.get("weapon") is not None], episode.id)
+        self.tally([event for event in episode if event.get("firing") is not None], episode.id)
 
-    def tally(self, fire: list[Event], episode: str = "") -> list[str]:
-        """Count rows of fire; gives the weapons whose rules have changed.
+    def tally(self, fire: list[Event], episode: str = "") -> list[Attack]:
+        """Count rows of fire; gives the attacks whose rules have changed.
 
         A row that is only a `hint` counts where little else is known.
         """
-        fresh: dict[str, Doubles] = defaultdict(lambda: np.zeros((2, BANDS)))
+        fresh: dict[Attack, Doubles] = defaultdict(lambda: np.zeros((2, BANDS)))
         for event in [each for each in fire if not (each.get("hint") and self._knows(each))]:
-            points = event["damage"] - event["harm"] + KILL_POINTS * event["kills"]
-            fresh[event["weapon"]][:, band(event["distance"])] += event["firing"], points
+            attack = Attack.of(event)
+            fresh[attack][:, band(event["distance"])] += event["firing"], points(event)
             damage = min(event["damage"], HEALTH)
-            self.evidence[event["weapon"]].blows += damage, damage**2
+            self.evidence[attack].blows += damage, damage**2
         changed = list(fresh)
-        for weapon, (seconds, points) in fresh.items():
-            seen = self.evidence[weapon]
+        for attack, (seconds, earned) in fresh.items():
+            seen = self.evidence[attack]
             seen.recent *= math.exp(-seconds.sum() / RECENT)
-            rates, _, behind = self._judge(weapon)
-            seen.recent += np.array([seconds, points, seconds * rates]) * (behind > HEALTH)
+            rates, _, behind = self._judge(attack)
+            seen.recent += np.array([seconds, earned, seconds * rates]) * (behind > HEALTH)
             seen.seconds += seconds
-            seen.points += points
+            seen.points += earned
             seen.fights += seconds > 0
             for place in np.flatnonzero(seconds):
                 remember(seen.episodes[place], episode)
-            del self._judged[weapon]
+            del self._judged[attack]
             low, high = sorted(seen.recent[1:].sum(axis=1))
             if high >= max(SURPRISE, SURPRISING_HITS * seen.hit, 2 * low):
                 self._doubt_all_but_recent(seen)
@@ -79,20 +83,20 @@ class WeaponEstimator:
 
     def rules(self) -> list[Rule]:
         """The rules of every weapon that is known, the nearest and best first."""
-        rules = [rule for weapon in self._prior | self.evidence for rule in self.about(weapon)]
+        rules = [rule for attack in self._prior | self.evidence for rule in self.about(attack)]
         return sorted(rules, key=lambda r: (r.given["distance"].low, -r.then["effectiveness"]))
 
-    def about(self, weapon: str, engine: str = "", version: str = "") -> list[Rule]:
-        """A weapon's rule in each band. One without support is inferred from the other bands."""
-        seen, rules = self.evidence.get(weapon) or Evidence(), []
-        rates, doubts, behind = self._judge(weapon)
+    def about(self, attack: Attack, engine: str = "", version: str = "") -> list[Rule]:
+        """An attack's rule in each band. One without support is inferred from the other bands."""
+        seen, rules = self.evidence.get(attack) or Evidence(), []
+        rates, doubts, behind = self._judge(attack)
         confidences = behind / (behind + SURE_HITS * seen.hit)
         anywhere = sorted(set().union(*seen.episodes))[-EVIDENCE_KEPT:]
         for place, span in enumerate(_SPANS):
             chance = round(effectiveness(rates.item(place)), 2)
             rule = Rule(
                 self.kind,
-                {"weapon": weapon, "distance": span},
+                {"weapon": attack.weapon, "mode": attack.mode, "distance": span},
                 {"effectiveness": chance},
                 support=int(seen.fights[place]),
                 confidence=confidences.item(place),
@@ -104,30 +108,32 @@ class WeaponEstimator:
             rules.append(rule)
         return rules
 
-    def snapshot(self) -> dict[str, Any]:
+    def snapshot(self) -> list[Any]:
         """A copy, as JSON values."""
-        return {
-            weapon: [
+        return [
+            [
+                *attack,
                 *(each.tolist() for each in list(vars(seen).values())[:-1]),
                 [list(ids) for ids in seen.episodes],
             ]
-            for weapon, seen in self.evidence.items()
-        }
+            for attack, seen in self.evidence.items()
+        ]
 
-    def restore(self, snapshot: Mapping[str, Any]) -> None:
+    def restore(self, snapshot: Iterable[Any]) -> None:
         self._judged.clear()
-        for weapon, (*tallies, episodes) in snapshot.items():
-            seconds, points, recent, fights, blows = map(np.array, tallies)
-            self.evidence[weapon] = Evidence(seconds, points, recent, fights, blows, episodes)
+        for weapon, mode, *tallies, episodes in snapshot:
+            seconds, earned, recent, fights, blows = map(np.array, tallies)
+            seen = Evidence(seconds, earned, recent, fights, blows, episodes)
+            self.evidence[Attack(weapon, mode)] = seen
 
     def _knows(self, fire: Event) -> bool:
-        return bool(self._judge(fire["weapon"]).behind[band(fire["distance"])] >= ENOUGH)
+        return bool(self._judge(Attack.of(fire)).behind[band(fire["distance"])] >= ENOUGH)
 
-    def _judge(self, weapon: str) -> Judgement:
-        if weapon not in self._judged:
-            seen = self.evidence.get(weapon) or Evidence()
-            self._judged[weapon] = seen.judge(self._prior.get(weapon))
-        return self._judged[weapon]
+    def _judge(self, attack: Attack) -> Judgement:
+        if attack not in self._judged:
+            seen = self.evidence.get(attack) or Evidence()
+            self._judged[attack] = seen.judge(self._prior.get(attack))
+        return self._judged[attack]
 
     def _doubt_all_but_recent(self, changed: Evidence) -> None:
         """A patch replaces what was known of a weapon, and seldom touches only one."""

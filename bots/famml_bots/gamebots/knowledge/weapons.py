@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Hashable
+from typing import NamedTuple
 
-from famml_bots.gamebots.knowledge.events import HEALTH
-from famml_core import Name, Network, Number, Rule, Schema
+from famml_bots.gamebots.knowledge.events import FIRE, HEALTH, PRIMARY
+from famml_core import Network, Number, Rule, Schema
+from famml_core.schema import Event
 
+KILL_POINTS = 10
 FARTHEST = 20_000
 """Beyond the reach of every weapon."""
 CERTAIN = 0.999
@@ -20,10 +23,27 @@ WEAPONS = """
 """UT2004's, and in the last line Doom's."""
 
 
+class Attack(NamedTuple):
+    """One of a weapon's two ways to fire. Each is judged for itself."""
+
+    weapon: str
+    mode: str = PRIMARY
+
+    @classmethod
+    def of(cls, terms: Event) -> "Attack":
+        """That of a row of fire or of a rule's conditions. Where no mode is named, the primary."""
+        return cls(terms["weapon"], terms.get("mode") or PRIMARY)
+
+
 def weapon_network() -> Network:
     distance = Number("distance", 0, FARTHEST, whole=True, clip=True)
-    schema = Schema(Name("weapon"), distance, Number("effectiveness", 0, 1))
+    schema = Schema(FIRE["weapon"], FIRE["mode"], distance, Number("effectiveness", 0, 1))
     return Network("weapon", schema, "effectiveness", subject=_conditions)
+
+
+def points(fire: Event) -> float:
+    """What fire earned: the damage dealt, less the harm to oneself, and a little for a kill."""
+    return float(fire["damage"] - fire["harm"] + KILL_POINTS * fire["kills"])
 
 
 def effectiveness(points_a_second: float) -> float:
@@ -42,4 +62,4 @@ def slope(chance: float) -> float:
 
 
 def _conditions(rule: Rule) -> Hashable:
-    return rule.given.get("weapon"), rule.given.get("distance")
+    return rule.given.get("weapon"), rule.given.get("mode"), rule.given.get("distance")

@@ -9,7 +9,7 @@ from famml_tools.games import DIFFICULTIES, deferred
 class Deathmatch(Game):
     name, title = "ut", "Deathmatch"
     engines: ClassVar = {"practice": "practice server", "doom": "Doom engine", "ut2004": "UT2004"}
-    kinds = "weapon", "procedure"
+    kinds = "weapon", "circumstance", "pickup", "enemy", "procedure"
     settings: ClassVar = {
         "trials": Setting(25, "The deaths that end a duel.", low=1, high=10_000),
         "map": Setting(None),

@@ -15,7 +15,8 @@ def charts(rules: Iterable[Rule]) -> Iterator[tuple[str, Table]]:
         if rule.kind == "weapon" and rule.support and rule.engine != TAUGHT:
             grid = grids.setdefault(f"{rule.engine} {rule.version}".strip(), {})
             band = grid.setdefault(rule.given["distance"].low, {})
-            band[rule.given["weapon"]] = rule.then["effectiveness"]
+            alt = " alt" * (rule.given["mode"] == "alternate")
+            band[rule.given["weapon"] + alt] = rule.then["effectiveness"]
     for origin, grid in grids.items():
         bands = dict(sorted(grid.items()))
         weapons = sorted({weapon for band in bands.values() for weapon in band})
