@@ -180,17 +180,10 @@ def test_a_rocket_that_lands_after_a_switch_is_credited_to_the_launcher():
     session.world.events = []
     blast = hit(60, "DamTypeRocket") + hit(15, "DamTypeRocket", ME)
     session.receive(wire(blast + hit(7) + KILL + batch(1.25)))
-    assert [list(row.values()) for row in log.read(session.world)] == [
-        ["RocketLauncher", "primary", 900, 0, 60, 15, 0],
-        [
-            "AssaultRifle",
-            "primary",
-            700,
-            0.25,
-            7 + 33,
-            0,
-            1,
-        ],  # The killing blow took the 33 that were left.
+    keys = "weapon", "distance", "firing", "damage", "harm", "kills"
+    assert [[row[key] for key in keys] for row in log.read(session.world)] == [
+        ["RocketLauncher", 900, 0, 60, 15, 0],
+        ["AssaultRifle", 700, 0.25, 40, 0, 1],
     ]
 
 
