@@ -51,6 +51,26 @@ class Timelines:
         had.ravel()[self._cell[slice(*self._time.searchsorted([after, until], "right"))]] = True
         return had
 
+    def expected(self, weights: Doubles, after: float, until: float, blur: float) -> Doubles:
+        """The weight of the episodes that had one after a time and up to another.
+
+        One that had it near `until` counts in part, since the next episode may fall on the other
+        side. Near is `blur` times the spread of those times, so episodes that agree count in full.
+        """
+        span = slice(*self._time.searchsorted([after, 2 * until - after], "right"))
+        cells, firsts = np.unique(self._cell[span], return_index=True)
+        episode, value = np.divmod(cells, len(self.values))
+        early = until - self._time[span][firsts]
+
+        def summed(parts: Doubles) -> Doubles:
+            return np.asarray(np.bincount(value, parts, len(self.values)), float)
+
+        sizes = np.abs(weights[episode])
+        mean, square = (summed(sizes * early**n) / summed(sizes).clip(1e-300) for n in (1, 2))
+        near = blur * np.sqrt(np.maximum(square - mean**2, 0))[value]
+        parts = np.where(np.abs(early) < near, 0.5 + early / (2 * near.clip(1e-9)), early >= 0)
+        return summed(weights[episode] * parts)
+
     def counts(self, until: float, fading: float = np.inf) -> Doubles:
         """How many it had had by a time. One that is `fading` old counts for 1 / e."""
         span = slice(self._time.searchsorted(until, "right"))

@@ -20,6 +20,7 @@ from famml_core import (
     ProceduralMemory,
     Schema,
     Symbol,
+    Timelines,
     consolidate,
 )
 from famml_core.consolidation import eventwise
@@ -283,3 +284,15 @@ def test_the_text_of_names_is_kept_only_while_a_memory_holds_them():
     assert [event["word"] for event in memory.recall([{"word": words[7]}]).episode] == words
     assert habits.rules()[0].given == {"word": "hello"}
     assert len(schema["word"]._spelled) == 1 and len(memory._layout._texts) < 10_000
+
+
+def test_a_time_near_the_end_of_a_span_counts_in_part_unless_the_episodes_agree():
+    def expected(*times):
+        episodes = [Episode(str(each), {}) for each in times]
+        places = np.arange(len(times))
+        past = Timelines(episodes, ["Spire"], places, 0 * places, np.array(times, float))
+        return past.expected(np.full(len(times), 1 / len(times)), 0, 100, blur=1)[0]
+
+    assert (expected(99, 99), expected(101, 101), expected(20, 40)) == (1, 0, 1)
+    # The spread is 10, so 95 is a quarter of the way through 90 to 110.
+    assert expected(75, 95) == pytest.approx((1 + 0.75) / 2)

@@ -1,10 +1,10 @@
 """Score `famml predict` beside scikit-learn, leaving out one tournament at a time.
 
-uv run --group bench python tools/benchmarks/predict.py FOLDER [--at 240] [--until 480]
+uv run --group bench python tools/benchmarks/predict.py FOLDER [--at 240] [--until 480] [--named]
 
 FOLDER has a folder of replays for each tournament. The predictor's constants were chosen on WCS
 Fall and Nation Wars, so the other columns are the cleaner test. Players are unnamed, as they are in
-the starter memory.
+the starter memory, unless `--named` is given.
 """
 
 import argparse
@@ -117,6 +117,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--at", type=float, default=240)
     parser.add_argument("--until", type=float, default=480)
+    parser.add_argument("--named", action="store_true", help="Let a player's own games count.")
     options = parser.parse_args()
     at, until = options.at, options.until
     games, cases = [], []
@@ -124,9 +125,9 @@ def main():
     for path in sorted(options.folder.glob("*/**/*.SC2Replay")):
         replay = read_replay(data := path.read_bytes())
         game = ReplayGame.read(id_of(data), replay)
-        unnamed = [player | {"name": ""} for player in game.players]
+        players = [each if options.named else each | {"name": ""} for each in game.players]
         if copies.is_new(game) and replay.loops >= until * LOOPS_A_SECOND:
-            game = replace(game, about={**game.about, "players": unnamed})
+            game = replace(game, about={**game.about, "players": players})
             games.append((path.relative_to(options.folder).parts[0], game))
             cases += cases_of(*games[-1], at, until)
 

@@ -1,19 +1,16 @@
-"""How much each remembered side counts, when all that a player has done is known.
+"""How much each remembered side counts, when all that a player has done is known: a kernel
+regression on their traits."""
 
-A kernel regression and a forest each weigh the sides by the same traits. They err in different
-ways, so their mean is better than either.
-"""
-
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
 
-from famml_bots.sc2.knowledge.history import SAMPLE_LOOPS, SAMPLES
+from famml_bots.sc2.knowledge.history import SAMPLE_LOOPS, SAMPLES, TOTALS
 from famml_bots.sc2.knowledge.sides import Sides
 from famml_bots.sc2.roster import ROSTERS
 from famml_core import Timelines
 from famml_core.arrays import Bools, Doubles, Floats
-from famml_core.memory.neighbours import forest_weights
 from famml_core.memory.precedence import release
 from replay_store.sc2replay import LOOPS_A_SECOND
 
@@ -23,12 +20,13 @@ RECENT_SECONDS = 45
 """This and the numbers below were chosen by cross-validation: see tools/benchmarks/predict.py."""
 SAMPLES_BACK = (0, 1, 3, 7)
 """The samples of a player's totals that are traits, counted from the last."""
-REACH, LIKENESS, SLOPE = 1.5, 1.5, 0.15
+PRICES, PAID_SECONDS = np.arange(25, 325, 25), 30
+"""Each of these amounts in production is a trait, and how often it was paid in about so long."""
+REACH, LIKENESS, SLOPE = 1.2, 1.1, 0.05
 """The distance at which likeness has fallen to 1 / e, its weight, and that of a linear trend."""
-SAME_PLAYER, SAME_RELEASE = 0.25, 0.15
+SAME_PLAYER, SAME_RELEASE = 0.15, 0.15
 BUILDS_APART = 8000
 """The game's build number rises by about 3,000 a year. After so many, a fashion counts 1 / e."""
-FOREST_SHARE = 0.45
 FARTHEST = 5
 """Standard deviations. A rare trait must not outweigh all others."""
 
@@ -36,8 +34,8 @@ FARTHEST = 5
 def regress(past: Sides, own: Sides, at: float, until: float) -> tuple[Doubles, Doubles]:
     """Each past side's weight, and its likeness to the one side of `own`.
 
-    Sides are alike by what they and their enemies made, how lately, by their economies, their
-    release and their player.
+    Sides are alike by what they and their enemies made, how lately, by their economies, what they
+    have just paid for, their release and their player.
     """
     weights, likeness = np.zeros((2, len(past)))
     matchup = (past.versus == own.versus[0]) | (own.versus[0] not in ROSTERS)
@@ -63,7 +61,7 @@ class _Recall:
         self, past: Sides, at: float, until: float, rows: tuple[int, ...], known: tuple[bool, ...]
     ) -> None:
         units = slice(len(past.roster.structures), len(past.roster.names))
-        self._outcomes = past.made.between(at, until)[[*rows], units].astype(np.float32)
+        outcomes = past.made.between(at, until)[[*rows], units].astype(np.float32)
         self._labels = _labels(past)[:, [*rows]]
         traits = _traits(past, at)[[*rows]][:, [*known]]
         having = ~np.isnan(traits)
@@ -77,7 +75,7 @@ class _Recall:
         same = (self._labels[0, :, None] == self._labels[0]).astype(np.float32)
         scores, outcomes = (
             each - same @ each / same.sum(axis=1, keepdims=True)
-            for each in (self._scores, self._outcomes)
+            for each in (self._scores, outcomes)
         )
         said = np.square(scores.T @ outcomes).sum(axis=1) / (scores.var(axis=0) + 0.1)
         self._stretch = np.sqrt(said / max(said @ self._scores.var(axis=0), 1e-9))
@@ -85,15 +83,8 @@ class _Recall:
         self._inverse = np.linalg.inv(kernel + np.eye(len(rows))).astype(np.float32)
 
     def weigh(self, traits: Doubles, own: Sides) -> tuple[Doubles, Doubles]:
-        scores, labels = self._standard(traits[None]), _labels(own)
-        kernel, alike = self._kernel(scores, labels)
-        # Several times over, so that most trees get to ask for the matchup.
-        table, cue = (
-            np.hstack([each, *[(of[0] == labels[0, 0])[:, None], of[2, :, None]] * 3], dtype="f4")
-            for each, of in ((self._scores, self._labels), (scores, labels))
-        )
-        forest = forest_weights(table, self._outcomes, cue[0])
-        return FOREST_SHARE * forest + (1 - FOREST_SHARE) * (self._inverse @ kernel[0]), alike[0]
+        kernel, alike = self._kernel(self._standard(traits[None]), _labels(own))
+        return self._inverse @ kernel[0], alike[0]
 
     def _standard(self, traits: Doubles) -> Floats:
         scores = (traits - self._mean)[:, self._varying] / self._spread
@@ -108,9 +99,9 @@ class _Recall:
         versus, player, build = labels[:, :, None]
         same = versus == self._labels[0]
         kernel = 1 + 0.5 * same + (LIKENESS * alike + SLOPE * products) * (0.8 + same)
-        kernel += SAME_PLAYER * ((player == self._labels[1]) & (player > 0)) * (0.3 + same)
-        fashion = np.exp(-np.abs(build - self._labels[2]) / BUILDS_APART)
-        return kernel + SAME_RELEASE * fashion * (0.3 + same) * (1 + alike), alike
+        habit = SAME_PLAYER * ((player == self._labels[1]) & (player > 0))
+        fashion = SAME_RELEASE * np.exp(-np.abs(build - self._labels[2]) / BUILDS_APART)
+        return kernel + (habit + fashion) * (0.3 + same) * (1 + alike), alike
 
 
 _recall = lru_cache(len(ROSTERS) ** 2)(_Recall)
@@ -137,7 +128,21 @@ def _made(made: Timelines, at: float) -> Doubles:
 def _context(sides: Sides, at: float) -> Doubles:
     """The player's economy, and then the enemy's side. What is unknown is NaN."""
     last = [_sample(sides.totals, at, back) for back in SAMPLES_BACK]
-    return np.hstack([*last, last[0] - last[1], _enemy(sides, at)])
+    return np.hstack([*last, last[0] - last[1], *_paid(sides.totals, at), _enemy(sides, at)])
+
+
+def _paid(totals: Doubles, at: float) -> Iterator[Doubles]:
+    """A unit in training does not show, but its price does: 125 gas is a Siege Tank."""
+    ages = np.arange(0, 4 * PAID_SECONDS, SAMPLE_LOOPS / LOOPS_A_SECOND)
+    samples = np.stack([_sample(totals, at, back) for back in range(len(ages) + 1)], axis=2)
+    for resource in "minerals", "gas":
+        making, made = (
+            samples[:, TOTALS.index(f"{resource}_{state}_army")]
+            for state in ("in_progress", "current")
+        )
+        paid = -np.diff(making + made)[:, None] == PRICES[:, None]
+        traits = np.hstack([making[:, :1] == PRICES, paid @ np.exp(-ages / PAID_SECONDS)])
+        yield np.where(np.isnan(making[:, :1]), np.nan, traits)
 
 
 def _enemy(sides: Sides, at: float) -> Doubles:

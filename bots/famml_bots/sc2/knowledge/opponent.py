@@ -39,7 +39,7 @@ REPLAYS_KEPT = 40
 """Of the opponent's own replays, so many of the latest count."""
 MISSED = {"structure": 0.6, "unit": 0.25, "upgrade": 1.0}
 """How often a bot does not see what an opponent has."""
-LATE_SECONDS, OTHER_MATCHUP, USUAL_GAMES = 30, 0.05, 5
+LATE_SECONDS, OTHER_MATCHUP, USUAL_GAMES, BLUR = 30, 0.05, 5, 1.0
 """Chosen by cross-validation: see tools/benchmarks/predict.py."""
 OTHER_MATCHUP_EARLY = 0.2
 """Tactics differ less by matchup than armies do: see tools/benchmarks/tactics.py."""
@@ -203,7 +203,7 @@ class RaceModel:
         weights, likeness = regress(self.past, own, at, until)
         if at == until or not weights.any():
             return Prediction({})
-        chances = weights @ self.past.made.between(at, until)
+        chances = self.past.made.expected(weights, at, until, BLUR)
         return self._prediction(chances.clip(1 - SURE, SURE), likeness)
 
     def imagined(self, made: Sightings) -> Sides:
