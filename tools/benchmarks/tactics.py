@@ -31,13 +31,17 @@ from famml_bots.sc2 import Remembering, Sc2Memory
 from famml_bots.sc2.knowledge.history import RECOGNISED, History, side_of
 from famml_bots.sc2.knowledge.tactics import TACTICS
 from famml_bots.sc2.replays.copies import Copies
-from famml_bots.sc2.replays.game import ReplayGame
+from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_tools.arenas.sc2 import MAPS, RACES
 from famml_tools.arenas.sc2.opponent import STYLES
 from famml_tools.arenas.sc2.versus import play_match
 from replay_store.sc2replay import read_replay
 
 EARLY_PROXY = "rush and proxy"
+BEGUN_EARLY = "proxy by 2:00"
+"""Recall counts only the proxies that had been begun by then."""
+SUSPECTED = 0.3
+"""The chance at which precision and recall of proxies are about even, on the games of tuning."""
 Case = tuple[str, set[str], dict[str, float]]
 """A group, the truth, and the chances given."""
 
@@ -49,12 +53,17 @@ def duels(folders: list[Path], copies: Copies) -> Iterator[ReplayGame]:
             yield game
 
 
+def truth_of(game: ReplayGame, player: Player, enemy: Player) -> set[str]:
+    whole, early = (side_of(g, player, enemy).about["tactics"] for g in (game, game.until(120)))
+    return {*whole, *[BEGUN_EARLY] * ("proxy" in early)}
+
+
 def on_replays(learned: list[Path], scored: list[Path], seeds: int) -> Iterator[Case]:
     memory, copies, sides = Sc2Memory(), Copies(), []
     for game in duels(learned, copies):
         memory.of("replay", History).absorb(game)
     for game in duels(scored, copies):
-        truths = [{*side_of(game, *each).about["tactics"]} for each in game.duel]
+        truths = [truth_of(game, *each) for each in game.duel]
         bases = bases_of(game)
         sides += zip([game.about["map"]] * 2, bases, bases[::-1], truths, strict=True)
     known = naturals((map, base) for map, base, *_ in sides)
@@ -100,19 +109,21 @@ def on_practice(seeds: int) -> Iterator[Case]:
 def show(cases: list[Case], tactics: tuple[str, ...]) -> None:
     groups = defaultdict(list)
     for group, truth, chances in cases:
-        said = {name for name, chance in chances.items() if chance > RECOGNISED}
         for name in "all", group:
-            groups[name].append((truth, said))
-    for group, found in groups.items():
-        print(f"{group}: {len(found)} cases")
+            groups[name].append((truth, chances))
+    for (group, found), least in product(groups.items(), (RECOGNISED, SUSPECTED)):
+        print(f"{group}: {len(found)} cases, named at a chance above {least}")
         for name in tactics:
             wanted = {*name.split(" and ")}
-            true, said = np.array([[wanted <= each for each in pair] for pair in found]).T
-            right = np.sum(true & said)
-            print(
-                f"  {name:16} precision {right}/{said.sum()} = {right / max(said.sum(), 1):.0%}, "
-                f"recall {right}/{true.sum()} = {right / max(true.sum(), 1):.0%}"
-            )
+            asked = {"proxy"} if name == BEGUN_EARLY else wanted
+            said = np.array([all(p.get(each, 0) > least for each in asked) for _, p in found])
+            sound, true = (np.array([of <= truth for truth, _ in found]) for of in (asked, wanted))
+            precision, recall = _share(sound[said]), _share(said[true])
+            print(f"  {name:16} precision {precision}, recall {recall}")
+
+
+def _share(hits: np.ndarray) -> str:
+    return f"{hits.sum()}/{len(hits)} = {hits.sum() / max(len(hits), 1):.0%}"
 
 
 def main() -> None:
@@ -125,7 +136,8 @@ def main() -> None:
     if options.engine == "practice":
         show([*on_practice(options.seeds)], TACTICS[:2])
     else:
-        show([*on_replays(options.learn, options.score, options.seeds)], (*TACTICS, EARLY_PROXY))
+        cases = [*on_replays(options.learn, options.score, options.seeds)]
+        show(cases, (*TACTICS, EARLY_PROXY, BEGUN_EARLY))
 
 
 if __name__ == "__main__":

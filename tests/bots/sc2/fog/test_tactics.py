@@ -88,6 +88,18 @@ def test_how_far_a_pool_has_come_tells_a_rush_from_a_safe_opening():
     assert rush(0.9) > 0.8 and rush(0.2) < 0.5
 
 
+def test_a_second_pylon_that_comes_when_the_third_should_says_that_one_is_elsewhere():
+    def proxy(second_pylon):
+        seen = Scouted.of({"nothing": [(145, "natural"), (142, "main")]})
+        built = [("Pylon", 18), ("Gateway", 38), ("Assimilator", 47), ("Assimilator", 55)]
+        built += [("Gateway", 69), ("CyberneticsCore", 85), ("Pylon", second_pylon)]
+        for name, second in built:
+            seen.add_building(name, second + 5, "main", 0.25, 20)
+        return Sc2Memory().with_starter().infer("Protoss", "Protoss", seen, 150).tactics["proxy"]
+
+    assert proxy(135) > 0.5 > proxy(96)
+
+
 def test_a_memory_without_replays_claims_no_tactic():
     assert Sc2Memory().infer("Terran", "Zerg", {"Barracks": [60] * 3}, 60).tactics == {}
 

@@ -1,13 +1,14 @@
 """How well each past side fits the first minutes as scouted: how many of what, where, and what
 was missing."""
 
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from famml_bots.sc2.knowledge.sides import Sides
 from famml_bots.sc2.knowledge.tactics import ALL_IN_SECONDS, TACTICS
-from famml_bots.sc2.scouted import MAIN, PLACES, PROXY, Scouted
+from famml_bots.sc2.scouted import MAIN, NATURAL, PLACES, PROXY, Scouted
 from famml_core.arrays import Doubles, Floats
 
 COUNTED = 4
@@ -17,7 +18,7 @@ COUNTED = 4
 LATE_SECONDS, MISSING_SECONDS, BEGUN_SECONDS = 12, 3, 4
 """A side fits e times worse if it made a thing so long after it was seen, or before it was missed,
 or so far from when it was begun."""
-SURPRISE, OVERLOOKED, MISTIMED = 0.001, 0.005, 0.05
+SURPRISE, OVERLOOKED, MISTIMED = 0.001, 0.005, 0.01
 """What is left to a side that lacks what was seen, has what was missed, or is mistimed."""
 STRAYING = 0.1
 """In each point, a side also fits by this share as well as those of the same tactics do."""
@@ -57,6 +58,9 @@ class Early:
         moved[PROXY] = np.full_like(moved[PROXY], np.inf)
         self._times = {place: np.dstack([times[place], moved[place]]) for place in times}
         """By place, or for anywhere: [type, nth, build]."""
+        at_home = np.sort(np.hstack([self._times[MAIN], self._times[NATURAL]]), axis=1)
+        self._zones = {(MAIN, NATURAL): at_home[:, :COUNTED], (PROXY,): self._times[PROXY]}
+        """A wall stands now in the main and now in the natural, so their order is told as one."""
         self._ever: dict[str | None, Any] = {
             place: np.isfinite(each).any(axis=2) for place, each in self._times.items()
         }
@@ -98,13 +102,19 @@ class Early:
         ]
 
     def _offsets(self, seen: Scouted, at: float) -> list[Floats]:
-        """For each building whose start is known, how near to that each build began one."""
-        return [
-            np.abs(self._times[None][self._types[name]] - np.float32(second)).min(axis=0)
-            for name, seconds in seen.begun.items()
-            for second in seconds
-            if second <= at and name in self._types
-        ]
+        """For each building whose start is known, how near to that each build began the same one.
+
+        A second Pylon at home that comes when the third usually does says that one is elsewhere.
+        """
+        offsets = []
+        for (places, times), name in product(self._zones.items(), seen.begun):
+            seconds = sorted(s for place in places for s in seen.placed.get((name, place), ()))
+            offsets += [
+                np.abs(times[self._types[name], nth] - np.float32(second))
+                for nth, second in enumerate(seconds[:COUNTED])
+                if second <= at and second in seen.begun[name] and name in self._types
+            ]
+        return offsets
 
     def _unseen(self, seen: Scouted, place: str, at: float) -> Floats:
         """When each build had each thing at a place, but for as many as were seen."""
