@@ -119,11 +119,15 @@ class GameMemory:
             else:
                 self.taught = with_rule(self.taught, rule)
             return
-        versions = {*self.versions.get(episode.engine, ()), episode.version}
-        self.versions[episode.engine] = sorted(versions, key=lambda each: (release(each), each))
-        self._unstated.add(episode.engine)
+        self.meet(episode.engine, episode.version)
         for each in self.knowledge(episode.engine):
             each.absorb(episode)
+
+    def meet(self, engine: str, version: str) -> None:
+        """Note that an engine's knowledge is about to change, by an episode of this version."""
+        versions = {*self.versions.get(engine, ()), version}
+        self.versions[engine] = sorted(versions, key=lambda each: (release(each), each))
+        self._unstated.add(engine)
 
     def for_match(self, engine: str, version: str, told: Iterable[Rule] = ()) -> SemanticMemory:
         """A match's own semantic memory: on each subject, the rule that counts there.

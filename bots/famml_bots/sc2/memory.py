@@ -25,6 +25,7 @@ from famml_bots.sc2.knowledge.players import NAMING, Players
 from famml_bots.sc2.knowledge.prices import Prices
 from famml_bots.sc2.knowledge.profiles import profile
 from famml_bots.sc2.knowledge.sides import Sides
+from famml_bots.sc2.knowledge.sparring import SPARRING, Sparring
 from famml_bots.sc2.knowledge.tech import Tech, needs_of
 from famml_bots.sc2.names import Named, race_named, type_named
 from famml_bots.sc2.recording.events import lessons
@@ -63,7 +64,7 @@ class Sc2Memory(GameMemory):
         if engine == "replay":
             shared.append(Chance())
             return [*shared, times, Counters(prices), Openings(), Positions(history), Copies()]
-        return [*shared, Outcomes(), Habits(), choices.Choices()]
+        return [*shared, Outcomes(), Habits(), Sparring(), choices.Choices()]
 
     def blank_networks(self) -> list[Network]:
         return networks()
@@ -102,6 +103,10 @@ class Sc2Memory(GameMemory):
         if episode.about.get("kind") == NAMING:
             id, name = (episode.about["about"][each].casefold() for each in ("id", "name"))
             self.of("replay", History).outlines.ids[id] = name
+            return
+        if episode.about.get("kind") == SPARRING:
+            self.meet(episode.engine, episode.version)
+            self.of(episode.engine, Sparring).spar(episode)
             return
         if episode.engine == "replay":
             episode = ReplayGame.of_episode(episode)

@@ -76,6 +76,9 @@ FLYING = (
 )
 LANDING, TALL = ("VikingFighter",), ("Colossus",)
 
+# What kills only by spells, and so only while its energy lasts: anywhere, and on the ground.
+CASTERS, LIFTING = ("Raven", "HighTemplar", "Infestor"), ("Phoenix",)
+
 # Other names under which a type is built or seen.
 ALIASES = {
     "RefineryRich": "Refinery",

@@ -17,10 +17,11 @@ PATH = Path(__file__).with_name("starter.arrow")
 
 
 def write_starter(path: Path, memory: GameMemory) -> None:
-    """Keep what replays taught, and which order serves which goal; no episode ids or players."""
+    """Keep what replays and sparring taught, and which order serves which goal; no ids or names."""
     saved = memory.snapshot()
     engines = {
-        name: {"procedure": each.get("procedure", {})} for name, each in saved["engines"].items()
+        name: {kind: each[kind] for kind in ("procedure", "counter") if kind in each}
+        for name, each in saved["engines"].items()
     }
     engines["replay"] = replays = _without_episodes(saved["engines"]["replay"])
     replays.pop("copies", None)

@@ -18,6 +18,7 @@ from famml_tools.cli import (
     opponents,
     predict,
     review,
+    spar,
     starter,
     teach,
     tournament,
@@ -44,6 +45,7 @@ app.command("import")(learning.import_)
 app.command()(learning.consolidate)
 app.command()(learning.rules)
 app.command()(teach.teach)
+app.command()(spar.spar)
 app.command()(predict.predict)
 app.command()(opponents.opponents)
 app.command("build-order")(build_order.build_order)

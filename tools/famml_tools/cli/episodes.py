@@ -79,7 +79,7 @@ def show(
     else:
         show_headers([header])
         say("")
-        game = games().get(header.game) if header.kind != "taught" else None
+        game = games().get(header.game) if header.kind in ("play", "replay") else None
         table(*(game or Game()).tell(header, events))
 
 

@@ -60,7 +60,7 @@ def play(
     def notes(store: Any) -> list[str]:
         reason = "StarCraft II was not found, so this" if engine.lower() == "auto" else "This"
         lines = [f"{reason} is the practice server: a simulation, not the real game."]
-        earlier = len(store.paths("sc2")) - len(store.paths("sc2", "taught"))
+        earlier = sum(len(store.paths("sc2", kind)) for kind in ("play", "replay"))
         known = f"The bot knows this home's {counted(earlier, 'episode')}; a new --home has none."
         return lines * (found == "practice") + [known] * bool(blank and earlier)
 

@@ -126,10 +126,12 @@ def _tallied(game: ReplayGame) -> Doubles:
         if (armies := _armies(game, player, victims, life.died[slain])) is not None:
             np.add.at(shots, (killers[killer[slain]], victims[slain]), 1)
             np.add.at(exposure.T, victims[slain], armies)
-    # A Baneling that goes off is lost too: to what Banelings killed, in proportion.
+    # A Baneling that goes off is lost too: to what Banelings killed, in proportion to its worth.
     burst = np.sum((victims == _BANELING) & (life.killer_player == life.player))
-    blasted = killer[(killer >= 0) & (teams[killer] != teams)]
-    kills[:, _BANELING] += burst * kills[_BANELING] / max(np.sum(killers[blasted] == _BANELING), 1)
+    blasted = (killer >= 0) & (teams[killer] != teams) & (killers[killer] == _BANELING)
+    values = game.valuation.values.sum(axis=(1, 2)) if game.valuation else np.ones(len(life.names))
+    worths = values[life.type].clip(1) * blasted
+    np.add.at(kills[:, _BANELING], victims[rows], burst * worths[rows] / max(worths.sum(), 1))
     return np.stack([kills + kills.T > 0, kills, kills * kills, kills * kills.T, shots, exposure])
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from famml_bots.sc2.roster import FLYING, LANDING, RACE_OF, TALL, UNITS
+from famml_bots.sc2.roster import CASTERS, FLYING, LANDING, LIFTING, RACE_OF, TALL, UNITS
 from famml_core.arrays import Doubles
 from famml_core.schema.rules import wilson
 
@@ -30,8 +30,10 @@ ONE_SIDED = 0.95
 """Against an enemy that cannot shoot back, this share of the value lost must be the enemy's."""
 
 _FLIES, _LANDS, _TALL = (np.isin(UNITS, names) for names in (FLYING, LANDING, TALL))
-_LAYERS = np.array([_FLIES & ~_LANDS, ~_FLIES & ~_TALL])
+LAYERS = np.array([_FLIES & ~_LANDS, ~_FLIES & ~_TALL])
 """[air or ground, unit]: those that are always there alone."""
+BY_SPELL = np.isin(UNITS, CASTERS)[:, None] | np.outer(np.isin(UNITS, LIFTING), LAYERS[1])
+"""[unit, enemy]. To be out of an enemy's reach is no counter without a weapon for it."""
 
 
 class Verdict(NamedTuple):
@@ -67,7 +69,7 @@ class Trades:
         harmless = self._killed.sum(axis=1) <= ARMED * self._killed.sum(axis=0)
         armed = ~(harmless & self._due.any(axis=1)) & (self._values > 0)
         rates, odds = self._reach(), self._exposure_odds()
-        blind = (rates < BLIND) & _LAYERS.any(axis=0)
+        blind = (rates < BLIND) & LAYERS.any(axis=0) & ~BY_SPELL.T
         possible = np.outer(armed, armed) & ~(rates < ABLE) & ~np.eye(len(UNITS), dtype=bool)
         for a, b in np.argwhere(possible).tolist():
             if self._games[a, b] >= FEWEST_ONE_SIDED:
@@ -86,18 +88,20 @@ class Trades:
         if blind and share >= ONE_SIDED:
             return Verdict(share, wilson(share, tosses), True, a)
         edge, enough = _tempered(share, odds), self._games[a, b] >= FEWEST_GAMES
-        return Verdict(edge, wilson(edge, tosses), False, a) if enough else None
+        # A unit that is only kept out of harm's way loses little, but kills less than its due.
+        is_counter = enough and self._shots[a, b] >= self._due[a, b]
+        return Verdict(edge, wilson(edge, tosses), False, a) if is_counter else None
 
     def _inferred(self, a: int, b: int) -> Verdict | None:
         """Two that have hardly met go by the unit, as far out of reach, that the enemy met most."""
-        games = self._games[:, b] * _LAYERS[_LAYERS[:, a].argmax()] * (self._killed[:, b] > 0)
+        games = self._games[:, b] * LAYERS[LAYERS[:, a].argmax()] * (self._killed[:, b] > 0)
         witness = int(games.argmax())
         verdict = self._measured(witness, b, np.nan, True) if games.any() else None
         return verdict if verdict and verdict.defenceless else None
 
     def _reach(self) -> Doubles:
         """The share of its due that a unit kills where the enemy is; NaN if little was due."""
-        shots, due = self._shots @ _LAYERS.T, self._due @ _LAYERS.T
+        shots, due = self._shots @ LAYERS.T, self._due @ LAYERS.T
         air, ground = (shots / np.where(due >= FEWEST_DUE, due, np.nan)).T[..., None]
         rates: Doubles = np.where(_TALL, np.maximum(air, ground), np.where(_FLIES, air, ground))
         return rates

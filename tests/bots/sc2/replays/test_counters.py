@@ -21,7 +21,7 @@ def counters(fights, games=400):
 
 
 def test_a_unit_that_only_dies_less_often_is_no_counter():
-    even = {("Immortal", "Marine"): (6, 6), ("Marine", "Immortal"): (2, 2)}
+    even = {("Immortal", "Marine"): (6, 5), ("Marine", "Immortal"): (2, 2)}
     sheltered = {("Immortal", "Marine"): (6, 12), ("Marine", "Immortal"): (2, 1)}
     others = {("Immortal", "Marauder"): (40, 34), ("Marine", "Zealot"): (40, 41)}
     assert ("Immortal", "Marine") in counters(even | others)
@@ -34,6 +34,20 @@ def test_what_cannot_shoot_back_is_learned_and_holds_for_units_that_never_met():
     fights |= {("Mutalisk", "Marine"): (3, 3), ("Marine", "Mutalisk"): (3, 3)}
     unanswered = {pair for pair, defenceless in counters(fights).items() if defenceless}
     assert unanswered == {("Banshee", "Roach"), ("Mutalisk", "Roach")}
+
+
+def test_a_unit_that_kills_less_than_its_due_is_no_counter_though_it_loses_nothing():
+    others = {("Stalker", "Marine"): (40, 39), ("Marine", "Stalker"): (40, 39)}
+    safe = {("Reaper", "Sentry"): (0, 1), ("Reaper", "Stalker"): (3, 3)}
+    assert ("Sentry", "Reaper") in counters(others | safe | {("Sentry", "Reaper"): (3, 2)})
+    assert ("Sentry", "Reaper") not in counters(others | safe | {("Sentry", "Reaper"): (1, 2)})
+
+
+def test_a_kill_by_a_spell_makes_no_counter_to_what_cannot_shoot_up():
+    fights = {("Roach", "Marine"): (5, 2)}
+    for flyer in "Phoenix", "Raven", "VoidRay":
+        fights |= {(flyer, "Roach"): (1, 3), ("Roach", flyer): (0, 2)}
+    assert {unit for unit, enemy in counters(fights) if enemy == "Roach"} == {"VoidRay"}
 
 
 def test_nothing_counters_a_unit_that_kills_nothing():

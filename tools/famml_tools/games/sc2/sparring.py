@@ -1,0 +1,193 @@
+"""Stages fights of equal cost on the practice server, by the game's debug commands."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Sequence
+from itertools import combinations, product
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+from s2clientprotocol.debug_pb2 import DebugSetUnitValue
+from sc2.bot_ai import BotAI
+from sc2.data import Race
+from sc2.ids.ability_id import AbilityId as A
+from sc2.ids.unit_typeid import UnitTypeId
+from sc2.player import Bot
+from sc2.position import Point2
+from sc2.unit import Unit
+
+from famml_bots.sc2.knowledge.sparring import FIGHTS, SPARRING
+from famml_bots.sc2.roster import ALIASES, TALL, UNITS
+from famml_tools.arenas.sc2.versus import play_match
+from replay_store import Header
+
+MAP, STEP_LOOPS = "Empty128", 8
+BUDGETS = 1000, 2400
+"""A pair fights once with armies of about each worth."""
+APART = 24
+LONGEST_SECONDS, LULL_SECONDS = 90, 20
+"""A fight also ends after so long, or when neither side has reached a new low for so long."""
+ENERGY = 100
+AIM_SECONDS = 1.5
+"""So often a unit is sent at the nearest enemy."""
+
+FIGHTERS = tuple(
+    name
+    for name in UNITS
+    if name not in ("Medivac", "Observer", "WarpPrism", "Overseer", "Viper", "Mothership")
+)
+"""Those that can kill, and of which a player may have several."""
+HIDDEN = "DarkTemplar", "LurkerMP", "WidowMine"
+"""Their enemy is given an Observer."""
+
+
+class Use(NamedTuple):
+    """A unit uses an ability so often, once an enemy that it suits is so near."""
+
+    ability: A
+    reach: float
+    seconds: float = 2
+    suits: Callable[[Unit], bool] = lambda enemy: True
+
+
+def _walks(enemy: Unit) -> bool:
+    return not enemy.is_flying
+
+
+def _is_low(enemy: Unit) -> bool:
+    return _walks(enemy) and enemy.name not in TALL
+
+
+def _is_armoured_flyer(enemy: Unit) -> bool:
+    return bool(enemy.is_flying and enemy.is_armored)
+
+
+_STIM = Use(A.EFFECT_STIM, 8, 11)
+USES = {
+    "Marine": _STIM,
+    "Marauder": _STIM,
+    "Ghost": Use(A.EFFECT_GHOSTSNIPE, 10, suits=lambda enemy: enemy.is_biological),
+    "WidowMine": Use(A.BURROWDOWN_WIDOWMINE, 7),
+    "SiegeTank": Use(A.SIEGEMODE_SIEGEMODE, 16, suits=_walks),
+    "Thor": Use(A.MORPH_THORHIGHIMPACTMODE, APART * 2, suits=_is_armoured_flyer),
+    "VikingFighter": Use(A.MORPH_VIKINGASSAULTMODE, 14, suits=_is_low),
+    "Liberator": Use(A.MORPH_LIBERATORAGMODE, 8, 4, _walks),
+    "Raven": Use(A.BUILDAUTOTURRET_AUTOTURRET, 7),
+    "Battlecruiser": Use(A.YAMATO_YAMATOGUN, 10, 4),
+    "HighTemplar": Use(A.PSISTORM_PSISTORM, 9),
+    "Disruptor": Use(A.EFFECT_PURIFICATIONNOVA, 10, suits=_walks),
+    "Oracle": Use(A.BEHAVIOR_PULSARBEAMON, 6, suits=_walks),
+    "VoidRay": Use(A.EFFECT_VOIDRAYPRISMATICALIGNMENT, 6, suits=lambda enemy: enemy.is_armored),
+    "Ravager": Use(A.EFFECT_CORROSIVEBILE, 9),
+    "LurkerMP": Use(A.BURROWDOWN_LURKER, 9, suits=_walks),
+    "Infestor": Use(A.FUNGALGROWTH_FUNGALGROWTH, 10),
+    "SwarmHostMP": Use(A.EFFECT_SPAWNLOCUSTS, 18, suits=_walks),
+}
+
+Progress = Callable[[int, int], object]
+
+
+def spar(names: Sequence[str], progress: Progress) -> tuple[Header, pa.Table]:
+    """An episode in which each of these types has fought each other."""
+    referee = Referee([*product(combinations(names, 2), BUDGETS)], progress)
+    players = Bot(Race.Terran, referee), Bot(Race.Terran, Partner())
+    outcome = asyncio.run(play_match(*players, MAP, seed=0, limit=10**7))
+    if error := outcome.errors[0]:
+        raise error
+    header = Header(game="sc2", kind=SPARRING, engine="practice", version=referee.version, map=MAP)
+    return header, pa.Table.from_pylist(referee.fights, FIGHTS)
+
+
+class Partner(BotAI):
+    """Owns the second army. Only a player can ask for its own research."""
+
+    async def on_start(self) -> None:
+        await self.client.debug_upgrade()
+
+    async def on_step(self, iteration: int) -> None:
+        self.client.game_step = 10_000
+
+
+class Referee(BotAI):
+    """Commands both armies alike, with no retreat and no focus of fire."""
+
+    def __init__(self, bouts: list[tuple[tuple[str, str], int]], progress: Progress) -> None:
+        self.fights: list[dict[str, Any]] = []
+        self._bouts, self._progress = bouts, progress
+        self._script = self._play()
+
+    async def on_start(self) -> None:
+        self.client.game_step = STEP_LOOPS
+        self.version = (await self.client.ping()).ping.game_version
+        await self.client.debug_upgrade()
+        await self.client.debug_show_map()
+        await self.client.debug_control_enemy()
+
+    async def on_step(self, iteration: int) -> None:
+        await anext(self._script)
+
+    async def _play(self) -> AsyncIterator[None]:
+        """It yields to let the game take a step."""
+        for done, (pair, budget) in enumerate(self._bouts, 1):
+            async for _ in self._fight(pair, budget):
+                yield
+            while self.all_units:
+                await self.client.debug_kill_unit(self.all_units)
+                yield
+            self._progress(done, len(self._bouts))
+        await self.client.leave()
+        yield
+
+    async def _fight(self, pair: tuple[str, str], budget: int) -> AsyncIterator[None]:
+        kinds = [UnitTypeId[name.upper()] for name in pair]
+        prices = [(each := self.calculate_unit_value(k)).minerals + each.vespene for k in kinds]
+        worth = max(prices) * round(budget / max(prices))
+        counts = [round(worth / price) for price in prices]
+        made = []
+        for side, way in enumerate((-1, 1)):
+            place = self.game_info.map_center.offset((way * APART / 2, 0))
+            made.append((kinds[side], counts[side], place, side + 1))
+            made += [(UnitTypeId.OBSERVER, 1, place, side + 1)] * (pair[1 - side] in HIDDEN)
+        await self.client.debug_create_unit(made)
+        yield
+        if casters := [each.tag for each in self.all_units if each.energy_max]:
+            await self.client.debug_set_unit_value(casters, DebugSetUnitValue.Energy, ENERGY)
+
+        began = changed = self.time
+        full = lows = self._healths(pair)
+        due: dict[int, float] = {}
+        while all(lows) and self.time < min(began + LONGEST_SECONDS, changed + LULL_SECONDS):
+            self._command(pair, due)
+            yield
+            now = [*map(min, lows, self._healths(pair))]
+            changed, lows = changed if now == lows else self.time, now
+        row: list[Any] = []
+        for name, count, price, whole, left in zip(pair, counts, prices, full, lows, strict=True):
+            row += name, count, count * price, round(count * price * (1 - left / whole))
+        self.fights.append(dict(zip(FIGHTS.names, row, strict=True)))
+
+    def _armies(self, pair: tuple[str, str]) -> list[list[Unit]]:
+        return [
+            [each for each in units if ALIASES.get(each.name, each.name) == name]
+            for name, units in zip(pair, (self.units, self.enemy_units), strict=True)
+        ]
+
+    def _healths(self, pair: tuple[str, str]) -> list[float]:
+        return [sum(each.health + each.shield for each in army) for army in self._armies(pair)]
+
+    def _command(self, pair: tuple[str, str], due: dict[int, float]) -> None:
+        """An ability that is refused, for lack of energy or the like, leaves the attack going."""
+        armies = self._armies(pair)
+        for name, army, enemies in zip(pair, armies, armies[::-1], strict=True):
+            for unit in (each for each in army if due.get(each.tag, 0) <= self.time):
+                enemy, use = unit.position.closest(enemies), USES.get(name)
+                wanted = use and use.suits(enemy) and unit.distance_to(enemy) <= use.reach
+                if use and wanted:
+                    unit(use.ability, self._target(use.ability, unit, enemy))
+                unit.attack(enemy.position, queue=bool(wanted))
+                due[unit.tag] = self.time + (use.seconds if use and wanted else AIM_SECONDS)
+
+    def _target(self, ability: A, unit: Unit, enemy: Unit) -> Unit | Point2 | None:
+        if ability == A.BUILDAUTOTURRET_AUTOTURRET:
+            return unit.position.towards(enemy, 2)
+        data = self.game_data.abilities[ability.value]._proto
+        return {data.Point: enemy.position, data.Unit: enemy}.get(data.target)
