@@ -71,6 +71,8 @@ class Section:
     """As a game's `course`, which is the default. An upright title of "%" runs to 100."""
     spots: Mapping[str, Sequence[tuple[float, float, float, str]]] | None = None
     """A map: for each colour's name, x, y, a size and a label. Size 0 is a landmark."""
+    ground: Sequence[tuple[int, int, float]] | None = None
+    """Under the map's spots: x, y and a height for each square of side 1 that has any ground."""
 
 
 class Opponent(NamedTuple):

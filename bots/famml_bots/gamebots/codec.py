@@ -15,6 +15,14 @@ _FIELDS = re.compile(r"\{([^ }]+) ?([^}]*)").findall
 _UNSENDABLE = re.compile(r"[{}\x00-\x1f\x7f]")
 
 
+class Flag:
+    """The bits of a link's `Flags`."""
+
+    WALK, FLY, SWIM, JUMP, DOOR, SPECIAL, LADDER, PROSCRIBED, FORCED, PLAYER_ONLY = (
+        1 << bit for bit in range(10)
+    )
+
+
 class ProtocolError(ConnectionError):
     """The other end does not speak GameBots."""
 

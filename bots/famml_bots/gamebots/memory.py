@@ -10,6 +10,7 @@ from famml_bots.gamebots.knowledge.circumstances import Circumstances, circumsta
 from famml_bots.gamebots.knowledge.enemies import Enemies
 from famml_bots.gamebots.knowledge.estimator import WeaponEstimator
 from famml_bots.gamebots.knowledge.events import BEHAVIOURS, PRIMARY, STATE, fights
+from famml_bots.gamebots.knowledge.links import Links, link_network, link_objections
 from famml_bots.gamebots.knowledge.pickups import PickupEstimator, pickup_network
 from famml_bots.gamebots.knowledge.weapons import WEAPONS, weapon_network
 from famml_bots.memory import Estimator, GameMemory, Knowledge
@@ -55,7 +56,7 @@ class ByVersion(Estimator, Generic[Each]):
 
 
 class DeathmatchMemory(GameMemory):
-    """Rules of weapons and pickups (semantic), sightings (episodic) and habits (procedural)."""
+    """Weapon, pickup and link rules (semantic), sightings (episodic) and habits (procedural)."""
 
     game = "ut"
     revision = 3
@@ -66,17 +67,21 @@ class DeathmatchMemory(GameMemory):
             ByVersion(Circumstances),
             ByVersion(PickupEstimator),
             ByVersion(Enemies),
+            Links(),
             ByVersion(_blank_habits, by_fight=True),
         ]
 
     def blank_networks(self) -> list[Network]:
-        return [weapon_network(), circumstance_network(), pickup_network()]
+        return [weapon_network(), circumstance_network(), pickup_network(), link_network()]
 
     def words(self) -> Words:
         weapons = (rule.given["weapon"] for rule in self.semantic["weapon"].rules())
         return {"weapon": {*WEAPONS, *weapons}}
 
     def objections(self, rule: Rule) -> Iterator[str]:
+        if rule.kind == Links.kind:
+            yield from link_objections(rule)
+            return
         subject, example = _TEACHABLE[rule.kind]
         values = [rule.then.get(name) for name in self.semantic[rule.kind].then]
         if subject not in rule.given or any(v is None or isinstance(v, tuple) for v in values):

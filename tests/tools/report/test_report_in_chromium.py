@@ -105,7 +105,10 @@ def test_a_rule_leads_to_the_matches_behind_it(opened, tmp_path):
     expect(page.locator("h1")).to_contain_text("MemBot")
     for button in page.get_by_text("Show all").all():
         button.click()
-    assert rules[0]["if"]["weapon"] in page.locator("main table").inner_text()
+    expect(page.locator("main")).to_contain_text("killed")
+    assert page.locator("main polyline").count() == 2
+    assert page.locator("svg.map rect").count() == 249  # The open cells of DM-Practice.
+    assert 0 < page.locator("svg.map circle").count() <= 9
 
 
 ODD_NAME = "</script><img src=x> &game=#" + "W" * 60

@@ -53,16 +53,17 @@ class GameArguments:
     An argument is a path if there is such a file or folder, and else an id or the start of one.
     """
 
-    def __init__(self, arguments: Sequence[str], store: "Store") -> None:
-        self._arguments, self._store = arguments, store
+    def __init__(self, arguments: Sequence[str], store: "Store", deathmatch: bool = False) -> None:
+        self._arguments, self._store, self._deathmatch = arguments, store, deathmatch
         self.exit_code = 0
 
     def __iter__(self) -> Iterator[Given]:
         for argument in self._arguments:
             is_id = _ID.fullmatch(argument) and not os.path.lexists(argument)
             for stored, path in self._stored(argument) if is_id else self._files(argument):
-                if stored[0].game != "sc2":
-                    self.refuse(argument, "it is not a game of StarCraft II")
+                if stored[0].game not in ["sc2", *["ut"] * self._deathmatch]:
+                    other = " or a deathmatch" * self._deathmatch
+                    self.refuse(argument, f"it is not a game of StarCraft II{other}")
                 elif stored[0].kind not in ("play", "replay"):
                     self.refuse(argument, "it is something that was taught, and no game")
                 else:

@@ -55,6 +55,12 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         say("  ".join(cell + " " * (width - cell_len(cell)) for cell, width in cells).rstrip())
 
 
+def section(heading: str, lines: Sequence[str]) -> None:
+    """Nothing at all, if there are no lines."""
+    for line in ["", f"{heading}:", *(f"  {each}" for each in lines)] if lines else ():
+        say(line)
+
+
 def clock(seconds: float | None) -> str:
     return "" if seconds is None else f"{int(seconds) // 60}:{int(seconds) % 60:02}"
 

@@ -1,13 +1,14 @@
 """`famml review`: how a game went, and why it was lost."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Annotated, Any
 
 from typer import Exit, Option
 
 from famml_tools.cli.game_arguments import GameArguments, Games, PlayerName, of_player
 from famml_tools.cli.options import Home, Json, open_store, up_to_date
-from famml_tools.cli.output import clock, counted, dump, say, table
+from famml_tools.cli.output import clock, counted, dump, say, section, table
 from famml_tools.errors import Failure
 
 Review = dict[str, Any]
@@ -25,15 +26,22 @@ def review(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Say how games went: the curves, the chance to win, the fights, and what cost most."""
+    """Say how games went: the curves, the chance to win, the fights, and what cost most.
+
+    Of a deathmatch: the score over time, each kill and death, and a map.
+    """
+    from famml_bots.gamebots.review.story import tell
     from famml_bots.sc2.review.patterns import patterns
     from famml_bots.sc2.review.reviewer import Reviewer
 
     store = open_store(home)
-    given, reviewer = GameArguments(games, store), Reviewer(up_to_date(store).with_starter())
+    given = GameArguments(games, store, deathmatch=not summary)
+    reviewer = cache(lambda: Reviewer(up_to_date(store).with_starter()))
     reviews: list[Review] = []
     for game in given:
-        reviews += (each | {"path": game.path} for each in reviewer.review(game.episode))
+        is_deathmatch = game.episode.about.get("game") == "ut"
+        told = [tell(game.episode)] if is_deathmatch else reviewer().review(game.episode)
+        reviews += (each | {"path": game.path} for each in told)
     if not reviews and not given.exit_code:
         raise Failure("there is no replay with a player in what you named")
     if player is not None and reviews:
@@ -42,14 +50,28 @@ def review(
         dump(patterns(reviews) if summary else reviews)
     elif reviews and summary:
         _show_patterns(patterns(reviews))
-    elif len({each["id"] for each in reviews}) > 1:
-        _show_list(reviews)
-        say("")
-        _show_patterns(patterns(reviews))
     else:
-        for number, each in enumerate(reviews):
-            _show(each, after_another=number > 0)
+        _show_all(reviews)
     raise Exit(given.exit_code)
+
+
+def _show_all(reviews: Sequence[Review]) -> None:
+    """Several games of StarCraft II make a list. Each deathmatch is told in full."""
+    from famml_bots.sc2.review.patterns import patterns
+    from famml_tools.cli import deathmatch_review
+
+    starcraft = [each for each in reviews if each.get("game") != "ut"]
+    if len({each["id"] for each in starcraft}) > 1:
+        _show_list(starcraft)
+        say("")
+        _show_patterns(patterns(starcraft))
+    else:
+        for number, each in enumerate(starcraft):
+            _show(each, after_another=number > 0)
+    for number, each in enumerate(each for each in reviews if each.get("game") == "ut"):
+        if number or starcraft:
+            say("")
+        deathmatch_review.show(each)
 
 
 def _show(review: Review, after_another: bool) -> None:
@@ -60,7 +82,7 @@ def _show(review: Review, after_another: bool) -> None:
     say(f"{_player(review)} v {versus} on {review['map']}: {ending} ({review['engine']})")
     found = [f"{clock(each['second']):>5} {each['text']}" for each in review["findings"]]
     if review["curves"]["second"]:
-        _section("Findings, the costliest first", found or ["Nothing cost this player much."])
+        section("Findings, the costliest first", found or ["Nothing cost this player much."])
         say("")
         _show_curves(review)
     if review["fights"]:
@@ -73,9 +95,9 @@ def _show(review: Review, after_another: bool) -> None:
     ]
     if len(choices) > MOST_CHOICES:
         choices[MOST_CHOICES:] = [f"and {len(choices) - MOST_CHOICES} more, in --json"]
-    _section("Choices", choices)
-    _section("The bot could not see", review["unseen"])
-    _section("Notes", review["notes"])
+    section("Choices", choices)
+    section("The bot could not see", review["unseen"])
+    section("Notes", review["notes"])
 
 
 def _show_curves(review: Review) -> None:
@@ -154,8 +176,3 @@ def _show_patterns(found: Review) -> None:
 
 def _player(player: Review) -> str:
     return f"{player['name'] or 'a player with no name'} ({player['race']})"
-
-
-def _section(heading: str, lines: Sequence[str]) -> None:
-    for line in ["", f"{heading}:", *(f"  {each}" for each in lines)] if lines else ():
-        say(line)

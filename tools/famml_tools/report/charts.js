@@ -83,23 +83,30 @@ function lineChart(lines, xTitle, yTitle) {
 }
 
 // Each group is [name, spots], and a spot is [x, y, size, label]. North is up, and both axes have one scale.
-function spotMap(groups) {
+// The ground is squares of side 1, each [x, y, height]. The higher is the darker.
+function spotMap(groups, ground = []) {
   const spots = groups.flatMap(([, list], place) => list.map(([x, y, size, label]) => ({ x, y, size, label, place })))
     .sort((a, b) => b.size - a.size);
-  const [x0, x1] = ends(spots.map((s) => s.x)), [y0, y1] = ends(spots.map((s) => s.y));
+  const places = [...spots.map((s) => [s.x, s.y]), ...ground];
+  const [x0, x1] = ends(places.map((p) => p[0])), [y0, y1] = ends(places.map((p) => p[1]));
   const scale = Math.min(310 / (x1 - x0 || 1), 220 / (y1 - y0 || 1));
+  const at = (x, y) => [190 + scale * (x - (x0 + x1) / 2), 140 - scale * (y - (y0 + y1) / 2)];
+  const [low, high] = ends([0, ...ground.map((square) => square[2])]), largest = ground.length ? 4 : 22;
+  const squares = ground.map(([x, y, height]) => el("rect", {
+    x: at(x - 0.5, y)[0], y: at(x, y + 0.5)[1], width: scale, height: scale, "shape-rendering": "crispEdges",
+    fill: "var(--ink)", opacity: 0.1 + 0.35 * Math.sqrt((height - low) / (high - low || 1)) }));
   const labelled = [], labels = [];
   const marks = spots.map(({ x, y, size, label, place }) => {
-    const cx = 190 + scale * (x - (x0 + x1) / 2), cy = 140 - scale * (y - (y0 + y1) / 2), fill = colour(place);
+    const [cx, cy] = at(x, y), fill = colour(place);
     if (!size) return el("rect", { x: cx - 4, y: cy - 4, width: 8, height: 8, fill });
-    if (labels.length < LABELLED_SPOTS && labelled.every(([a, b]) => Math.abs(a - cx) > 32 || Math.abs(b - cy) > 13)) {
+    if (!ground.length && labels.length < LABELLED_SPOTS && labelled.every(([a, b]) => Math.abs(a - cx) > 32 || Math.abs(b - cy) > 13)) {
       labelled.push([cx, cy]);
       labels.push(el("text", { x: cx, y: cy + 4, "text-anchor": "middle", class: "label" }, label));
     }
-    const r = 3 + 22 * Math.sqrt(size / spots[0].size);
+    const r = 3 + largest * Math.sqrt(size / spots[0].size);
     return el("circle", { cx, cy, r, fill, "fill-opacity": 0.3, stroke: fill }, el("title", {}, label));
   });
   return el("div", {},
-    el("svg", { class: "map", viewBox: "0 0 380 280", role: "img", "aria-label": "A map" }, marks, labels),
+    el("svg", { class: "map", viewBox: "0 0 380 280", role: "img", "aria-label": "A map" }, squares, marks, labels),
     legend(groups.map(([name]) => name)));
 }

@@ -31,11 +31,11 @@ function folded(id, headings, columns) {
 }
 
 function sections(part, packed, prefix = "") {
-  return packed.map(({ title, note, table: [headings, columns] = [[], []], lines, axes, spots }, place) => {
+  return packed.map(({ title, note, table: [headings, columns] = [[], []], lines, axes, spots, ground }, place) => {
     const summed = (changes, sum = 0) => changes.map((change) => (sum += change));
     const node = card(`section-${prefix}${place}`, title, "", note, [
       lines && curve(lines.map(([name, changes]) => [name, summed(changes)]), axes ?? part.course),
-      spots?.some(([, each]) => each.length) && spotMap(spots),
+      spots?.some(([, each]) => each.length) && spotMap(spots, ground),
       columns.length > 0 && folded(`rows-${prefix}${place}`, headings, columns)],
     headings.length > (endsInProse(columns) ? 3 : 5));
     node.classList.toggle("curve", Boolean(lines));

@@ -15,6 +15,8 @@ from famml_bots.gamebots.protocol.level import Item
 from famml_bots.gamebots.protocol.world import SeenPlayer
 
 THREAT_SECONDS = 3.0
+JUST_SEEN = 1.0
+"""A blow this soon after an enemy was in view is taken to come from that enemy."""
 ITEM_SECONDS = 25.0
 """How long an item that was taken or found missing is left alone."""
 DETOUR = 700
@@ -126,7 +128,7 @@ class Body:
             return self._roam()
         if self.navigator.goal != self._item.location:
             self.navigator.plan(self._item.location)
-        if not self.navigator.walk(self.watch) and not self.navigator.blocked:
+        if not self.navigator.walk(self.watch):
             self._gone[self._item.id] = self.world.time
 
     def _escape(self) -> None:
@@ -137,28 +139,23 @@ class Body:
         self.navigator.walk(self.enemy or self.watch)
 
     def _fight(self) -> None:
-        world = self.world
         if self.enemy:
             self.navigator.stop()
             self._footwork.circle(self.enemy, self.distance)
-        elif self._hurt_at > self._seen_at:
-            x, y, z = world.me.location
-            turned = world.me.yaw + 2
-            self.client.send(
-                "TURNTO", Location=(x + 500 * math.cos(turned), y + 500 * math.sin(turned), z)
-            )
+        elif self._hurt_at > self._seen_at + JUST_SEEN:
+            self.navigator.stop()
+            self._footwork.look_around()
         else:
             if not self.navigator.goal:
                 self.navigator.plan(self._seen)
-            self.navigator.walk(self._seen)
+            if not self.navigator.walk(self._seen):
+                self._footwork.look_around()
 
     def _some_places(self) -> list[Vector]:
         """Points at random: those that the bot can get to, or if it is trapped, any."""
         level = self.world.level
         drawn = self._draw.choices(range(len(level.points)), k=HAVENS) if level.points else []
-        fit = [
-            p for p in drawn if p not in level.carriers and self.navigator.distance(p) < math.inf
-        ]
+        fit = [p for p in drawn if p not in level.hazards and self.navigator.distance(p) < math.inf]
         return [level.points[each] for each in fit or drawn]
 
     def _wanted_item(self) -> Item | None:

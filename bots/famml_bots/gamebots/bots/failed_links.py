@@ -11,7 +11,7 @@ from famml_core import Rule
 from famml_core.schema.rules import TAUGHT
 
 DETOUR = 1500
-"""The walk that is worth taking to avoid a link whose every try has failed."""
+"""The walk that is worth taking to avoid a link, for each failure, if its every try has failed."""
 GIVE_UP, HOPELESS = 3, 0.7
 """A link is never tried again after this many failures, if they are this share of its tries."""
 
@@ -19,14 +19,15 @@ GIVE_UP, HOPELESS = 3, 0.7
 class FailedLinks:
     def __init__(self, world: World) -> None:
         self.world = world
-        self._rules: dict[tuple[str, str], Rule] = {}
+        self._rules: dict[str, Rule] = {}
         self._rows: list[dict[str, Any]] = []
         self._level: Level | None = None
 
-    def recall(self, rules: Iterable[Rule]) -> None:
-        """Go by those of some link rules that are about this level."""
-        here = (rule for rule in rules if rule.given["level"] == self.world.level.name)
-        self._rules = {(rule.given["start"], rule.given["end"]): rule for rule in here}
+    def recall(self, rules: Iterable[Rule], engine: str) -> None:
+        """Go by those of some link rules that are about this level and engine, or were taught."""
+        here = [rule for rule in rules if _key(rule.given["level"]) == _key(self.world.level.name)]
+        here = [rule for source in (engine, TAUGHT) for rule in here if rule.engine == source]
+        self._rules = {_key(rule.given["start"], rule.given["end"]): rule for rule in here}
         self._level = None
 
     def apply(self) -> None:
@@ -34,17 +35,17 @@ class FailedLinks:
         if (level := self.world.level) is not self._level:
             self._level = level
             for start, end in level.moves if self._rules else ():
-                if rule := self._rules.get((level.names[start], level.names[end])):
+                if rule := self._rules.get(_key(level.names[start], level.names[end])):
                     level.avoid(start, end, _detour(rule))
 
     def tried(self, start: int, end: int, passed: bool) -> None:
         level = self.world.level
         link = level.names[start], level.names[end]
-        if (old := self._rules.get(link)) is None and passed:
+        if (old := self._rules.get(_key(*link))) is None and passed:
             return
         self._rows.append(row := {"start": link[0], "end": link[1], "passable": passed})
         if not (old and old.engine == TAUGHT) and (rule := revised(old, level.name, row)):
-            self._rules[link] = rule
+            self._rules[_key(*link)] = rule
             level.avoid(start, end, _detour(rule))
 
     def read(self) -> list[dict[str, Any]]:
@@ -53,8 +54,15 @@ class FailedLinks:
         return rows
 
 
+def _key(*names: str) -> str:
+    """Unreal's names are the same in any letter case."""
+    return " ".join(names).casefold()
+
+
 def _detour(rule: Rule) -> float:
     if rule.then["passable"]:
         return 0.0
     hopeless = failures(rule) >= GIVE_UP and rule.confidence >= HOPELESS
-    return math.inf if hopeless or rule.engine == TAUGHT else DETOUR * rule.confidence
+    return (
+        math.inf if hopeless or rule.engine == TAUGHT else DETOUR * failures(rule) * rule.confidence
+    )

@@ -41,6 +41,17 @@ class Footwork:
             self._side = -self._side
         self.client.move(world.level.points[step], facing=enemy)
 
+    def look_around(self) -> None:
+        """Turn about to find the enemy, and make no easy target meanwhile."""
+        world, navigator = self.world, self.navigator
+        (x, y, z), (vx, vy, _), turned = world.me.location, world.me.velocity, world.me.yaw + 2
+        behind = x + 500 * math.cos(turned), y + 500 * math.sin(turned), z
+        if world.level.points and not navigator.airborne:
+            _, step = navigator.stride(navigator.here, math.atan2(vy, vx))
+            self.client.move(world.level.points[step], facing=behind)
+        else:
+            self.client.send("TURNTO", Location=behind)
+
     def _dodge(self, enemy: SeenPlayer) -> bool:
         world, navigator = self.world, self.navigator
         if 0 <= world.time - self._dodged_at < DODGE_SECONDS:

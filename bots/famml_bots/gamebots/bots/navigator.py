@@ -17,8 +17,10 @@ HOP_SECONDS = 0.6
 """A bot that has got no nearer for this long jumps, in case something low is in its way."""
 PATIENCE = 1.5
 """The seconds without getting nearer after which a link has failed."""
-WAITS = {Move.DOOR: 2.0, Move.BOARD: 8.0, Move.RIDE: 8.0, Move.PAD: 3.0, Move.DOUBLE_JUMP: 2.5}
+WAITS = {Move.DOOR: 4.0, Move.BOARD: 8.0, Move.RIDE: 8.0, Move.PAD: 3.0, Move.DOUBLE_JUMP: 2.5}
 """The same for the moves that take longer. A lift may stay away for four seconds."""
+LOCKED_SECONDS = 0.75
+"""The same for a door that the bot sees standing still."""
 IN_LINE = 0.9
 """The share of its speed that a bot must have toward the far side before it jumps."""
 CARRIED_OFF = 600
@@ -37,8 +39,6 @@ class Navigator:
         self.goal: Vector | None = None
         self.here = 0
         """The nearest point."""
-        self.blocked = False
-        """Whether the last path was given up at a link, so that another may do."""
         self._route: list[int] = []
         self._last: int | None = None
         """The point that the present link began at."""
@@ -79,7 +79,7 @@ class Navigator:
 
     def distance(self, point: int) -> float:
         """The length of the way to a point; `inf` if there is none."""
-        return self.world.level.distances(self.here)[point]
+        return self.world.level.distances(self.here).item(point)
 
     def plan(self, goal: Vector) -> None:
         """Leaves `goal` as `None` if there is no way."""
@@ -100,21 +100,23 @@ class Navigator:
         self.goal, self._route = None, self._route[: self.committed]
 
     def walk(self, facing: Facing = None) -> bool:
-        """Follow the path; false once it has ended or has failed."""
+        """Follow the path; false once it has ended, or has failed and there is no other."""
         world, move = self.world, self._move
         ahead = [world.level.points[each] for each in self._route[:2]]
         ahead += [self.goal] if self.goal else []
         if not ahead or (not self._route and self._is_near(ahead[0], TOUCHED, SLOPE)):
-            self.goal, self.blocked = None, False
+            self.goal = None
             return False
         if (apart := world.distance(ahead[0])) < self._closest - TOUCHED:
             self._closest, self._gained_at = apart, world.time
         waited = world.time - self._gained_at
-        if waited > WAITS.get(move, PATIENCE) and not self.airborne:
-            self.blocked = self._blame()
+        if waited > self._patience(move) and not self.airborne:
+            goal = self.goal if self._blame() else None
             self._shunned |= set(self._route[:1] if self._last is None else ())
             self.goal, self._route = None, []
-            return False
+            if goal:
+                self.plan(goal)
+            return bool(self.goal) and self.walk(facing)
         if move is Move.WALK and waited > HOP_SECONDS and not self.airborne:
             self.client.jump()
         self.client.move(*self._cross(move, ahead), facing=facing)
@@ -134,6 +136,15 @@ class Navigator:
 
     def _begin_leg(self) -> None:
         self._closest, self._gained_at, self._running_up = math.inf, self.world.time, False
+        self._door_places: set[Vector] = set()
+
+    def _patience(self, move: Move) -> float:
+        door = self.world.level.doors.get(self._route[0]) if move is Move.DOOR else None
+        if door and (place := self.world.movers.get(door)):
+            self._door_places.add(place)
+            if len(self._door_places) == 1:
+                return LOCKED_SECONDS
+        return WAITS.get(move, PATIENCE)
 
     def _cross(self, move: Move, ahead: list[Vector]) -> list[Vector]:
         """The one or two places to run to now."""

@@ -23,7 +23,9 @@ from famml_bots.gamebots.knowledge.pickups import PickupEstimator, PickupLog
 from famml_bots.gamebots.knowledge.weapons import Attack
 from famml_bots.gamebots.memory import DeathmatchMemory
 from famml_bots.gamebots.protocol.client import Client
+from famml_bots.gamebots.protocol.scoreboard import Scoreboard, death
 from famml_bots.gamebots.protocol.world import World
+from famml_bots.gamebots.review.record import FragLog, ground
 from famml_core.schema import Event
 from replay_store import Header, Store, recall, update
 
@@ -45,6 +47,8 @@ class News(NamedTuple):
     steps: list[dict[str, Any]]
     sightings: list[dict[str, Any]]
     pickups: list[dict[str, Any]]
+    story: list[dict[str, Any]]
+    """Tries of links, and everyone's deaths."""
     outcomes: list[dict[str, Any]]
 
 
@@ -98,6 +102,7 @@ class AdvanceBot:
 
     def begin(self, client: Client) -> None:
         self.world, self.outcomes, self.seconds = client.world, Counter(), 0.0
+        self._scores = Scoreboard()
         self.body = Body(client, self.choose_weapon, self.draw)
 
     def step(self) -> None:
@@ -107,19 +112,17 @@ class AdvanceBot:
 
     def review(self) -> list[str]:
         """Count the kills and deaths among the new events, and give them."""
-        id = self.world.id
-        outcomes = [
-            "death" if event.type == "DIE" else "kill"
-            for event in self.world.events
-            if event.type == "DIE"
-            or (event.type == "KIL" and event.text("Killer") == id != event.text("Id"))
-        ]
+        me, outcomes = self.world.id, []
+        for victim, killer in filter(None, (death(event, me) for event in self.world.events)):
+            self._scores.count(victim, killer, me)
+            outcomes += ["death"] if victim == me else ["kill"] * (killer == me)
         self.outcomes.update(outcomes)
         return outcomes
 
     def end(self, finished: bool) -> dict[str, Any]:
         kills, deaths = self.outcomes["kill"], self.outcomes["death"]
-        result = "victory" if kills > deaths else "defeat" if kills < deaths else "tie"
+        lead = self._scores.lead
+        result = "victory" if lead > 0 else "defeat" if lead < 0 else "tie"
         return {
             "engine": self.world.level.engine,
             "result": result,
@@ -141,7 +144,7 @@ class RLBotPlus(AdvanceBot):
 
     def begin(self, client: Client) -> None:
         super().begin(client)
-        self._rivals: dict[str, str] = {}
+        self._frags = FragLog(self.name)
         self._sightings, self._pickups = SightingLog(), PickupLog()
         level, known, self.journal = self.world.level, DeathmatchMemory(), None
         if self.memory != "blank":
@@ -161,6 +164,7 @@ class RLBotPlus(AdvanceBot):
 
     def prepare(self, known: DeathmatchMemory, engine: str, version: str) -> None:
         """Take from the home's memory what this match goes by."""
+        self.body.navigator.failed.recall(known.semantic["link"].rules(), engine)
         self.habits, seed = known.habits(engine, version), self.draw.getrandbits(32)
         self.behaviours = BehaviourChooser(self.habits, self.learns("procedural"), seed)
 
@@ -173,7 +177,6 @@ class RLBotPlus(AdvanceBot):
 
     def review(self) -> list[str]:
         outcomes = super().review()
-        self._rivals |= {player.id: player.name for player in self.world.players}
         pickups = sum(event.type == "IPK" for event in self.world.events)
         fire = self.body.fire.read(self.world)
         self.behaviours.note(sum(map(self.credit, fire)), outcomes, pickups)
@@ -182,6 +185,7 @@ class RLBotPlus(AdvanceBot):
             self.behaviours.finished_steps(),
             self._sightings.read(self.world),
             self._pickups.read(self.world),
+            [*self.body.navigator.failed.read(), *self._frags.read(self.world)],
             [{"outcome": outcome} for outcome in outcomes],
         )
         self.take_in(news)
@@ -203,11 +207,13 @@ class RLBotPlus(AdvanceBot):
         result = super().end(finished)
         if self.journal is None:
             return result
+        for square in ground(self.world.level):
+            self.journal.append({"second": int(self.seconds), **square})
         header = self.journal.finish(
             result=result["result"] if finished else None,
             status="finished" if finished else "interrupted",
             seconds=result["game_seconds"],
-            players=[{"name": name} for name in [self.name, *dict.fromkeys(self._rivals.values())]],
+            players=[{"name": name} for name in [self.name, *self._frags.rivals]],
             about={"kills": result["kills"], "deaths": result["deaths"]},
         )
         update(self.store, DeathmatchMemory)

@@ -66,6 +66,15 @@ PICKUP = Schema(
     _amount("up_to", 1000),
 )
 
+CROSSING = Schema(Name("start"), Name("end"), Symbol("passable", [False, True]))
+"""One try of a link, whose ends are named as the server names them."""
+
+STORY = Schema(
+    *map(Name, ("killer", "victim", "cause")),
+    *(_amount(name, EDGE, -EDGE) for name in ("apart", "place_x", "place_y", "ground")),
+)
+"""For the review: anyone's death with its place, or a square of the level with its height."""
+
 FIGHT = Schema(
     _amount("second", 1_000_000),
     *STEP.channels,
@@ -73,6 +82,8 @@ FIGHT = Schema(
     Symbol("outcome", ["kill", "death"]),
     *SIGHTING.channels,
     *PICKUP.channels,
+    *CROSSING.channels,
+    *STORY.channels,
 )
 
 

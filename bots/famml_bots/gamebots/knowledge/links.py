@@ -1,19 +1,29 @@
 """Which links of a level's navigation graph have failed the bot, and how often."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from famml_core import Episode, Name, Network, Rule, Schema, Symbol
+from famml_bots.gamebots.knowledge.events import CROSSING
+from famml_core import Episode, Name, Network, Rule, Schema
 from famml_core.schema import Event
 from famml_core.schema.rules import remember, wilson
-
-CROSSING = Schema(Name("start"), Name("end"), Symbol("passable", [False, True]))
-"""One try of a link, whose ends are named as the server names them."""
 
 
 def link_network() -> Network:
     return Network("link", Schema(Name("level"), *CROSSING.channels), "passable", subject=_link)
+
+
+def link_objections(rule: Rule) -> Iterator[str]:
+    ends = [rule.given.get(name) for name in ("level", "start", "end")]
+    if not all(isinstance(each, str) for each in ends) or rule.then["passable"] not in (
+        True,
+        False,
+    ):
+        yield (
+            "a link rule names one level, start and end, as in "
+            "IF level = DM-Tower AND start = PathNode27 AND end = Door28 THEN NOT passable"
+        )
 
 
 class Links:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from famml_bots.gamebots.codec import Message, Vector
+from famml_bots.gamebots.codec import Flag, Message, Vector
 from famml_bots.gamebots.protocol.motion import (
     DOUBLE_JUMP_HEIGHT,
     GRAVITY,
@@ -16,9 +16,9 @@ from famml_bots.gamebots.protocol.motion import (
     SAFE_FALL,
     SPEED,
     STEP,
-    Flag,
     peak,
 )
+from famml_core.arrays import Doubles
 
 POINTS_LIMIT = 5000
 """Navigation points kept. The largest UT2004 maps have about 2,000."""
@@ -31,6 +31,8 @@ UPRIGHT = 3
 """Height counts this many times in finding the nearest point, which keeps it to one's own floor."""
 HARMFUL_FALL = 2000
 """The walk that is worth taking to avoid one."""
+SEARCHED_AT_ONCE = 100_000
+"""Pairs of points. A small level is searched whole, and a large one as the bot gets about."""
 
 
 class Move(Enum):
@@ -63,18 +65,21 @@ class Graph:
         """Each link that a bot can take."""
         self.lifts: dict[int, tuple[str, float]] = {}
         """For the point on each lift, its mover and its height above that."""
+        self.doors: dict[int, str] = {}
+        """For the point in each doorway, its mover."""
         self._read(handshake)
         self.links: list[list[int]] = [[] for _ in self.points]
         """For each point, the ends of those links."""
         for start, end in self.moves:
             self.links[start].append(end)
         carried = (Move.PAD, Move.TELEPORT, Move.RIDE)
-        self.carriers = {start for (start, _), move in self.moves.items() if move in carried}
-        """The points that take away whoever steps on them."""
+        self.hazards = {start for (start, _), move in self.moves.items() if move in carried}
+        """The points that take away whoever steps on them, or may be shut."""
+        self.hazards.update(self.doors)
         self._array = np.array(self.points).reshape(-1, 3) * (1, 1, UPRIGHT)
         self._squares = np.square(self._array).sum(axis=1) / 2
         self._extra: dict[tuple[int, int], float] = {}
-        self._searches: dict[int, tuple[list[float], Any]] = {}
+        self._searches: dict[int, tuple[Doubles, Any]] = {}
 
     def nearest(self, location: Vector, but: Iterable[int] = ()) -> int:
         """The number of the nearest navigation point."""
@@ -84,7 +89,7 @@ class Graph:
             apart[each] = math.inf
         return int(apart.argmin())
 
-    def distances(self, start: int) -> list[float]:
+    def distances(self, start: int) -> Doubles:
         """The length of the best way to each point; `inf` where there is none."""
         return self._search(start)[0]
 
@@ -109,8 +114,8 @@ class Graph:
         return [
             end
             for end in self.links[start]
-            if self.moves[start, end] is Move.WALK
-            and end not in self.carriers
+            if self.moves[start, end] in (Move.WALK, Move.DOOR)
+            and end not in self.hazards
             and (start, end) not in self._extra
         ]
 
@@ -119,16 +124,16 @@ class Graph:
         self._extra[start, end] = detour
         self._searches.clear()
 
-    def _search(self, start: int) -> tuple[list[float], Any]:
-        from scipy.sparse.csgraph import dijkstra
-
+    def _search(self, start: int) -> tuple[Doubles, Any]:
         if start not in self._searches:
-            if not self._searches:
-                self._costs = self._lengths.copy()
-                for link, detour in self._extra.items():
-                    self._costs[link] += detour
-            distances, before = dijkstra(self._costs, indices=start, return_predecessors=True)
-            self._searches[start] = distances.tolist(), before
+            from scipy.sparse.csgraph import dijkstra
+
+            costs, count = self._lengths.copy(), SEARCHED_AT_ONCE // len(self.points)
+            for link, detour in self._extra.items():
+                costs[link] += detour
+            starts = range(len(self.points))[start - start % count :][:count]
+            found = dijkstra(costs, indices=starts, return_predecessors=True)
+            self._searches.update(zip(starts, zip(*found, strict=True), strict=True))
         return self._searches[start]
 
     @cached_property
@@ -161,6 +166,8 @@ class Graph:
             if point.flag("LiftCenter"):
                 offset = point.vector("LiftOffset") or (0, 0, 0)
                 self.lifts[number] = point.text("Mover"), offset[2]
+            elif point.flag("Door"):
+                self.doors[number] = point.text("Mover")
         for start, link in links:
             end = numbers.get(link.text("Id"), start)
             places = self.points[start], self.points[end]

@@ -82,6 +82,8 @@ class Level(Graph):
             self.name = info.text("Level")
             if info.text("Engine") in ("practice", "doom"):
                 self.engine, self.version = info.text("Engine"), info.text("Version")
+        self.players = {m.text("Id"): m.text("Name") for m in handshake if m.type == "PLR"}
+        """The names of those who were there first, by id."""
         self._read_classes([message for message in handshake if message.type == "ITC"])
         items = (self.item(message) for message in handshake if message.type == "INV")
         self.items = [

@@ -1,4 +1,4 @@
-"""How a player moves in UT2004, in units and seconds, and what the flags of a link mean."""
+"""How a player moves in UT2004, in units and seconds."""
 
 SPEED, GRAVITY = 440, 950
 STEP = 35
@@ -15,9 +15,3 @@ def peak(upward: float) -> float:
 
 
 DOUBLE_JUMP_HEIGHT = peak(JUMP) + peak(SECOND_JUMP)
-
-
-class Flag:
-    WALK, FLY, SWIM, JUMP, DOOR, SPECIAL, LADDER, PROSCRIBED, FORCED, PLAYER_ONLY = (
-        1 << bit for bit in range(10)
-    )

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 
-from famml_bots.gamebots.bots.trigger import LOAD_SECONDS
 from famml_tools.arenas.ut.floor import CELL, Floor
 from famml_tools.arenas.ut.match import BATCH, Limits
 from famml_tools.arenas.ut.opponent import Opponent
@@ -11,6 +10,8 @@ from famml_tools.arenas.ut.tables import WEAPONS, Ballistics
 
 SIDE = 40
 ROUND_SECONDS = 4
+LOAD_SECONDS = 1.0
+"""How long a shot that leaves on release is loaded."""
 
 
 def measure_weapons(

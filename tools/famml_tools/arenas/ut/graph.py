@@ -5,9 +5,9 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from famml_bots.gamebots.codec import Vector
-from famml_bots.gamebots.protocol.motion import GRAVITY, JUMP, SPEED, STEP, Flag, peak
+from famml_bots.gamebots.codec import Flag, Vector
 from famml_tools.arenas.ut.floor import CELL, PIT, STOREY, Cell, Floor
+from famml_tools.arenas.ut.pawn import GRAVITY, JUMP_HEIGHT, SPEED, STEP
 
 STRAIGHT = (1, 0), (0, 1), (-1, 0), (0, -1)
 DIAGONAL = (1, 1), (1, -1), (-1, 1), (-1, -1)
@@ -82,7 +82,7 @@ class Graph:
             elif abs(rise) <= STEP:
                 door = Flag.DOOR * (self.classes[end] == "Door")
                 yield end, Link(Flag.WALK | door, floor.marks[end] != "X")
-            elif rise < peak(JUMP):
+            elif rise < JUMP_HEIGHT:
                 yield end, Link(Flag.WALK | Flag.JUMP)
         for a, b in DIAGONAL if self._is_plain(cell) else ():
             end, corners = (column + a, row + b), [(column + a, row), (column, row + b)]

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from famml_bots.gamebots.codec import Decoder, Message, ProtocolError, clean, encode
-from famml_bots.gamebots.protocol.motion import SPEED
 from famml_tools.arenas.ut.commands import obey
 from famml_tools.arenas.ut.match import Match
-from famml_tools.arenas.ut.pawn import Pawn
+from famml_tools.arenas.ut.pawn import SPEED, Pawn
 from famml_tools.arenas.ut.reports import Reports
 
 NAME_LIMIT = 64

@@ -2,9 +2,8 @@
 
 import math
 
-from famml_bots.gamebots.protocol.motion import GRAVITY, JUMP, SECOND_JUMP, SPEED, STEP
 from famml_tools.arenas.ut.floor import Cell, Floor, cell_of
-from famml_tools.arenas.ut.pawn import Pawn
+from famml_tools.arenas.ut.pawn import GRAVITY, JUMP, SECOND_JUMP, SPEED, STEP, Pawn
 
 AIR_CONTROL = 0.35 * 2048
 """How fast a pawn can change its course in the air, in units a second each second."""

@@ -1,16 +1,13 @@
 """Lifts and doors. Each sets off when a pawn comes, stays open a while, and goes back."""
 
-import math
-from collections.abc import Sequence
-
 from famml_bots.gamebots.codec import Vector
-from famml_tools.arenas.ut.floor import Cell, cell_of
+from famml_tools.arenas.ut.floor import Cell
 from famml_tools.arenas.ut.graph import Graph
 from famml_tools.arenas.ut.pawn import Pawn
 
 LIFT_SPEED = 500
 OPEN_SECONDS = 1.5
-DOOR_HEIGHT, DOOR_SECONDS, DOOR_REACH = 256, 0.5, 350
+DOOR_HEIGHT, DOOR_SECONDS = 256, 0.5
 
 
 class Mover:
@@ -29,11 +26,18 @@ class Mover:
     def place(self) -> Vector:
         return self.base[0], self.base[1], self.base[2] + self.risen
 
-    def move(self, time: float, tick: float, pawns: Sequence[Pawn]) -> None:
-        if self._began is None:
-            if not self._is_wanted(pawns):
-                return
+    @property
+    def triggers(self) -> list[Cell]:
+        return [self.cell]
+
+    def trigger(self, pawn: Pawn, time: float) -> None:
+        """Call while a pawn is in one of its `triggers`."""
+        if self._began is None and pawn.standing:
             self._began = time + self.delay
+
+    def move(self, time: float, tick: float) -> None:
+        if self._began is None:
+            return
         since = time - self._began
         left = 2 * self.seconds + OPEN_SECONDS - since
         risen = self.travel * min(max(min(since, left) / self.seconds, 0), 1)
@@ -41,9 +45,6 @@ class Mover:
         if left <= 0 and not self.speed:
             self._began = None
         self._shape()
-
-    def _is_wanted(self, pawns: Sequence[Pawn]) -> bool:
-        return any(cell_of(each.x, each.y) == self.cell and each.standing for each in pawns)
 
     def _shape(self) -> None:
         self.floor.planes[self.cell] = self.place[2], 0, 0
@@ -54,14 +55,13 @@ class Door(Mover):
 
     state, delay = "TriggerOpenTimed", 0.0
 
-    def move(self, time: float, tick: float, pawns: Sequence[Pawn]) -> None:
-        if self._began is not None and self._is_wanted(pawns):
-            self._began = max(self._began, time - self.seconds * self.risen / self.travel - tick)
-        super().move(time, tick, pawns)
+    @property
+    def triggers(self) -> list[Cell]:
+        around = [(self.cell[0] + a, self.cell[1] + b) for a in (-1, 0, 1) for b in (-1, 0, 1)]
+        return around if self.floor.marks[self.cell] == "D" else []
 
-    def _is_wanted(self, pawns: Sequence[Pawn]) -> bool:
-        unlocked = self.floor.marks[self.cell] == "D"
-        return unlocked and any(math.dist(each.place, self.base) < DOOR_REACH for each in pawns)
+    def trigger(self, pawn: Pawn, time: float) -> None:
+        self._began = time - self.seconds * self.risen / self.travel
 
     def _shape(self) -> None:
         if self.risen > self.travel / 2:

@@ -4,11 +4,10 @@ import math
 import random
 from collections.abc import Mapping
 
-from famml_bots.gamebots.protocol.motion import DOUBLE_JUMP_HEIGHT, STEP
 from famml_tools.arenas.ut.floor import CELL, Cell, cell_of, centre
 from famml_tools.arenas.ut.match import Match
 from famml_tools.arenas.ut.movement import jump
-from famml_tools.arenas.ut.pawn import Pawn
+from famml_tools.arenas.ut.pawn import DOUBLE_JUMP_HEIGHT, STEP, Pawn
 from famml_tools.arenas.ut.tables import Ballistics
 
 SWERVE = 0.3

@@ -6,6 +6,11 @@ from dataclasses import dataclass, field
 from famml_bots.gamebots.codec import Vector, encode
 from famml_tools.arenas.ut.floor import EYES, Cell, Point
 
+SPEED, GRAVITY, STEP, SAFE_FALL = 440, 950, 35, 1200
+"""`STEP` is the highest ledge that it walks up. A landing faster than `SAFE_FALL` hurts."""
+JUMP, SECOND_JUMP = 340, 415
+"""The upward speeds of the two halves of a double jump."""
+JUMP_HEIGHT, DOUBLE_JUMP_HEIGHT = 60, 150
 TURN_RATE = 60_000 / 65_536 * math.tau
 AHEAD, AROUND = 0.707, -0.3
 """The cosines of the angles within which UT2004 shows a bot things, and other players."""

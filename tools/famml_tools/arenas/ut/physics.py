@@ -2,17 +2,17 @@
 
 import math
 import random
+from collections import defaultdict
 from collections.abc import Mapping
 from itertools import count
 
 from famml_bots.gamebots.codec import Vector
-from famml_bots.gamebots.protocol.motion import SAFE_FALL
 from famml_tools.arenas.ut import armour
 from famml_tools.arenas.ut.floor import CELL, EYES, PIT, Floor, cell_of
 from famml_tools.arenas.ut.match import BATCH, FELL, Item, Limits, Match
 from famml_tools.arenas.ut.movement import TOUCH, move, touch
 from famml_tools.arenas.ut.opponent import Opponent
-from famml_tools.arenas.ut.pawn import Pawn
+from famml_tools.arenas.ut.pawn import SAFE_FALL, Pawn
 from famml_tools.arenas.ut.shots import Shot, volley
 from famml_tools.arenas.ut.tables import PICKUPS, WEAPONS, Ballistics
 
@@ -39,6 +39,10 @@ class Practice(Match):
         self.shots: list[Shot] = []
         self._opponents: list[Opponent] = []
         self._numbers = count(1)
+        self._triggers = defaultdict(list)
+        for mover in self.movers:
+            for cell in mover.triggers:
+                self._triggers[cell].append(mover)
         alts = (each.alt for each in weapons.values() if each.alt)
         self.damage_types |= {alt.name: alt.damage_type for alt in alts}
 
@@ -58,7 +62,7 @@ class Practice(Match):
         self.time += TICK
         living = [pawn for pawn in self.pawns if pawn.health > 0]
         for mover in self.movers:
-            mover.move(self.time, TICK, living)
+            mover.move(self.time, TICK)
         for pawn in living:
             self._move(pawn)
         for pawn in living:  # All fire before any is hit, so that no seat has the first shot.
@@ -112,11 +116,13 @@ class Practice(Match):
 
     def _move(self, pawn: Pawn) -> None:
         floor, landing = self.floor, move(self.floor, pawn, TICK)
+        for mover in self._triggers.get(cell := cell_of(pawn.x, pawn.y), ()):
+            mover.trigger(pawn, self.time)
         if pawn.z < PIT / 2:
             self.died(pawn, pawn, FELL)
         elif landing > SAFE_FALL:
             self._hurt(pawn, pawn, int(100 * (landing / SAFE_FALL - 1)), FELL)
-        elif item := self.items.get(cell := cell_of(pawn.x, pawn.y)):
+        elif item := self.items.get(cell):
             if item.back_at <= self.time and math.dist(pawn.place, floor.places[cell]) < TOUCH:
                 self._take(pawn, item)
         elif cell in floor.pads or cell in floor.teleporters:

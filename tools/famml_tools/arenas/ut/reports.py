@@ -1,14 +1,13 @@
 """What a bot is told: the handshake, and the batch of what it sees. Keys are in UT2004's order."""
 
 import math
-from operator import sub
+from functools import cache
 
 from famml_bots.gamebots.codec import TURN, Vector, encode
-from famml_bots.gamebots.protocol.motion import GRAVITY, JUMP
 from famml_tools.arenas.ut.floor import EYES, Cell, cell_of
 from famml_tools.arenas.ut.match import Item, Match
 from famml_tools.arenas.ut.movers import OPEN_SECONDS, Mover
-from famml_tools.arenas.ut.pawn import Pawn
+from famml_tools.arenas.ut.pawn import GRAVITY, JUMP, Pawn
 from famml_tools.arenas.ut.tables import Ballistics
 
 SCORE_BATCHES = 5
@@ -19,7 +18,9 @@ NEARBY = 300
 class Reports:
     def __init__(self, match: Match) -> None:
         self.match = match
-        self._in_line: dict[Cell, list[tuple[Item, str]]] = {}
+        # Sight of what stays in its place is worked out once, from the middle of each cell.
+        self._items_in_line, self._in_line = cache(self._items_from), cache(self._is_in_line)
+        self._items = [(item, self._item(item, True)) for item in match.items.values()]
 
     def game_info(self, paused: bool) -> str:
         """`Engine` and `Version` are ours alone: they are how a bot tells practice from UT2004."""
@@ -54,7 +55,7 @@ class Reports:
 
     def batch(self, pawn: Pawn, number: int) -> list[str]:
         """The busiest lines are written directly: their names were cleaned when they arrived."""
-        match = self.match
+        match, cell = self.match, cell_of(pawn.x, pawn.y)
         lines = [f"BEG {{Time {match.time:.2f}}}\r\n"]
         if number % SCORE_BATCHES == 0:
             lines += [encode("PLS", Id=p.id, Score=p.score, Deaths=p.deaths) for p in match.pawns]
@@ -70,26 +71,24 @@ class Reports:
         lines += [self._player(other) for other in match.pawns if match.sees(pawn, other)]
         lines += [
             line
-            for item, line in self._items_in_line(cell_of(pawn.x, pawn.y))
+            for item, line in self._items_in_line(cell)
             if item.back_at <= match.time and pawn.facing(item.x, item.y)
         ]
         lines += [
             encode("PRJ", Id=id, Velocity=velocity, Location=at, Type=kind)
             for id, kind, at, velocity in match.projectiles()
-            if self._in_view(pawn, at)
+            if pawn.facing(at[0], at[1]) and match.floor.clear(pawn.eyes, at)
         ]
-        lines += [
-            _mover(each, Visible=True)
-            for each in match.movers
-            if max(map(abs, map(sub, each.place, pawn.place))) < NEARBY
-            or self._in_view(pawn, each.place)
-        ]
+        for mover in match.movers:
+            x, y, z = at = mover.place
+            near = (
+                abs(x - pawn.x) < NEARBY and abs(y - pawn.y) < NEARBY and abs(z - pawn.z) < NEARBY
+            )
+            if near or (self._in_line(cell, at) and pawn.facing(x, y)):
+                lines.append(_mover(mover, Visible=True))
         lines.append(f"END {{Time {match.time:.2f}}}\r\n")
         lines.append(f"UPD {{Loc {place}}} {{Rot {turn}}} {{Vel {speed}}}\r\n")
         return lines
-
-    def _in_view(self, pawn: Pawn, place: Vector) -> bool:
-        return pawn.facing(place[0], place[1]) and self.match.floor.clear(pawn.eyes, place)
 
     def _point(self, cell: Cell) -> str:
         graph = self.match.graph
@@ -126,16 +125,14 @@ class Reports:
             f"{{Firing {other.firing * (1 + other.alt)}}}\r\n"
         )
 
-    def _items_in_line(self, cell: Cell) -> list[tuple[Item, str]]:
-        """Items do not move, so sight of them is worked out once, from the middle of each cell."""
-        if cell not in self._in_line:
-            x, y, z = self.match.floor.places[cell]
-            self._in_line[cell] = [
-                (item, self._item(item, True))
-                for item in self.match.items.values()
-                if self.match.floor.clear((x, y, z + EYES), (item.x, item.y, item.z))
-            ]
-        return self._in_line[cell]
+    def _items_from(self, cell: Cell) -> list[tuple[Item, str]]:
+        return [
+            (it, line) for it, line in self._items if self._is_in_line(cell, (it.x, it.y, it.z))
+        ]
+
+    def _is_in_line(self, cell: Cell, place: Vector) -> bool:
+        x, y, z = self.match.floor.places[cell]
+        return self.match.floor.clear((x, y, z + EYES), place)
 
     def _item(self, item: Item, visible: bool, point: str | None = None) -> str:
         known = {"Id": item.id, "Location": (item.x, item.y, item.z), "Amount": item.kind.amount}

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from famml_bots.gamebots.codec import Vector
-from famml_bots.gamebots.protocol.motion import GRAVITY
 from famml_tools.arenas.ut.floor import HALF_HEIGHT, RADIUS, Floor
-from famml_tools.arenas.ut.pawn import Pawn
+from famml_tools.arenas.ut.pawn import GRAVITY, Pawn
 from famml_tools.arenas.ut.tables import Ballistics
 
 

@@ -9,7 +9,7 @@ from famml_tools.games import DIFFICULTIES, deferred
 class Deathmatch(Game):
     name, title = "ut", "Deathmatch"
     engines: ClassVar = {"practice": "practice server", "doom": "Doom engine", "ut2004": "UT2004"}
-    kinds = "weapon", "circumstance", "pickup", "enemy", "procedure"
+    kinds = "weapon", "circumstance", "pickup", "enemy", "link", "procedure"
     settings: ClassVar = {
         "trials": Setting(25, "The deaths that end a duel.", low=1, high=10_000),
         "map": Setting(None),
@@ -30,5 +30,6 @@ class Deathmatch(Game):
     play = deferred("famml_tools.games.ut.match:play")
     settle = deferred("famml_tools.games.ut.match:settle")
     warm_up = deferred("famml_tools.games.ut.match:warm_up")
+    page = deferred("famml_tools.games.ut.game_page:page")
     charts = deferred("famml_tools.games.ut.weapons:charts")
     commands = deferred("famml_tools.cli.deathmatch:COMMANDS")

@@ -10,6 +10,7 @@ from typing import Any, cast
 from famml_bots import gamebots
 from famml_bots.game import BUILTIN, Match
 from famml_bots.gamebots import AdvanceBot, Client, MemBot, World
+from famml_bots.gamebots.protocol.scoreboard import Scoreboard, death
 from famml_tools.arenas.ut.tables import FLAT
 from famml_tools.duels import MINUTES_A_TRIAL, duel, engine_named, level_named, visit
 from famml_tools.errors import Failure, Mistake, brief, host_and_port, named
@@ -103,7 +104,7 @@ class _Seat:
         player = match.players[place]
         self.match, self.place, self.name = match, place, player.name
         self._lead: list[int] = []
-        self._tally, self._scores = Counter(kills=0, deaths=0), Counter[str]()
+        self._tally, self._scores = Counter(kills=0, deaths=0), Scoreboard()
         self._seconds, self._called_off, self._ended = 0.0, called_off, False
         with match.turn(place, loading=True):
             remembers = issubclass(match.bot_class(place), AdvanceBot)
@@ -153,15 +154,10 @@ class _Seat:
         return bool(leaves and (self._called_off.value or long or done >= trials))
 
     def _count(self, world: World) -> None:
-        """The lead is over the best of the other players that have killed or died."""
-        lead, scores = self._lead, self._scores
-        for event in world.events:
-            if event.type == "DIE" or (event.type == "KIL" and event.text("Id") != world.id):
-                victim, killer = event.text("Id") or world.id, event.text("Killer")
-                by_itself = killer in (victim, "None", "")
-                scores.update({victim: -1} if by_itself else {victim: 0, killer: 1})
-                best = max((scores[id] for id in scores if id != world.id), default=0)
-                lead.append(scores[world.id] - best)
-                self._tally.update(deaths=victim == world.id, kills=killer == world.id != victim)
+        lead, me = self._lead, world.id
+        for victim, killer in filter(None, (death(event, me) for event in world.events)):
+            self._scores.count(victim, killer, me)
+            lead.append(self._scores.lead)
+            self._tally.update(deaths=int(victim == me), kills=int(killer == me != victim))
         score = {**self._tally, "trials": len(lead), "lead": (lead or [0])[-1]}
         self.match.show(self.place, map=world.level.name, seconds=round(self._seconds), **score)
