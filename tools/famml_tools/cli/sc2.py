@@ -17,6 +17,11 @@ from famml_tools.games.sc2 import RACES, STYLES
 from famml_tools.matches.source import find
 from famml_tools.outputs import expect_outside_store
 
+Patch = Annotated[
+    str | None,
+    Option(help="The practice server's balance: 5.0.14 as on the ladder, or 5.0.16 as in retail."),
+]
+
 
 def play(
     bot: Annotated[
@@ -33,6 +38,7 @@ def play(
     ] = "random",
     map: Annotated[str | None, Option(help="A map's name. [default: the first found]")] = None,
     engine: Annotated[str, Option(help="sc2, practice, or auto: sc2 if it is installed.")] = "auto",
+    patch: Patch = None,
     mode: Annotated[str, Option(help="How the memories interact: pr, sp or ps.")] = "ps",
     blank: Annotated[
         bool, Option("--blank", help="Leave out the starter memory: in a new home, know nothing.")
@@ -42,7 +48,7 @@ def play(
     """Play StarCraft II against the built-in AI, or the practice server if it is not installed."""
     from loguru import logger
 
-    from famml_tools.games.sc2.hosting import find_map
+    from famml_tools.games.sc2.hosting import find_map, find_patch
     from famml_tools.games.sc2.launching import choose_engine
 
     source, mode = find(bot), named("mode", mode, ("pr", "sp", "ps"))
@@ -54,6 +60,7 @@ def play(
     }
     found = choose_engine(engine)
     settings = {"map": str(find_map(found, map)), "realtime": realtime}
+    settings |= {"patch": find_patch(found, patch)} if patch else {}
     logger.remove()  # Bots log as burnysc2 does: to stdout, where results go.
     logger.add(lambda line: print(line, end="", file=sys.stderr), level="INFO")
 
@@ -91,6 +98,7 @@ def serve(
             "practice map or a capture's folder. Repeat it for more.",
         ),
     ] = None,
+    patch: Patch = None,
     home: Home = None,
 ) -> None:
     """Answer the StarCraft II websocket protocol until interrupted."""
@@ -98,11 +106,15 @@ def serve(
 
     from famml_tools.arenas.sc2 import MAPS, installation, server
     from famml_tools.arenas.sc2.simulation.rules import Rules
+    from famml_tools.games.sc2.hosting import find_patch
 
+    balance = find_patch("practice", patch)
     if install:
         expect_outside_store(install)
         pairs = (entry.partition("=") for entry in maps or ())
-        installation.install(install, {name: source or MAPS[0] for name, _, source in pairs})
+        installation.install(
+            install, {name: source or MAPS[0] for name, _, source in pairs}, patch=balance
+        )
         server.warm_up(Rules())
         tell(f"Set SC2PATH to {install.resolve()}, and run_game plays on the practice server.")
         return
@@ -110,7 +122,7 @@ def serve(
         raise Usage("--map names a map for --install; a client of the server chooses its own")
 
     async def forever() -> None:
-        async with server.serve(host, port) as url:
+        async with server.serve(host, port, patch=balance) as url:
             tell(f"The practice server is at {url}")
             await asyncio.Event().wait()
 

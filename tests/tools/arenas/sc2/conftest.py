@@ -31,6 +31,23 @@ class Sandbox:
         self.world.look()
         return int(self.world.units[slot]["tag"])
 
+    def learn(self, *upgrades, player=1):
+        for name in upgrades:
+            self.world.research(self.world.players[player], self.rules.upgrades[name])
+
+    def life(self, tag, player=2):
+        """Health and shields together, as the owner sees them; 0 if it is gone."""
+        unit = self.find(tag, player)
+        return round(unit.health + unit.shield) if unit else 0
+
+    def place(self, tag, player=1):
+        unit = self.find(tag, player)
+        return unit.pos.x, unit.pos.y
+
+    def abilities(self, tag):
+        [card] = self.query(abilities=[{"unit_tag": tag}]).abilities
+        return {ability.ability_id for ability in card.abilities}
+
     def grant(self, minerals, vespene=0):
         """Stop the workers and set the bank, so that only orders change it."""
         self.order(3665, [u.tag for u in self.units() if u.owner == 1 and u.radius == 0.375])
@@ -59,7 +76,7 @@ class Sandbox:
     def see(self, player=1):
         out, options = (
             api.ResponseObservation(),
-            api.InterfaceOptions(score=True, show_placeholders=True),
+            api.InterfaceOptions(score=True, show_placeholders=True, show_cloaked=True),
         )
         observe(self.match, self.world.players[player], options, out)
         return out

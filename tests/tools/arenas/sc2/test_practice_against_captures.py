@@ -1,7 +1,5 @@
 """The server's numbers beside the real game's. PylonAIE_v4 was recorded on patch 5.0.14."""
 
-import json
-
 import numpy as np
 import pytest
 from s2clientprotocol import error_pb2 as results
@@ -62,17 +60,6 @@ def test_every_upgrade_is_described_as_the_real_game_describes_it(capture, data)
     real = capture("PylonAIE_v4", "data", api.ResponseData).upgrades
     assert len(data.upgrades) > 90
     assert [ours.name for ours in data.upgrades if ours != real[ours.upgrade_id]] == []
-
-
-def test_health_size_and_energy_are_the_real_ones(shared, sc2_rules):
-    tree = json.loads((shared / "sc2" / "techtree.json").read_text(encoding="utf-8"))
-    known = [unit for unit in tree["Unit"] if unit["id"] in sc2_rules.kinds and unit.get("radius")]
-    assert len(known) > 90
-    for unit in known:
-        stats = sc2_rules.stats[unit["id"]]
-        ours = stats["health_max"], stats["radius"], stats["energy_max"]
-        assert ours == (unit["max_health"], unit["radius"], unit.get("max_energy", 0)), unit["name"]
-        assert stats["shield_max"] == unit.get("max_shield", 0), unit["name"]
 
 
 def test_a_match_opens_as_a_real_one_does(capture, box):

@@ -144,7 +144,7 @@ def test_refusals_carry_the_games_codes_and_cost_nothing(box):
         (A.TERRANBUILD_BARRACKS, worker, (30.5, 12.5), results.NotSupported),  # no depot
         (A.BARRACKSTRAIN_MARINE, hall, None, results.NotSupported),
         (A.BARRACKSTRAIN_MARAUDER, barracks, None, results.NotSupported),  # no tech lab
-        (A.LIFT, barracks, None, results.NotSupported),
+        (A.LIFT, worker, None, results.NotSupported),
         (A.TERRANBUILD_FACTORY, worker, (30.5, 12.5), results.NotEnoughMinerals),
         (A.BARRACKSTRAIN_REAPER, barracks, None, results.NotEnoughVespene),
         (A.TERRANBUILD_SUPPLYDEPOT, worker, (30, 20), results.CantBuildLocationInvalid),

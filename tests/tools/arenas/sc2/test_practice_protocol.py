@@ -4,7 +4,6 @@ import random
 import shutil
 import subprocess
 import sys
-from collections import Counter
 
 import numpy as np
 import pytest
@@ -20,6 +19,7 @@ from famml_tools.arenas.sc2.opponent import Script
 from famml_tools.arenas.sc2.protocol import encoding
 from famml_tools.arenas.sc2.protocol.session import Session
 from famml_tools.arenas.sc2.simulation.match import Match
+from tests.tools.arenas.sc2.books import check_the_books
 
 MINUTE = 1344
 ODD_FLOATS = [0.0, -1.0, 1e30, float("nan"), float("inf"), 127.99, 4.0]
@@ -27,28 +27,6 @@ ODD_FLOATS = [0.0, -1.0, 1e30, float("nan"), float("inf"), 127.99, 4.0]
 
 def ask(game, **request):
     return game.respond(api.Request(**request))
-
-
-def check_the_books(world):
-    """The running totals agree with a count from scratch."""
-    units = world.units[world.units["alive"]]
-    for player in world.players.values():
-        own = units[(units["owner"] == player.id) & (units["progress"] >= 1)]
-        kinds = [world.rules.kinds[kind] for kind in own["kind"]]
-        jobs = [
-            job for slot, jobs in world.jobs.items() if world.owner(slot) is player for job in jobs
-        ]
-        eating = units["food"][units["owner"] == player.id].sum()
-        assert player.food_used == eating + sum(job.ability.food for job in jobs if job.started)
-        assert player.food_provided == sum(kind.number("provides") for kind in kinds)
-        assert player.finished == Counter(name for kind in kinds for name in kind.counts_as)
-        assert min(world.bank(player)) >= 0
-        assert world.spent[player.id].min() >= 0
-    for column in ("target", "focus", "source", "inside", "addon", "user"):
-        for unit in units[units[column] >= 0]:
-            believed = (unit[column], unit["owner"]) in world.ghosts
-            assert believed or world.units[unit[column]]["alive"], column
-    assert all(world.units[slot]["alive"] for slot in [*world.jobs, *world.waiting, *world.rallies])
 
 
 def test_requests_are_served_only_in_their_state(sc2_rules, new_game):
@@ -104,7 +82,8 @@ def test_a_seed_fixes_the_match_however_it_is_stepped_and_watched(new_game):
         for _ in range(7 * MINUTE // step):
             ask(game, step={"count": step})
             ask(game, observation={})
-        return game.match.world.units.tolist()
+        units = game.match.world.units
+        return [units[column].tolist() for column in units.dtype.names]
 
     assert final_state(2, 21) == final_state(2, 7 * MINUTE) != final_state(4, 7 * MINUTE)
 
@@ -118,49 +97,6 @@ def test_a_harder_opponent_beats_an_easier_one_within_the_rules(sc2_rules, race,
         match.run(MINUTE // 2)
         check_the_books(match.world)
     assert match.results == {1: api.Defeat, 2: api.Victory}
-
-
-@settings(max_examples=8)
-@given(st.integers(0, 10**6))
-def test_random_orders_in_a_brawl_keep_the_books_and_leak_nothing(new_sandbox, seed):
-    box, chance = new_sandbox(), random.Random(seed)
-    world, rules = box.world, box.rules
-    world.collected[1:] += 20_000
-    for owner, y in ((1, 38.5), (2, 50.5)):
-        for index, name in enumerate(["Barracks", "Factory", "Starport", "Bunker"]):
-            box.put(name, 47.5 + 6 * index, y, owner)
-        for x in (49, 55, 61):
-            box.put("SupplyDepot", x, y + 2.5, owner)
-        box.put("Hatchery", 70.5, y + 14 * (owner - 1), owner)
-        for index, name in enumerate(["Pylon", "WarpGate", "Gateway", "BanelingNest", "Lair"]):
-            box.put(name, 46.5 + 5 * index, y + 7 * (2 * owner - 3), owner)
-        for name in ("Stimpack", "BlinkTech", "Charge", "WarpGateResearch"):
-            world.research(world.players[owner], rules.upgrades[name])
-        for kind in [kind for kind in rules.kinds.values() if "mobile" in kind.traits]:
-            box.put(kind.name, chance.uniform(46, 66), chance.uniform(42, 48), owner)
-    for _ in range(120):
-        for player in (1, 2):
-            view = box.see(player).observation.raw_data
-            sight = np.frombuffer(view.map_state.visibility.data, np.uint8).reshape(128, 128)
-            for unit in (unit for unit in view.units if unit.alliance == raw.Enemy):
-                assert not (unit.orders or unit.passengers or unit.rally_targets)
-                x, y = int(unit.pos.x), int(unit.pos.y)
-                assert (
-                    unit.display_type == raw.Snapshot
-                    or sight[y - 3 : y + 4, x - 3 : x + 4].max() == 2
-                )
-            own = [unit for unit in view.units if unit.owner == player and unit.tag]
-            for unit in chance.sample(own, min(len(own), 10)):
-                ability, other = (
-                    chance.choice(rules.usable[unit.unit_type]),
-                    chance.choice(view.units),
-                )
-                near = unit.pos.x + chance.uniform(-6, 6), unit.pos.y + chance.uniform(-6, 6)
-                target = chance.choice([near, other.tag, chance.choice(own).tag])
-                target = None if "None" in ability.target else target
-                box.order(ability.id, unit.tag, target, chance.random() < 0.3, player)
-        box.run(16)
-        check_the_books(world)
 
 
 def scramble(message, chance, tags, depth=0):

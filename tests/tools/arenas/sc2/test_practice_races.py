@@ -196,18 +196,18 @@ def test_a_stalker_blinks_eight_cells_once_that_is_researched(protoss):
     assert protoss.order(A.EFFECT_BLINK, stalker, (48, 45)) == results.NotSupported
 
 
-def test_an_observer_is_hidden_until_a_detector_is_near(box):
+def test_an_observer_is_a_blur_until_a_detector_is_near(box):
     observer = box.put("Observer", 24, 18, owner=2)
-    assert box.find(observer) is None
+    assert box.find(observer).health == 0
     box.put("MissileTurret", 30, 18)
-    assert box.find(observer) is not None
+    assert box.find(observer).health == 40
 
 
 def test_a_viking_can_shoot_a_colossus(box):
     box.put("VikingFighter", 50, 45)
     colossus = box.put("Colossus", 55, 45, owner=2)
     box.run(10)
-    assert box.find(colossus).shield == 150 - 2 * 14
+    assert box.find(colossus).shield == 100 - 2 * 14
 
 
 def test_upgrades_improve_units_old_and_new_and_only_the_researchers(box):

@@ -6,6 +6,6 @@ Enter `serve()`, connect to the URL it yields, then create and join a game as on
 
 from .maps.terrain import MAPS
 from .server import serve
-from .simulation.rules import RACES
+from .simulation.rules import PATCHES, RACES
 
-__all__ = ["MAPS", "RACES", "serve"]
+__all__ = ["MAPS", "PATCHES", "RACES", "serve"]

@@ -7,11 +7,13 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from .installation import installed_patch
 from .server import LOOPBACK, serve
 
 
 async def _run(options: argparse.Namespace) -> None:
-    async with serve(options.listen, options.port, installed=options.dataDir):
+    patch = installed_patch(options.dataDir)
+    async with serve(options.listen, options.port, installed=options.dataDir, patch=patch):
         await asyncio.Event().wait()
 
 
@@ -24,8 +26,8 @@ def main() -> None:
     try:
         with suppress(KeyboardInterrupt):
             asyncio.run(_run(parser.parse_known_args()[0]))
-    except (OSError, OverflowError) as error:
-        logging.error("The practice server could not listen: %s", error)
+    except (OSError, OverflowError, ValueError) as error:
+        logging.error("The practice server could not start: %s", error)
         sys.exit(1)
 
 

@@ -12,13 +12,20 @@ from famml_tools.errors import Failure, Usage
 from .maps.lookup import STAND_IN, MapError, find_map, stands_for
 from .maps.terrain import BUILT_IN
 from .protocol.session import BASE_BUILD
+from .tables import LADDER_PATCH
 
 MARKER = "famml-practice.txt"
+PATCH_FILE = "patch.txt"
 EXECUTABLES = {"Linux": "SC2_x64", "Darwin": "SC2.app/Contents/MacOS/SC2", "Windows": "SC2_x64.exe"}
 MODULE = "famml_tools.arenas.sc2.executable"
 
 
-def install(folder: Path, maps: Mapping[str, str], system: str = platform.system()) -> Path:
+def install(
+    folder: Path,
+    maps: Mapping[str, str],
+    system: str = platform.system(),
+    patch: str = LADDER_PATCH,
+) -> Path:
     """Make or renew the folder, and give its executable.
 
     `maps` adds names, each standing for a built-in map or a capture's folder.
@@ -41,6 +48,7 @@ def install(folder: Path, maps: Mapping[str, str], system: str = platform.system
         part.mkdir(parents=True, exist_ok=True)
     note = "famml's practice server, not StarCraft II. Point SC2PATH here.\n"
     (folder / MARKER).write_text(note, encoding="utf-8")
+    (folder / PATCH_FILE).write_text(f"{patch}\n", encoding="utf-8")
     for file, source in files.items():
         file.write_bytes(STAND_IN + source.encode())
     if system == "Windows":
@@ -50,6 +58,12 @@ def install(folder: Path, maps: Mapping[str, str], system: str = platform.system
         executable.write_text(script, encoding="utf-8", newline="\n")
         executable.chmod(0o755)
     return executable
+
+
+def installed_patch(folder: Path | None) -> str:
+    if folder is None or not (folder / PATCH_FILE).is_file():
+        return LADDER_PATCH
+    return (folder / PATCH_FILE).read_text(encoding="utf-8-sig").strip()
 
 
 def _map_file(folder: Path, name: str) -> Path:

@@ -17,6 +17,7 @@ from .protocol.observation import observe
 from .protocol.session import Listener, Session
 from .simulation.match import Match
 from .simulation.rules import RACES, Rules
+from .tables import LADDER_PATCH
 
 LOOPBACK = "127.0.0.1"
 HOST_PATIENCE_SECONDS = 120
@@ -31,14 +32,15 @@ async def serve(
     prices: Mapping[str, tuple[int, int]] | None = None,
     installed: Path | None = None,
     on_unmodelled: Listener | None = None,
+    patch: str = LADDER_PATCH,
 ) -> AsyncIterator[str]:
     """Listen on the running event loop and yield the URL. Each connection has its own game.
 
-    `prices` changes what orders cost, by unit name, as a balance patch would. `installed` is a
-    folder that `install` made. `on_unmodelled` is called with the player's id and the name of each
-    order that the server does not model; without it, they are logged.
+    `patch` is one of `PATCHES`, and `prices` changes what its orders cost, by unit name.
+    `installed` is a folder that `install` made. `on_unmodelled` is called with the player's id
+    and the name of each order that the server does not model; without it, they are logged.
     """
-    server = _Server(Rules(prices), installed, on_unmodelled)
+    server = _Server(Rules(prices, patch), installed, on_unmodelled)
     await server.runner.setup()
     try:
         await web.TCPSite(server.runner, host, port).start()

@@ -17,6 +17,7 @@ from .kernels.records import LOOPS_PER_SECOND
 from .maps.terrain import MAPS
 from .protocol.dispatcher import Dispatcher
 from .simulation.rules import Rules
+from .tables import LADDER_PATCH
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,13 @@ async def play_match(
     seed: int | None = None,
     limit: int = 3600,
     prices: Mapping[str, tuple[int, int]] | None = None,
+    patch: str = LADDER_PATCH,
 ) -> Outcome:
     """Play to the end, or to a tie after `limit` game seconds.
 
     A map or a player that the server refuses raises burnysc2's `ProtocolError`.
     """
-    dispatcher = Dispatcher(Rules(prices))
+    dispatcher = Dispatcher(Rules(prices, patch))
     lines = [_Line(dispatcher), _Line(dispatcher)]
     where = SimpleNamespace(name=map_name, relative_path=map_name)
     await Controller(lines[0], None).create_game(where, [first, second], False, seed)

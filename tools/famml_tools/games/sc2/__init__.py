@@ -20,6 +20,7 @@ class StarCraft(Game):
     kinds = "resource", "decision", "time", "counter", "tech", "opening", "discovered", "procedure"
     settings: ClassVar = {
         "map": Setting(None),
+        "patch": Setting(None, "The practice server's balance. By default the ladder's."),
         "game_minutes": Setting(
             60.0, "Until a tie, as on the AI Arena ladder.", low=0.01, high=600
         ),

@@ -15,7 +15,7 @@ from sc2.player import AbstractPlayer, Computer
 from sc2.protocol import ProtocolError
 
 from famml_bots.game import Match
-from famml_tools.errors import Failure, named
+from famml_tools.errors import Failure, Mistake, named
 from famml_tools.games.sc2.launching import DOWNLOADS, launched
 
 
@@ -44,6 +44,15 @@ def find_map(engine: str, name: str | None) -> Path:
     return maps[named(what, re.sub(r"(?i)\.sc2map$", "", name), maps)]
 
 
+def find_patch(engine: str, name: str | None) -> str:
+    """Without a name, the ladder's. Only the practice server can be asked for another."""
+    from famml_tools.arenas.sc2 import PATCHES
+
+    if name and engine != "practice":
+        raise Mistake("patch", "only the practice server has patches to choose from")
+    return named("patch", name or PATCHES[0], PATCHES, key="patch")
+
+
 @asynccontextmanager
 async def created(
     match: Match, players: Sequence[AbstractPlayer]
@@ -59,7 +68,8 @@ async def created(
         if match.engine == "practice":
             from famml_tools.arenas.sc2 import serve
 
-            url = await enter(serve(on_unmodelled=partial(_count, match)))
+            patch = find_patch(match.engine, match.settings.get("patch"))
+            url = await enter(serve(on_unmodelled=partial(_count, match), patch=patch))
             sockets = [await enter(session.ws_connect(url, max_msg_size=0)) for _ in bots]
         else:
             sockets = [await enter(launched(session)) for _ in bots]

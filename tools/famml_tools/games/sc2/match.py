@@ -40,6 +40,7 @@ def settle(match: Match) -> dict[str, Any]:
         usual = hosting.find_map(engine, files[0] if files else None).stem
     except Failure as error:
         raise Mistake("engine", str(error)) from error
+    hosting.find_patch(engine, match.settings.get("patch"))
     known = [*hosting.known_maps(engine)] or files
     maps = [
         name if name in files else named("map", name.removesuffix(".SC2Map"), known, key="maps")

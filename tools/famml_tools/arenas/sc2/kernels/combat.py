@@ -1,4 +1,4 @@
-"""Choosing targets and shooting."""
+"""Choosing targets, winding up and firing."""
 
 import math
 
@@ -6,33 +6,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import kernel
-from .records import (
-    NEUTRAL,
-    NOBODY,
-    STIM_RATE,
-    Record,
-    Records,
-    Signal,
-    Verb,
-    close_in,
-    distance,
-    gap,
-)
+from .records import NEUTRAL, NOBODY, Record, Records, Signal, Verb, close_in, distance, gap
 
 SCAN_LOOPS = 4
 SCAN_RANGE = 5.5
 CHASE_RANGE = 14.0
 FARTHEST = CHASE_RANGE + 5
 BUNKER_RANGE = 1.0
-LEAST_DAMAGE = 0.5
-SHIELD_DELAY = 160
-BOUNCE_RANGE, BOUNCE_SHARE = 3.0, 1 / 3
+MELEE_RANGE = 0.1
+SLACK = 1.0  # A blow that has begun still lands on a target that has moved this much out of range.
 DASH_RANGE, DASH_LOOPS, DASH_RECHARGE = 4.0, 56, 160
+EXPOSED_LOOPS = 32
 
 
 @kernel
-def fight(units: Records, weapons: Records, loop: int) -> None:
-    """`weapons[owner, kind]` holds a type's weapon against the ground, then against the air."""
+def fight(units: Records, weapons: Records, shots: Records, fired: int, loop: int) -> int:
+    """Add to the `fired` shots that are under way, and give their new number.
+
+    `weapons[owner, kind]` holds a type's weapon against the ground, then against the air.
+    """
     foes, counts = np.empty((3, len(units)), np.int64), np.zeros(3, np.int64)
     for j in range(len(units)):
         enemy = 3 - units[j]["owner"]
@@ -43,48 +35,92 @@ def fight(units: Records, weapons: Records, loop: int) -> None:
         unit = units[i]
         if not (unit["alive"] and unit["armed"]) or unit["progress"] < 1 or unit["unpowered"]:
             continue
-        unit["cooldown"] = max(unit["cooldown"] - 1, -1.0)
+        unit["cooldown"] = max(unit["cooldown"] - unit["haste"], -1.0)
         sheltered = unit["inside"] != NOBODY
-        if unit["verb"] > Verb.PATROL or (sheltered and not units[unit["inside"]]["bunker"]):
+        passing = unit["strafes"] and unit["verb"] == Verb.MOVE
+        busy = unit["verb"] > Verb.PATROL and not passing
+        if busy or (sheltered and not units[unit["inside"]]["bunker"]):
+            continue
+        if unit["disarmed"] or unit["stunned"]:
+            unit["focus"] = NOBODY
             continue
         body = units[unit["inside"]] if sheltered else unit
-        extra = BUNKER_RANGE if sheltered else 0.0
-        rooted = sheltered or unit["speed"] == 0 or unit["verb"] == Verb.HOLD
+        rooted = sheltered or passing or unit["speed"] == 0 or unit["verb"] == Verb.HOLD
+        due = unit["fresh"] or ((loop + i) % SCAN_LOOPS == 0 and unit["aimed"] == 0)
+        unit["fresh"] = False
         if unit["verb"] == Verb.ATTACK and unit["target"] != NOBODY:
             unit["focus"] = unit["target"]
-        elif (loop + i) % SCAN_LOOPS == 0 and (not unit["worker"] or unit["verb"] >= Verb.ATTACK):
-            in_sight = foes[unit["owner"], : counts[unit["owner"]]]
-            unit["focus"] = _choose(units, in_sight, weapons, unit, body, extra, rooted)
-        if unit["focus"] == NOBODY:
-            continue
-        foe = units[unit["focus"]]
-        weapon = weapon_against(weapons, unit, foe)
-        if not is_targetable(foe, unit["owner"]) or weapon["damage"] == 0:
+        elif unit["holds_fire"] or unit["stored"]:
             unit["focus"] = NOBODY
-        elif weapon["min_range"] <= max(gap(body, foe), 0.0) <= weapon["range"] + extra:
-            if unit["cooldown"] <= 0:
-                _shoot(units, i, weapon)
-        elif rooted:
-            unit["focus"] = unit["target"] = NOBODY
-            if unit["verb"] == Verb.ATTACK:
-                unit["signal"] = Signal.DONE
-        else:
-            close_in(unit, foe, weapon["range"])
-            if unit["charges"] and unit["recharge"] == 0 and gap(unit, foe) < DASH_RANGE:
-                unit["dashing"], unit["recharge"] = DASH_LOOPS, DASH_RECHARGE
+        elif due and (not unit["worker"] or unit["verb"] >= Verb.ATTACK):
+            in_sight = foes[unit["owner"], : counts[unit["owner"]]]
+            unit["focus"] = _choose(units, in_sight, weapons, unit, body, rooted)
+        if unit["focus"] == NOBODY:
+            unit["aimed"] = 0
+        elif _engage(units, weapons, unit, body, rooted) and fired < shots.shape[1] - 1:
+            fired += _fire(units, weapons, i, shots[0, fired], loop)
+    return fired
+
+
+@kernel
+def _engage(units: Records, weapons: Records, unit: Record, body: Record, rooted: bool) -> bool:
+    """Get within range of the foe and wind up. True when the shot is ready."""
+    foe = units[unit["focus"]]
+    weapon = weapon_against(weapons, unit, foe)
+    aimed, unit["aimed"] = unit["aimed"], 0
+    reach = _range(unit, weapon)
+    if not is_targetable(foe, unit["owner"]) or weapon["damage"] == 0:
+        unit["focus"] = NOBODY
+    elif _can_hit(body, foe, weapon, reach + SLACK * (aimed > 0)):
+        windup = weapon["windup"] / unit["haste"]
+        if unit["cooldown"] > weapon["windup"]:
+            return False
+        unit["aimed"] = aimed + 1
+        return bool(aimed + 1 > windup and unit["cooldown"] <= 0)
+    elif rooted:
+        unit["focus"] = NOBODY
+        if unit["verb"] == Verb.ATTACK:
+            unit["target"], unit["signal"] = NOBODY, Signal.DONE
+    else:
+        close_in(unit, foe, reach)
+        ready = unit["charges"] and unit["autocast"] and unit["recharge"][0] == 0
+        if ready and gap(unit, foe) < DASH_RANGE:
+            unit["dashing"], unit["recharge"][0] = DASH_LOOPS, DASH_RECHARGE
+    return False
+
+
+@kernel
+def _range(unit: Record, weapon: Record) -> float:
+    reach: float = min(weapon["range"], MELEE_RANGE) if unit["blinded"] else weapon["range"]
+    return reach + (BUNKER_RANGE if unit["inside"] != NOBODY else 0.0)
+
+
+@kernel
+def _can_hit(body: Record, foe: Record, weapon: Record, reach: float) -> bool:
+    if body["zone"]:
+        return bool(distance(foe, body["zone_x"], body["zone_y"]) <= body["zone"])
+    return bool(weapon["min_range"] <= max(gap(body, foe), 0.0) <= reach)
+
+
+@kernel
+def plane_of(weapons: Records, unit: Record, foe: Record) -> int:
+    """0 for the ground and 1 for the air. A Colossus is in both, and meets the heavier weapon."""
+    if not foe["tall"]:
+        return int(foe["flying"])
+    low, high = weapons[unit["owner"], unit["kind"], 0], weapons[unit["owner"], unit["kind"], 1]
+    bonus = high["bonus"] if foe["attributes"] & high["bonus_against"] else 0.0
+    return int((high["damage"] + bonus) * high["attacks"] > low["damage"] * low["attacks"])
 
 
 @kernel
 def weapon_against(weapons: Records, unit: Record, foe: Record) -> Record:
-    """A Colossus is tall enough for weapons that hit only the air."""
-    owner, kind = unit["owner"], unit["kind"]
-    aloft = foe["flying"] or (foe["tall"] and weapons[owner, kind, 0]["damage"] == 0)
-    return weapons[owner, kind, 1 if aloft else 0]
+    return weapons[unit["owner"], unit["kind"], plane_of(weapons, unit, foe)]
 
 
 @kernel
 def is_targetable(unit: Record, player: int) -> bool:
-    return bool(unit["alive"] and unit["seen"] & player and unit["inside"] == NOBODY)
+    present = unit["alive"] and unit["inside"] == NOBODY and not unit["invulnerable"]
+    return bool(present and unit["seen"] & player)
 
 
 @kernel
@@ -94,7 +130,6 @@ def _choose(
     weapons: Records,
     unit: Record,
     body: Record,
-    extra: float,
     rooted: bool,
 ) -> int:
     """Threats before the harmless, those in range before the rest, then the present foe."""
@@ -102,15 +137,17 @@ def _choose(
     for j in foes:
         foe = units[j]
         far = abs(foe["x"] - body["x"]) > FARTHEST or abs(foe["y"] - body["y"]) > FARTHEST
-        if far or foe["health"] <= 0 or foe["larva"]:
+        if far or foe["health"] <= 0 or foe["larva"] or foe["disguised"]:
             continue
         weapon = weapon_against(weapons, unit, foe)
-        space, reach = max(gap(body, foe), 0.0), weapon["range"] + extra
+        space, reach = max(gap(body, foe), 0.0), _range(unit, weapon)
         present = j == unit["focus"]
         notice = reach if rooted else CHASE_RANGE if present else max(reach + 0.5, SCAN_RANGE)
-        if weapon["damage"] == 0 or not weapon["min_range"] <= space <= notice:
+        if weapon["damage"] == 0 or not _can_hit(body, foe, weapon, notice):
             continue
         harmless = (foe["structure"] or foe["food"] == 0) and not (foe["armed"] or foe["bunker"])
+        if weapon["suicide"] and harmless and foe["structure"] and not unit["razes"]:
+            continue
         # A unit that cannot get at a threat, for a wall perhaps, hits what it can reach.
         blocked = unit["walked"] > 64 or (present and harmless)
         rank = 100 * harmless + (200 if blocked else 50) * (space > reach) + space - 3 * present
@@ -120,57 +157,35 @@ def _choose(
 
 
 @kernel
-def _shoot(units: Records, shooter: int, weapon: Record) -> None:
+def _fire(units: Records, weapons: Records, shooter: int, shot: Record, loop: int) -> int:
+    """How many shots leave: a Carrier sends Interceptors instead, and a Baneling itself."""
     unit = units[shooter]
     foe = units[unit["focus"]]
-    period = weapon["period"] / (STIM_RATE if unit["stimmed"] else 1.0)
-    unit["cooldown"] = period + (unit["cooldown"] if unit["cooldown"] > -1 else 0.0)
+    plane = plane_of(weapons, unit, foe)
+    weapon = weapons[unit["owner"], unit["kind"], plane]
+    unit["cooldown"] = weapon["period"] + (unit["cooldown"] if unit["cooldown"] > -1 else 0.0)
+    unit["aimed"], unit["exposed"] = 0, EXPOSED_LOOPS
     unit["facing"] = math.atan2(unit["y"] - foe["y"], unit["x"] - foe["x"]) + math.pi
-    _wound(foe, weapon, unit["attack_level"], 1.0)
-    foe["hurt_by"] = unit["owner"]
-    idle = foe["verb"] == Verb.STOP and foe["focus"] == NOBODY
+    idle = foe["verb"] == Verb.STOP and foe["focus"] == NOBODY and not foe["holds_fire"]
     provoked = foe["owner"] != unit["owner"] and is_targetable(unit, foe["owner"])
     if idle and provoked and foe["armed"] and not foe["worker"]:
         foe["focus"] = shooter
     if weapon["suicide"]:
         unit["lifetime"] = 1
-    if weapon["splash"] == 0 and weapon["bounces"] == 0:
-        return
-    centre, bounces, share = unit if weapon["suicide"] else foe, weapon["bounces"], 1.0
-    for j in range(len(units)):
-        other = units[j]
-        spared = other["owner"] == unit["owner"] and not weapon["friendly_fire"]
-        if spared or j == shooter or j == unit["focus"] or other["owner"] == NEUTRAL:
-            continue
-        if not other["alive"] or other["inside"] != NOBODY:
-            continue
-        away = distance(other, centre["x"], centre["y"]) - other["radius"]
-        if bounces and away <= BOUNCE_RANGE:
-            bounces, share = bounces - 1, share * BOUNCE_SHARE
-        elif weapon["splash"] and away <= weapon["splash"] and other["flying"] == foe["flying"]:
-            off = 0.0 if weapon["suicide"] else away / weapon["splash"]
-            share = 1.0 if off <= 0.375 else 0.5 if off <= 0.625 else 0.25
-        else:
-            continue
-        _wound(other, weapon, unit["attack_level"], share)
-        other["hurt_by"] = unit["owner"]
+    if weapon["suicide"] or weapon["launches"] or unit["illusory"]:
+        return 0
+    aim(units, shooter, unit["focus"], plane, shot)
+    away = distance(unit, foe["x"], foe["y"])
+    shot["due"] = loop + (int(away / weapon["flight"]) if weapon["flight"] else 0)
+    return 1
 
 
 @kernel
-def _wound(unit: Record, weapon: Record, level: int, share: float) -> None:
-    """Shields take a hit first, and armour counts only against what gets through."""
-    damage = weapon["damage"] + level * weapon["step"]
-    if unit["structure"] and weapon["against_structures"]:
-        damage = weapon["against_structures"] + unit["armor"]
-    elif unit["attributes"] & weapon["bonus_against"]:
-        damage += weapon["bonus"] + level * weapon["bonus_step"]
-    unit["shaken"] = SHIELD_DELAY
-    for _ in range(int(weapon["attacks"])):
-        hit = damage * share
-        if unit["shield"] > 0:
-            hit = max(hit - unit["shield_level"], LEAST_DAMAGE)
-            absorbed = min(hit, unit["shield"])
-            unit["shield"] -= absorbed
-            unit["health"] -= max(hit - absorbed - unit["armor"], 0.0)
-        else:
-            unit["health"] -= max(hit - unit["armor"], LEAST_DAMAGE)
+def aim(units: Records, shooter: int, target: int, plane: int, shot: Record) -> None:
+    unit, foe = units[shooter], units[target]
+    shot["shooter"], shot["owner"], shot["kind"] = shooter, unit["owner"], unit["kind"]
+    shot["plane"], shot["level"] = plane, unit["attack_level"]
+    shot["extra_bonus"] = unit["extra_bonus"]
+    shot["target"], shot["tag"], shot["dodges"] = target, foe["tag"], foe["dodges"]
+    shot["from_x"], shot["from_y"], shot["x"], shot["y"] = unit["x"], unit["y"], foe["x"], foe["y"]
+    shot["aloft"] = foe["flying"]

@@ -1,18 +1,14 @@
-"""Walking, flying and making room for one another."""
+"""Walking and flying."""
 
 import math
 
-import numpy as np
-
 from . import kernel
 from .pathing import Field, can_step, flood, is_clear, nearest_open, next_corner
-from .records import NOBODY, STIM_RATE, Grid, Record, Records, Signal, Verb, distance, head_for
+from .records import NOBODY, Gait, Grid, Record, Records, Signal, Verb, distance, head_for
 
 REPLAN_LOOPS = 24
 PATIENCE_LOOPS = 48
-HARDEST_SHOVE = 0.12
 DASH_RATE = 2.2
-PATCH = 2  # the width of the widest unit
 
 
 @kernel
@@ -28,7 +24,8 @@ def travel(units: Records) -> None:
                 unit["to_x"], unit["to_y"] = target["x"], target["y"]
             elif not target["structure"]:
                 unit["target"] = NOBODY
-        if unit["focus"] != NOBODY or not head_for(unit, unit["to_x"], unit["to_y"], unit["near"]):
+        held = unit["stunned"] or (unit["focus"] != NOBODY and unit["verb"] != Verb.MOVE)
+        if held or not head_for(unit, unit["to_x"], unit["to_y"], unit["near"]):
             continue
         if unit["target"] == NOBODY or unit["verb"] > Verb.MOVE:
             unit["signal"] = Signal.ARRIVED
@@ -36,20 +33,23 @@ def travel(units: Records) -> None:
 
 @kernel
 def walk(
-    units: Records, ground: Grid, creep: Grid, goals: Field, fields: Field, queues: Field
+    units: Records, grounds: Grid, creep: Grid, goals: Field, fields: Field, queues: Field
 ) -> None:
     """Move each unit that has a goal. `fields` keeps recent floods, and `goals` their cells."""
     for i in range(len(units)):
         unit = units[i]
-        if not unit["alive"] or unit["structure"]:
+        if not unit["alive"] or unit["width"]:
             continue
         moving, unit["moving"] = unit["moving"], False
         if unit["inside"] != NOBODY:
             carrier = units[unit["inside"]]
-            if carrier["capacity"]:
+            if not carrier["refinery"]:
                 unit["x"], unit["y"] = carrier["x"], carrier["y"]
             continue
-        if not unit["flying"] and ground[int(unit["y"]), int(unit["x"])]:
+        # A Reaper crosses a cliff, and does not stay on it.
+        resting = unit["gait"] == Gait.CLIMBING and not moving
+        ground = grounds[0 if resting else unit["gait"]]
+        if not (unit["flying"] or unit["barring"]) and ground[int(unit["y"]), int(unit["x"])]:
             unit["x"], unit["y"] = nearest_open(ground, unit["x"], unit["y"])
         if not moving or unit["speed"] == 0:
             unit["walked"] = unit["replan"] = 0
@@ -71,7 +71,7 @@ def walk(
                 # The way is clear only as far as its reach, and a whole step may overshoot that.
                 share = min(share, 1 - (unit["reach"] - 1e-3) / length)
             unit["facing"] = math.atan2(-dy, -dx) + math.pi
-            _slide(unit, ground, dx * share, dy * share)
+            slide(unit, ground, dx * share, dy * share)
         _notice_standstill(unit)
 
 
@@ -80,7 +80,7 @@ def _pace(unit: Record, creep: Grid) -> float:
     pace: float = unit["speed"]
     if unit["creep_speed"] and creep[int(unit["y"]), int(unit["x"])]:
         pace *= unit["creep_speed"]
-    return pace * (STIM_RATE if unit["stimmed"] else DASH_RATE if unit["dashing"] else 1.0)
+    return pace * (DASH_RATE if unit["dashing"] else 1.0)
 
 
 @kernel
@@ -89,7 +89,7 @@ def _steer(unit: Record, ground: Grid, goals: Field, fields: Field, queues: Fiel
     unit["way_x"], unit["way_y"], unit["replan"] = goal_x, goal_y, REPLAN_LOOPS
     if is_clear(ground, x, y, goal_x, goal_y, unit["reach"]):
         return
-    goal = int(goal_y) * ground.shape[1] + int(goal_x)
+    goal = unit["gait"] * ground.size + int(goal_y) * ground.shape[1] + int(goal_x)
     kept = goal % len(goals)
     if goals[kept] != goal:
         goals[kept] = goal
@@ -100,7 +100,7 @@ def _steer(unit: Record, ground: Grid, goals: Field, fields: Field, queues: Fiel
 
 
 @kernel
-def _slide(unit: Record, ground: Grid, dx: float, dy: float) -> None:
+def slide(unit: Record, ground: Grid, dx: float, dy: float) -> None:
     """Take a step, or the part of it that runs along an obstacle."""
     x, y = unit["x"], unit["y"]
     if unit["flying"]:
@@ -122,45 +122,3 @@ def _notice_standstill(unit: Record) -> None:
             unit["signal"] = Signal.STUCK
         unit["mark_x"], unit["mark_y"] = unit["x"], unit["y"]
     unit["walked"] += 1
-
-
-@kernel
-def jostle(units: Records, ground: Grid) -> None:
-    """Push overlapping units apart. Harvesters pass through everyone, as in the game."""
-    # Each patch of the map chains its units, so that only neighbours are compared.
-    latest = np.full((ground.shape[0] // PATCH + 3, ground.shape[1] // PATCH + 3), NOBODY, np.int16)
-    earlier = np.empty(len(units), np.int16)
-    for i in range(len(units)):
-        unit = units[i]
-        ghostly = unit["larva"] or unit["verb"] == Verb.GATHER or unit["verb"] == Verb.RETURN
-        if not unit["alive"] or ghostly or unit["structure"] or unit["inside"] != NOBODY:
-            continue
-        row, column = int(unit["y"]) // PATCH + 1, int(unit["x"]) // PATCH + 1
-        for near in range(9):
-            j = latest[row + near // 3 - 1, column + near % 3 - 1]
-            while j != NOBODY:
-                other, j = units[j], earlier[j]
-                dx, dy = unit["x"] - other["x"], unit["y"] - other["y"]
-                clearance = unit["radius"] + other["radius"]
-                if dx * dx + dy * dy >= clearance * clearance or unit["flying"] != other["flying"]:
-                    continue
-                apart = math.sqrt(dx * dx + dy * dy)
-                shove = min((clearance - apart) / 2, HARDEST_SHOVE)
-                dx, dy = (dx / apart, dy / apart) if apart > 0 else (math.cos(i), math.sin(i))
-                _give_way(unit, other, ground, dx * shove, dy * shove)
-                _give_way(other, unit, ground, -dx * shove, -dy * shove)
-        earlier[i], latest[row, column] = latest[row, column], i
-
-
-@kernel
-def _give_way(unit: Record, other: Record, ground: Grid, dx: float, dy: float) -> None:
-    if unit["speed"] == 0 or unit["verb"] == Verb.HOLD or unit["verb"] >= Verb.CONSTRUCT:
-        return
-    _slide(unit, ground, dx, dy)
-    # A crowd cannot all stand on one point: to touch someone who got there is to arrive.
-    going = unit["verb"] == Verb.MOVE or unit["verb"] == Verb.ATTACK
-    free = unit["target"] == NOBODY and unit["focus"] == NOBODY
-    same = unit["to_x"] == other["to_x"] and unit["to_y"] == other["to_y"]
-    close = distance(unit, unit["to_x"], unit["to_y"]) < 6
-    if going and free and same and close and other["verb"] == Verb.STOP:
-        unit["signal"] = Signal.ARRIVED

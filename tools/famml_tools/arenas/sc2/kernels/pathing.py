@@ -6,27 +6,78 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import kernel
-from .records import Grid, Records
+from .records import Grid, Record, Records, distance
 
 OPEN, BUILT_ON, CLIFF = 0, 1, 2
 UNREACHED = 1 << 30
 LOOKAHEAD = 14
+LEVEL, CLIFF_WIDTH = 16, 4
 
 Field = NDArray[np.int32]
 
 
 @kernel
 def stamp(ground: Grid, units: Records, for_walking: bool) -> None:
-    """Mark the cells under structures. A lowered depot and a hall's corners can be walked on."""
+    """Mark the cells under structures and rocks, and for walking those under force fields."""
     for i in range(len(units)):
         unit = units[i]
-        if not (unit["alive"] and unit["structure"]) or (for_walking and unit["walkable"]):
+        if not unit["alive"] or (for_walking and unit["walkable"]):
             continue
-        left, bottom = int(unit["x"] - unit["width"] / 2), int(unit["y"] - unit["depth"] / 2)
-        for row in range(unit["depth"]):
-            for column in range(unit["width"]):
-                if not (for_walking and unit["hall"] and row % 4 == 0 and column % 4 == 0):
-                    ground[bottom + row, left + column] = BUILT_ON
+        if unit["width"]:
+            cover(ground, unit, unit["x"], unit["y"], for_walking, BUILT_ON)
+        elif unit["barring"] and for_walking:
+            for row in range(int(unit["y"]) - 2, int(unit["y"]) + 3):
+                for column in range(int(unit["x"]) - 2, int(unit["x"]) + 3):
+                    if distance(unit, column + 0.5, row + 0.5) < unit["radius"]:
+                        ground[row, column] = max(ground[row, column], BUILT_ON)
+
+
+@kernel
+def cover(ground: Grid, stats: Record, x: float, y: float, for_walking: bool, mark: int) -> None:
+    """Mark a footprint. A `slant` makes it a diagonal band, and `rounded` corners are walkable."""
+    width, depth, slant = stats["width"], stats["depth"], stats["slant"]
+    left, bottom = int(x - width / 2), int(y - depth / 2)
+    for row in range(max(bottom, 0), min(bottom + depth, ground.shape[0])):
+        for column in range(max(left, 0), min(left + width, ground.shape[1])):
+            dx, dy = column + 0.5 - x, row + 0.5 - y
+            corner = abs(dx) > width / 2 - 1 and abs(dy) > depth / 2 - 1
+            outside = slant and (abs(dx - slant * dy) > 3 or abs(dx + slant * dy) > 9)
+            if not (outside or (for_walking and corner and stats["rounded"])):
+                ground[row, column] = max(ground[row, column], mark)
+
+
+@kernel
+def widen(ground: Grid, wide: Grid) -> None:
+    """Keep open only the cells that are part of an open square of two by two."""
+    rows, columns = ground.shape
+    for row in range(rows):
+        for column in range(columns):
+            wide[row, column] = max(ground[row, column], BUILT_ON)
+    for row in range(rows - 1):
+        for column in range(columns - 1):
+            low = ground[row, column] | ground[row, column + 1]
+            if not (low | ground[row + 1, column] | ground[row + 1, column + 1]):
+                wide[row, column] = wide[row, column + 1] = OPEN
+                wide[row + 1, column] = wide[row + 1, column + 1] = OPEN
+
+
+@kernel
+def open_cliffs(ground: Grid, heights: Grid) -> Grid:
+    """The ground with a way across each cliff that parts two neighbouring levels."""
+    climbable = ground.copy()
+    rows, columns = ground.shape
+    for row in range(CLIFF_WIDTH + 1, rows - CLIFF_WIDTH - 1):
+        for column in range(CLIFF_WIDTH + 1, columns - CLIFF_WIDTH - 1):
+            for dy, dx in ((0, 1), (1, 0), (1, 1), (1, -1)):
+                for step in range(2, CLIFF_WIDTH + 2 if ground[row, column] == OPEN else 0):
+                    if ground[row + dy * (step - 1), column + dx * (step - 1)] == OPEN:
+                        break
+                    far_row, far_column = row + dy * step, column + dx * step
+                    rise = abs(int(heights[far_row, far_column]) - int(heights[row, column]))
+                    if ground[far_row, far_column] == OPEN and LEVEL / 2 < rise < 1.5 * LEVEL:
+                        for between in range(1, step):
+                            climbable[row + dy * between, column + dx * between] = OPEN
+    return climbable
 
 
 @kernel

@@ -5,7 +5,6 @@ from .fog import HALF_A_CLIFF
 from .pathing import OPEN
 from .records import Grid, Records, distance
 
-POWER_RADIUS = 6.5
 FIRST_CREEP, CREEP_PER_LOOP = 3.5, 0.0125
 
 
@@ -16,7 +15,8 @@ def is_powered(units: Records, heights: Grid, player: int, x: float, y: float) -
         unit = units[i]
         if unit["pylon"] and unit["alive"] and unit["owner"] == player and unit["progress"] >= 1:
             highest = int(heights[int(unit["y"]), int(unit["x"])]) + HALF_A_CLIFF
-            if distance(unit, x, y) <= POWER_RADIUS and heights[int(y), int(x)] <= highest:
+            below = unit["flying"] or heights[int(y), int(x)] <= highest
+            if below and distance(unit, x, y) <= unit["power"]:
                 return True
     return False
 
@@ -40,7 +40,7 @@ def spread(units: Records, heights: Grid, ground: Grid, creep: Grid, loops: int)
         cells[cell] = 0
     for i in range(len(units)):
         unit = units[i]
-        if not (unit["alive"] and unit["spread"] > 0) or unit["progress"] < 1:
+        if not (unit["alive"] and unit["spread"] > 0) or unit["progress"] < 1 or unit["walked"]:
             continue
         reach = min(max(unit["crept"], FIRST_CREEP) + CREEP_PER_LOOP * loops, unit["spread"])
         unit["crept"] = reach

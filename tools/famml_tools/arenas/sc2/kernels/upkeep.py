@@ -1,17 +1,27 @@
 """Healing, regrowth, timers and dying."""
 
-from s2clientprotocol.data_pb2 import Biological
+from s2clientprotocol.data_pb2 import Biological, Massive
 
 from . import kernel
 from .combat import SCAN_LOOPS, SCAN_RANGE, is_targetable
-from .records import LOOPS_PER_DATA_SECOND, NOBODY, Record, Records, Signal, Verb, close_in, gap
+from .records import (
+    LOOPS_PER_DATA_SECOND,
+    NEUTRAL,
+    NOBODY,
+    TIMERS,
+    Record,
+    Records,
+    Signal,
+    Verb,
+    close_in,
+    gap,
+)
 
 HEAL_RANGE, HEAL_PER_LOOP, HEALTH_PER_ENERGY = 4.0, 9 / LOOPS_PER_DATA_SECOND, 4
 BATTERY_RANGE, BATTERY_PER_LOOP, SHIELD_PER_ENERGY = 6.0, 36 / LOOPS_PER_DATA_SECOND, 3
-ENERGY_PER_LOOP = 0.5625 / LOOPS_PER_DATA_SECOND
 SHIELD_PER_LOOP = 2 / LOOPS_PER_DATA_SECOND
-CHRONO_RATE = 1.5
-BIOLOGICAL = 1 << Biological
+FIRE_PER_LOOP = 2.8 / LOOPS_PER_DATA_SECOND
+BIOLOGICAL, MASSIVE = 1 << Biological, 1 << Massive
 
 
 @kernel
@@ -26,6 +36,8 @@ def heal(units: Records, loop: int) -> None:
             unit["focus"] = unit["target"]
         elif unit["verb"] > Verb.PATROL:
             continue
+        elif not unit["autocast"]:
+            unit["focus"] = NOBODY
         elif unit["focus"] == NOBODY and (loop + i) % SCAN_LOOPS == 0 and unit["energy"] >= 5:
             nearest = reach if unit["verb"] == Verb.HOLD else max(reach, SCAN_RANGE)
             for j in range(len(units)):
@@ -35,7 +47,7 @@ def heal(units: Records, loop: int) -> None:
             continue
         patient = units[unit["focus"]]
         gone = unit["battery"] and gap(unit, patient) > reach
-        if gone or not _can_be_healed(patient, unit) or unit["energy"] < 1:
+        if gone or unit["silenced"] or unit["energy"] < 1 or not _can_be_healed(patient, unit):
             unit["focus"] = NOBODY
             if unit["verb"] == Verb.HEAL:
                 unit["signal"] = Signal.DONE
@@ -52,11 +64,12 @@ def heal(units: Records, loop: int) -> None:
 @kernel
 def _can_be_healed(unit: Record, healer: Record) -> bool:
     if healer["battery"]:
-        hurt = unit["shield"] < unit["shield_max"] and (unit["armed"] or not unit["structure"])
+        wounded = unit["shield"] < unit["shield_max"] and (unit["armed"] or not unit["structure"])
     else:
-        hurt = unit["health"] < unit["health_max"] and unit["attributes"] & BIOLOGICAL != 0
+        living = unit["attributes"] & BIOLOGICAL != 0 and not unit["structure"]
+        wounded = living and unit["health"] < unit["health_max"]
     ours = unit["owner"] == healer["owner"] and unit["progress"] >= 1
-    return bool(hurt and ours and unit["health"] > 0 and is_targetable(unit, healer["owner"]))
+    return bool(wounded and ours and unit["health"] > 0 and is_targetable(unit, healer["owner"]))
 
 
 @kernel
@@ -68,15 +81,37 @@ def age(units: Records) -> None:
             continue
         if unit["health"] <= 0 or unit["lifetime"] == 1:
             unit["signal"] = Signal.DIED
-        elif unit["progress"] >= 1:
-            unit["energy"] = min(unit["energy"] + ENERGY_PER_LOOP, unit["energy_max"])
-            unit["health"] = min(unit["health"] + unit["regen"], unit["health_max"])
-            if unit["shaken"] == 0:
-                unit["shield"] = min(unit["shield"] + SHIELD_PER_LOOP, unit["shield_max"])
-            rate = CHRONO_RATE if unit["boosted"] else 1.0
-            unit["recharge"] = max(unit["recharge"] - rate, 0.0)
+        elif unit["progress"] >= 1 and unit["owner"] != NEUTRAL:
+            _regrow(unit)
+            for timer in range(TIMERS):
+                unit["recharge"][timer] = max(unit["recharge"][timer] - unit["tempo"], 0.0)
             unit["lifetime"] -= unit["lifetime"] > 0
             unit["shaken"] -= unit["shaken"] > 0
-            unit["stimmed"] -= unit["stimmed"] > 0
             unit["dashing"] -= unit["dashing"] > 0
-            unit["boosted"] -= unit["boosted"] > 0
+            unit["screened"] -= unit["screened"] > 0
+            unit["exposed"] -= unit["exposed"] > 0
+            if unit["barring"] and _is_trodden_on(units, unit):
+                unit["lifetime"] = 1
+
+
+@kernel
+def _is_trodden_on(units: Records, field: Record) -> bool:
+    """A massive unit crushes a force field."""
+    for j in range(len(units)):
+        unit = units[j]
+        heavy = unit["alive"] and unit["attributes"] & MASSIVE and not unit["flying"]
+        if heavy and unit["inside"] == NOBODY and gap(unit, field) < 0.5:
+            return True
+    return False
+
+
+@kernel
+def _regrow(unit: Record) -> None:
+    unit["energy"] = min(max(unit["energy"] + unit["energy_regen"], 0.0), unit["energy_max"])
+    regen = unit["regen"]
+    if unit["shaken"] == 0:
+        regen += unit["rested_regen"]
+        unit["shield"] = min(unit["shield"] + SHIELD_PER_LOOP, unit["shield_max"])
+    if unit["burns"] and unit["health"] < unit["health_max"] / 3:
+        regen -= FIRE_PER_LOOP
+    unit["health"] = min(unit["health"] + regen, unit["health_max"])

@@ -57,6 +57,8 @@ def harvest(units: Records, collected: Ledger) -> None:
         unit = units[i]
         if not unit["alive"] or (unit["verb"] != Verb.GATHER and unit["verb"] != Verb.RETURN):
             continue
+        if unit["stunned"]:
+            continue
         if unit["pause"] > 0:
             unit["pause"] -= 1
         elif unit["verb"] == Verb.RETURN:
@@ -155,16 +157,16 @@ def construct(units: Records, collected: Ledger, spent: Ledger) -> None:
         if not unit["alive"] or (unit["verb"] != Verb.CONSTRUCT and unit["verb"] != Verb.REPAIR):
             continue
         work = units[unit["target"]]
-        if work["health"] <= 0 or not close_in(unit, work, 0.5):
+        if work["health"] <= 0 or unit["stunned"] or not close_in(unit, work, 0.5):
             continue
         if unit["verb"] == Verb.REPAIR:
             _repair(unit, work, collected[unit["owner"]], spent[unit["owner"]])
             continue
-        gain = work["health_max"] * (1 - FOUNDATION_HEALTH) / work["build_time"]
+        gain = work["health_max"] * (1 - FOUNDATION_HEALTH) / work["growth"]
         work["health"] = min(work["health"] + gain, work["health_max"])
-        gain = work["shield_max"] * (1 - FOUNDATION_HEALTH) / work["build_time"]
+        gain = work["shield_max"] * (1 - FOUNDATION_HEALTH) / work["growth"]
         work["shield"] = min(work["shield"] + gain, work["shield_max"])
-        work["progress"] += 1 / work["build_time"]
+        work["progress"] += 1 / work["growth"]
         if work["progress"] > 1 - 1e-9:
             work["health"] = min(work["health"] + 1e-6, work["health_max"])
             work["progress"], work["signal"] = 1.0, Signal.BUILT

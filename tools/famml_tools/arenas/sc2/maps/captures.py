@@ -1,5 +1,6 @@
 """A real map, from a capture of the game's first answers. One that is unfit raises `ValueError`."""
 
+import re
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,18 +10,32 @@ from google.protobuf.message import DecodeError  # type: ignore[import-untyped, 
 from s2clientprotocol import raw_pb2 as raw
 from s2clientprotocol import sc2api_pb2 as api
 
-from ..kernels.pathing import CLIFF, OPEN
-from ..kernels.records import Grid
+from ..kernels.pathing import CLIFF, OPEN, cover
+from ..kernels.records import STATS, Grid
+from ..simulation.kinds import fill_stats, read_kinds
 from ..simulation.placement import crowds_resources
+from ..tables import LADDER_PATCH
 from .terrain import Point, Terrain
 
 LARGEST_FILE, LARGEST_MAP, MOST_RESOURCES = 16 << 20, 256, 1000
 BASE_RADIUS, FEWEST_PATCHES = 9.5, 5
+STEEPEST_RAMP = 12  # the rise across three cells
+SHAPES = {
+    "^XelNagaTower$": "XelNagaTower",
+    "^Unbuildable.*Destructible$": "UnbuildableRocksDestructible",
+    "^Destructible.*6x6$": "DestructibleRockEx16x6",
+    "^Destructible.*4x4$": "DestructibleRockEx14x4",
+    **{
+        f"^Destructible.*{shape}$": f"DestructibleRockEx1{shape}"
+        for shape in ("HorizontalHuge", "VerticalHuge", "DiagonalHugeBLUR", "DiagonalHugeULBR")
+    },
+}
+
+Neutral = tuple[str, float, float]
 
 
 @lru_cache(maxsize=8)
 def load_capture(folder: Path) -> Terrain:
-    """Rocks stay only where the capture's grids show them."""
     info = _read(folder / "game_info.pb", api.ResponseGameInfo)
     types = {kind.unit_id: kind for kind in _read(folder / "data.pb", api.ResponseData).units}
     units = _read(folder / "observation.pb", api.ResponseObservation).observation.raw_data.units
@@ -57,12 +72,42 @@ def load_capture(folder: Path) -> Terrain:
     built = [site for site in built if site[2] >= 2] + [(x, y, 5) for x, y in starts]
     footprints = [*shapes, *((x, y, side, side) for x, y, side in built)]
     walkable |= buildable & _covered(footprints, width, height)
+    first = np.where(walkable & inside, OPEN, CLIFF).astype(np.uint8)
+    obstacles = _obstacles(units, types, playable)
+    walkable |= _under([*resources, *obstacles], heights, walkable)
     ground = np.where(walkable & inside, OPEN, CLIFF).astype(np.uint8)
     plots = np.where(buildable & walkable & inside, OPEN, CLIFF).astype(np.uint8)
     bases = _bases(plots, shapes, starts)
+    neutrals = (*resources, *obstacles)
     return Terrain(
-        info.map_name, heights, ground, plots, tuple(starts), bases, tuple(resources), playable
+        info.map_name, heights, ground, plots, tuple(starts), bases, neutrals, playable, first
     )
+
+
+def _obstacles(units: Any, types: Any, area: tuple[int, int, int, int]) -> list[Neutral]:
+    """Rocks, debris, plates and watchtowers, each as the modelled type of its shape."""
+    left, bottom, right, top = area
+    obstacles = []
+    for unit in units:
+        name, x, y = getattr(types.get(unit.unit_type), "name", ""), unit.pos.x, unit.pos.y
+        shape = next((kind for end, kind in SHAPES.items() if re.search(end, name)), None)
+        if shape and left + 3 <= x <= right - 3 and bottom + 3 <= y <= top - 3:
+            obstacles.append((shape, float(round(x)), float(round(y))))
+    return obstacles[:MOST_RESOURCES]
+
+
+def _under(neutrals: list[Neutral], heights: Grid, walkable: Grid) -> Grid:
+    """The ground beneath them. The ends of a rock may lie on a cliff, which stays."""
+    kinds, covered = read_kinds({}, LADDER_PATCH), np.zeros_like(heights)
+    stats = np.zeros(1, STATS)
+    for name, x, y in neutrals:
+        stats[:] = 0
+        fill_stats(kinds[name], stats[0])
+        cover(covered, stats[0], x, y, True, 1)
+    around = np.lib.stride_tricks.sliding_window_view(np.pad(heights, 1, "edge"), (3, 3))
+    even = np.ptp(around, axis=(2, 3)) <= STEEPEST_RAMP
+    floor: Grid = covered & even & (heights >= heights[walkable > 0].min(initial=255))
+    return floor
 
 
 def _covered(footprints: list[Any], width: int, height: int) -> Grid:

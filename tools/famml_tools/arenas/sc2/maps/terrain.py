@@ -42,6 +42,8 @@ class Terrain:
     bases: tuple[Point, ...]
     resources: tuple[tuple[str, float, float], ...]
     playable: tuple[int, int, int, int]  # left, bottom, right, top
+    # As the game first shows it, which is with some of the rocks and not others.
+    first_ground: Grid | None = None
 
     @property
     def size(self) -> tuple[int, int]:
@@ -54,6 +56,10 @@ class Terrain:
 
     def holds(self, x: float, y: float) -> bool:
         return 0 <= x < self.size[0] and 0 <= y < self.size[1]
+
+    def altitude(self, x: Any, y: Any) -> Any:
+        """Of one point, or of arrays of them."""
+        return (self.heights[np.int64(y), np.int64(x)] - 127.0) / 8
 
     def clamp(self, x: float, y: float) -> Point:
         """The nearest point of the playable area."""

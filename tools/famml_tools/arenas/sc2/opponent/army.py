@@ -8,8 +8,8 @@ import numpy as np
 from ..kernels.fog import VISIBLE
 from ..kernels.records import NEUTRAL, NOBODY, Verb
 from ..maps.terrain import Point
-from ..simulation.larvae import INJECT
 from ..simulation.world import SLOTS
+from .economy import INJECT
 from .script import Plan
 from .sites import lay_out
 from .view import ATTACK, MOVE, STOP, Mask, View

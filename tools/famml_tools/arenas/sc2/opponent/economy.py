@@ -3,10 +3,9 @@
 import numpy as np
 
 from ..kernels.records import Verb
-from ..simulation.larvae import INJECT
 from .view import GATHER, SMART, View
 
-MULE, CHRONO_BOOST = 171, 3755
+MULE, CHRONO_BOOST, INJECT = 171, 3755, 251
 SPARE_GAS = 300
 FEWEST_MINERS = 8
 
@@ -60,6 +59,6 @@ def cast_for_economy(view: View) -> None:
     queens = casters(INJECT)
     awaited = units["target"][view.own(view.doing(Verb.CAST))].tolist()
     for hall in halls:
-        if queens and hall not in awaited and units[hall]["injected"] < 64:
+        if queens and hall not in awaited and units[hall]["buff_end"] < world.loop + 64:
             queens.remove(queen := view.nearest(queens, view.place(hall)))
             view.order(INJECT, [queen], target=hall)

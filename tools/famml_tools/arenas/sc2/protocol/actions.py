@@ -1,23 +1,46 @@
 """Actions and queries, from the protocol's tags and points into the world's terms."""
 
 import math
+from functools import lru_cache, partial
 from typing import Any
 
+import numpy as np
 from s2clientprotocol import error_pb2 as results
 from s2clientprotocol import query_pb2 as query
 from s2clientprotocol import sc2api_pb2 as api
 
+from ..kernels.buttons import list_lit
 from ..kernels.pathing import route_length
 from ..kernels.records import NOBODY, Verb
 from ..maps.terrain import Point
-from ..simulation.commands import command, has_energy, is_available, shortfall
+from ..simulation import autocast, transports
+from ..simulation.commands import command, shortfall
 from ..simulation.placement import SiteChecker, addon_site, snap
-from ..simulation.world import PlayerState, World, find_tag
+from ..simulation.rules import Rules
+from ..simulation.world import (
+    FOR_GOOD,
+    SLOT_SHIFT,
+    SNAPSHOT_SHIFT,
+    TAG_BASE,
+    PlayerState,
+    World,
+    find_tag,
+)
 
 
 def act(world: World, player: PlayerState, action: api.Action) -> int:
     if action.HasField("action_chat") or action.action_raw.HasField("camera_move"):
         return results.Success
+    if action.action_raw.HasField("toggle_autocast"):
+        toggle = action.action_raw.toggle_autocast
+        ours = _own_slots(world, player, toggle.unit_tags)
+        toggled = [autocast.toggle(world, slot, toggle.ability_id) for slot in ours]
+        return results.Success if any(toggled) else results.NotSupported
+    if action.action_ui.HasField("cargo_panel"):
+        index = action.action_ui.cargo_panel.unit_index
+        carriers = _own_slots(world, player, [player.selected])
+        unloaded = any(transports.unload_one(world, slot, index) for slot in carriers)
+        return results.Success if unloaded else results.Error
     if not action.action_raw.HasField("unit_command"):
         return results.NotSupported
     order, known = action.action_raw.unit_command, world.known(player)
@@ -26,6 +49,7 @@ def act(world: World, player: PlayerState, action: api.Action) -> int:
     ours = [slot for slot in slots if known[slot]["owner"] == player.id]
     if slots and not ours:
         return results.YouCantControlThatUnit
+    player.selected = int(known[ours[0]]["tag"]) if ours else 0
     ours = [s for s in ours if known[s]["inside"] == NOBODY or known[s]["verb"] == Verb.GATHER]
     point, target = None, NOBODY
     if order.HasField("target_unit_tag"):
@@ -48,12 +72,17 @@ def answer(
     free = request.ignore_resource_requirements
     for question in request.pathing:
         out.pathing.add(distance=_distance(world, player, question))
-    for asked in request.abilities:
-        _list_abilities(world, player, asked.unit_tag, free, out.abilities.add())
+    if request.abilities:
+        _list_abilities(world, player, [asked.unit_tag for asked in request.abilities], free, out)
     if request.placements:
         checker = SiteChecker(world, player)
         for site in request.placements:
             out.placements.add(result=_placement(world, player, checker, site, free))
+
+
+def _own_slots(world: World, player: PlayerState, tags: Any) -> list[int]:
+    slots = {find_tag(world.units, tag): None for tag in tags}
+    return [slot for slot in slots if slot != NOBODY and world.units[slot]["owner"] == player.id]
 
 
 def _point(message: Any) -> Point:
@@ -77,21 +106,34 @@ def _distance(world: World, player: PlayerState, question: query.RequestQueryPat
     return route_length(world.known_ground(player), start, end)
 
 
-def _list_abilities(world: World, player: PlayerState, tag: int, free: bool, out: Any) -> None:
-    known = world.known(player)
-    out.unit_tag = tag
-    if (slot := find_tag(known, tag)) == NOBODY:
-        return
-    out.unit_type_id = int(known[slot]["kind"])
-    for ability in (
-        world.rules.usable[out.unit_type_id] if known[slot]["owner"] == player.id else ()
-    ):
-        affordable = shortfall(world.bank(player), ability.price) == results.Success
-        affordable |= "free" in player.cheats
-        if is_available(world, slot, ability) and (
-            free or (affordable and has_energy(world, slot, ability))
-        ):
-            out.abilities.add(ability_id=ability.id, requires_point=ability.target == "Point")
+def _list_abilities(
+    world: World, player: PlayerState, tags: list[int], free: bool, out: Any
+) -> None:
+    """Bots ask this of all their units on every step, so it is answered in bulk."""
+    # A row of zeros at the end stands for the tags that name nothing.
+    known = player.memory[: len(world.known(player)) + 1]
+    asked = np.array(tags, np.uint64).astype(np.int64)
+    slots = np.minimum(asked % TAG_BASE >> SLOT_SHIFT, len(known) - 1)
+    shift = asked - known["tag"][slots]
+    found = known["alive"][slots] & ((shift == 0) | (shift == SNAPSHOT_SHIFT))
+    own = np.where(found & (known["owner"][slots] == player.id), slots, NOBODY)
+    minerals, vespene = (FOR_GOOD, FOR_GOOD) if "free" in player.cheats else world.bank(player)
+    means = int(minerals), int(vespene), free
+    lit = list_lit(world.units, own, world.rules.cards, world.buttons(player), world.loop, means)
+    kinds = (known["kind"][slots] * found).tolist()
+    answers = map(partial(_card, world.rules), tags, kinds, lit.tolist())
+    out.MergeFromString(b"".join(answers))
+
+
+@lru_cache(maxsize=1 << 13)
+def _card(rules: Rules, tag: int, kind: int, lit: int) -> bytes:
+    """A `ResponseQuery` that lists one unit's abilities."""
+    response = query.ResponseQuery()
+    card = response.abilities.add(unit_tag=tag, unit_type_id=kind or None)
+    for place, ability in enumerate(rules.usable.get(kind, ())):
+        if lit >> place & 1:
+            card.abilities.add(ability_id=ability.id, requires_point=ability.target == "Point")
+    return bytes(response.SerializeToString())
 
 
 def _placement(
@@ -100,7 +142,7 @@ def _placement(
     ability = world.rules.abilities.get(asked.ability_id) or next(
         (a for a in world.rules.abilities.values() if a.remap and a.remap == asked.ability_id), None
     )
-    if ability is None or ability.verb not in (Verb.BUILD, Verb.ADDON, Verb.WARP):
+    if ability is None or not ability.product or "Point" not in ability.target:
         return results.NotSupported
     point = _point(asked.target_pos)
     if not world.terrain.holds(*point):

@@ -23,8 +23,7 @@ def describe_map(world: World, player: PlayerState, out: api.ResponseGameInfo) -
     terrain, start = world.terrain, out.start_raw
     out.map_name = terrain.name
     start.map_size.x, start.map_size.y = terrain.size
-    # At loop 0 the game has not yet marked the resources that are out of sight.
-    fill_image(start.pathing_grid, world.known_ground(player, snapshots=world.loop > 0) == OPEN)
+    fill_image(start.pathing_grid, world.known_ground(player, at_start=world.loop == 0) == OPEN)
     fill_image(start.placement_grid, terrain.plots == OPEN)
     fill_image(start.terrain_height, terrain.heights)
     area = start.playable_area

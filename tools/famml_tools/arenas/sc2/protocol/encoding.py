@@ -20,7 +20,7 @@ def encode(message: Any, columns: Columns, rows: NDArray[np.bool_]) -> None:
     """Merge one copy of `columns` into `message` for each chosen row.
 
     A column is named after its field. It is a mapping for a nested message, else a pair: the
-    values, and the rows in which the field is present.
+    values, and the rows in which the field is present. A repeated field takes a list of pairs.
     """
     keys: list[int] = []
     leaves: list[Any] = []
@@ -39,8 +39,9 @@ def encode(message: Any, columns: Columns, rows: NDArray[np.bool_]) -> None:
 def _flatten(descriptor: Any, columns: Columns, keys: list[int], leaves: list[Any]) -> None:
     for name, column in columns.items():
         key, form, inner = _field(descriptor, name)
-        keys += key, form
-        leaves.append(None if inner else column)
+        for entry in column if isinstance(column, list) else [column]:
+            keys += key, form
+            leaves.append(None if inner else entry)
         if inner:
             _flatten(inner, column, keys, leaves)
             keys += 0, CLOSE

@@ -6,18 +6,18 @@ import numpy as np
 from s2clientprotocol import raw_pb2 as raw
 from s2clientprotocol import sc2api_pb2 as api
 
-from ..kernels.power_and_creep import POWER_RADIUS
-from ..kernels.records import NEUTRAL, NOBODY, Records, Verb
-from ..maps.terrain import Point, Terrain
-from ..simulation import tasks
+from ..kernels.records import BUFFS_SHOWN, NEUTRAL, NOBODY, Records, Verb
+from ..maps.terrain import Point
+from ..simulation import cargo, tasks
 from ..simulation.match import Match
 from ..simulation.world import SNAPSHOT_SHIFT, Order, PlayerState, World, shown_tag
-from . import encoding
+from . import encoding, signs
 from .description import fill_image
 from .score import describe_score
 
-CARRYING_MINERALS, INJECTED, BOOSTED = 271, 11, 281
+CARRYING_MINERALS, CHARGING, BARRIER = 271, 30, 102
 FLYING_HEIGHT = 3.75
+PASSENGER_VITALS = ("health", "health_max", "shield", "shield_max", "energy", "energy_max")
 
 
 def observe(match: Match, player: PlayerState, options: Any, out: api.ResponseObservation) -> None:
@@ -35,15 +35,17 @@ def observe(match: Match, player: PlayerState, options: Any, out: api.ResponseOb
     fill_image(data.map_state.creep, world.known_creep(player).view(bool))
     data.player.upgrade_ids.extend(upgrade.id for upgrade in player.upgrades.values())
     for pylon in known[own & known["pylon"] & (known["progress"] >= 1)]:
-        source = data.player.power_sources.add(radius=POWER_RADIUS, tag=int(pylon["tag"]))
+        source = data.player.power_sources.add(radius=pylon["power"], tag=int(pylon["tag"]))
         source.pos.x, source.pos.y = pylon["x"], pylon["y"]
     listed = known["alive"] & (known["inside"] == NOBODY)
-    encoding.encode(data, {"units": _columns(world.terrain, known, own)}, listed)
+    encoding.encode(data, {"units": _columns(world, player, known, own)}, listed)
     _add_details(world, known, own, listed, data.units)
+    signs.add_unseen(world, player, options, data)
+    signs.add_effects(world, player, data)
     if options.show_placeholders:
         _add_placeholders(world, player, known, own, data.units)
 
-    data.event.dead_units.extend(player.dead)
+    data.event.dead_units.extend(player.dead + signs.spent_missiles(world, player))
     for tag, ability, result in player.errors:
         out.action_errors.add(unit_tag=tag, ability_id=ability, result=result)
     player.dead.clear()
@@ -52,31 +54,29 @@ def observe(match: Match, player: PlayerState, options: Any, out: api.ResponseOb
         out.player_result.add(player_id=player_id, result=result)
 
 
-def _altitude(terrain: Terrain, x: Any, y: Any) -> Any:
-    return (terrain.heights[np.int64(y), np.int64(x)] - 127.0) / 8
-
-
-def _columns(terrain: Terrain, units: Records, own: Any) -> encoding.Columns:
+def _columns(world: World, player: PlayerState, units: Records, own: Any) -> encoding.Columns:
     seen, neutral = units["seen"] > 0, units["owner"] == NEUTRAL
     tags = units["tag"] + ~seen * SNAPSHOT_SHIFT
     x, y, verb, target = units["x"], units["y"], units["verb"], units["target"]
     ability = np.where(verb == Verb.GATHER.value, units["gather_ability"], units["ability"])
     ability = np.where(verb == Verb.RETURN.value, units["return_ability"], ability)
     constructing = verb == Verb.CONSTRUCT.value
-    busy = own & (verb > 0) & (verb < Verb.MORPH.value) & (units["progress"] >= 1)
+    busy = own & (verb > 0) & (verb < Verb.RETRY.value) & (units["progress"] >= 1)
     # A builder's order names its site, or the geyser under it, and never the structure.
     target = np.where(constructing, units["source"][target], target)
     aimed = busy & (target != NOBODY) & units["alive"][target]
     walking = busy & ~aimed & (verb != Verb.HOLD.value) & (verb != Verb.RETURN.value)
     engaged = own & (units["focus"] != NOBODY) & (seen & units["alive"])[units["focus"]]
     employer = own & (units["hall"] | units["refinery"])
-    # No type of unit can bear two of these. `buff` is the one that depends on its type.
-    buff = CARRYING_MINERALS * (units["load"] > 0) + INJECTED * (units["injected"] > 0)
-    buff = np.where(units["boosted"], BOOSTED, buff)
-    own_buff = (units["stimmed"] > 0) | (units["load_is_gas"] & (units["load"] > 0))
-    buff = np.where(own_buff, units["buff"], buff)
+    # No type can bear two of these, which the kernels keep. `buff` is a worker's load of gas.
+    buff = np.where(units["load_is_gas"], units["buff"], CARRYING_MINERALS) * (units["load"] > 0)
+    buff += CHARGING * (units["dashing"] > 0) + BARRIER * (units["screened"] > 0)
+    buffs = [buff, *(units["buff_ids"][:, place] for place in range(BUFFS_SHOWN))]
+    buff_left = np.maximum(units["buff_end"] - world.loop, 0)
+    timed = seen & (buff_left > 0)
     cloak = np.where(own, raw.CloakedAllied, raw.CloakedDetected)
     cloak = np.where(units["cloaked"] & ~units["tumor"], cloak, raw.NotCloaked)
+    unmasked = units["illusory"] & (own | (units["detected"] & player.id > 0))
     shielded, levelled = seen & (units["shield_max"] > 0), seen & ~neutral
     return {
         "display_type": (np.where(seen, raw.Visible, raw.Snapshot), True),
@@ -87,7 +87,7 @@ def _columns(terrain: Terrain, units: Records, own: Any) -> encoding.Columns:
         "pos": {
             "x": (x, True),
             "y": (y, True),
-            "z": (_altitude(terrain, x, y) + FLYING_HEIGHT * units["flying"], True),
+            "z": (world.terrain.altitude(x, y) + FLYING_HEIGHT * units["flying"], True),
         },
         "facing": (units["facing"], seen),
         "radius": (units["radius"], True),
@@ -98,7 +98,9 @@ def _columns(terrain: Terrain, units: Records, own: Any) -> encoding.Columns:
         "shield": (units["shield"], shielded),
         "shield_max": (units["shield_max"], shielded),
         "is_powered": (~units["unpowered"], seen & units["needs_power"]),
-        "is_burrowed": (units["tumor"], seen & units["tumor"] & units["cloaked"]),
+        "is_burrowed": (True, seen & units["burrowed"]),
+        "is_hallucination": (True, unmasked),
+        "radar_range": (units["radar"], seen & (units["radar"] > 0)),
         "detect_range": (units["detects"], seen & (units["detects"] > 0)),
         "attack_upgrade_level": (units["attack_level"], levelled),
         "armor_upgrade_level": (units["armor_level"], levelled),
@@ -109,7 +111,9 @@ def _columns(terrain: Terrain, units: Records, own: Any) -> encoding.Columns:
         "vespene_contents": (units["contents"], seen & (units["geyser"] | units["refinery"])),
         "is_flying": (units["flying"], seen),
         "is_active": (busy, own),
-        "buff_ids": (buff, seen & (buff > 0)),
+        "buff_ids": [(ids, seen & (ids > 0)) for ids in buffs],
+        "buff_duration_remain": (buff_left, timed),
+        "buff_duration_max": (units["buff_loops"], timed),
         "orders": {
             "ability_id": (ability, busy),
             "target_unit_tag": (tags[target], aimed),
@@ -119,6 +123,7 @@ def _columns(terrain: Terrain, units: Records, own: Any) -> encoding.Columns:
             },
         },
         "add_on_tag": (tags[units["addon"]], own & (units["addon"] != NOBODY)),
+        "cargo_space_taken": (units["cargo"], own & (units["capacity"] > 0)),
         "cargo_space_max": (units["capacity"], own & (units["capacity"] > 0)),
         "assigned_harvesters": (units["assigned"], employer),
         "ideal_harvesters": (units["ideal"], employer),
@@ -131,7 +136,7 @@ def _add_details(world: World, known: Records, own: Any, listed: Any, units: Any
     """The lists that only a few of the player's units have."""
     rows, shown = (listed.cumsum() - 1).tolist(), (own & listed).tolist()
     for slot, jobs in world.jobs.items():
-        if shown[slot]:
+        if shown[slot] and not (known[slot]["hangar"] and known[slot]["flying"]):
             unit = units[rows[slot]]
             unit.is_active = True
             for job in jobs:
@@ -150,16 +155,10 @@ def _add_details(world: World, known: Records, own: Any, listed: Any, units: Any
             entry.point.x, entry.point.y = rally.point
             if rally.target != NOBODY:
                 entry.tag = shown_tag(known, rally.target)
-    for slot in np.flatnonzero(own & ~listed & (known["verb"] != Verb.GATHER.value)).tolist():
-        rider = known[slot]
-        carrier = units[rows[rider["inside"]]]
-        carrier.cargo_space_taken += int(rider["cargo_size"])
-        carrier.passengers.add(
-            tag=int(rider["tag"]),
-            unit_type=int(rider["kind"]),
-            health=rider["health"],
-            health_max=rider["health_max"],
-        )
+    for slot in np.flatnonzero(own & listed & (known["cargo"] > 0)).tolist():
+        for rider in known[cargo.passengers(world, slot)]:
+            vitals = {name: rider[name] for name in PASSENGER_VITALS}
+            units[rows[slot]].passengers.add(tag=rider["tag"], unit_type=rider["kind"], **vitals)
 
 
 def _add_placeholders(
@@ -170,7 +169,7 @@ def _add_placeholders(
         order
         for slot, orders in world.waiting.items()
         for order in orders
-        if own[slot] and order.ability.verb == Verb.BUILD and not tasks.is_resumption(world, order)
+        if own[slot] and tasks.is_paid_site(world, order)
     ]
     for slot in np.flatnonzero(own & (known["verb"] == Verb.BUILD.value)).tolist():
         site: Point = known[slot]["to_x"], known[slot]["to_y"]
@@ -182,7 +181,7 @@ def _add_placeholders(
             alliance=raw.Self,
             unit_type=plan.ability.makes.id,
             owner=player.id,
-            pos={"x": x, "y": y, "z": _altitude(world.terrain, x, y)},
+            pos={"x": x, "y": y, "z": world.terrain.altitude(x, y)},
             radius=plan.ability.makes.number("radius"),
         )
 

@@ -19,6 +19,7 @@ from ..simulation import cheats
 from ..simulation.match import Match
 from ..simulation.rules import Rules
 from ..simulation.world import PlayerState
+from ..tables import LADDER_PATCH
 from .actions import answer
 from .debug import act_for_either, obey
 from .description import describe_map, describe_rules
@@ -122,7 +123,10 @@ class Session:
         self.lobby, self._seat = None, 0
 
     def _on_ping(self, _: Any, out: api.ResponsePing) -> None:
-        out.game_version = out.data_version = VERSION
+        patch = self._rules.patch
+        out.game_version = out.data_version = VERSION + (
+            "" if patch == LADDER_PATCH else f"+{patch}"
+        )
         out.base_build = out.data_build = BASE_BUILD
 
     def _on_available_maps(self, _: Any, out: api.ResponseAvailableMaps) -> None:

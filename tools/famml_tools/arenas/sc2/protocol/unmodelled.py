@@ -42,7 +42,7 @@ def name_of_action(world: World, action: api.Action) -> str | None:
 
 def _is_lacking(rules: Rules, kind: int, asked: int) -> bool:
     """Whether no type has the ability here, or this type has it only in the real game."""
-    if any(asked in (ability.id, ability.remap) for ability in rules.usable[kind]):
+    if rules.offered(kind, asked):
         return False
     modelled = any(asked in (ability.id, ability.remap) for ability in rules.abilities.values())
     return not modelled or asked in _real_abilities(kind)

@@ -12,12 +12,10 @@ from ..maps.terrain import Point
 from . import production
 from .placement import snap
 from .rules import Kind, Price
-from .world import SLOTS, PlayerState, World
+from .world import SLOTS, SPARE_SLOTS, PlayerState, World
 
 GIFT = 5000
 GIFTS = {"all_resources": Price(GIFT, GIFT), "minerals": Price(GIFT, 0), "gas": Price(0, GIFT)}
-# Created units leave this many slots to those that are trained.
-SPARE_SLOTS = 512
 FARTHEST_SPOT = 48
 
 
@@ -33,6 +31,7 @@ def use(world: World, player: PlayerState, cheat: str) -> None:
         required = {name for each in world.rules.abilities.values() for name in each.requires}
         for name in required & world.rules.named.keys():
             player.finished[name] += 1 if cheat in player.cheats else -1
+        player.stale = True
     elif cheat == "show_map":
         world.look()
 
@@ -50,7 +49,7 @@ def keep_up(world: World, player: PlayerState) -> None:
     units = world.units
     own = units["alive"] & (units["owner"] == player.id)
     if "cooldown" in player.cheats:
-        units["recharge"][own] = 0
+        units["recharge"][own] = player.buttons["ready_at"][:] = 0
     if "fast_build" in player.cheats:
         for slot, jobs in world.jobs.items():
             for job in jobs if own[slot] else ():
@@ -58,7 +57,7 @@ def keep_up(world: World, player: PlayerState) -> None:
         for slot in np.flatnonzero(own & (units["progress"] < 1)).tolist():
             unit = units[slot]
             unit["health"], unit["shield"] = unit["health_max"], unit["shield_max"]
-            unit["progress"] = max(unit["progress"], 1 - 1 / unit["build_time"])
+            unit["progress"] = max(unit["progress"], 1 - 1 / unit["growth"])
 
 
 def create(world: World, kind: Kind, owner: int, point: Point, count: int) -> None:

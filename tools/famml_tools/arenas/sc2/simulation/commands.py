@@ -1,20 +1,23 @@
 """Checks a player's command as the game would, then pays for it and hands it on."""
 
+import math
 from collections.abc import Sequence
 
 from s2clientprotocol import error_pb2 as results
 
+from ..kernels.buttons import is_lit
 from ..kernels.records import NOBODY, Verb
 from ..maps.terrain import Point
-from . import production, spells, tasks
+from . import cargo, production, spells, tasks, transports
 from .order_checks import check_order
 from .placement import snap
 from .rules import Ability, Price
-from .world import SLOTS, Order, PlayerState, World
+from .world import Order, PlayerState, World
 
 LONGEST_ORDER_LIST = 32
+MERGE_WITH = 1767
 # Given to several units, these are carried out by one of them.
-FOR_ONE = {Verb.BUILD, Verb.TRAIN, Verb.RESEARCH, Verb.ADDON, Verb.WARP, Verb.SUMMON, Verb.LOAD}
+FOR_ONE = {Verb.BUILD, Verb.TRAIN, Verb.RESEARCH, Verb.ADDON, Verb.WARP, Verb.LOAD, Verb.LAND}
 
 
 def command(
@@ -33,70 +36,28 @@ def command(
         where: Point | None = float(aim["x"]), float(aim["y"])
     else:
         where = world.terrain.clamp(*point) if point else None
+    asked = world.rules.abilities.get(ability_id)
+    if asked and asked.verb == Verb.MERGE:
+        return _pair(world, [*slots, target] if target != NOBODY else list(slots))
     for slot in sorted(slots, key=lambda slot: len(world.jobs.get(slot, ()))):
-        offered = (
-            a for a in world.rules.usable[world.kind(slot).id] if ability_id in (a.id, a.remap)
-        )
+        if queue and _defer(world, slot, ability_id, where, target):
+            verdicts.append(results.Success)
+            continue
+        offered = world.rules.offered(world.kind(slot).id, ability_id)
         ability = next((a for a in offered if is_available(world, slot, a)), None)
         if ability is None:
             verdicts.append(results.NotSupported)
             continue
         verdicts.append(_give(world, slot, Order(ability, where, target), queue))
-        for_one = ability.verb in FOR_ONE or ability.via or ability.energy
-        if verdicts[-1] == results.Success and for_one:
+        costly = ability.energy and not (ability.spell and ability.spell.lacking)
+        if verdicts[-1] == results.Success and (ability.verb in FOR_ONE or ability.via or costly):
             break
     return results.Success if results.Success in verdicts else next(iter(verdicts), results.Error)
 
 
 def is_available(world: World, slot: int, ability: Ability) -> bool:
     """Whether the button is lit, money aside. The game answers NotSupported when it is not."""
-    unit, jobs = world.units[slot], world.jobs.get(slot, [])
-    if not unit["alive"]:
-        return False
-    if unit["progress"] < 1:
-        return ability.verb in (Verb.DEMOLISH, Verb.RALLY, Verb.SMART)
-    if not world.owner(slot).meets(ability) or (ability.cooldown and unit["recharge"]):
-        return False
-    if unit["unpowered"] and ability.verb not in (Verb.RALLY, Verb.SMART, Verb.DEQUEUE):
-        return False
-    attached = world.kind(int(unit["addon"])).counts_as if unit["addon"] != NOBODY else ()
-    if (needed := ability.row["addon"]) and needed not in attached:
-        return False
-    training = bool(jobs) and jobs[0].ability.verb in production.QUEUED
-    match ability.verb:
-        case Verb.TRAIN:
-            return training or not jobs
-        case Verb.RESEARCH:
-            return (training or not jobs) and not _is_researched(world, slot, ability)
-        case Verb.WARP | Verb.MORPH:
-            return not jobs
-        case Verb.ADDON:
-            return not jobs and not attached
-        case Verb.DEQUEUE:
-            return training
-        case Verb.ABORT:
-            return bool(jobs) and (
-                bool(jobs[0].was) or jobs[0].ability.row["link"] == ability.row["link"]
-            )
-        case Verb.DEMOLISH:
-            return False
-        case Verb.HALT:
-            return int(unit["verb"]) == Verb.CONSTRUCT
-        case Verb.RETURN:
-            return bool(unit["load"])
-        case Verb.UNLOAD:
-            return bool(world.slots_where("inside", slot))
-    return int(unit["verb"]) != Verb.MORPH or ability.verb in (Verb.RALLY, Verb.SMART)
-
-
-def _is_researched(world: World, slot: int, ability: Ability) -> bool:
-    """Whether the upgrade is done, or under way anywhere."""
-    player = world.owner(slot)
-    return ability.row["product"] in player.upgrades or any(
-        job.ability is ability and world.owner(other) is player
-        for other, jobs in world.jobs.items()
-        for job in jobs
-    )
+    return is_lit(world.units, slot, world.buttons(world.owner(slot)), ability.id, world.loop)
 
 
 def shortfall(bank: Price, price: Price) -> int:
@@ -107,6 +68,58 @@ def shortfall(bank: Price, price: Price) -> int:
 
 def has_energy(world: World, slot: int, ability: Ability) -> bool:
     return not ability.energy or bool(world.units[slot]["energy"] >= ability.energy)
+
+
+def _defer(world: World, slot: int, asked: int, point: Point | None, target: int) -> bool:
+    """Queue, unchecked, a change of form or an instant spell, and whatever is to follow one."""
+    waiting, busy = world.waiting.get(slot, []), int(world.units[slot]["verb"]) > Verb.HOLD
+    if not busy or len(waiting) >= LONGEST_ORDER_LIST:
+        return False
+    kind = tasks.future_kind(world, slot)
+    ability = next(iter(world.rules.offered(kind.id, asked)), None)
+    if ability is None or (
+        ability.verb > Verb.MORPH and ability.verb not in (Verb.ADDON, Verb.SMART)
+    ):
+        return False
+    instant = ability.verb == Verb.CAST and spells.is_at_once(world, slot, ability)
+    changed = kind is not world.kind(slot) or int(world.units[slot]["verb"]) == Verb.MORPH
+    if not (changed or instant or ability.verb in (Verb.MORPH, Verb.ADDON)):
+        return False
+    tasks.assign(world, slot, Order(ability, point, target, retried=True), queue=True)
+    return True
+
+
+def _pair(world: World, slots: list[int]) -> int:
+    """Templar merge two by two, each with the nearest."""
+    merge = world.rules.abilities[MERGE_WITH]
+    able = [s for s in dict.fromkeys(slots) if merge in world.rules.usable[world.kind(s).id]]
+    owner = world.units[slots[0]]["owner"] if slots else 0
+    able = [s for s in able if world.units[s]["owner"] == owner and is_available(world, s, merge)]
+    verdict = results.Success if len(able) > 1 else results.NotSupported
+    while len(able) > 1:
+        one = able.pop()
+        other = min(able, key=lambda s: math.dist(world.position(one), world.position(s)))
+        able.remove(other)
+        for slot, partner in ((one, other), (other, one)):
+            tasks.assign(world, slot, Order(merge, world.position(partner), partner))
+    return verdict
+
+
+def _fly_to_addon(world: World, slot: int, order: Order) -> int:
+    """A building that is to put its add-on elsewhere lifts off, lands there, and builds it."""
+    rules, kind = world.rules, world.kind(slot)
+    steps = []
+    if lift := rules.ability_to(Verb.MORPH, kind.id):
+        steps, kind = [(lift, None)], lift.makes
+    landing = rules.ability_to(Verb.LAND, kind.id)
+    assert landing
+    site = snap(landing.makes, order.point or world.position(slot))
+    if (verdict := check_order(world, slot, Order(order.ability, site))) != results.Success:
+        return verdict
+    tasks.drop_all(world, slot)
+    for ability, point in [*steps, (landing, site), (order.ability, None)]:
+        tasks.assign(world, slot, Order(ability, point, retried=True), queue=True)
+    return results.Success
 
 
 def _give(world: World, slot: int, order: Order, queue: bool) -> int:
@@ -129,11 +142,11 @@ def _give(world: World, slot: int, order: Order, queue: bool) -> int:
     )
     if "free" in player.cheats:
         price = Price()
-    if ability.verb == Verb.BUILD and order.point:
+    if ability.verb in (Verb.BUILD, Verb.LAND) and order.point:
         order = Order(ability, snap(ability.makes, order.point), order.target)
     if queue and len(world.waiting.get(slot, ())) >= LONGEST_ORDER_LIST:
         return results.OrderQueueIsFull
-    if ability.product and len(world.units) > SLOTS - 512:
+    if ability.product and world.is_full:
         return results.CouldntAllocateUnit
     if aimed == "Unit" and ability.verb == Verb.BUILD and not _may_build_on(world, slot, order):
         return results.CantTargetThatUnit
@@ -145,7 +158,10 @@ def _give(world: World, slot: int, order: Order, queue: bool) -> int:
     if _is_supply_blocked(world, slot, ability):
         # Nor does it admit to dropping a Zerg order for want of supply.
         return results.Success if ability.via else results.NotEnoughFood
-    if (verdict := check_order(world, slot, order, queue)) != results.Success:
+    elsewhere = order.point not in (None, world.position(slot)) or world.units[slot]["flying"]
+    if ability.verb == Verb.ADDON and elsewhere:
+        return _fly_to_addon(world, slot, order)
+    if (verdict := check_order(world, slot, order)) != results.Success:
         return verdict
     if any(price):
         world.pay(player, price)
@@ -173,12 +189,17 @@ def _may_build_on(world: World, slot: int, order: Order) -> bool:
 def _carry_out(world: World, slot: int, order: Order, queue: bool) -> None:
     player, ability = world.owner(slot), order.ability
     match ability.verb:
-        case Verb.TRAIN | Verb.RESEARCH | Verb.ADDON | Verb.MORPH:
+        case Verb.TRAIN | Verb.RESEARCH | Verb.ADDON:
+            production.enqueue(world, slot, ability)
+        case Verb.MORPH:
+            tasks.drop_all(world, slot)
             production.enqueue(world, slot, ability)
         case Verb.WARP:
             production.warp_in(world, slot, order)
-        case Verb.CAST if order.target == NOBODY or world.units[slot]["structure"]:
+        case Verb.CAST if spells.is_at_once(world, slot, ability):
             spells.cast(world, slot, order)
+        case Verb.BREAK:
+            world.end_cast(slot)
         case Verb.DEQUEUE if world.units[slot]["larva"]:
             production.remove(world, slot)
         case Verb.DEQUEUE | Verb.ABORT:
@@ -186,23 +207,22 @@ def _carry_out(world: World, slot: int, order: Order, queue: bool) -> None:
         case Verb.DEMOLISH:
             production.demolish(world, slot)
         case Verb.HALT:
-            tasks.finish(world, slot)
+            for builder in (
+                world.slots_where("target", slot) if world.units[slot]["width"] else [slot]
+            ):
+                if (
+                    int(world.units[builder]["verb"]) == Verb.CONSTRUCT
+                    and world.units[builder]["worker"]
+                ):
+                    tasks.finish(world, builder)
         case Verb.RALLY:
             world.rallies.setdefault(slot, {})[ability.remap] = order
         case Verb.LOAD:
-            production.send(world, order.target, world.position(slot), slot)
-        case Verb.UNLOAD if order.point is None:
-            tasks.unload(world, slot)
-        case Verb.SUMMON if order.point:
-            spells.pay_energy(world, slot, ability)
-            summoned = world.spawn(ability.makes, player.id, _beside(world, slot, order.point))
-            if order.target != NOBODY:
-                production.send(world, summoned, order.point, order.target)
+            transports.load(world, slot, order, queue)
+        case Verb.UNLOAD if order.point is None or order.target == slot:
+            transports.unload(world, slot, ability)
+        case Verb.RELAY:
+            riders = cargo.passengers(world, slot)
+            command(world, player, ability.remap, riders, order.point, order.target)
         case _:
             tasks.assign(world, slot, order, queue)
-
-
-def _beside(world: World, caster: int, point: Point) -> Point:
-    """A little off the point, on the caster's side of it."""
-    x, y = world.position(caster)
-    return point[0] + (x > point[0]) - 0.5, point[1] + (y > point[1]) - 0.5

@@ -3,14 +3,11 @@
 import math
 from collections import Counter
 
-from s2clientprotocol.sc2api_pb2 import LarvaHatched
-
 from ..kernels.pathing import nearest_open
 from .world import World
 
-NATURAL_LARVAE, INJECTED_LARVAE, MOST_LARVAE = 3, 3, 19
+NATURAL_LARVAE, MOST_LARVAE = 3, 19
 LARVA_LOOPS = 240
-INJECT = 251
 
 
 def tend(world: World, loops: int) -> None:
@@ -21,13 +18,6 @@ def tend(world: World, loops: int) -> None:
         hall = world.units[slot]
         if hall["progress"] < 1:
             continue
-        if left := int(hall["injected"]):
-            hall["injected"] = max(left - loops, 0)
-            # Injections stack, and hatch one after another.
-            if (left - 1) % world.rules.abilities[INJECT].loops < loops:
-                lay(world, slot, INJECTED_LARVAE)
-                counts[slot] += INJECTED_LARVAE
-                world.owner(slot).alerts.add(LarvaHatched)
         if hall["pause"] > 0:
             hall["pause"] -= loops
         elif counts[slot] < NATURAL_LARVAE:

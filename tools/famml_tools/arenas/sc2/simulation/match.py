@@ -8,17 +8,16 @@ from collections.abc import Sequence
 from s2clientprotocol import error_pb2 as results
 from s2clientprotocol import sc2api_pb2 as api
 
-from ..kernels import combat, movement, upkeep, workers
+from ..kernels import combat, crowds, damage, escorts, movement, upkeep, workers
 from ..kernels.records import LOOPS_PER_SECOND, NEUTRAL, Ledger, Signal, Verb
 from ..maps.terrain import Terrain
 from ..opponent import Opponent, Script
-from . import alerts, cheats, larvae, production, tasks
+from . import alerts, arrivals, autocast, cheats, larvae, production, spells, tasks, transports
 from .rules import RACE_TABLE, Rules
 from .score import Scores
 from .world import PlayerState, World
 
-STARTING_WORKERS = 12
-LOOK_LOOPS, CREEP_LOOPS = 8, 32
+AUTOCAST_LOOPS, LOOK_LOOPS, CREEP_LOOPS = 4, 8, 32
 INCOME_LOOPS, INCOME_SAMPLES = 32, 12
 LAST_LOOP = 1 << 19  # The real game stops here too, after six and a half hours.
 
@@ -68,7 +67,7 @@ class Match:
         """A player with no structure left has lost, unless the map is the empty one."""
         units = self.world.units
         standing = set(
-            units["owner"][units["alive"] & units["structure"] & ~units["tumor"]].tolist()
+            units["owner"][units["alive"] & units["structure"] & ~units["minor"]].tolist()
         ) - {NEUTRAL}
         if self.world.terrain.is_empty:
             standing = set(self.world.players)
@@ -95,7 +94,7 @@ class Match:
             world.spawn(world.rules.named[name], player.id, player.start)
         patches = world.slots_where("mineral", True)
         patches.sort(key=lambda slot: math.dist(player.start, world.position(slot)))
-        for index in range(STARTING_WORKERS):
+        for index in range(world.rules.starting_workers):
             patch = patches[index % 8]
             (x, y), (to_x, to_y) = player.start, world.position(patch)
             angle = math.atan2(to_y - y, to_x - x) + 0.2 * (index // 8)
@@ -108,37 +107,60 @@ class Match:
         for opponent in self._opponents:
             opponent.play()
         world.loop += 1
-        units = world.units
         for player in world.players.values():
             cheats.keep_up(world, player)
         self.scores.count_wounds(by_weapons=False)
-        combat.fight(units, world.weapons, world.loop)
+        self._fight()
+        units = world.units
         self.scores.count_wounds(by_weapons=True)  # After all damage, before healing and deaths.
         upkeep.heal(units, world.loop)
         workers.harvest(units, world.collected)
         workers.construct(units, world.collected, world.spent)
+        escorts.escort(units, world.loop)
         movement.travel(units)
         movement.walk(
-            units, world.ground, world.creep, world.flood_goals, world.floods, world.flood_queues
+            units, world.grounds, world.creep, world.flood_goals, world.floods, world.flood_queues
         )
         if world.loop % 2:
-            movement.jostle(units, world.ground)
+            crowds.jostle(units, world.grounds)
         upkeep.age(units)
         for slot in units["signal"].nonzero()[0].tolist():
             self._answer(slot)
         production.advance(world)
+        for carrier in list(world.unloading):
+            transports.keep_unloading(world, carrier)
+        if world.loop % AUTOCAST_LOOPS == 0:
+            autocast.attend(world)
         workers.count_harvesters(world.units, len(world.terrain.resources))
         if world.loop % CREEP_LOOPS == 0:
             world.spread_creep(CREEP_LOOPS)
         if world.loop % LOOK_LOOPS == 0:
             larvae.tend(world, LOOK_LOOPS)
-            production.open_warp_gates(world)
             world.look()
             tasks.clear_ghosts(world)
         if world.loop % INCOME_LOOPS == 0:
             self._takings.append(world.collected.copy())
             self.scores.count_idlers(INCOME_LOOPS)
             self.judge()
+
+    def _fight(self) -> None:
+        """Shots, then the spells that ride on them, then the effects that are due."""
+        world = self.world
+        units, tally, shots = world.units, world.tally, world.shots
+        fired = tally.item(damage.UNDER_WAY)
+        tally[damage.UNDER_WAY] = combat.fight(units, world.weapons, shots, fired, world.loop)
+        damage.land(units, world.weapons, shots, tally, world.loop)
+        if hits := tally.item(damage.WITH_SPELLS):
+            tally[damage.WITH_SPELLS] = 0
+            for shot in shots[1, :hits]:
+                spell, target = world.rules.on_hit[int(shot["kind"])], int(shot["target"])
+                hit = spells.prepare(world, spell, shot["shooter"], world.position(target), target)
+                hit.owner = int(shot["owner"])
+                spells.set_off(world, hit)
+        if world.loop in world.agenda:
+            for deed in world.agenda[world.loop]:
+                deed()
+            del world.agenda[world.loop]
 
     def _answer(self, slot: int) -> None:
         world = self.world
@@ -150,14 +172,21 @@ class Match:
             case Signal.DONE | Signal.STUCK:
                 tasks.finish(world, slot)
             case Signal.ARRIVED:
-                tasks.arrive(world, slot)
+                arrivals.arrive(world, slot)
             case Signal.BUILT:
                 production.complete_structure(world, slot)
             case Signal.DIED:
                 self._bury(slot)
+            case Signal.BORN:
+                spell = world.rules.on_birth[int(unit["kind"])]
+                spells.set_off(world, spells.prepare(world, spell, slot))
 
     def _bury(self, slot: int) -> None:
         world = self.world
         self.scores.count_death(slot)
         alerts.ended(world, slot)
+        unit, spell = world.units[slot], world.rules.on_death.get(world.kind(slot).id)
+        legacy = spells.prepare(world, spell, slot) if spell and unit["progress"] >= 1 else None
         production.remove(world, slot)
+        if legacy:
+            spells.set_off(world, legacy)

@@ -46,7 +46,7 @@ class SiteChecker:
         pathing.stamp(self._ground, units, True)
         alive = units["alive"]
         on_foot = alive & ~units["structure"] & ~units["flying"] & (units["inside"] < 0)
-        on_foot &= ~units["larva"]
+        on_foot &= ~units["larva"] & ~units["ghostly"]
         # A player's own units step aside, if they can.
         staying = on_foot & ((units["owner"] != player.id) | (units["speed"] == 0))
         shapes = np.array([units[column] for column in ("x", "y", "width", "depth", "radius")])
@@ -73,7 +73,7 @@ class SiteChecker:
             return results.CantBuildLocationInvalid
         if "needs_creep" in kind.traits and not self._creep[cells].all():
             return results.CantBuildLocationInvalid
-        if kind.row["race"] != "Zerg" and self._creep[cells].any():
+        if kind.row["race"] != "Zerg" and "minor" not in kind.traits and self._creep[cells].any():
             return results.CantBuildLocationInvalid
         if "needs_power" in kind.traits and not self._is_powered(x, y):
             return results.CantBuildLocationInvalid
@@ -82,6 +82,9 @@ class SiteChecker:
         if self.is_stood_on(site, half):
             return results.CantBuildLocationInvalid
         return results.Success
+
+    def allows(self, kind: Kind, site: Point) -> bool:
+        return bool(self.judge(kind, site) == results.Success)
 
     def is_stood_on(self, site: Point, half: float) -> bool:
         xs, ys, _, _, radii = self._bodies

@@ -3,11 +3,9 @@
 import math
 
 from ..kernels.pathing import nearest_open
-from ..kernels.power_and_creep import POWER_RADIUS
-from ..kernels.records import NOBODY, Verb
-from ..kernels.upkeep import CHRONO_RATE
+from ..kernels.records import NOBODY, Signal, Verb, gap
 from ..maps.terrain import Point
-from . import alerts, spells, tasks
+from . import alerts, cargo, tasks
 from .placement import addon_site
 from .rules import Ability, Kind
 from .world import Job, Order, PlayerState, World
@@ -15,6 +13,7 @@ from .world import Job, Order, PlayerState, World
 QUEUE_LENGTH = {1: 5, 2: 8}
 CANCEL_REFUND = 0.75
 QUEUED = (Verb.TRAIN, Verb.RESEARCH)
+CHANGES = (Verb.MORPH, Verb.LAND)
 TUMOR_REST = 304
 FAST_WARP, SLOW_WARP = 80, 256
 
@@ -34,11 +33,12 @@ def enqueue(world: World, slot: int, ability: Ability) -> None:
     job, player = Job(ability), world.owner(slot)
     jobs = world.jobs.setdefault(slot, [])
     jobs.append(job)
+    _note(world, slot, job, 1)
     if ability.verb == Verb.ADDON:
         site = addon_site(world.position(slot))
         job.site = world.grow(ability.makes, player.id, site)
-    elif ability.verb == Verb.MORPH:
-        tasks.drop_all(world, slot)
+    elif ability.verb in CHANGES:
+        tasks.release(world, slot)
         world.units[slot]["verb"] = Verb.MORPH
     if ability.via:
         job.was = world.kind(slot)
@@ -48,42 +48,37 @@ def enqueue(world: World, slot: int, ability: Ability) -> None:
 
 
 def warp_in(world: World, gate: int, order: Order) -> None:
-    """It is quick under a pylon that also reaches a Nexus or a warp gate."""
+    """It is quick under a Warp Prism, or a pylon that also reaches a Nexus or a warp gate."""
     assert order.point
     own = world.units[world.units["alive"] & (world.units["owner"] == world.owner(gate).id)]
-    own = own[own["structure"] & (own["progress"] >= 1)]
+    own = own[own["progress"] >= 1]
     fast = any(
-        math.dist((pylon["x"], pylon["y"]), order.point) <= POWER_RADIUS
-        and math.dist((pylon["x"], pylon["y"]), (building["x"], building["y"]))
-        <= POWER_RADIUS + building["radius"]
+        math.dist((pylon["x"], pylon["y"]), order.point) <= pylon["power"]
+        and (pylon["flying"] or gap(pylon, building) + pylon["radius"] <= pylon["power"])
         for pylon in own[own["pylon"]]
         for building in own[own["hall"] | own["warpgate"]]
     )
-    spells.pay_energy(world, gate, order.ability)
-    recruit = world.grow(order.ability.makes, world.owner(gate).id, order.point)
-    world.units[recruit]["build_time"] = FAST_WARP if fast else SLOW_WARP
+    world.rest(gate, order.ability)
+    loops = FAST_WARP if fast else SLOW_WARP
+    world.grow(order.ability.makes, world.owner(gate).id, order.point, loops)
 
 
-def open_warp_gates(world: World) -> None:
-    """Once the research is done, an idle gateway changes by itself."""
-    [morph] = world.rules.orders["WarpGate"]
-    if any(player.meets(morph) for player in world.players.values()):
-        for slot in world.slots_where("kind", world.rules.named["Gateway"].id):
-            unit = world.units[slot]
-            idle = unit["progress"] >= 1 and not unit["unpowered"] and slot not in world.jobs
-            if idle and world.owner(slot).meets(morph):
-                enqueue(world, slot, morph)
+def stow(world: World, kind: Kind, maker: int) -> None:
+    """Make an Interceptor or a nuke, which stays inside."""
+    slot = world.spawn(kind, world.owner(maker).id, world.position(maker))
+    world.units[slot]["inside"] = world.units[slot]["source"] = maker
+    world.units[maker]["stock"] += 1
 
 
 def advance(world: World) -> None:
-    boosted, unpowered = world.units["boosted"], world.units["unpowered"]
+    tempo, unpowered = world.units["tempo"], world.units["unpowered"]
     for slot, jobs in list(world.jobs.items()):
         for place, job in enumerate(jobs):
             if not job.started and (
                 place >= queue_count(world, slot) or not _start(world.owner(slot), job)
             ):
                 break
-            job.loops += 0 if unpowered[slot] else CHRONO_RATE if boosted[slot] else 1
+            job.loops += 0 if unpowered[slot] else tempo.item(slot)
             if job.loops >= job.ability.loops:
                 _withdraw(world, slot, job)
                 _deliver(world, slot, job)
@@ -98,7 +93,7 @@ def cancel_last(world: World, slot: int) -> None:
         remove(world, job.site)
     if job.was:
         world.transform(slot, job.was)
-    if job.ability.verb == Verb.MORPH:
+    if job.ability.verb in CHANGES:
         tasks.finish(world, slot)
 
 
@@ -117,6 +112,7 @@ def complete_structure(world: World, slot: int) -> None:
     """A structure or a warp-in is finished. The builder of a refinery stays to work it."""
     world.complete(slot)
     alerts.built(world, slot)
+    _mourn_drone(world, slot)
     for builder in world.slots_where("target", slot):
         if int(world.units[builder]["verb"]) != Verb.CONSTRUCT:
             continue
@@ -125,9 +121,11 @@ def complete_structure(world: World, slot: int) -> None:
             send(world, builder, world.position(slot), slot)
     if world.units[slot]["hall"]:
         rally_to_minerals(world, slot)
+    if world.units[slot]["nydus"]:
+        cargo.recount(world, slot)
     if world.units[slot]["tumor"]:
         world.transform(slot, world.rules.named["CreepTumorBurrowed"])
-        world.units[slot]["recharge"] = TUMOR_REST
+        world.units[slot]["recharge"][0] = TUMOR_REST
 
 
 def rally_to_minerals(world: World, hall: int) -> None:
@@ -157,18 +155,74 @@ def remove(world: World, slot: int) -> None:
         if jobs[0].site == slot:
             _withdraw(world, parent, jobs[0])
     for parent in world.slots_where("addon", slot):
-        for job in world.jobs.get(parent, []):
-            if job.ability.row["addon"] and not job.started:
-                _withdraw(world, parent, job)
-                world.refund(world.owner(parent), job.ability.price)
-    if unit["flying"]:
-        for passenger in world.slots_where("inside", slot):
-            remove(world, passenger)
-    for larva in world.slots_where("source", slot) if unit["hatchery"] else ():
-        if larva not in world.jobs:
-            remove(world, larva)
-    tasks.unload(world, slot)
+        _detach(world, parent)
+    _abandon(world, slot)
+    for made in world.slots_where("source", slot) if unit["hatchery"] or unit["hangar"] else ():
+        if made not in world.jobs:
+            remove(world, made)
+    if unit["stored"] and unit["source"] != NOBODY:
+        world.units[unit["source"]]["stock"] -= 1
+    _mourn_drone(world, slot)
+    lab, carrier = int(unit["addon"]), int(unit["inside"])
     tasks.erase(world, slot)
+    if lab != NOBODY:
+        _part_with(world, lab)
+    if carrier != NOBODY and world.units[carrier]["capacity"]:
+        cargo.recount(world, carrier)
+
+
+def _abandon(world: World, carrier: int) -> None:
+    """Passengers leave a wreck on the ground, die in the air, and stay in a Nydus network."""
+    hold, riders = world.units[carrier], world.slots_where("inside", carrier)
+    other_doors = [door for door in cargo.doors(world, carrier) if door != carrier]
+    for rider in riders:
+        unit = world.units[rider]
+        if other_doors:
+            unit["inside"] = other_doors[0]
+        elif hold["flying"] or hold["nydus"] or unit["stored"]:
+            unit["health"], unit["hurt_by"] = 0, hold["hurt_by"]
+            unit["inside"], unit["signal"] = NOBODY, Signal.DIED
+        else:
+            unit["inside"] = unit["focus"] = NOBODY
+
+
+def _mourn_drone(world: World, structure: int) -> None:
+    if tag := world.drones.pop(structure, 0):
+        world.owner(structure).dead.append(tag)
+
+
+def _detach(world: World, parent: int) -> None:
+    """It loses its add-on, and the queued units that needed it."""
+    world.units[parent]["addon"] = NOBODY
+    for job in world.jobs.get(parent, []):
+        if job.ability.row["addon"] and not job.started:
+            _withdraw(world, parent, job)
+            world.refund(world.owner(parent), job.ability.price)
+
+
+def _part_with(world: World, addon: int) -> None:
+    """An add-on that stands alone is a plain one, and its research is called off."""
+    while addon in world.jobs:
+        cancel_last(world, addon)
+    world.transform(addon, world.rules.named[world.kind(addon).row["tech_alias"]])
+
+
+def _attach(world: World, slot: int) -> None:
+    """A building that has landed takes over a lone add-on at its side."""
+    site, name = addon_site(world.position(slot)), world.kind(slot).name
+    for addon in world.slots_where("owner", world.owner(slot).id):
+        fitted = world.rules.named.get(name + world.kind(addon).name)
+        if fitted and world.position(addon) == site and world.units[addon]["progress"] >= 1:
+            world.transform(addon, fitted)
+            world.units[slot]["addon"] = addon
+
+
+def _note(world: World, slot: int, job: Job, sign: int) -> None:
+    """Keep the unit's and its player's view of the queue in step with it."""
+    jobs, player, name = world.jobs.get(slot), world.owner(slot), job.ability.row["product"]
+    world.units[slot]["job"] = jobs[0].ability.id if jobs else 0
+    player.under_way[name] += sign
+    player.stale |= bool(job.ability.upgrade) or name in world.rules.required
 
 
 def _start(player: PlayerState, job: Job) -> bool:
@@ -184,6 +238,7 @@ def _withdraw(world: World, slot: int, job: Job) -> None:
     world.jobs[slot] = [other for other in world.jobs[slot] if other is not job]
     if not world.jobs[slot]:
         del world.jobs[slot]
+    _note(world, slot, job, -1)
     if job.started:
         world.owner(slot).food_used -= job.ability.food
 
@@ -195,11 +250,10 @@ def _deliver(world: World, slot: int, job: Job) -> None:
         world.research(player, ability.upgrade)
     elif ability.verb == Verb.ADDON:
         unit["addon"] = job.site
-    elif ability.verb == Verb.MORPH:
-        world.transform(slot, ability.makes)
-        group = "structures" if unit["structure"] else "units"
-        player.score[f"total_value_{group}"] += sum(ability.price)
-        tasks.finish(world, slot)
+    elif ability.verb in CHANGES:
+        _change(world, slot, ability)
+    elif "stored" in ability.makes.traits:
+        stow(world, ability.makes, slot)
     else:
         for _ in range(ability.makes.batch):
             _make_unit(world, slot, ability.makes)
@@ -207,11 +261,34 @@ def _deliver(world: World, slot: int, job: Job) -> None:
             tasks.erase(world, slot)
 
 
+def _change(world: World, slot: int, ability: Ability) -> None:
+    """A morph, a lift-off or a landing is over."""
+    unit = world.units[slot]
+    world.transform(slot, ability.makes)
+    group = "structures" if unit["structure"] else "units"
+    world.owner(slot).score[f"total_value_{group}"] += sum(ability.price)
+    if ability.verb == Verb.LAND:
+        _attach(world, slot)
+        if unit["hall"]:
+            world.rallies.pop(slot, None)
+            rally_to_minerals(world, slot)
+    elif unit["flying"] and unit["structure"]:
+        if (addon := int(unit["addon"])) != NOBODY:
+            _detach(world, slot)
+            _part_with(world, addon)
+        returning = (world.units["target"] == slot) & (world.units["verb"] == Verb.RETURN.value)
+        world.units["target"][returning] = NOBODY
+    tasks.finish(world, slot)
+    if ability.via and (rally := world.rallies.pop(slot, {}).get(tasks.RALLY_UNITS)):
+        send(world, slot, rally.point, rally.target)
+
+
 def _make_unit(world: World, slot: int, kind: Kind) -> None:
-    """What hatches from an egg follows its hatchery's rally point."""
+    """What hatches from an egg follows its own rally point, or else its hatchery's."""
     unit = world.units[slot]
     rallies = world.rallies.get(int(unit["source"]) if unit["larva"] else slot, {})
     rally = rallies.get(tasks.RALLY_WORKERS if "worker" in kind.traits else tasks.RALLY_UNITS)
+    rally = world.rallies.get(slot, {}).get(tasks.RALLY_UNITS, rally) if unit["larva"] else rally
     x, y = world.position(slot)
     to_x, to_y = rally.point if rally and rally.point else (x - 1, y - 2)
     angle, step = math.atan2(to_y - y, to_x - x), unit["radius"] + kind.number("radius")

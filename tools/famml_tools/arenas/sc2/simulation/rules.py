@@ -1,61 +1,35 @@
-"""The tables, read into unit types, upgrades and abilities."""
+"""One patch of the game: its types of unit, upgrades and abilities."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cache
 
 import numpy as np
-from s2clientprotocol.data_pb2 import Attribute
+from numpy.typing import NDArray
 
-from ..kernels.records import LOOPS_PER_DATA_SECOND, STATS, TRAITS, WEAPON, Records, Verb
-from ..tables import read_csv, read_toml
+from ..kernels.buttons import BUTTON
+from ..kernels.records import NOBODY, STATS, WEAPON, Records, Verb
+from ..tables import LADDER_PATCH, patches, read_csv, read_toml
+from .kinds import Kind, Price, fill_stats, fill_weapons, read_kinds
+from .spellbook import Change, Spell, read_changes, read_spellbook
+
+__all__ = ["PATCHES", "RACES", "RACE_TABLE", "Ability", "Kind", "Price", "Rules", "Upgrade"]
 
 RACE_TABLE = read_toml("races")
 RACES: tuple[str, ...] = tuple(RACE_TABLE)
-
-
-class Price(NamedTuple):
-    minerals: int = 0
-    vespene: int = 0
-
-
-@dataclass(frozen=True, eq=False)
-class Kind:
-    """A type of unit. `price` is what its order takes; `value` adds what it was made from."""
-
-    id: int
-    name: str
-    price: Price
-    value: Price
-    traits: frozenset[str]
-    counts_as: frozenset[str]
-    row: Mapping[str, str]
-    weapons: tuple[Mapping[str, str], ...]
-
-    def number(self, column: str) -> float:
-        return float(self.row[column] or 0)
-
-    def is_among(self, words: str) -> bool:
-        """Whether a list of names and traits takes it in."""
-        return any(word == self.name or word in self.traits for word in words.split())
-
-    @property
-    def batch(self) -> int:
-        """How many one order makes."""
-        return int(self.row["batch"] or 1)
+PATCHES: tuple[str, ...] = tuple(patches())
+REPAIR_LURE = 7
 
 
 @dataclass(frozen=True, eq=False)
 class Upgrade:
-    """Each effect is a column of the stats or the weapons, a factor for it and a term."""
+    """`effects` pairs the types that it changes with what it does to them."""
 
     id: int
     name: str
     price: Price
     loops: int
-    affects: tuple[int, ...]
-    effects: tuple[tuple[str, float, float], ...]
+    effects: tuple[tuple[list[int], tuple[Change, ...]], ...]
     row: Mapping[str, str]
 
 
@@ -69,6 +43,7 @@ class Ability:
     target: str
     product: Kind | None
     upgrade: Upgrade | None
+    spell: Spell | None
     via: Kind | None
     requires: tuple[str, ...]
     price: Price
@@ -76,6 +51,7 @@ class Ability:
     energy: float
     loops: int
     cooldown: int
+    reach: float
     row: Mapping[str, str]
 
     @property
@@ -83,29 +59,53 @@ class Ability:
         assert self.product is not None
         return self.product
 
+    @property
+    def casts(self) -> Spell:
+        assert self.spell is not None
+        return self.spell
+
 
 class Rules:
-    """One patch of the game. `prices` replaces order prices by unit name."""
+    """`prices` replaces order prices by unit name. An unknown name or patch raises `ValueError`."""
 
-    def __init__(self, prices: Mapping[str, tuple[int, int]] | None = None) -> None:
-        rows = read_csv("abilities")
-        # ResponseData also tells of what is not modelled, since clients look up prices there.
+    def __init__(
+        self, prices: Mapping[str, tuple[int, int]] | None = None, patch: str = LADDER_PATCH
+    ) -> None:
+        if patch not in PATCHES:
+            raise ValueError(
+                f"The practice server has no patch {patch}: use {' or '.join(PATCHES)}."
+            )
+        self.patch, self.starting_workers = patch, int(patches()[patch]["workers"])
+        rows, book = read_csv("abilities", patch), read_spellbook()
+        self.spells, self.buffs = book.spells, book.buffs
+        # ResponseData also tells of what no ladder game has, since clients look up prices there.
         self.ability_rows = rows + read_csv("buttons")
-        self.listed = _kinds(prices or {})
+        self.listed = read_kinds(prices or {}, patch)
         self.named = {n: kind for n, kind in self.listed.items() if "absent" not in kind.traits}
         self.kinds = {kind.id: kind for kind in self.named.values()}
-        self.upgrades = {row["name"]: self._upgrade(row) for row in read_csv("upgrades")}
+        self.upgrades = {row["name"]: self._upgrade(row) for row in read_csv("upgrades", patch)}
         self.abilities = {int(row["id"]): self._ability(row) for row in rows}
-        self.usable = {kind.id: self._usable_by(kind) for kind in self.kinds.values()}
+        self._general = {
+            int(row["id"]): int(row["remap"] or row["id"]) for row in self.ability_rows
+        }
         self.stats: Records = np.zeros(max(self.kinds) + 1, STATS)
         self.weapons: Records = np.zeros((len(self.stats), 2), WEAPON)
+        self.types_that = cache(self._types_that)
+        self.offered = cache(self._offered)
         # [ability][kind]
-        self.users = {ability: np.zeros(len(self.stats), bool) for ability in self.abilities}
-        for kind in self.kinds.values():
-            for ability in self.usable[kind.id]:
-                self.users[ability.id][kind.id] = True
-            self._fill_stats(kind)
-            self._fill_weapons(kind)
+        self.users = {a.id: self.types_that(a.row["users"]) for a in self.abilities.values()}
+        self.usable: dict[int, list[Ability]] = {kind: [] for kind in self.kinds}
+        for ability in self.abilities.values():
+            for kind in self.users[ability.id].nonzero()[0].tolist():
+                self.usable[kind].append(ability)
+        # The same as ids, for the kernels.
+        self.cards = np.zeros((len(self.stats), max(map(len, self.usable.values()))), np.int32)
+        self.autocasts: dict[int, Ability] = {}
+        for each in self.kinds.values():
+            self._fill(each)
+        self.buttons = self._buttons()
+        self.lockable = [a for a in self.abilities.values() if a.requires or a.upgrade]
+        self.required = {name.lstrip("-") for a in self.lockable for name in a.requires}
         # Every way to make each unit or upgrade.
         self.orders: dict[str, list[Ability]] = {}
         for ability in self.abilities.values():
@@ -113,24 +113,43 @@ class Rules:
                 self.orders.setdefault(ability.row["product"], []).append(ability)
         for name in set(prices or {}) - set(self.orders):
             raise ValueError(f"No order pays for a {name}, so it has no price to change.")
+        self.on_hit, self.on_birth, self.on_death = map(
+            self._spells_by, ("hits_of", "birth_of", "death_of")
+        )
 
     def ability_to(self, verb: Verb, kind: int) -> Ability | None:
         return next((ability for ability in self.usable[kind] if ability.verb == verb), None)
 
-    def _usable_by(self, kind: Kind) -> list[Ability]:
-        return [a for a in self.abilities.values() if kind.is_among(a.row["users"])]
+    def _offered(self, kind: int, asked: int) -> list[Ability]:
+        """What an id means to a type. As in the game, another type's form of it will do."""
+        exact = [ability for ability in self.usable[kind] if ability.id == asked]
+        general = self._general.get(asked)
+        return exact or [ability for ability in self.usable[kind] if ability.remap == general]
+
+    def _types_that(self, words: str) -> NDArray[np.bool_]:
+        """For each type's id, whether it `is_among` the words."""
+        table = np.zeros(len(self.stats), bool)
+        table[[kind.id for kind in self.kinds.values() if kind.is_among(words)]] = True
+        return table
+
+    def _spells_by(self, occasion: str) -> dict[int, Spell]:
+        return {
+            kind: spell
+            for spell in self.spells.values()
+            for kind in self.types_that(getattr(spell, occasion)).nonzero()[0].tolist()
+        }
 
     def _upgrade(self, row: Mapping[str, str]) -> Upgrade:
-        effects = re.findall(r"(\w+)([*+])([\d.]+)", row["effects"])
+        parts = zip(row["affects"].split(";"), row["effects"].split(";"), strict=True)
         return Upgrade(
             id=int(row["id"]),
             name=row["name"],
             price=Price(int(row["minerals"]), int(row["vespene"])),
             loops=round(float(row["loops"] or 0)),
-            affects=tuple(k.id for k in self.kinds.values() if k.is_among(row["affects"])),
             effects=tuple(
-                (column, float(n), 0) if sign == "*" else (column, 1, float(n))
-                for column, sign, n in effects
+                ([k.id for k in self.kinds.values() if k.is_among(words)], read_changes(changes))
+                for words, changes in parts
+                if changes
             ),
             row=row,
         )
@@ -139,13 +158,10 @@ class Rules:
         verb, product = Verb[row["verb"]], self.named.get(row["product"])
         upgrade = self.upgrades.get(row["product"]) if verb == Verb.RESEARCH else None
         price, food, loops = (upgrade.price, 0.0, upgrade.loops) if upgrade else (Price(), 0.0, 0)
-        if product:
-            price = product.price if _charges(row, product) else Price()
-            food, loops = (
-                product.number("food") * product.batch,
-                round(product.number("build_time")),
-            )
-            food -= self.named[row["users"]].number("food") if verb == Verb.MORPH else 0
+        if product and _charges(row, product):
+            price, food = product.price, product.number("food") * product.batch
+            if verb == Verb.MORPH:
+                food -= self.named[product.row["base"]].number("food")
         return Ability(
             id=int(row["id"]),
             remap=int(row["remap"] or 0),
@@ -153,85 +169,60 @@ class Rules:
             target=row["target"],
             product=product,
             upgrade=upgrade,
+            spell=self.spells[row["spell"]] if row["spell"] else None,
             via=self.named.get(row["via"]),
             requires=tuple(row["requires"].split()),
-            price=price,
+            price=Price(*map(int, row["price"].split())) if row["price"] else price,
             food=food,
             energy=float(row["energy"] or 0),
-            loops=int(row["loops"] or loops),
+            loops=int(row["loops"] or (round(product.number("build_time")) if product else loops)),
             cooldown=int(row["cooldown"] or 0),
+            reach=float(row["reach"] or row["range"] or 0),
             row=row,
         )
 
-    def _fill_stats(self, kind: Kind) -> None:
-        stats = self.stats[kind.id]
-        for column in set(STATS.names or ()) & set(kind.row) - {"attributes"}:
-            stats[column] = kind.number(column)
-        for trait in TRAITS.split():
-            stats[trait] = trait in kind.traits
-        stats["kind"] = kind.id
-        stats["minerals"], stats["vespene"] = kind.value
-        stats["health_max"], stats["energy_max"] = kind.number("health"), kind.number("energy")
-        stats["shield_max"] = kind.number("shield")
-        stats["speed"] *= ("mobile" in kind.traits) / LOOPS_PER_DATA_SECOND
-        stats["regen"] /= LOOPS_PER_DATA_SECOND
-        stats["attributes"] = _mask(kind.row["attributes"])
+    def _fill(self, kind: Kind) -> None:
+        stats, usable = self.stats[kind.id], self.usable[kind.id]
+        fill_stats(kind, stats)
+        fill_weapons(kind, self.weapons[kind.id])
+        self.cards[kind.id, : len(usable)] = [ability.id for ability in usable]
         # A repair takes as long as building did, whatever mode the unit is in.
-        original = self.named[kind.row["unit_alias"] or kind.name]
+        original = self.listed[kind.row["unit_alias"] or kind.name]
         stats["build_time"] = original.number("build_time") or kind.number("lifetime")
         for verb, column in ((Verb.GATHER, "gather_ability"), (Verb.RETURN, "return_ability")):
             ability = self.ability_to(verb, kind.id)
             stats[column] = ability.id if ability else 0
+        for ability in (each for each in usable if each.row["autocast"]):
+            self.autocasts[kind.id] = ability
+            if ability.spell:
+                stats["lure"] = ability.spell.lure_range or ability.reach
+            elif ability.verb == Verb.REPAIR:
+                stats["lure"] = REPAIR_LURE
 
-    def _fill_weapons(self, kind: Kind) -> None:
-        for row in kind.weapons:
-            for plane in {"Ground": [0], "Air": [1], "Any": [0, 1]}[row["type"]]:
-                weapon = self.weapons[kind.id, plane]
-                for column in set(WEAPON.names or ()) - {"bonus_against"}:
-                    weapon[column] = float(row[column] or 0)
-                weapon["period"] *= LOOPS_PER_DATA_SECOND
-                weapon["bonus_against"] = _mask(row["bonus_against"])
-
-
-def _mask(attributes: str) -> int:
-    return sum(1 << Attribute.Value(name) for name in attributes.split())
+    def _buttons(self) -> Records:
+        """A type's spells each have a timer of their own, and its other abilities share one."""
+        buttons = np.zeros(max(self.abilities) + 1, BUTTON)
+        links = list({ability.row["link"]: None for ability in self.abilities.values()})
+        buttons["timer"] = NOBODY
+        for ability in self.abilities.values():
+            button = buttons[ability.id]
+            button["verb"], button["link"] = ability.verb, links.index(ability.row["link"]) + 1
+            button["minerals"], button["vespene"] = ability.price
+            button["energy"], button["needs_lab"] = ability.energy, bool(ability.row["addon"])
+            button["stocks"] = bool(ability.product and "stored" in ability.product.traits)
+            button["timer"] = 0 if ability.cooldown else NOBODY
+            if spell := ability.spell:
+                button["teleports"], button["binds"] = spell.teleports, bool(spell.bound_for)
+                for need in ("having", "lacking"):
+                    button[need] = self.buffs[name].bit if (name := getattr(spell, need)) else 0
+        for usable in self.usable.values():
+            for timer, ability in enumerate(a for a in usable if a.spell and a.cooldown):
+                buttons[ability.id]["timer"] = timer
+        return buttons
 
 
 def _charges(row: Mapping[str, str], product: Kind) -> bool:
-    """Summoning takes energy, and a change of mode takes nothing."""
+    """A spell takes energy, and a change of mode takes nothing."""
     if row["verb"] == "MORPH":
-        return product.row["base"] == row["users"] and not product.row["unit_alias"]
-    return row["verb"] != "SUMMON"
-
-
-def _kinds(prices: Mapping[str, tuple[int, int]]) -> dict[str, Kind]:
-    rows, weapons = read_csv("units"), read_csv("weapons")
-    for name, amounts in prices.items():
-        if all(row["name"] != name for row in rows):
-            raise ValueError(f"The practice server has no unit named {name!r} to price.")
-        if len(amounts) != 2 or not all(isinstance(n, int) and 0 <= n < 10**6 for n in amounts):
-            raise ValueError(f"The price of {name} must be whole minerals and gas, not {amounts}.")
-    kinds: dict[str, Kind] = {}
-    for row in rows:
-        name = row["name"]
-        price = Price(*prices.get(name, (int(row["minerals"]), int(row["vespene"]))))
-        base = kinds[row["base"]].value if row["base"] else Price()
-        batch = int(row["batch"] or 1)
-        arms = tuple(weapon for weapon in weapons if weapon["unit"] == name)
-        implied = {
-            "armed": bool(arms),
-            "mobile": float(row["speed"] or 0) > 0 and "inert" not in row["traits"],
-            "shielded": bool(row["shield"]),
-            "structure": "Structure" in row["attributes"],
-        }
-        kinds[name] = Kind(
-            id=int(row["id"]),
-            name=name,
-            price=price,
-            value=Price(*(part // batch + rest for part, rest in zip(price, base, strict=True))),
-            traits=frozenset(row["traits"].split()) | {t for t, holds in implied.items() if holds},
-            counts_as=frozenset([name, *row["tech_alias"].split()]),
-            row=row,
-            weapons=arms,
-        )
-    return kinds
+        return product.row["base"] in row["users"].split() and not product.row["unit_alias"]
+    return row["verb"] not in ("CAST", "LAND", "MERGE")

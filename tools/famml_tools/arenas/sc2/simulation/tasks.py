@@ -1,44 +1,73 @@
 """A unit's list of orders: taking one up, finishing it, dropping the lot."""
 
-from s2clientprotocol import error_pb2 as results
-
 from ..kernels.combat import weapon_against
 from ..kernels.records import NOBODY, Signal, Verb
-from . import spells
-from .placement import SiteChecker
-from .rules import Ability
+from .cargo import fits
+from .rules import Ability, Kind
 from .world import Order, World
 
 # How close to its point a unit must come.
 NEAR_ENOUGH, ARMS_LENGTH = 0.1, 0.6
-TUMOR_REACH = 10
 RALLY_UNITS, RALLY_WORKERS = 3673, 3690
 
 
 def assign(world: World, slot: int, order: Order, queue: bool = False) -> None:
-    unit = world.units[slot]
-    if queue and int(unit["verb"]) not in (Verb.STOP, Verb.HOLD):
-        world.waiting.setdefault(slot, []).append(order)
-        unit["queued"] = True
-    else:
-        drop_all(world, slot)
-        _begin(world, slot, order)
+    """A unit in the midst of a firm spell takes the order up afterwards."""
+    unit, cast = world.units[slot], world.casts.get(slot)
+    verb, focus = int(unit["verb"]), int(unit["focus"])
+    if not queue:
+        _drop_waiting(world, slot)
+    world.waiting.setdefault(slot, []).append(order)
+    unit["queued"] = True
+    committed = verb == Verb.CHANNEL and cast is not None and cast.spell.firm
+    if not (committed or (queue and verb not in (Verb.STOP, Verb.HOLD))):
+        finish(world, slot)
+        # An order that is given again does not spoil the blow that has begun.
+        if unit["armed"] and order.ability.verb == Verb.ATTACK and verb <= Verb.ATTACK:
+            unit["focus"] = focus
+        else:
+            unit["aimed"] = 0
 
 
 def drop_all(world: World, slot: int) -> None:
     _drop_waiting(world, slot)
-    _release(world, slot)
+    release(world, slot)
 
 
 def finish(world: World, slot: int) -> None:
     """End the order in hand and take up the next."""
-    _release(world, slot)
-    if waiting := world.waiting.get(slot):
+    release(world, slot)
+    unit, waiting = world.units[slot], world.waiting.get(slot)
+    if waiting and waiting[0].retried:
+        unit["verb"], unit["signal"] = Verb.RETRY, max(int(unit["signal"]), Signal.ARRIVED)
+    elif waiting:
         order = waiting.pop(0)
         if not waiting:
             del world.waiting[slot]
         _begin(world, slot, order)
-    world.units[slot]["queued"] = slot in world.waiting
+    unit["queued"] = slot in world.waiting
+
+
+def in_hand(world: World, slot: int) -> Order:
+    unit = world.units[slot]
+    ability, point = world.rules.abilities[int(unit["ability"])], (unit["to_x"], unit["to_y"])
+    return Order(ability, (float(point[0]), float(point[1])), int(unit["target"]))
+
+
+def postpone(world: World, slot: int) -> None:
+    """Put a move or an attack in hand back at the head of the list."""
+    if Verb.ATTACK <= int(world.units[slot]["verb"]) <= Verb.MOVE:
+        world.waiting.setdefault(slot, []).insert(0, in_hand(world, slot))
+
+
+def future_kind(world: World, slot: int) -> Kind:
+    """What the unit will be when it has done all that it was told."""
+    abilities = [job.ability for job in world.jobs.get(slot, ())]
+    if int(world.units[slot]["verb"]) == Verb.LAND:
+        abilities.append(in_hand(world, slot).ability)
+    abilities += [order.ability for order in world.waiting.get(slot, ())]
+    changes = [ability for ability in abilities if ability.verb in (Verb.MORPH, Verb.LAND)]
+    return changes[-1].makes if changes else world.kind(slot)
 
 
 def fail(world: World, slot: int, result: int) -> None:
@@ -47,54 +76,13 @@ def fail(world: World, slot: int, result: int) -> None:
     finish(world, slot)
 
 
-def arrive(world: World, slot: int) -> None:
-    unit = world.units[slot]
-    match int(unit["verb"]):
-        case Verb.BUILD:
-            _start_building(world, slot)
-        case Verb.BOARD if unit["target"] != NOBODY and fits(world, slot, int(unit["target"])):
-            carrier = unit["target"]
-            drop_all(world, slot)
-            unit["inside"] = carrier
-        case Verb.CAST if unit["target"] != NOBODY:
-            ability = world.rules.abilities[int(unit["ability"])]
-            if unit["energy"] >= ability.energy:
-                spells.cast(world, slot, Order(ability, None, int(unit["target"])))
-            finish(world, slot)
-        case Verb.UNLOAD:
-            unload(world, slot)
-            finish(world, slot)
-        case Verb.PATROL:
-            ability = world.rules.abilities[int(unit["ability"])]
-            turn = Order(ability, world.position(slot))
-            if slot in world.waiting and world.waiting[slot][-1].ability is ability:
-                world.waiting[slot].append(turn)
-            finish(world, slot)
-        case _:
-            finish(world, slot)
-
-
-def fits(world: World, slot: int, carrier: int) -> bool:
-    unit, hold = world.units[slot], world.units[carrier]
-    taken = world.units["cargo_size"][world.slots_where("inside", carrier)].sum()
-    welcome = not hold["bunker"] or bool(world.kind(slot).traits & {"infantry", "worker"})
-    welcome &= bool(unit["progress"] >= 1)
-    ready = hold["progress"] >= 1 and hold["owner"] == unit["owner"] and slot not in world.jobs
-    return bool(welcome and ready and 0 < unit["cargo_size"] <= hold["capacity"] - taken)
-
-
-def unload(world: World, carrier: int) -> None:
-    for slot in world.slots_where("inside", carrier):
-        world.units[slot]["inside"] = world.units[slot]["focus"] = NOBODY
-
-
 def smart(world: World, slot: int, order: Order) -> Order | None:
     """What a right click means to this unit."""
     unit, verbs = world.units[slot], [Verb.RALLY, Verb.MOVE]
     if order.target != NOBODY:
         target = world.known(world.owner(slot))[order.target]
         ours = target["owner"] == unit["owner"]
-        if target["owner"] in world.players and not ours:
+        if not ours and not target["invulnerable"]:
             armed = weapon_against(world.weapons, unit, target)["damage"] > 0
             verbs.insert(1, Verb.ATTACK if armed else Verb.MOVE)
         elif ours and needs_builder(world, order.target, slot):
@@ -107,8 +95,12 @@ def smart(world: World, slot: int, order: Order) -> Order | None:
             verbs.insert(1, Verb.GATHER)
         elif ours and target["hall"] and unit["load"] and target["progress"] >= 1:
             verbs.insert(1, Verb.RETURN)
-        elif ours and fits(world, slot, order.target):
+        elif ours and (target["bunker"] or not target["burns"]) and fits(world, slot, order.target):
             return order
+        elif ours and not unit["structure"] and fits(world, order.target, slot):
+            verbs.insert(1, Verb.LOAD)
+        elif ours and unit["battery"]:
+            verbs.insert(1, Verb.HEAL)
         elif ours and is_repairable(world, order.target, slot):
             verbs.insert(1, Verb.REPAIR)
     abilities = (world.rules.ability_to(verb, int(unit["kind"])) for verb in verbs)
@@ -123,7 +115,7 @@ def worker_rally(world: World, hall: int) -> Ability:
 def needs_builder(world: World, site: int, slot: int) -> bool:
     if world.units[site]["progress"] >= 1:
         return False
-    ability = world.rules.orders[world.kind(site).name][0]
+    ability = next(iter(world.rules.orders.get(world.kind(site).name, ())), None)
     others = [other for other in world.slots_where("target", site) if other != slot]
     attended = (world.units["verb"][others] == Verb.CONSTRUCT).any()
     return ability in world.rules.usable[world.kind(slot).id] and not attended
@@ -139,7 +131,6 @@ def erase(world: World, slot: int, mourned: bool = True) -> None:
     """Take a unit away. Orders on it last for as long as their player believes that it stands."""
     drop_all(world, slot)
     seen = int(world.units[slot]["seen"])
-    world.rallies.pop(slot, None)
     world.erase(slot, mourned)
     for column in ("focus", "user", "addon"):
         world.units[column][world.units[column] == slot] = NOBODY
@@ -164,6 +155,8 @@ def _forget(world: World, gone: int, player: int, witnessed: bool) -> None:
             world.waiting[slot] = [order for order in kept if order]
             if not world.waiting[slot]:
                 _drop_waiting(world, slot)
+            if int(world.units[slot]["verb"]) == Verb.RETRY:
+                finish(world, slot)
     for slot, rallies in world.rallies.items():
         for key, rally in rallies.items():
             if rally.target == gone and ours[slot]:
@@ -188,6 +181,7 @@ def _begin(world: World, slot: int, order: Order) -> None:
     unit, ability = world.units[slot], order.ability
     unit["verb"] = Verb.BOARD if ability.verb == Verb.SMART else ability.verb
     unit["ability"], unit["target"], unit["near"] = ability.id, order.target, NEAR_ENOUGH
+    unit["fresh"] = True
     if order.point:
         unit["to_x"], unit["to_y"] = order.point
     if order.target != NOBODY:
@@ -197,10 +191,12 @@ def _begin(world: World, slot: int, order: Order) -> None:
             unit["verb"] = Verb.CONSTRUCT
             if not needs_builder(world, order.target, slot):
                 finish(world, slot)
-        case Verb.BUILD if unit["tumor"]:
-            unit["near"] = TUMOR_REACH
-        case Verb.CAST:
-            unit["near"] += float(ability.row["range"] or 0)
+        case Verb.BUILD if ability.reach:
+            unit["near"] = ability.reach
+        case Verb.CAST | Verb.LOAD:
+            unit["near"] += ability.reach + unit["reach_bonus"]
+        case Verb.SMART if lift := world.rules.ability_to(Verb.LOAD, world.kind(order.target).id):
+            unit["near"] += lift.reach
         case Verb.BUILD:
             unit["near"] = ability.makes.number("radius") + unit["radius"] + 0.3
         case Verb.GATHER:
@@ -218,12 +214,22 @@ def is_resumption(world: World, order: Order) -> bool:
     return order.target != NOBODY and not world.units[order.target]["geyser"]
 
 
-def _release(world: World, slot: int) -> None:
+def is_paid_site(world: World, order: Order) -> bool:
+    """Whether a waiting order is for a new structure, whose price has left the bank."""
+    builds = order.ability.verb == Verb.BUILD and not order.retried
+    return builds and not is_resumption(world, order)
+
+
+def release(world: World, slot: int) -> None:
     unit = world.units[slot]
     verb = int(unit["verb"])  # A NumPy number is slow to compare with an enum.
     if verb == Verb.BUILD:
         world.refund(world.owner(slot), world.rules.abilities[int(unit["ability"])].price)
-    if verb == Verb.GATHER:
+    elif verb == Verb.CHANNEL:
+        world.end_cast(slot)
+    elif verb == Verb.UNLOAD:
+        world.unloading.pop(slot, None)
+    elif verb == Verb.GATHER:
         unit["inside"] = NOBODY
         if unit["source"] != NOBODY and world.units[unit["source"]]["user"] == slot:
             world.units[unit["source"]]["user"] = NOBODY
@@ -235,34 +241,6 @@ def _release(world: World, slot: int) -> None:
 
 def _drop_waiting(world: World, slot: int) -> None:
     for order in world.waiting.pop(slot, ()):
-        if order.ability.verb == Verb.BUILD and not is_resumption(world, order):
+        if is_paid_site(world, order):
             world.refund(world.owner(slot), order.ability.price)
     world.units[slot]["queued"] = False
-
-
-def _start_building(world: World, slot: int) -> None:
-    unit, player = world.units[slot], world.owner(slot)
-    ability = world.rules.abilities[int(unit["ability"])]
-    site = float(unit["to_x"]), float(unit["to_y"])
-    verdict = SiteChecker(world, player, truly=True).judge(ability.makes, site)
-    if not player.meets(ability):
-        verdict = results.BuildTechRequirementsNotMet
-    if unit["energy"] < ability.energy or unit["recharge"]:
-        verdict = results.NotEnoughEnergy
-    if verdict != results.Success:
-        fail(world, slot, verdict)
-        return
-    spells.pay_energy(world, slot, ability)
-    attended = world.rules.ability_to(Verb.HALT, int(unit["kind"])) is not None
-    if attended:
-        structure = world.spawn(ability.makes, player.id, site, finished=False)
-    else:
-        structure = world.grow(ability.makes, player.id, site)
-    if (geyser := unit["target"]) != NOBODY:
-        world.units[structure]["source"] = geyser
-        world.units[structure]["contents"] = world.units[geyser]["contents"]
-    unit["verb"], unit["target"] = Verb.CONSTRUCT, structure
-    if ability.makes.row["base"]:  # A drone becomes what it builds.
-        erase(world, slot, mourned=False)
-    elif not attended:
-        finish(world, slot)

@@ -1,17 +1,21 @@
 """The state of a match: units as one array, and each player's purse and knowledge."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..kernels import fog, pathing, power_and_creep
 from ..kernels.records import (
+    BUFFS_SHOWN,
     NEUTRAL,
     NOBODY,
+    SHOT,
     STARTING_MINERALS,
     STATS,
     UNIT,
+    Gait,
     Grid,
     Ledger,
     Records,
@@ -20,9 +24,12 @@ from ..kernels.records import (
 )
 from ..kernels.workers import FOUNDATION_HEALTH
 from ..maps.terrain import Point, Terrain
+from .casts import Cast, Zone
 from .rules import Ability, Kind, Price, Rules, Upgrade
+from .spellbook import Buff
 
-SLOTS = 4096
+SLOTS, SPARE_SLOTS = 4096, 512
+FOR_GOOD = 1 << 30
 FOOD_LIMIT = 200
 FLOODS_KEPT = 61
 # As in the game, a tag packs a slot and how often it was used, and a snapshot has a tag of its own.
@@ -32,9 +39,12 @@ SLOT_SHIFT = 18
 
 @dataclass(frozen=True)
 class Order:
+    """One that is to be `retried` waits unpaid, and is checked when its turn comes."""
+
     ability: Ability
     point: Point | None = None
     target: int = NOBODY
+    retried: bool = False
 
 
 @dataclass
@@ -55,14 +65,20 @@ class PlayerState:
     start: Point
     sight: Grid
     memory: Records
+    # Its abilities, for the kernels. They are `stale` when its tech has changed.
+    buttons: Records
+    stale: bool = True
     food_used: float = 0
     food_provided: float = 0
     finished: Counter[str] = field(default_factory=Counter)
+    under_way: Counter[str] = field(default_factory=Counter)
     upgrades: dict[str, Upgrade] = field(default_factory=dict)
     score: Counter[str] = field(default_factory=Counter)
     # News since the last observation. An error is a unit's tag, an ability and a result.
     dead: list[int] = field(default_factory=list)
     errors: list[tuple[int, int, int]] = field(default_factory=list)
+    missiles_mourned: int = 0
+    selected: int = 0  # the tag of the unit that its last command went to
     alerts: set[int] = field(default_factory=set)
     # The cheats that are on, by the protocol's names, and the minerals and gas that cheats gave.
     cheats: set[str] = field(default_factory=set)
@@ -73,7 +89,13 @@ class PlayerState:
         return min(self.food_provided, FOOD_LIMIT)
 
     def meets(self, ability: Ability) -> bool:
-        return all(self.finished[name] or name in self.upgrades for name in ability.requires)
+        """A requirement such as `-Mothership` is to have none, and none under way."""
+        return all(
+            not (self.finished[name[1:]] or self.under_way[name[1:]])
+            if name.startswith("-")
+            else self.finished[name] or name in self.upgrades
+            for name in ability.requires
+        )
 
 
 class World:
@@ -93,18 +115,36 @@ class World:
         self.rallies: dict[int, dict[int, Order]] = {}
         # [slot, player]: structures that are gone, and that the player still believes in.
         self.ghosts: list[tuple[int, int]] = []
+        # The loop at which each of a unit's buffs ends, and the spell that it is bound to.
+        self.buffs: dict[int, dict[Buff, int]] = {}
+        self.casts: dict[int, Cast] = {}
+        self.zones: list[Zone] = []
+        self.agenda = defaultdict[int, list[Callable[[], object]]](list)
+        # See `damage.land`.
+        self.shots: Records = np.zeros((2, SLOTS), SHOT)
+        self.tally: Ledger = np.zeros(3, np.int64)
+        # The loops between passengers of each transport that is unloading.
+        self.unloading: dict[int, int] = {}
+        # The tag of the drone in each unfinished Zerg structure.
+        self.drones: dict[int, int] = {}
         # [player, kind], as research has left them. Row 0 serves what has no owner.
         self.stats: Records = np.stack([rules.stats] * 3)
         self.weapons: Records = np.stack([rules.weapons] * 3)
         self.creep = np.zeros_like(terrain.ground)
-        self.ground = terrain.ground.copy()
+        self._climbable = pathing.open_cliffs(terrain.ground, terrain.heights)
+        # [gait, y, x]
+        self.grounds: Grid = np.stack([terrain.ground, terrain.ground, self._climbable])
+        self.ground = self.grounds[Gait.NARROW]
+        pathing.widen(self.ground, self.grounds[Gait.WIDE])
         self.flood_goals = np.full(FLOODS_KEPT, NOBODY, np.int32)
         self.floods = np.empty((FLOODS_KEPT, self.ground.size), np.int32)
         self.flood_queues = np.empty((2, self.ground.size), np.int32)
 
     def seat(self, race: str, start: Point) -> PlayerState:
         sight, memory = np.zeros_like(self.ground), np.zeros(SLOTS, UNIT)
-        player = PlayerState(len(self.players) + 1, race, start, sight, memory)
+        player = PlayerState(
+            len(self.players) + 1, race, start, sight, memory, self.rules.buttons.copy()
+        )
         self.players[player.id] = player
         # Everyone knows where the resources are.
         memory[: len(self.units)] = self.units
@@ -126,6 +166,57 @@ class World:
         slots: list[int] = referring.nonzero()[0].tolist()
         return slots
 
+    @property
+    def is_full(self) -> bool:
+        return len(self.units) > SLOTS - SPARE_SLOTS
+
+    def buttons(self, player: PlayerState) -> Records:
+        if player.stale:
+            locked = player.buttons["locked"]
+            for ability in self.rules.lockable:
+                name = ability.upgrade.name if ability.upgrade else ""
+                taken = name in player.upgrades or player.under_way[name] > 0
+                locked[ability.id] = taken or not player.meets(ability)
+            player.stale = False
+        return player.buttons
+
+    def later(self, loops: int, deed: Callable[[], object]) -> None:
+        """After 0 loops is now."""
+        if loops:
+            self.agenda[self.loop + loops].append(deed)
+        else:
+            deed()
+
+    def rest(self, slot: int, ability: Ability) -> None:
+        """Start an ability's cooldown."""
+        button = self.owner(slot).buttons[ability.id]
+        if ability.spell and ability.spell.shared:
+            button["ready_at"] = self.loop + ability.cooldown
+        elif ability.cooldown:
+            self.units[slot]["recharge"][button["timer"]] = ability.cooldown
+
+    def bind(self, slot: int, cast: Cast) -> None:
+        self.casts[slot], self.units[slot]["casting"] = cast, True
+
+    def end_cast(self, slot: int) -> None:
+        """End the spell that a unit is bound to, if any."""
+        if (cast := self.casts.get(slot)) is None:
+            return
+        cast.over = True
+        for bound in [each for each, other in self.casts.items() if other is cast]:
+            del self.casts[bound]
+            unit = self.units[bound]
+            unit["casting"] = False
+            if int(unit["verb"]) == Verb.CHANNEL:
+                unit["signal"] = max(int(unit["signal"]), Signal.DONE)
+        for undo in cast.undo:
+            undo()
+
+    def put(self, slot: int, point: Point) -> None:
+        unit = self.units[slot]
+        unit["x"], unit["y"] = unit["was_x"], unit["was_y"] = point
+        unit["replan"] = 0
+
     def bank(self, player: PlayerState) -> Price:
         minerals, vespene = (self.collected[player.id] - self.spent[player.id]).tolist()
         return Price(STARTING_MINERALS + minerals, vespene)
@@ -145,7 +236,9 @@ class World:
         unit = self.units[slot]
         unit["alive"], unit["tag"] = True, TAG_BASE + (slot << SLOT_SHIFT) + uses + 1
         unit["owner"], unit["seen"] = owner, owner if owner in self.players else 0
-        unit["x"], unit["y"] = point
+        self.put(slot, point)
+        unit["growth"], unit["autocast"] = unit["build_time"], self._autocasts(kind)
+        unit["signal"] = Signal.BORN if kind.id in self.rules.on_birth else Signal.NONE
         unit["health"] = unit["health_max"] * (1 if finished else FOUNDATION_HEALTH)
         unit["shield"] = unit["shield_max"] * (1 if finished else FOUNDATION_HEALTH)
         unit["energy"] = kind.number("start_energy")
@@ -155,7 +248,7 @@ class World:
         self._feed(slot, 1)
         if finished:
             self.complete(slot)
-        if unit["structure"]:
+        if unit["width"] or unit["barring"]:
             self._redraw_ground()
         return slot
 
@@ -163,47 +256,76 @@ class World:
         unit = self.units[slot]
         unit["progress"] = 1
         self._count(slot, 1)
-        if unit["owner"] in self.players:
+        if unit["owner"] in self.players and not unit["lifetime"]:
             group = "structures" if unit["structure"] else "units"
             kind = self.kind(slot)
             self.owner(slot).score[f"total_value_{group}"] += sum(kind.price) // kind.batch
 
-    def grow(self, kind: Kind, owner: int, point: Point) -> int:
-        """Begin something that finishes by itself."""
+    def grow(self, kind: Kind, owner: int, point: Point, loops: int = 0) -> int:
+        """Begin something that finishes by itself, in `loops` or else in its build time."""
         slot = self.spawn(kind, owner, point, finished=False)
-        self.units[slot]["verb"], self.units[slot]["target"] = Verb.CONSTRUCT, slot
+        unit = self.units[slot]
+        unit["verb"], unit["target"], unit["growth"] = Verb.CONSTRUCT, slot, loops or unit["growth"]
         return slot
 
     def transform(self, slot: int, kind: Kind) -> None:
         unit = self.units[slot]
         had_energy, vigour = unit["energy_max"] > 0, unit["health"] / unit["health_max"]
-        self._count(slot, -1)
-        self._feed(slot, -1)
-        self._stats[slot] = self.stats[unit["owner"], kind.id]
-        self._feed(slot, 1)
-        self._count(slot, 1)
+        was_wide = unit["width"]
+        if self.rules.autocasts.get(kind.id) is not self.rules.autocasts.get(int(unit["kind"])):
+            unit["autocast"] = self._autocasts(kind)
+        self.restat(slot, kind)
         unit["health"] = vigour * unit["health_max"]
+        unit["shield"] = min(unit["shield"], unit["shield_max"])
         if not had_energy:
             unit["energy"] = kind.number("start_energy")
-        if unit["structure"]:
+        if was_wide or unit["width"]:
             self._redraw_ground()
+
+    def hand_over(self, slot: int, owner: int) -> None:
+        """A Carrier's Interceptors go with it."""
+        stored = [each for each in self.slots_where("source", slot) if self.units[each]["stored"]]
+        for each in (slot, *stored):
+            self.restat(each, owner=owner)
+            self.units[each]["seen"] |= owner
+
+    def restat(self, slot: int, kind: Kind | None = None, owner: int = 0) -> None:
+        """Work a unit's stats out anew, perhaps for a new type or a new owner."""
+        unit, held = self.units[slot], self.buffs.get(slot, {})
+        counted = unit["progress"] >= 1 and int(unit["signal"]) != Signal.BUILT
+        self._feed(slot, -1)
+        self._count(slot, -int(counted))
+        unit["owner"] = owner or unit["owner"]
+        self._stats[slot] = self.stats[unit["owner"] % NEUTRAL, kind.id if kind else unit["kind"]]
+        for buff in held:
+            for column, factor, term in buff.changes:
+                unit[column] = unit[column] * factor + term
+        shown = [buff.id for buff in held if buff.id]
+        unit["buff_ids"] = (shown + [0] * BUFFS_SHOWN)[:BUFFS_SHOWN]
+        unit["buffs"] = sum(buff.bit for buff in held)
+        unit["buff_end"] *= bool(shown)
+        self._feed(slot, 1)
+        self._count(slot, int(counted))
 
     def research(self, player: PlayerState, upgrade: Upgrade) -> None:
         """Improve the units that the player has, and those to come."""
-        player.upgrades[upgrade.name] = upgrade
-        kinds, units = list(upgrade.affects), self.units
-        slots = np.flatnonzero(np.isin(units["kind"], kinds) & (units["owner"] == player.id))
-        for column, factor, term in upgrade.effects:
-            changes = [(self.stats[player.id], kinds), (units, slots.tolist())]
-            if column not in (STATS.names or ()):
-                changes = [(self.weapons[player.id], kinds)]
-            for table, rows in changes:
-                table[column][rows] = table[column][rows] * factor + term
-            if column == "health_max":
-                units["health"][slots] += term
+        player.upgrades[upgrade.name], player.stale = upgrade, True
+        for kinds, changes in upgrade.effects:
+            for column, factor, term in changes:
+                table = (self.stats if column in (STATS.names or ()) else self.weapons)[player.id]
+                table[column][kinds] = table[column][kinds] * factor + term
+            ours = self.units["alive"] & (self.units["owner"] == player.id)
+            for slot in np.flatnonzero(ours & np.isin(self.units["kind"], kinds)).tolist():
+                unit = self.units[slot]
+                lacking = unit["health_max"] - unit["health"]
+                self.restat(slot)
+                unit["health"] = unit["health_max"] - lacking
 
     def erase(self, slot: int, mourned: bool = True) -> None:
         unit = self.units[slot]
+        self.end_cast(slot)
+        for notes in (self.buffs, self.unloading, self.rallies):
+            notes.pop(slot, None)
         for player in self.players.values():
             memory = player.memory[slot : slot + 1]
             fog.remember(self.units[slot : slot + 1], player.id, player.sight, memory)
@@ -218,15 +340,18 @@ class World:
         if unit["progress"] >= 1 and int(unit["signal"]) != Signal.BUILT:
             self._count(slot, -1)
         unit["alive"], unit["signal"], unit["seen"] = False, 0, 0
-        if unit["structure"]:
+        if unit["width"] or unit["barring"]:
             self._redraw_ground()
 
     def look(self) -> None:
         power_and_creep.power(self.units, self.terrain.heights)
+        self.zones = [zone for zone in self.zones if zone.until > self.loop]
         for player in self.players.values():
             self.known(player)  # A snapshot shows the last moment that its structure was seen.
-            revealed = "show_map" in player.cheats
-            fog.look(self.units, player.id, self.terrain.heights, player.sight, revealed)
+            bare = "show_map" in player.cheats
+            fog.look(
+                self.units, player.id, self.terrain.heights, player.sight, self._scans(player), bare
+            )
             self.known(player)
 
     def known(self, player: PlayerState) -> Records:
@@ -235,9 +360,11 @@ class World:
         fog.remember(self.units, player.id, player.sight, memory)
         return memory
 
-    def known_ground(self, player: PlayerState, snapshots: bool = True) -> Grid:
-        ground, known = self.terrain.ground.copy(), self.known(player)
-        pathing.stamp(ground, known if snapshots else known[known["seen"] > 0], True)
+    def known_ground(self, player: PlayerState, at_start: bool = False) -> Grid:
+        """`at_start`, the game has not yet marked what is out of sight."""
+        ground, known, first = self.terrain.ground, self.known(player), self.terrain.first_ground
+        ground = (first if at_start and first is not None else ground).copy()
+        pathing.stamp(ground, known[known["seen"] > 0] if at_start else known, True)
         return ground
 
     def known_creep(self, player: PlayerState) -> Grid:
@@ -249,16 +376,26 @@ class World:
             self.units, self.terrain.heights, self.terrain.ground, self.creep, loops
         )
 
+    def _scans(self, player: PlayerState) -> fog.Circles:
+        scans = [(*z.point, z.radius) for z in self.zones if z.sees and z.owner == player.id]
+        return np.array(scans, np.float64).reshape(-1, 3)
+
+    def _autocasts(self, kind: Kind) -> bool:
+        ability = self.rules.autocasts.get(kind.id)
+        return ability is not None and ability.row["autocast"] == "on"
+
     def _feed(self, slot: int, sign: int) -> None:
-        if player := self.players.get(int(self.units[slot]["owner"])):
-            player.food_used += sign * self.kind(slot).number("food")
+        unit = self.units[slot]
+        if player := self.players.get(int(unit["owner"])):
+            player.food_used += sign * float(unit["food"])
 
     def _count(self, slot: int, sign: int) -> None:
-        if player := self.players.get(int(self.units[slot]["owner"])):
-            kind = self.kind(slot)
-            player.food_provided += sign * kind.number("provides")
-            for name in kind.counts_as:
+        unit = self.units[slot]
+        if player := self.players.get(int(unit["owner"])):
+            player.food_provided += sign * float(unit["provides"])
+            for name in self.kind(slot).counts_as:
                 player.finished[name] += sign
+                player.stale |= name in self.rules.required
 
     def _free_slot(self) -> int:
         taken = self.units["alive"].copy()
@@ -274,7 +411,10 @@ class World:
         ground = self.terrain.ground.copy()
         pathing.stamp(ground, self.units, True)
         if not np.array_equal(ground, self.ground):
-            self.ground, self.flood_goals[:] = ground, NOBODY
+            self.ground[:], self.flood_goals[:] = ground, NOBODY
+            pathing.widen(ground, self.grounds[Gait.WIDE])
+            self.grounds[Gait.CLIMBING] = self._climbable
+            pathing.stamp(self.grounds[Gait.CLIMBING], self.units, True)
 
 
 def shown_tag(known: Records, slot: int) -> int:

@@ -1,0 +1,80 @@
+"""What a player is shown besides units: blurs, radar, effects, and missiles that have landed."""
+
+import math
+from typing import Any
+
+import numpy as np
+from s2clientprotocol import raw_pb2 as raw
+
+from ..kernels.damage import MISSILES_LANDED, UNDER_WAY
+from ..kernels.fog import VISIBLE
+from ..kernels.records import NOBODY
+from ..maps.terrain import Point
+from ..simulation.world import SLOT_SHIFT, SLOTS, TAG_BASE, PlayerState, World, find_tag
+
+GUARDED_SOON, GUARDED, SPINES = 8, 9, 12
+SIEGING = 2554  # the ability by which a Liberator comes to guard a circle
+MISSILE_SLOTS = 1024
+
+
+def add_unseen(world: World, player: PlayerState, options: Any, out: raw.ObservationRaw) -> None:
+    """An undetected unit shows its type and place, and a blip only its place."""
+    units = world.units
+    sensed = units["alive"] & ((units["blurred"] | units["tracked"]) & player.id > 0)
+    for unit in units[sensed & (units["inside"] == NOBODY)] if sensed.any() else ():
+        blip = bool(unit["tracked"] & player.id)
+        wanted = options.show_burrowed_shadows if unit["burrowed"] else options.show_cloaked
+        if not (blip or wanted):
+            continue
+        x, y = unit["x"], unit["y"]
+        position = {"x": x, "y": y, "z": world.terrain.altitude(x, y)}
+        shown = out.units.add(display_type=raw.Hidden, alliance=raw.Enemy, pos=position)
+        shown.is_blip = blip
+        if not blip:
+            shown.tag, shown.unit_type, shown.owner = unit["tag"], unit["kind"], unit["owner"]
+            shown.cloak, shown.radius, shown.build_progress = raw.Cloaked, unit["radius"], 1
+            shown.is_flying, shown.is_burrowed = bool(unit["flying"]), bool(unit["burrowed"])
+
+
+def add_effects(world: World, player: PlayerState, out: raw.ObservationRaw) -> None:
+    def add(effect: int, owner: int, radius: float, *points: Point) -> None:
+        held = [point for point in points if world.terrain.holds(*point)]
+        if owner == player.id or any(player.sight[int(y), int(x)] == VISIBLE for x, y in held):
+            alliance = raw.Self if owner == player.id else raw.Enemy
+            positions = [{"x": x, "y": y} for x, y in points]
+            out.effects.add(
+                effect_id=effect, pos=positions, alliance=alliance, owner=owner, radius=radius
+            )
+
+    units = world.units
+    for zone in (zone for zone in world.zones if zone.until > world.loop):
+        if not zone.tag:
+            add(zone.id, zone.owner, zone.radius, zone.point)
+        elif (slot := find_tag(units, zone.tag)) != NOBODY:
+            add(zone.id, zone.owner, zone.radius, world.position(slot))
+    marked = units["alive"] & ((units["zone"] + units["radar"] > 0) | (units["job"] == SIEGING))
+    for slot in np.flatnonzero(marked).tolist():
+        unit = units[slot]
+        if not unit["radar"]:
+            radius = world.rules.stats[world.rules.abilities[SIEGING].makes.id]["zone"]
+            effect = GUARDED if unit["zone"] else GUARDED_SOON
+            add(effect, int(unit["owner"]), radius, (unit["zone_x"], unit["zone_y"]))
+        elif unit["progress"] >= 1:  # Both players see a Sensor Tower's ring.
+            out.radar.add(pos={"x": unit["x"], "y": unit["y"]}, radius=unit["radar"])
+    shots = world.shots[0, : world.tally[UNDER_WAY]]
+    lines = world.weapons["line"][shots["owner"], shots["kind"], 0] if len(shots) else []
+    for index in np.flatnonzero(lines).tolist():
+        shot = shots[index]
+        x, y = shot["from_x"], shot["from_y"]
+        angle, steps = math.atan2(shot["y"] - y, shot["x"] - x), range(1, int(lines[index]) + 1)
+        spines = [(x + step * math.cos(angle), y + step * math.sin(angle)) for step in steps]
+        add(SPINES, int(shot["owner"]), 0.5, *spines)
+
+
+def spent_missiles(world: World, player: PlayerState) -> list[int]:
+    """The game reports each missile among the dead, under a tag that no observation has shown."""
+    first, player.missiles_mourned = player.missiles_mourned, int(world.tally[MISSILES_LANDED])
+    return [
+        TAG_BASE + (SLOTS + number % MISSILE_SLOTS << SLOT_SHIFT) + number // MISSILE_SLOTS + 1
+        for number in range(first, player.missiles_mourned)
+    ]
