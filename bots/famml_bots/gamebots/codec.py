@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 Vector = tuple[float, float, float]
 
@@ -73,18 +74,20 @@ class Decoder:
         if len(self._rest) > LINE_LIMIT:
             raise ProtocolError(f"a line has no end within {LINE_LIMIT:,} bytes")
         whole, _, self._rest = (self._rest + data).rpartition(b"\r")
-        messages = []
-        for line in whole.decode(errors="replace").split("\r"):
-            kind, _, body = line.lstrip("\n").partition(" ")
-            pairs = _FIELDS(body)
-            if self._any_case:
-                kind, pairs = kind.upper(), [(key.lower(), value) for key, value in pairs]
-            fields = dict(pairs)
-            if kind:
-                messages.append(
-                    Message(kind, fields if len(fields) == len(pairs) else dict(pairs[::-1]))
-                )
-        return messages
+        lines = whole.decode(errors="replace").split("\r")
+        return [message for line in lines if (message := _message(line, self._any_case))]
+
+
+@lru_cache(256)  # Most of a batch is the items in view, which are told the same each time.
+def _message(line: str, any_case: bool) -> Message | None:
+    kind, _, body = line.lstrip("\n").partition(" ")
+    pairs = _FIELDS(body)
+    if any_case:
+        kind, pairs = kind.upper(), [(key.lower(), value) for key, value in pairs]
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        fields = dict(pairs[::-1])
+    return Message(kind, fields) if kind else None
 
 
 def clean(text: str) -> str:

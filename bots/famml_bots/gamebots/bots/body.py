@@ -116,7 +116,7 @@ class Body:
         """The length of the way to an item; `inf` if there is none."""
         if item.point is None:
             return self.world.distance(item.location)
-        return self.navigator.distance(item.point)
+        return self.world.level.distances(self.navigator.here)[item.point]
 
     def _roam(self) -> None:
         if not self.navigator.goal and (places := self._some_places()):

@@ -79,7 +79,7 @@ class Navigator:
 
     def distance(self, point: int) -> float:
         """The length of the way to a point; `inf` if there is none."""
-        return self.world.level.distances(self.here).item(point)
+        return self.world.level.distances(self.here)[point]
 
     def plan(self, goal: Vector) -> None:
         """Leaves `goal` as `None` if there is no way."""

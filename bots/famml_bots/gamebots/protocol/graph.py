@@ -76,22 +76,26 @@ class Graph:
         self.hazards = {start for (start, _), move in self.moves.items() if move in carried}
         """The points that take away whoever steps on them, or may be shut."""
         self.hazards.update(self.doors)
-        self._array = np.array(self.points).reshape(-1, 3) * (1, 1, UPRIGHT)
-        self._squares = np.square(self._array).sum(axis=1) / 2
+        scaled = np.array(self.points).reshape(-1, 3) * (1, 1, UPRIGHT)
+        self._array = np.c_[scaled, np.square(scaled).sum(axis=1) / 2]
+        """One product with this orders the points by their distance from a place."""
         self._extra: dict[tuple[int, int], float] = {}
         self._searches: dict[int, tuple[Doubles, Any]] = {}
+        self._latest: tuple[int, list[float]] = -1, []
 
     def nearest(self, location: Vector, but: Iterable[int] = ()) -> int:
         """The number of the nearest navigation point."""
         x, y, z = location
-        apart = self._squares - self._array @ (x, y, z * UPRIGHT)
+        apart = self._array.dot((-x, -y, -z * UPRIGHT, 1))
         for each in but:
             apart[each] = math.inf
         return int(apart.argmin())
 
-    def distances(self, start: int) -> Doubles:
+    def distances(self, start: int) -> list[float]:
         """The length of the best way to each point; `inf` where there is none."""
-        return self._search(start)[0]
+        if self._latest[0] != start:
+            self._latest = start, self._search(start)[0].tolist()
+        return self._latest[1]
 
     def route(self, start: int, goal: int) -> list[int]:
         """The points of the best way, with both ends; empty if there is none."""
@@ -122,7 +126,7 @@ class Graph:
     def avoid(self, start: int, end: int, detour: float) -> None:
         """Take a link only where it saves more than `detour`; with `inf`, never."""
         self._extra[start, end] = detour
-        self._searches.clear()
+        self._searches, self._latest = {}, (-1, [])
 
     def _search(self, start: int) -> tuple[Doubles, Any]:
         if start not in self._searches:

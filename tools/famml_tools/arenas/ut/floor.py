@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from famml_bots.gamebots.codec import Vector
 
@@ -17,6 +18,7 @@ Point = tuple[float, float]
 Plane = tuple[float, float, float]
 """The height at the origin, and the rise along x and along y."""
 
+_WALL = math.inf, 0, 0
 _RAMPS = {"-": (1, 0), "|": (0, 1)}
 
 
@@ -54,17 +56,21 @@ class Floor:
         return [cell for wanted in marks for cell, mark in self.marks.items() if mark == wanted]
 
     def height(self, cell: Cell, x: float, y: float) -> float:
-        base, along_x, along_y = self.planes.get(cell, (math.inf, 0, 0))
+        base, along_x, along_y = self.planes.get(cell, _WALL)
         return base + along_x * x + along_y * y
 
     def ground(self, x: float, y: float) -> float:
         """What a pawn would stand on here: the highest ground under any part of it."""
-        if RADIUS <= x % CELL < CELL - RADIUS and RADIUS <= y % CELL < CELL - RADIUS:
-            return self.height(cell_of(x, y), x, y)
-        left, top = cell_of(x - RADIUS, y - RADIUS)
-        right, bottom = cell_of(x + RADIUS, y + RADIUS)
-        under = {(left, top), (right, top), (left, bottom), (right, bottom)}
-        return max([self.height(cell, x, y) for cell in under])
+        left, right = (x - RADIUS) // CELL, (x + RADIUS) // CELL
+        top, bottom = (y - RADIUS) // CELL, (y + RADIUS) // CELL
+        planes: dict[Any, Plane] = self.planes
+        highest = -math.inf
+        for column in (left,) if left == right else (left, right):
+            for row in (top,) if top == bottom else (top, bottom):
+                base, along_x, along_y = planes.get((column, row), _WALL)
+                if (height := base + along_x * x + along_y * y) > highest:
+                    highest = height
+        return highest
 
     def ray(self, start: Vector, way: Vector, limit: float) -> float:
         """How far a line of unit direction runs before it meets wall or ground; at most `limit`."""

@@ -90,11 +90,11 @@ def _boost(pawn: Pawn, seconds: float) -> None:
 def _run(pawn: Pawn, seconds: float) -> None:
     pawn.vx = pawn.vy = 0.0
     if pawn.route:
-        dx, dy = pawn.route[0][0] - pawn.x, pawn.route[0][1] - pawn.y
-        apart = math.hypot(dx, dy)
-        if apart <= SPEED * seconds:
+        (x, y), stride = pawn.route[0], SPEED * seconds
+        if (apart := math.hypot(dx := x - pawn.x, dy := y - pawn.y)) <= stride:
             del pawn.route[0]
-        rate = SPEED / max(apart, SPEED * seconds)
+            apart = stride
+        rate = SPEED / apart
         pawn.vx, pawn.vy = dx * rate, dy * rate
 
 
@@ -112,9 +112,12 @@ def _steer(pawn: Pawn, seconds: float) -> None:
 
 def _slide(floor: Floor, pawn: Pawn, seconds: float, highest: float) -> float:
     """Go on over ground no higher than `highest`, along a wall if need be; gives the ground."""
-    for vx, vy in (pawn.vx, pawn.vy), (pawn.vx, 0.0), (0.0, pawn.vy), (0.0, 0.0):
-        x, y = pawn.x + vx * seconds, pawn.y + vy * seconds
-        if (ground := floor.ground(x, y)) <= highest:
-            break
+    vx, vy = pawn.vx, pawn.vy
+    x, y = pawn.x + vx * seconds, pawn.y + vy * seconds
+    if (ground := floor.ground(x, y)) > highest:
+        for vx, vy in (pawn.vx, 0.0), (0.0, pawn.vy), (0.0, 0.0):
+            x, y = pawn.x + vx * seconds, pawn.y + vy * seconds
+            if (ground := floor.ground(x, y)) <= highest:
+                break
     pawn.x, pawn.y, pawn.vx, pawn.vy = x, y, vx, vy
     return ground

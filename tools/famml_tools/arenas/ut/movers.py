@@ -1,6 +1,5 @@
 """Lifts and doors. Each sets off when a pawn comes, stays open a while, and goes back."""
 
-from famml_bots.gamebots.codec import Vector
 from famml_tools.arenas.ut.floor import Cell
 from famml_tools.arenas.ut.graph import Graph
 from famml_tools.arenas.ut.pawn import Pawn
@@ -18,13 +17,10 @@ class Mover:
     def __init__(self, graph: Graph, cell: Cell, travel: float, seconds: float) -> None:
         self.id, self.marker, self.floor = graph.mover_id(cell), graph.ids[cell], graph.floor
         self.cell, self.base, self.travel, self.seconds = cell, graph.places[cell], travel, seconds
-        self.risen = self.speed = 0.0
-        self._began: float | None = None
+        self.place, self.risen, self.speed = self.base, 0.0, 0.0
+        self.began: float | None = None
+        """When it set off, until it is back."""
         self._shape()
-
-    @property
-    def place(self) -> Vector:
-        return self.base[0], self.base[1], self.base[2] + self.risen
 
     @property
     def triggers(self) -> list[Cell]:
@@ -32,18 +28,16 @@ class Mover:
 
     def trigger(self, pawn: Pawn, time: float) -> None:
         """Call while a pawn is in one of its `triggers`."""
-        if self._began is None and pawn.standing:
-            self._began = time + self.delay
+        if self.began is None and pawn.standing:
+            self.began = time + self.delay
 
-    def move(self, time: float, tick: float) -> None:
-        if self._began is None:
-            return
-        since = time - self._began
+    def move(self, since: float, tick: float) -> None:
         left = 2 * self.seconds + OPEN_SECONDS - since
         risen = self.travel * min(max(min(since, left) / self.seconds, 0), 1)
         self.risen, self.speed = risen, (risen - self.risen) / tick
+        self.place = self.base[0], self.base[1], self.base[2] + risen
         if left <= 0 and not self.speed:
-            self._began = None
+            self.began = None
         self._shape()
 
     def _shape(self) -> None:
@@ -61,7 +55,7 @@ class Door(Mover):
         return around if self.floor.marks[self.cell] == "D" else []
 
     def trigger(self, pawn: Pawn, time: float) -> None:
-        self._began = time - self.seconds * self.risen / self.travel
+        self.began = time - self.seconds * self.risen / self.travel
 
     def _shape(self) -> None:
         if self.risen > self.travel / 2:

@@ -85,6 +85,7 @@ class Pawn:
         focus = self.focus or (self.route[0] if self.route else None)
         if focus is None:
             return 0.0
-        x, y = (focus.x, focus.y) if isinstance(focus, Pawn) else focus[:2]
+        x, y = (focus.x, focus.y) if isinstance(focus, Pawn) else (focus[0], focus[1])
         wanted = math.remainder(math.atan2(y - self.y, x - self.x) - self.yaw, math.tau)
-        return min(max(wanted, -TURN_RATE * seconds), TURN_RATE * seconds)
+        most = TURN_RATE * seconds
+        return wanted if abs(wanted) < most else math.copysign(most, wanted)

@@ -62,7 +62,8 @@ class Practice(Match):
         self.time += TICK
         living = [pawn for pawn in self.pawns if pawn.health > 0]
         for mover in self.movers:
-            mover.move(self.time, TICK)
+            if mover.began is not None:
+                mover.move(self.time - mover.began, TICK)
         for pawn in living:
             self._move(pawn)
         for pawn in living:  # All fire before any is hit, so that no seat has the first shot.
@@ -155,7 +156,7 @@ class Practice(Match):
                 loads * fire.ammo
             )
             pawn.ready_at = max(pawn.ready_at, self.time - TICK) + fire.interval
-            for shot in volley(pawn, fire, loads, self.draw):
+            for shot in volley(self.floor, pawn, fire, loads, self.draw):
                 shot.number = next(self._numbers)
                 self.shots.append(shot)
 

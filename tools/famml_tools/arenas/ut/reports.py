@@ -20,6 +20,7 @@ class Reports:
         self.match = match
         # Sight of what stays in its place is worked out once, from the middle of each cell.
         self._items_in_line, self._in_line = cache(self._items_from), cache(self._is_in_line)
+        self._mover_line = cache(lambda mover, *state: _mover(mover, Visible=True))
         self._items = [(item, self._item(item, True)) for item in match.items.values()]
 
     def game_info(self, paused: bool) -> str:
@@ -80,12 +81,12 @@ class Reports:
             if pawn.facing(at[0], at[1]) and match.floor.clear(pawn.eyes, at)
         ]
         for mover in match.movers:
-            x, y, z = at = mover.place
+            x, y, z = mover.place
             near = (
                 abs(x - pawn.x) < NEARBY and abs(y - pawn.y) < NEARBY and abs(z - pawn.z) < NEARBY
             )
-            if near or (self._in_line(cell, at) and pawn.facing(x, y)):
-                lines.append(_mover(mover, Visible=True))
+            if near or (pawn.facing(x, y) and self._in_line(cell, (x, y, round(z)))):
+                lines.append(self._mover_line(mover, round(z), round(mover.speed)))
         lines.append(f"END {{Time {match.time:.2f}}}\r\n")
         lines.append(f"UPD {{Loc {place}}} {{Rot {turn}}} {{Vel {speed}}}\r\n")
         return lines

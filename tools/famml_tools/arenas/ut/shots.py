@@ -21,7 +21,7 @@ class Shot:
     """Its direction, of length 1."""
     speed: float
     reach: float
-    """How much farther it can go."""
+    """How much farther it can go. For a shot that flies straight, that allows for walls."""
     fuse: float | None = None
     """The seconds until it bursts, once it lies on the ground."""
     number: int = 0
@@ -36,18 +36,25 @@ class Shot:
         if self.fuse is not None:
             self.fuse -= seconds
             return self._burst(floor, pawns, None) if self.fuse <= 0 else []
+        flown = self.speed * seconds or math.inf
         if self.fire.falls:
             vx, vy, vz = self.velocity
             vz -= GRAVITY * seconds
             self.speed = math.hypot(vx, vy, vz)
-            self.way = vx / self.speed, vy / self.speed, vz / self.speed
-        free = min(self.speed * seconds or math.inf, self.reach)
-        flown, struck = floor.ray(self.place, self.way, free), None
+            self.way, flown = (
+                (vx / self.speed, vy / self.speed, vz / self.speed),
+                self.speed * seconds,
+            )
+            if (free := floor.ray(self.place, self.way, flown)) < flown:
+                self.reach = free
+        (x, y, z), (dx, dy, dz), struck = self.place, self.way, None
+        if not (flying := flown < self.reach):
+            flown = self.reach
         for pawn in pawns:
-            if pawn is not self.shooter and pawn.health > 0 and (met := self._meets(pawn)) < flown:
-                flown, struck = met, pawn
-        flying, self.reach = flown == free < self.reach, self.reach - flown
-        (x, y, z), (dx, dy, dz), far = self.place, self.way, flown if flying else flown - 1
+            in_line = abs((pawn.x - x) * dy - (pawn.y - y) * dx) <= RADIUS
+            if in_line and pawn is not self.shooter and (met := self._meets(pawn)) < flown:
+                flown, struck, flying = met, pawn, False
+        far, self.reach = flown if flying else flown - 1, self.reach - flown
         self.place = x + dx * far, y + dy * far, z + dz * far
         if flying:
             return []
@@ -61,7 +68,7 @@ class Shot:
         (x, y, z), (dx, dy, dz) = self.place, self.way
         x, y, z, level = pawn.x - x, pawn.y - y, pawn.z - z, dx * dx + dy * dy or 1e-12
         inside = RADIUS**2 * level - (x * dy - y * dx) ** 2
-        if inside < 0:
+        if inside < 0 or pawn.health <= 0:
             return math.inf
         middle, half = (x * dx + y * dy) / level, math.sqrt(inside) / level
         low, high = sorted((z + side) / (dz or 1e-12) for side in (-HALF_HEIGHT, HALF_HEIGHT))
@@ -81,15 +88,20 @@ class Shot:
         return hurt
 
 
-def volley(pawn: Pawn, fire: Ballistics, loads: int, draw: random.Random) -> Iterator[Shot]:
+def volley(
+    floor: Floor, pawn: Pawn, fire: Ballistics, loads: int, draw: random.Random
+) -> Iterator[Shot]:
     """The shots that leave a weapon at once."""
     error = fire.aim * (1 if pawn.skill is None else 2 ** ((4 - pawn.skill) / 3))
-    aim = [draw.gauss(angle, error) for angle in _aim(pawn, fire)]
+    aimed_yaw, aimed_pitch = _aim(pawn, fire)
+    aimed_yaw, aimed_pitch = draw.gauss(aimed_yaw, error), draw.gauss(aimed_pitch, error)
     damage = fire.damage + (loads - 1) * fire.load_damage
     for _ in range(fire.pellets * (1 if fire.load_damage else loads)):
-        yaw, pitch = (angle + draw.uniform(-fire.spread, fire.spread) for angle in aim)
+        yaw = aimed_yaw + draw.uniform(-fire.spread, fire.spread)
+        pitch = aimed_pitch + draw.uniform(-fire.spread, fire.spread)
         way = math.cos(yaw) * math.cos(pitch), math.sin(yaw) * math.cos(pitch), math.sin(pitch)
-        yield Shot(pawn, fire, damage, pawn.eyes, way, fire.speed, fire.reach)
+        reach = fire.reach if fire.falls else floor.ray(pawn.eyes, way, fire.reach)
+        yield Shot(pawn, fire, damage, pawn.eyes, way, fire.speed, reach)
 
 
 def _aim(pawn: Pawn, fire: Ballistics) -> tuple[float, float]:
