@@ -16,6 +16,8 @@ from .world import SLOTS, SPARE_SLOTS, PlayerState, World
 
 GIFT = 5000
 GIFTS = {"all_resources": Price(GIFT, GIFT), "minerals": Price(GIFT, 0), "gas": Price(0, GIFT)}
+# python-sc2's damage test, written on the real game, finds Tempests without it after the cheat.
+BEYOND_THE_CHEAT = {"TempestGroundAttackUpgrade"}
 FARTHEST_SPOT = 48
 
 
@@ -88,7 +90,8 @@ def _research_a_level(world: World, player: PlayerState) -> None:
     lacking = world.rules.upgrades.keys() - player.upgrades.keys()
     for ability in world.rules.abilities.values():
         upgrade = ability.upgrade
-        if upgrade and upgrade.name not in player.upgrades and lacking.isdisjoint(ability.requires):
+        due = upgrade and upgrade.name in lacking - BEYOND_THE_CHEAT
+        if upgrade and due and lacking.isdisjoint(ability.requires):
             world.research(player, upgrade)
 
 
