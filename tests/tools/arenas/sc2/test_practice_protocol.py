@@ -16,7 +16,6 @@ from s2clientprotocol import sc2api_pb2 as api
 from famml_tools.arenas.sc2 import MAPS, RACES, kernels
 from famml_tools.arenas.sc2.maps.terrain import draw_map
 from famml_tools.arenas.sc2.opponent import Script
-from famml_tools.arenas.sc2.protocol import encoding
 from famml_tools.arenas.sc2.protocol.session import Session
 from famml_tools.arenas.sc2.simulation.match import Match
 from tests.tools.arenas.sc2.books import check_the_books
@@ -151,20 +150,6 @@ def test_an_action_that_is_not_modelled_is_refused(new_game):
         list(ask(new_game(), action={"actions": actions}).action.result)
         == [results.NotSupported] * 3
     )
-
-
-@given(
-    st.lists(
-        st.tuples(st.integers(0, 2**53), st.floats(-1e6, 1e6, width=32), st.booleans()), min_size=1
-    )
-)
-def test_columns_encode_to_what_protobuf_itself_would_build(rows):
-    tags, xs, placed = map(np.array, zip(*rows, strict=True))
-    ours = raw.ObservationRaw()
-    columns = {"units": {"tag": (tags, True), "pos": {"x": (xs, placed)}}}
-    encoding.encode(ours, columns, np.ones(len(rows), bool))
-    units = [{"tag": tag, "pos": {"x": x} if has else None} for tag, x, has in rows]
-    assert ours == raw.ObservationRaw(units=units)
 
 
 @pytest.mark.parametrize("race", RACES)

@@ -57,10 +57,6 @@ class Terrain:
     def holds(self, x: float, y: float) -> bool:
         return 0 <= x < self.size[0] and 0 <= y < self.size[1]
 
-    def altitude(self, x: Any, y: Any) -> Any:
-        """Of one point, or of arrays of them."""
-        return (self.heights[np.int64(y), np.int64(x)] - 127.0) / 8
-
     def clamp(self, x: float, y: float) -> Point:
         """The nearest point of the playable area."""
         left, bottom, right, top = self.playable

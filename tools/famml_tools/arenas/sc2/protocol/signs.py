@@ -1,7 +1,6 @@
-"""What a player is shown besides units: blurs, radar, effects, and missiles that have landed."""
+"""What a player is shown besides units: effects, radar rings, and missiles that have landed."""
 
 import math
-from typing import Any
 
 import numpy as np
 from s2clientprotocol import raw_pb2 as raw
@@ -15,25 +14,6 @@ from ..simulation.world import SLOT_SHIFT, SLOTS, TAG_BASE, PlayerState, World, 
 GUARDED_SOON, GUARDED, SPINES = 8, 9, 12
 SIEGING = 2554  # the ability by which a Liberator comes to guard a circle
 MISSILE_SLOTS = 1024
-
-
-def add_unseen(world: World, player: PlayerState, options: Any, out: raw.ObservationRaw) -> None:
-    """An undetected unit shows its type and place, and a blip only its place."""
-    units = world.units
-    sensed = units["alive"] & ((units["blurred"] | units["tracked"]) & player.id > 0)
-    for unit in units[sensed & (units["inside"] == NOBODY)] if sensed.any() else ():
-        blip = bool(unit["tracked"] & player.id)
-        wanted = options.show_burrowed_shadows if unit["burrowed"] else options.show_cloaked
-        if not (blip or wanted):
-            continue
-        x, y = unit["x"], unit["y"]
-        position = {"x": x, "y": y, "z": world.terrain.altitude(x, y)}
-        shown = out.units.add(display_type=raw.Hidden, alliance=raw.Enemy, pos=position)
-        shown.is_blip = blip
-        if not blip:
-            shown.tag, shown.unit_type, shown.owner = unit["tag"], unit["kind"], unit["owner"]
-            shown.cloak, shown.radius, shown.build_progress = raw.Cloaked, unit["radius"], 1
-            shown.is_flying, shown.is_burrowed = bool(unit["flying"]), bool(unit["burrowed"])
 
 
 def add_effects(world: World, player: PlayerState, out: raw.ObservationRaw) -> None:
