@@ -1,6 +1,6 @@
 """Time the deathmatch codec, a bot's decisions and the practice server, in CPU time.
 
-uv run python tools/benchmarks/gamebots.py [--trials 25]
+uv run python tools/benchmarks/gamebots.py [--trials 25] [--map Tower]
 """
 
 import argparse
@@ -59,7 +59,8 @@ def lines_a_second(reader: Callable[[], Callable[[bytes], object]], packets: lis
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=25)
-    trials = parser.parse_args().trials
+    parser.add_argument("--map", default="Practice")
+    trials, level = vars(parser.parse_args()).values()
 
     packets = traffic(3000)
     readers = {
@@ -72,7 +73,7 @@ def main() -> None:
     with TemporaryDirectory() as home:
         duel(MemBot(home, seed=0), AdvanceBot(seed=0), trials=2, seed=0)  # Loads the kernels.
         bot, start = TimedBot(home, seed=1), time.process_time()
-        played = duel(bot, AdvanceBot(seed=2), trials=trials, seed=1)
+        played = duel(bot, AdvanceBot(seed=2), trials=trials, seed=1, level=level)
         speed = played.game_seconds / (time.process_time() - start)
     mean, (median, p99) = 1000 * np.mean(bot.times), 1000 * np.percentile(bot.times, [50, 99])
     print(f"decision        mean {mean:.2f} ms, median {median:.2f}, p99 {p99:.2f}")

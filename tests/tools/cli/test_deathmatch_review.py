@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from famml_bots.gamebots.review.record import FragLog
+from famml_tools.tournament import run_tournament
 from tests.bots.gamebots.test_gamebots_client import KILL, ME, RIVAL, batch, hit, joined, wire
 from tests.tools.cli.test_deathmatch_commands import famml  # noqa: F401
 
@@ -60,6 +61,13 @@ def test_a_match_of_the_last_release_is_told_as_far_as_it_can_be(famml, tmp_path
     assert (story["kills"], story["deaths"], story["ground"]) == (16, 9, [])
     assert all(f["weapon"] and f["distance"] for f in story["frags"] if f["killer"] == "MemBot")
     assert "An earlier famml" in famml("review", "20270102-045155")
+
+
+def test_a_tournament_takes_turns_among_levels(tmp_path):
+    players = [{"name": "ours", "bot": "advancebot"}, {"name": "theirs", "bot": "builtin"}]
+    plan = {"game": "ut", "matches": 4, "trials": 2, "extras": 2, "players": players}
+    played = run_tournament(plan | {"maps": ["tower", "DM-Ravine"]}, home=tmp_path, workers=1)
+    assert {each.map for each in played.matches} == {"DM-Tower", "DM-Ravine"}
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,9 @@ Facing = SeenPlayer | Vector | None
 class Navigator:
     """Call `look` at each batch. Then `plan` and `walk`, or move by other means after `stop`."""
 
+    _closest: float
+    """How near it has been to the end of the present link."""
+
     def __init__(self, client: Client) -> None:
         self.client, self.world, self.failed = client, client.world, FailedLinks(client.world)
         self.goal: Vector | None = None
@@ -119,7 +122,8 @@ class Navigator:
             return bool(self.goal) and self.walk(facing)
         if move is Move.WALK and waited > HOP_SECONDS and not self.airborne:
             self.client.jump()
-        self.client.move(*self._cross(move, ahead), facing=facing)
+        first, *second = self._cross(move, ahead)
+        self.client.move(first, second[0] if second else None, facing)
         return True
 
     def stride(self, start: int, yaw: float) -> tuple[float, int]:
@@ -150,28 +154,25 @@ class Navigator:
         """The one or two places to run to now."""
         level, end = self.world.level, ahead[0]
         if self._last is None or move in (Move.WALK, Move.DOOR):
-            onward = level.moves.get((*self._route[:2],), Move.WALK)  # type: ignore[arg-type]
+            # A lift, a pad or a teleporter must be met on its own terms, so the run ends before it.
+            onward = level.moves[self._route[0], self._route[1]] if self._route[1:] else None
             return ahead[: 1 if onward in (Move.BOARD, Move.RIDE, Move.PAD, Move.TELEPORT) else 2]
         start = level.points[self._last]
         if self.airborne:
             return [end]
         match move:
             case Move.JUMP | Move.DOUBLE_JUMP:
-                ready, self._running_up = self._is_ready_to_jump(start, end), True
-                if not ready:
-                    return [start, end]
-                self.client.jump(double=move is Move.DOUBLE_JUMP)
-                self._running_up = False
+                return self._jump(start, end, double=move is Move.DOUBLE_JUMP)
             case Move.BOARD if self._is_away(self._route[0]):
                 return [start]
-            case Move.RIDE if end[2] > self.world.me.location[2] + STEP:
+            case Move.RIDE if end[2] > self.world.me.location[2] + 2 * STEP:
                 return [(start[0], start[1], self.world.me.location[2])]
             case Move.PAD | Move.TELEPORT:
                 return [start]
         return [end]
 
-    def _is_ready_to_jump(self, start: Vector, end: Vector) -> bool:
-        """Whether it runs along the link and is just past its start, or has run into the ledge."""
+    def _jump(self, start: Vector, end: Vector, double: bool) -> list[Vector]:
+        """Jump at a run just past the start, and again wherever a ledge stops the bot."""
         (x, y, _), (vx, vy, _) = self.world.me.location, self.world.me.velocity
         length = math.dist(start[:2], end[:2]) or 1
         dx, dy = (end[0] - start[0]) / length, (end[1] - start[1]) / length
@@ -181,7 +182,11 @@ class Navigator:
         )
         stopped = self._running_up and math.hypot(vx, vy) < SPEED / 10
         running = vx * dx + vy * dy > IN_LINE * SPEED and along < LEDGE
-        return along >= 0 and abs(aside) < TOUCHED and (running or stopped)
+        on_course = along >= LEDGE or (along >= 0 and abs(aside) < TOUCHED)
+        self._running_up = not (on_course and (running or stopped))
+        if not self._running_up:
+            self.client.jump(double)
+        return [start, end] if self._running_up and along < LEDGE else [end]
 
     def _is_away(self, point: int) -> bool:
         """Whether a lift is seen above the bot. Its place at the handshake says nothing of now."""

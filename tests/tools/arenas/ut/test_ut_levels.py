@@ -10,6 +10,7 @@ from famml_bots.gamebots.protocol.graph import Move
 from famml_core import Episode
 from famml_tools.arenas.ut import Host, Limits, Practice
 from famml_tools.arenas.ut.floor import Floor
+from famml_tools.arenas.ut.graph import Link
 from famml_tools.arenas.ut.tables import FLAT, LEVELS
 from famml_tools.duels import duel
 from famml_tools.errors import Usage
@@ -126,6 +127,16 @@ def test_the_body_crosses_each_kind_of_link_at_the_first_try(plan, heights, more
 def test_there_is_no_path_by_translocator_too_high_a_jump_or_a_lift_jump(plan, heights):
     level = Table(hosting(plan, heights), AdvanceBot()).world.level
     assert level.path(level.points[0], level.items[0].location) == []
+
+
+def test_the_body_crosses_a_long_link_with_a_ledge_somewhere_along_it():
+    host = hosting("S.....A", "0000011")
+    links = host.reports.match.graph.links
+    links.clear()
+    links |= {(0, 0): {(6, 0): Link(flags=9)}, (6, 0): {}}
+    table = Table(host, AdvanceBot())
+    assert table.fetch(table.world.level.items[0], 5)
+    assert not table.bot.body.navigator.failed.read()
 
 
 def test_the_body_waits_for_a_lift_that_is_away():

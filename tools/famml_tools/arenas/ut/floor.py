@@ -49,8 +49,9 @@ class Floor:
         """Lifts and doors change these: a shut door has none, like a wall."""
         self.places = {cell: (*centre(cell), self.height(cell, *centre(cell))) for cell in digits}
         """The middle of each cell, with lifts down."""
-        self.pads = dict(self.marked(pair) for pair in pads)
-        self.teleporters = dict(self.marked(pair) for pair in teleporters)
+        cells = {mark: cell for cell, mark in self.marks.items()}
+        self.pads = {cells[pair[0]]: cells[pair[1]] for pair in pads}
+        self.teleporters = {cells[pair[0]]: cells[pair[1]] for pair in teleporters}
 
     def marked(self, marks: str) -> list[Cell]:
         return [cell for wanted in marks for cell, mark in self.marks.items() if mark == wanted]

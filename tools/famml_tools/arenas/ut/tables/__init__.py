@@ -76,7 +76,7 @@ def read_table(path: Path, kind: type[Row]) -> list[Row]:
 
 
 _PLANS = (path.read_text(encoding="utf-8") for path in sorted(FOLDER.glob("levels/*.toml")))
-LEVELS = {level["name"]: level for level in map(tomllib.loads, _PLANS)}
+LEVELS: dict[str, dict[str, Any]] = {level["name"]: level for level in map(tomllib.loads, _PLANS)}
 FLAT = "DM-Practice"
 PICKUPS = read_table(FOLDER / "items.csv", Pickup)
 _ALTS = {each.weapon: each for each in read_table(FOLDER / "alternate_fire.csv", Ballistics)}
