@@ -156,3 +156,12 @@ def test_a_player_has_one_mothership_at_most(box):
     box.grant(800, 800)
     verdicts = [box.order(A.NEXUSTRAINMOTHERSHIP_MOTHERSHIP, nexus) for _ in range(2)]
     assert verdicts == [results.Success, results.NotSupported]
+
+
+def test_a_move_that_is_given_during_a_change_of_mode_waits_for_its_end(box):
+    viking = box.put("VikingFighter", 50, 45)
+    box.order(A.MORPH_VIKINGASSAULTMODE, viking)
+    assert box.order(A.MOVE, viking, (53, 45)) == results.Success
+    box.run(80)
+    assert box.find(viking).unit_type == U.VIKINGASSAULT.value
+    assert box.place(viking) == pytest.approx((53, 45), abs=0.15)

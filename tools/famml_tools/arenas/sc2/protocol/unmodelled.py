@@ -3,7 +3,7 @@
 What the real game has is taken from burnysc2's tables, whose names are those that bots use.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 
 from s2clientprotocol import sc2api_pb2 as api
 from sc2.dicts.generic_redirect_abilities import GENERIC_REDIRECT_ABILITIES
@@ -40,12 +40,14 @@ def name_of_action(world: World, action: api.Action) -> str | None:
     return _ABILITIES.get(asked) if lacking else None
 
 
+@lru_cache(maxsize=4096)
 def _is_lacking(rules: Rules, kind: int, asked: int) -> bool:
-    """Whether no type has the ability here, or this type has it only in the real game."""
+    """Whether the ladder has the ability, and no type has it here, or this one only there."""
     if rules.offered(kind, asked):
         return False
     modelled = any(asked in (ability.id, ability.remap) for ability in rules.abilities.values())
-    return not modelled or asked in _real_abilities(kind)
+    usable = any(int(row["id"]) == asked and not row["unavailable"] for row in rules.ability_rows)
+    return usable and (not modelled or asked in _real_abilities(kind))
 
 
 @cache

@@ -16,6 +16,8 @@ from .world import Order, PlayerState, World
 
 LONGEST_ORDER_LIST = 32
 MERGE_WITH = 1767
+MOVES = {Verb.ATTACK, Verb.PATROL, Verb.MOVE}
+QUEUEABLE = {verb for verb in Verb if verb <= Verb.MORPH} | {Verb.ADDON, Verb.SMART}
 # Given to several units, these are carried out by one of them.
 FOR_ONE = {Verb.BUILD, Verb.TRAIN, Verb.RESEARCH, Verb.ADDON, Verb.WARP, Verb.LOAD, Verb.LAND}
 
@@ -40,7 +42,7 @@ def command(
     if asked and asked.verb == Verb.MERGE:
         return _pair(world, [*slots, target] if target != NOBODY else list(slots))
     for slot in sorted(slots, key=lambda slot: len(world.jobs.get(slot, ()))):
-        if queue and _defer(world, slot, ability_id, where, target):
+        if _defer(world, slot, ability_id, where, target, queue):
             verdicts.append(results.Success)
             continue
         offered = world.rules.offered(world.kind(slot).id, ability_id)
@@ -70,21 +72,29 @@ def has_energy(world: World, slot: int, ability: Ability) -> bool:
     return not ability.energy or bool(world.units[slot]["energy"] >= ability.energy)
 
 
-def _defer(world: World, slot: int, asked: int, point: Point | None, target: int) -> bool:
-    """Queue, unchecked, a change of form or an instant spell, and whatever is to follow one."""
-    waiting, busy = world.waiting.get(slot, []), int(world.units[slot]["verb"]) > Verb.HOLD
-    if not busy or len(waiting) >= LONGEST_ORDER_LIST:
+def _defer(
+    world: World, slot: int, asked: int, point: Point | None, target: int, queue: bool
+) -> bool:
+    """Queue, unchecked, a change of form or an instant spell, and whatever is to follow one.
+
+    A unit that is changing its mode keeps a move or an attack for later, even without `queue`.
+    """
+    unit = world.units[slot]
+    verb = int(unit["verb"])
+    if not (verb > Verb.HOLD if queue else verb == Verb.MORPH and not unit["cocoon"]):
         return False
     kind = tasks.future_kind(world, slot)
     ability = next(iter(world.rules.offered(kind.id, asked)), None)
-    if ability is None or (
-        ability.verb > Verb.MORPH and ability.verb not in (Verb.ADDON, Verb.SMART)
-    ):
+    if ability is None or len(world.waiting.get(slot, ())) >= LONGEST_ORDER_LIST:
+        return False
+    if ability.verb not in (QUEUEABLE if queue else MOVES):
         return False
     instant = ability.verb == Verb.CAST and spells.is_at_once(world, slot, ability)
-    changed = kind is not world.kind(slot) or int(world.units[slot]["verb"]) == Verb.MORPH
+    changed = kind is not world.kind(slot) or verb == Verb.MORPH
     if not (changed or instant or ability.verb in (Verb.MORPH, Verb.ADDON)):
         return False
+    if not queue:
+        tasks.drop_waiting(world, slot)
     tasks.assign(world, slot, Order(ability, point, target, retried=True), queue=True)
     return True
 

@@ -16,7 +16,7 @@ def assign(world: World, slot: int, order: Order, queue: bool = False) -> None:
     unit, cast = world.units[slot], world.casts.get(slot)
     verb, focus = int(unit["verb"]), int(unit["focus"])
     if not queue:
-        _drop_waiting(world, slot)
+        drop_waiting(world, slot)
     world.waiting.setdefault(slot, []).append(order)
     unit["queued"] = True
     committed = verb == Verb.CHANNEL and cast is not None and cast.spell.firm
@@ -30,7 +30,7 @@ def assign(world: World, slot: int, order: Order, queue: bool = False) -> None:
 
 
 def drop_all(world: World, slot: int) -> None:
-    _drop_waiting(world, slot)
+    drop_waiting(world, slot)
     release(world, slot)
 
 
@@ -154,7 +154,7 @@ def _forget(world: World, gone: int, player: int, witnessed: bool) -> None:
             kept = [_without(order, gone) for order in orders]
             world.waiting[slot] = [order for order in kept if order]
             if not world.waiting[slot]:
-                _drop_waiting(world, slot)
+                drop_waiting(world, slot)
             if int(world.units[slot]["verb"]) == Verb.RETRY:
                 finish(world, slot)
     for slot, rallies in world.rallies.items():
@@ -239,7 +239,7 @@ def release(world: World, slot: int) -> None:
         unit["signal"] = Signal.NONE
 
 
-def _drop_waiting(world: World, slot: int) -> None:
+def drop_waiting(world: World, slot: int) -> None:
     for order in world.waiting.pop(slot, ()):
         if is_paid_site(world, order):
             world.refund(world.owner(slot), order.ability.price)
