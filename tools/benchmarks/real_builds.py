@@ -108,14 +108,14 @@ def is_undisturbed(game: ReplayGame, player: Player) -> bool:
 
 
 def replays(folders: Iterable[Path]) -> dict[str, Path]:
-    paths = (path for folder in folders for path in folder.rglob("*.SC2Replay"))
-    return {id_of(path.read_bytes()): path for path in paths}
+    """Folder by folder, in the order of the files' checksums, which favours no event or player."""
+    found = ({id_of(p.read_bytes()): p for p in each.rglob("*.SC2Replay")} for each in folders)
+    return {id: path for each in found for id, path in sorted(each.items())}
 
 
 def real_builds(paths: dict[str, Path]) -> Iterator[Real]:
-    """In the order of the files' checksums, which favours no event or player."""
     memory, priced = Sc2Memory().with_starter(), Rules().orders.keys() & Rules().named.keys()
-    for id, path in sorted(paths.items()):
+    for id, path in paths.items():
         game = ReplayGame.read(id, read_replay(path.read_bytes()))
         for player in [each for each, _ in game.duel if is_undisturbed(game, each)]:
             seconds, mined = collected(game.table, player["id"])

@@ -67,6 +67,7 @@ def test_what_the_build_order_command_prints_can_be_typed():
         ("", "needs a step"),
         ("14 Pylom", "'Pylon'"),
         ("1:75 Pylon", "cannot read the step '1:75 Pylon'"),
+        ("2 Zealots", "for a count, write 2 x"),
         ("0 x Zealot", "1 to 200"),
     ],
 )
@@ -99,7 +100,7 @@ def test_it_chains_back_to_a_morph_and_an_upgrade(tmp_path):
 
 
 def test_it_warps_in(tmp_path):
-    bot = followed(tmp_path, Race.Protoss, "WarpGateResearch, 4:40 2 x Stalker")
+    bot = followed(tmp_path, Race.Protoss, "- Warp\u00a0Gate, 4:40 2 x Stalker")
     assert bot.structures(UnitTypeId.WARPGATE) and len(bot.units(UnitTypeId.STALKER)) == 2
 
 

@@ -22,7 +22,19 @@ from replay_store.sc2replay import LOOPS_A_SECOND, read_replay
 
 SECONDS = 300
 """How much of a game is its build order, unless the caller says."""
-MOST_AT_ONCE = 200
+MOST_AT_ONCE, LEAST_SUPPLY = 200, 8
+ON_SCREEN = {
+    "warpgate": "WarpGateResearch",
+    "blink": "BlinkTech",
+    "resonatingglaives": "AdeptPiercingAttack",
+    "psionicstorm": "PsiStormTech",
+    "combatshield": "ShieldWall",
+    "concussiveshells": "PunisherGrenades",
+    "metabolicboost": "zerglingmovementspeed",
+    "pneumatizedcarapace": "overlordspeed",
+    "centrifugalhooks": "CentrificalHooks",
+}
+"""The upgrades of common build orders, as the game's screen names them."""
 
 _LINE = re.compile(
     r"(?:(?P<supply>\d+)\s+(?![x*]\s))?(?:(?P<minutes>\d+):(?P<seconds>[0-5]\d)\s+)?"
@@ -66,7 +78,8 @@ class BuildOrder:
         steps = [Step("")]
         for line in text.lstrip("\ufeff").splitlines():
             for part in re.split("[,;>](?![^()]*[)])", line.partition("#")[0]):
-                if (part := part.strip()) and not _HEADING.fullmatch(part):
+                part = " ".join(word for word in part.replace("\u00d7", "x").split() if word != "-")
+                if part and not _HEADING.fullmatch(part):
                     steps += _typed(part, steps[-1])
         if len(steps) == 1:
             raise ValueError('a build order needs a step or more, such as "14 Pylon, 16 Gateway"')
@@ -110,9 +123,12 @@ def _typed(text: str, last: Step) -> list[Step]:
     """A step waits for at least what the one before it waits for."""
     if not (found := _LINE.fullmatch(text)):
         raise ValueError(f"cannot read the step {text!r}: write it as in '14 0:20 2 x Pylon'")
+    number, word = int(found["supply"] or 0), found["name"].replace(" ", "")
+    if 0 < number < LEAST_SUPPLY and not found["minutes"]:
+        raise ValueError(f"the step {text!r} starts with no supply: for a count, write {number} x")
     second = 60 * int(found["minutes"] or 0) + int(found["seconds"] or 0)
     # A time says it all. The supply beside it may rest on a loss or a trick.
-    supply = 0 if found["minutes"] else max(int(found["supply"] or 0), last.supply)
+    supply = 0 if found["minutes"] else max(number, last.supply)
     step = Step("", max(second, last.second), supply, "chrono" in found["notes"].lower())
     count = int(found["count"] or found["times"] or 1)
     if not 0 < count <= MOST_AT_ONCE:
@@ -120,7 +136,7 @@ def _typed(text: str, last: Step) -> list[Step]:
     if gas := _GAS.fullmatch(found["name"]):
         return [replace(step, name=GAS_WORKERS, workers=int(gas[1]))]
     try:
-        name = type_named(found["name"].replace(" ", ""))
+        name = ON_SCREEN.get(word.lower()) or type_named(word)
     except ValueError as error:
         raise ValueError(f"in the step {text!r}, {error}") from None
     count *= "cancelled" not in found["notes"].lower()
