@@ -65,7 +65,7 @@ class GameArguments:
                     other = " or a deathmatch" * self._deathmatch
                     self.refuse(argument, f"it is not a game of StarCraft II{other}")
                 elif stored[0].kind not in ("play", "replay"):
-                    self.refuse(argument, "it is something that was taught, and no game")
+                    self.refuse(argument, "it is an episode, but no game")
                 else:
                     yield Given(_episode(stored), path)
 

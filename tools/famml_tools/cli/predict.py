@@ -130,6 +130,11 @@ def _foresee(
                 f"{home} has no other one-on-one game of {player['race']} to go by: "
                 "import some, or leave out --blank"
             )
+        if (workers := game.workers(player)) != prediction.workers:
+            tell(
+                f"{name}: memory has too few games of {player['race']} that start with {workers} "
+                f"workers, so this goes by games that start with {prediction.workers}."
+            )
         answers.append(
             {
                 "path": name,

@@ -108,7 +108,8 @@ def _whole_name(memory: "Sc2Memory", player: str, race: str) -> str:
 
 
 def show_fog(answer: Mapping[str, Any]) -> None:
-    say(f"{answer['race']} against {answer['versus']}, at {clock(answer['at'])}")
+    versus = answer["versus"].replace("Random", "any race")
+    say(f"{answer['race']} against {versus}, at {clock(answer['at'])}")
     table(["  tactic", "chance"], ([f"  {t}", f"{p:.0%}"] for t, p in answer["tactics"].items()))
     say("")
     for key, heading in ("has", "has made"), ("units", f"makes by {clock(answer['until'])}"):

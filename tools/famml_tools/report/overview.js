@@ -48,7 +48,7 @@ function split(part, [id, title, preposition, keyOf, filterOf]) {
 
 function curves(part) {
   const lines = part.learners.map(({ name, engine, window, points }) => ({
-    name: `${name}, over ${window} matches (${engineName(engine)})`,
+    name: `${name}, over ${window} ${window === 1 ? "match" : "matches"} (${engineName(engine)})`,
     points: points.map(([match, ...shares]) => [match, ...shares.map((share) => 100 * share)]),
   }));
   return card("curves", "Learning curves", distinct(part.learners.map((each) => each.engine)).join(", "),

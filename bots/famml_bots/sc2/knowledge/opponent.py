@@ -51,6 +51,8 @@ class Prediction:
     """For each unit of the race, the probability that the player makes one in the time."""
     resembles: tuple[str, ...] = ()
     """The home's episodes that are most like this game."""
+    workers: int | None = None
+    """How many a player started with in the games that it goes by."""
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,7 @@ class OpponentModel:
             for each in self._models(race, seen, at, until)
         ]
         units = {name: p / len(found) for each in found for name, p in each.units.items()}
-        return Prediction(units, found[0].resembles if len(found) == 1 else ())
+        return found[0] if len(found) == 1 else Prediction(units)
 
     def _models(self, race: str, seen: Sightings, at: float, until: float) -> list["RaceModel"]:
         if not 0 <= at <= until < inf:
@@ -315,7 +317,7 @@ class RaceModel:
             episodes[row].id for row in nearest if likeness[row] * self._named[row] > 0
         )
         units = zip(self.past.roster.units, chances[self._units].tolist(), strict=True)
-        return Prediction(dict(units), tuple(ids)[:RESEMBLED])
+        return Prediction(dict(units), tuple(ids)[:RESEMBLED], episodes[0].about["workers"])
 
     @cached_property
     def _named(self) -> Bools:

@@ -1,6 +1,7 @@
 """Stages fights of equal cost on the practice server, by the game's debug commands."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Sequence
 from itertools import combinations, product
 from typing import Any, NamedTuple
@@ -20,14 +21,14 @@ from famml_bots.sc2.roster import ALIASES, TALL, UNITS
 from famml_tools.arenas.sc2.versus import play_match
 from replay_store import Header
 
-MAP, STEP_LOOPS = "Empty128", 8
-BUDGETS = 1000, 2400
+MAP, STEP_LOOPS = "Empty128", 12
+BUDGETS = 1000, 2000
 """A pair fights once with armies of about each worth."""
 APART = 24
-LONGEST_SECONDS, LULL_SECONDS = 90, 20
+LONGEST_SECONDS, LULL_SECONDS = 90, 15
 """A fight also ends after so long, or when neither side has reached a new low for so long."""
 ENERGY = 100
-AIM_SECONDS = 1.5
+AIM_SECONDS = 3
 """So often a unit is sent at the nearest enemy."""
 
 FIGHTERS = tuple(
@@ -154,7 +155,7 @@ class Referee(BotAI):
 
         began = changed = self.time
         full = lows = self._healths(pair)
-        due: dict[int, float] = {}
+        due = defaultdict[tuple[int, str], float](float)
         while all(lows) and self.time < min(began + LONGEST_SECONDS, changed + LULL_SECONDS):
             self._command(pair, due)
             yield
@@ -174,17 +175,26 @@ class Referee(BotAI):
     def _healths(self, pair: tuple[str, str]) -> list[float]:
         return [sum(each.health + each.shield for each in army) for army in self._armies(pair)]
 
-    def _command(self, pair: tuple[str, str], due: dict[int, float]) -> None:
+    def _command(self, pair: tuple[str, str], due: dict[tuple[int, str], float]) -> None:
         """An ability that is refused, for lack of energy or the like, leaves the attack going."""
         armies = self._armies(pair)
         for name, army, enemies in zip(pair, armies, armies[::-1], strict=True):
-            for unit in (each for each in army if due.get(each.tag, 0) <= self.time):
-                enemy, use = unit.position.closest(enemies), USES.get(name)
-                wanted = use and use.suits(enemy) and unit.distance_to(enemy) <= use.reach
-                if use and wanted:
+            use = USES.get(name)
+            if use and not use.suits(enemies[0]):
+                use = None
+            for unit in army:
+                may_use = use and due[unit.tag, "use"] <= self.time
+                if not may_use and due[unit.tag, "aim"] > self.time:
+                    continue
+                enemy = unit.position.closest(enemies)
+                if use and may_use and unit.distance_to(enemy) <= use.reach:
                     unit(use.ability, self._target(use.ability, unit, enemy))
-                unit.attack(enemy.position, queue=bool(wanted))
-                due[unit.tag] = self.time + (use.seconds if use and wanted else AIM_SECONDS)
+                    unit.attack(enemy.position, queue=True)
+                    due[unit.tag, "use"] = self.time + use.seconds
+                    due[unit.tag, "aim"] = self.time + AIM_SECONDS
+                elif due[unit.tag, "aim"] <= self.time:
+                    unit.attack(enemy.position)
+                    due[unit.tag, "aim"] = self.time + AIM_SECONDS
 
     def _target(self, ability: A, unit: Unit, enemy: Unit) -> Unit | Point2 | None:
         if ability == A.BUILDAUTOTURRET_AUTOTURRET:

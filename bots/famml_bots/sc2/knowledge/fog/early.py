@@ -13,6 +13,8 @@ from famml_core.arrays import Doubles, Floats
 
 COUNTED = 4
 """So many of a type are told apart."""
+CROWDS = 6, 8, 12, 16
+"""And beyond those, an army of so many."""
 
 # Chosen by cross-validation: see tools/benchmarks/tactics.py.
 LATE_SECONDS, MISSING_SECONDS, BEGUN_SECONDS = 12, 3, 4
@@ -65,6 +67,9 @@ class Early:
             place: np.isfinite(each).any(axis=2) for place, each in self._times.items()
         }
 
+        crowds = past.made.earliest(CROWDS[-1], ALL_IN_SECONDS)[:, np.subtract(CROWDS, 1)]
+        self._crowds = np.dstack([crowds, crowds[..., self._proxies]])
+
         kinds = np.unique(self._tactics, axis=0, return_inverse=True)[1].ravel()
         self._alike = np.eye(kinds.max(initial=0) + 1, dtype=np.float32)[kinds]
         self._shares = self._alike / self._alike.sum(axis=0).clip(1)
@@ -93,7 +98,14 @@ class Early:
     def _shown(self, seen: Scouted, at: float) -> list[tuple[Floats, float]]:
         """For each sighting, when each build had so many; and the sighting's second."""
         everywhere = (((name, None), seconds) for name, seconds in seen.items())
-        return [
+        crowds = [
+            (times, second)
+            for name, seconds in seen.items()
+            if name in self._types
+            for count, times in zip(CROWDS, self._crowds[self._types[name]], strict=True)
+            if count <= len(seconds) and (second := sorted(seconds)[count - 1]) <= at
+        ]
+        return crowds + [
             (self._times[place][self._types[name], nth], second)
             for (name, place), seconds in (*everywhere, *seen.placed.items())
             if self._types.get(name, np.inf) < len(self._times[place])
