@@ -38,7 +38,10 @@ FIGHTERS = tuple(
 )
 """Those that can kill, and of which a player may have several."""
 HIDDEN = "DarkTemplar", "LurkerMP", "WidowMine"
-"""Their enemy is given an Observer."""
+OBSERVERS = tuple(product(range(-16, 17, 8), (-9, 9)))
+"""Their enemy has one at each of these places, beside the fight and out of a mine's reach."""
+ARMING_LOOPS = 900
+"""Carriers are given so long to build their Interceptors."""
 
 
 class Use(NamedTuple):
@@ -89,7 +92,9 @@ Progress = Callable[[int, int], object]
 
 def spar(names: Sequence[str], progress: Progress) -> tuple[Header, pa.Table]:
     """An episode in which each of these types has fought each other."""
-    referee = Referee([*product(combinations(names, 2), BUDGETS)], progress)
+    # The hidden go second, so that the referee has Observers and sees all that is on the map.
+    pairs = combinations(sorted(names, key=HIDDEN.__contains__), 2)
+    referee = Referee([*product(pairs, BUDGETS)], progress)
     players = Bot(Race.Terran, referee), Bot(Race.Terran, Partner())
     outcome = asyncio.run(play_match(*players, MAP, seed=0, limit=10**7))
     if error := outcome.errors[0]:
@@ -99,10 +104,11 @@ def spar(names: Sequence[str], progress: Progress) -> tuple[Header, pa.Table]:
 
 
 class Partner(BotAI):
-    """Owns the second army. Only a player can ask for its own research."""
+    """Owns the second army. Only a player can ask for its own cheats."""
 
     async def on_start(self) -> None:
         await self.client.debug_upgrade()
+        await self.client.debug_free()
 
     async def on_step(self, iteration: int) -> None:
         self.client.game_step = 10_000
@@ -120,6 +126,7 @@ class Referee(BotAI):
         self.client.game_step = STEP_LOOPS
         self.version = (await self.client.ping()).ping.game_version
         await self.client.debug_upgrade()
+        await self.client.debug_free()
         await self.client.debug_show_map()
         await self.client.debug_control_enemy()
 
@@ -143,13 +150,15 @@ class Referee(BotAI):
         prices = [(each := self.calculate_unit_value(k)).minerals + each.vespene for k in kinds]
         worth = max(prices) * round(budget / max(prices))
         counts = [round(worth / price) for price in prices]
-        made = []
+        made, centre = [], self.game_info.map_center
         for side, way in enumerate((-1, 1)):
-            place = self.game_info.map_center.offset((way * APART / 2, 0))
-            made.append((kinds[side], counts[side], place, side + 1))
-            made += [(UnitTypeId.OBSERVER, 1, place, side + 1)] * (pair[1 - side] in HIDDEN)
+            made.append((kinds[side], counts[side], centre.offset((way * APART / 2, 0)), side + 1))
+            for place in OBSERVERS if pair[1 - side] in HIDDEN else ():
+                made.append((UnitTypeId.OBSERVER, 1, centre.offset(place), side + 1))
         await self.client.debug_create_unit(made)
+        self.client.game_step = ARMING_LOOPS if "Carrier" in pair else STEP_LOOPS
         yield
+        self.client.game_step = STEP_LOOPS
         if casters := [each.tag for each in self.all_units if each.energy_max]:
             await self.client.debug_set_unit_value(casters, DebugSetUnitValue.Energy, ENERGY)
 
