@@ -1,8 +1,8 @@
 """Measure the practice server's opponent beside the players of real replays.
 
-uv run python tools/benchmarks/opponent.py FOLDER [--difficulty VeryHard] [--seeds 3]
+uv run python tools/benchmarks/opponent.py FOLDER [--difficulty VeryHard] [--seeds 1]
 
-The opponent plays every style against a player who gives no orders. That player's units cannot be
+The opponent plays every plan against a player who gives no orders. That player's units cannot be
 hurt and do no harm, so that a rush does not end the match before it is measured. The last lines
 time the server while two armies of about 200 supply fight.
 """
@@ -12,7 +12,6 @@ import random
 import time
 from collections import defaultdict
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +21,7 @@ from s2clientprotocol import sc2api_pb2 as api
 from famml_tools.arenas.sc2 import MAPS, RACES
 from famml_tools.arenas.sc2.kernels.records import LOOPS_PER_SECOND
 from famml_tools.arenas.sc2.maps.terrain import draw_map
-from famml_tools.arenas.sc2.opponent import DIFFICULTIES, STYLES, Opponent, Script
+from famml_tools.arenas.sc2.opponent import DIFFICULTIES, PLANS, Opponent, Script
 from famml_tools.arenas.sc2.protocol.session import Session
 from famml_tools.arenas.sc2.simulation.match import Match
 from famml_tools.arenas.sc2.simulation.rules import Rules
@@ -71,8 +70,8 @@ def on_server(rules: Rules, race: str, script: Script, seed: int) -> list[float]
 
 def step_times(rules: Rules, race: str) -> list[float]:
     """Milliseconds of CPU for `step` of 8 loops, `observation` and `game_info`, serialised."""
-    game, script = Session(rules), Script("VeryHard", "Macro")
-    computer = {"type": api.Computer, "race": race, "difficulty": "VeryHard", "ai_build": "Macro"}
+    game, script = Session(rules, plan="macro"), Script("VeryHard", "macro")
+    computer = {"type": api.Computer, "race": race, "difficulty": "VeryHard"}
     setup = {"player_setup": [{"type": api.Participant}, computer], "random_seed": 0}
     game.respond(api.Request(create_game={"local_map": {"map_path": MAPS[0]}, **setup}))
     game.respond(api.Request(join_game={"race": race, "options": {"raw": True, "score": True}}))
@@ -95,7 +94,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--difficulty", choices=DIFFICULTIES, default="VeryHard")
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=1)
     options = parser.parse_args()
     rules, real = Rules(), in_replays(options.folder)
 
@@ -107,13 +106,13 @@ def main() -> None:
         if not real[race]:
             parser.error(f"{options.folder} holds no replay of a {race} player")
         played = defaultdict(list)
-        for style, seed in product(STYLES, range(options.seeds)):
-            played[style].append(on_server(rules, race, Script(options.difficulty, style), seed))
-        for style, rows in played.items():
-            show(f"{race} {style}", np.median(rows, axis=0))
+        for seed, plan in enumerate(PLANS * options.seeds):
+            played[plan].append(on_server(rules, race, Script(options.difficulty, plan), seed))
+        for plan, rows in played.items():
+            show(f"{race} {plan}", np.median(rows, axis=0))
         mixed = np.median(np.concatenate(list(played.values())), axis=0)
         medians = np.nanmedian(real[race], axis=0)
-        show(f"{race}, styles mixed", mixed)
+        show(f"{race}, plans mixed", mixed)
         show(f"{race}, {len(real[race])} in replays", medians)
         show(f"{race}, share", mixed / medians, ".0%")
     for race in RACES:

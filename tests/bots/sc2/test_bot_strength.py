@@ -10,7 +10,7 @@ from famml_tools.arenas.sc2.versus import play_match
 
 def play(bot, race, versus, style, limit=3600):
     rival = Computer(versus, Difficulty.VeryHard, style)
-    outcome = asyncio.run(play_match(Bot(race, bot), rival, seed=0, limit=limit))
+    outcome = asyncio.run(play_match(Bot(race, bot), rival, seed=0, limit=limit, plan=style.name))
     assert outcome.errors == (None, None)
     return outcome.results[0]
 

@@ -33,7 +33,7 @@ class Chooser(Remembering, BotAI):
 
 def play(bot, limit=2):
     rusher = Computer(Race.Zerg, Difficulty.VeryHard, AIBuild.Rush)
-    return asyncio.run(play_match(Bot(Race.Terran, bot), rusher, seed=0, limit=limit))
+    return asyncio.run(play_match(Bot(Race.Terran, bot), rusher, seed=0, limit=limit, plan="rush"))
 
 
 def chosen(home, script, **settings):

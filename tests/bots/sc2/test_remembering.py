@@ -54,7 +54,7 @@ class Author(Remembering, BotAI):
 
 def played(bot, style="RandomBuild", prices=None):
     players = Bot(Race.Terran, bot), Computer(Race.Terran, Difficulty.VeryHard, AIBuild[style])
-    outcome = asyncio.run(play_match(*players, seed=0, prices=prices))
+    outcome = asyncio.run(play_match(*players, seed=0, prices=prices, plan="macro"))
     if error := outcome.errors[0] or bot.recorder.error:
         raise error
     return bot

@@ -21,6 +21,9 @@ Patch = Annotated[
     str | None,
     Option(help="The practice server's balance: 5.0.14 as on the ladder, or 5.0.16 as in retail."),
 ]
+Plan = Annotated[
+    str | None, Option(help="One plan for the practice opponent, such as proxy, cloak or drop.")
+]
 
 
 def play(
@@ -36,6 +39,7 @@ def play(
     style: Annotated[
         str, Option(help="The opponent's: rush, timing, power, macro, air.")
     ] = "random",
+    plan: Plan = None,
     map: Annotated[str | None, Option(help="A map's name. [default: the first found]")] = None,
     engine: Annotated[str, Option(help="sc2, practice, or auto: sc2 if it is installed.")] = "auto",
     patch: Patch = None,
@@ -48,7 +52,7 @@ def play(
     """Play StarCraft II against the built-in AI, or the practice server if it is not installed."""
     from loguru import logger
 
-    from famml_tools.games.sc2.hosting import find_map, find_patch
+    from famml_tools.games.sc2.hosting import find_map, find_patch, find_plan
     from famml_tools.games.sc2.launching import choose_engine
 
     source, mode = find(bot), named("mode", mode, ("pr", "sp", "ps"))
@@ -59,6 +63,8 @@ def play(
         "style": named("style", style, STYLES),
     }
     found = choose_engine(engine)
+    if plan:
+        theirs["plan"] = find_plan(found, plan, "--plan")
     settings = {"map": str(find_map(found, map)), "realtime": realtime}
     settings |= {"patch": find_patch(found, patch)} if patch else {}
     logger.remove()  # Bots log as burnysc2 does: to stdout, where results go.
@@ -99,6 +105,7 @@ def serve(
         ),
     ] = None,
     patch: Patch = None,
+    plan: Plan = None,
     home: Home = None,
 ) -> None:
     """Answer the StarCraft II websocket protocol until interrupted."""
@@ -106,9 +113,11 @@ def serve(
 
     from famml_tools.arenas.sc2 import MAPS, installation, server
     from famml_tools.arenas.sc2.simulation.rules import Rules
-    from famml_tools.games.sc2.hosting import find_patch
+    from famml_tools.games.sc2.hosting import find_patch, find_plan
 
-    balance = find_patch("practice", patch)
+    balance, plan = find_patch("practice", patch), plan and find_plan("practice", plan, "--plan")
+    if install and plan:
+        raise Usage("an installed server takes its plan from the variable FAMML_PLAN")
     if install:
         expect_outside_store(install)
         pairs = (entry.partition("=") for entry in maps or ())
@@ -122,7 +131,7 @@ def serve(
         raise Usage("--map names a map for --install; a client of the server chooses its own")
 
     async def forever() -> None:
-        async with server.serve(host, port, patch=balance) as url:
+        async with server.serve(host, port, patch=balance, plan=plan) as url:
             tell(f"The practice server is at {url}")
             await asyncio.Event().wait()
 

@@ -125,6 +125,8 @@ class Folder:
 
     def write_tables(self, results: Results) -> None:
         standings = [vars(each) | {"engine": results.engine} for each in results.standings]
+        for row in standings:
+            row["unmodelled"] = sum(row.pop("unmodelled").values())
         self.write("standings.csv", _csv(standings))
         self.write("matches.csv", _csv([_row(each) for each in results.records]))
 

@@ -125,7 +125,8 @@ class Scout(Remembering, BotAI):
 @pytest.mark.parametrize("style", ["Rush", "Macro"])
 def test_a_bot_that_scouts_knows_a_rush_and_remembers_it_of_the_opponent(tmp_path, style):
     bot, rival = Scout(tmp_path), Computer(Race.Terran, Difficulty.VeryHard, AIBuild[style])
-    assert asyncio.run(play_match(Bot(Race.Zerg, bot), rival, seed=0, limit=110)).errors[0] is None
+    match = play_match(Bot(Race.Zerg, bot), rival, seed=0, limit=110, plan=style)
+    assert asyncio.run(match).errors[0] is None
     assert (bot.rush > 0.5) == (style == "Rush") and "main" in bot.memory.seen.looks
     (profile,) = update(Store(tmp_path), Sc2Memory).memory.opponents()
     assert (profile["name"], profile["tactics"][0]["games"]) == (

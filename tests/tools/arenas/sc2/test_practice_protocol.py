@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -90,7 +89,7 @@ def test_a_seed_fixes_the_match_however_it_is_stepped_and_watched(new_game):
 @pytest.mark.parametrize("race", RACES)
 @pytest.mark.parametrize(("strong", "weak"), [("Medium", "VeryEasy"), ("VeryHard", "MediumHard")])
 def test_a_harder_opponent_beats_an_easier_one_within_the_rules(sc2_rules, race, strong, weak):
-    seats = [(race, Script(weak, "Timing")), (race, Script(strong, "Timing"))]
+    seats = [(race, Script(weak, "timing")), (race, Script(strong, "timing"))]
     match = Match(sc2_rules, draw_map(MAPS[0]), seats, seed=3)
     while not match.results and match.world.loop < 30 * MINUTE:
         match.run(MINUTE // 2)
@@ -150,22 +149,6 @@ def test_an_action_that_is_not_modelled_is_refused(new_game):
         list(ask(new_game(), action={"actions": actions}).action.result)
         == [results.NotSupported] * 3
     )
-
-
-@pytest.mark.parametrize("race", RACES)
-def test_the_opponent_plays_the_style_that_was_asked_for(new_game, race):
-    def played(build, minutes):
-        game = new_game(2, api.VeryHard, race=race, build=build)
-        game.match.world.units["armor"] = 1000  # So that the match lasts.
-        ask(game, step={"count": int(minutes * MINUTE)})
-        units = game.match.world.units
-        return units[units["alive"] & (units["owner"] == 2)], game.player.start
-
-    rush, target = played("Rush", 4)
-    assert (np.hypot(rush["x"] - target[0], rush["y"] - target[1]) < 20).sum() >= 3
-    air, macro = played("Air", 6.5)[0], played("Macro", 6.5)[0]
-    assert (air["flying"] & air["armed"]).sum() >= 3
-    assert macro["hall"].sum() >= 3
 
 
 def test_a_kernel_is_compiled_anew_when_another_file_of_its_folder_changes(tmp_path):

@@ -5,7 +5,8 @@ Enter `serve()`, connect to the URL it yields, then create and join a game as on
 """
 
 from .maps.terrain import MAPS
+from .opponent import PLANS
 from .server import serve
 from .simulation.rules import PATCHES, RACES
 
-__all__ = ["MAPS", "PATCHES", "RACES", "serve"]
+__all__ = ["MAPS", "PATCHES", "PLANS", "RACES", "serve"]

@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import logging
+import os
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -12,8 +13,10 @@ from .server import LOOPBACK, serve
 
 
 async def _run(options: argparse.Namespace) -> None:
-    patch = installed_patch(options.dataDir)
-    async with serve(options.listen, options.port, installed=options.dataDir, patch=patch):
+    patch, plan = installed_patch(options.dataDir), os.environ.get("FAMML_PLAN")
+    async with serve(
+        options.listen, options.port, installed=options.dataDir, patch=patch, plan=plan
+    ):
         await asyncio.Event().wait()
 
 

@@ -33,14 +33,17 @@ async def serve(
     installed: Path | None = None,
     on_unmodelled: Listener | None = None,
     patch: str = LADDER_PATCH,
+    plan: str | None = None,
 ) -> AsyncIterator[str]:
     """Listen on the running event loop and yield the URL. Each connection has its own game.
 
     `patch` is one of `PATCHES`, and `prices` changes what its orders cost, by unit name.
     `installed` is a folder that `install` made. `on_unmodelled` is called with the player's id
     and the name of each order that the server does not model; without it, they are logged.
+    `plan` is the one of `PLANS` that a computer plays.
     """
-    server = _Server(Rules(prices, patch), installed, on_unmodelled)
+    rules = Rules(prices, patch)
+    server = _Server(rules, Dispatcher(rules, installed, on_unmodelled, plan))
     await server.runner.setup()
     try:
         await web.TCPSite(server.runner, host, port).start()
@@ -59,14 +62,14 @@ def warm_up(rules: Rules) -> None:
 
 
 class _Server:
-    def __init__(self, rules: Rules, installed: Path | None, listener: Listener | None) -> None:
+    def __init__(self, rules: Rules, dispatcher: Dispatcher) -> None:
         app = web.Application()
         app.router.add_get("/sc2api", self._connect)
         self.runner = web.AppRunner(
             app, access_log=None, shutdown_timeout=1, handler_cancellation=True
         )
         self.sockets: set[web.WebSocketResponse] = set()
-        self._dispatcher = Dispatcher(rules, installed, listener)
+        self._dispatcher = dispatcher
         # Clients time their connection and their pings, so those do not wait for the compiler.
         self._warm = asyncio.ensure_future(asyncio.to_thread(warm_up, rules))
 

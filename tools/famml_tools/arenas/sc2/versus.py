@@ -38,12 +38,13 @@ async def play_match(
     limit: int = 3600,
     prices: Mapping[str, tuple[int, int]] | None = None,
     patch: str = LADDER_PATCH,
+    plan: str | None = None,
 ) -> Outcome:
-    """Play to the end, or to a tie after `limit` game seconds.
+    """Play to the end, or to a tie after `limit` game seconds. A computer plays `plan`.
 
     A map or a player that the server refuses raises burnysc2's `ProtocolError`.
     """
-    dispatcher = Dispatcher(Rules(prices, patch))
+    dispatcher = Dispatcher(Rules(prices, patch), plan=plan)
     lines = [_Line(dispatcher), _Line(dispatcher)]
     where = SimpleNamespace(name=map_name, relative_path=map_name)
     await Controller(lines[0], None).create_game(where, [first, second], False, seed)

@@ -30,6 +30,7 @@ class StarCraft(Game):
             "race": Setting("random", choices=RACES),
             "difficulty": Setting("easy", choices=DIFFICULTIES),
             "style": Setting("random", choices=STYLES),
+            "plan": Setting(None, "The practice opponent's, by name. It goes before the style."),
         },
         "python": {"race": Setting("terran", choices=RACES), "starter": Setting(True)},
         "ladder": {"race": Setting("", "By default its own.", RACES), "command": Setting([])},

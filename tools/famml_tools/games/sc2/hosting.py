@@ -53,6 +53,15 @@ def find_patch(engine: str, name: str | None) -> str:
     return named("patch", name or PATCHES[0], PATCHES, key="patch")
 
 
+def find_plan(engine: str, name: str, key: str) -> str:
+    """The practice opponent's plan of this name. `key` is where the user gave it."""
+    from famml_tools.arenas.sc2 import PLANS
+
+    if engine != "practice":
+        raise Mistake(key, "only the practice opponent has plans: the real game's takes a style")
+    return named("plan", name, PLANS, key=key)
+
+
 @asynccontextmanager
 async def created(
     match: Match, players: Sequence[AbstractPlayer]
@@ -69,7 +78,9 @@ async def created(
             from famml_tools.arenas.sc2 import serve
 
             patch = find_patch(match.engine, match.settings.get("patch"))
-            url = await enter(serve(on_unmodelled=partial(_count, match), patch=patch))
+            wanted = max(each.settings.get("plan") or "" for each in match.players)
+            plan = wanted and find_plan(match.engine, wanted, "plan")
+            url = await enter(serve(on_unmodelled=partial(_count, match), patch=patch, plan=plan))
             sockets = [await enter(session.ws_connect(url, max_msg_size=0)) for _ in bots]
         else:
             sockets = [await enter(launched(session)) for _ in bots]

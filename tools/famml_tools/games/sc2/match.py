@@ -19,7 +19,7 @@ from sc2.portconfig import Portconfig
 from famml_bots.game import BUILTIN, GameError, Match, Player
 from famml_bots.sc2 import FammlBot, Remembering
 from famml_bots.sc2.recording.remembering import Recorder
-from famml_tools.errors import Failure, Mistake, brief, named
+from famml_tools.errors import Failure, Mistake, brief, named, player_key
 from famml_tools.games import DIFFICULTIES
 from famml_tools.games.sc2 import StarCraft, hosting
 from famml_tools.games.sc2.ladder_bots import listen, run_ladder_bot
@@ -46,6 +46,9 @@ def settle(match: Match) -> dict[str, Any]:
         name if name in files else named("map", name.removesuffix(".SC2Map"), known, key="maps")
         for name in wanted or [usual]
     ]
+    for place, player in enumerate(match.players):
+        if plan := player.settings.get("plan"):
+            hosting.find_plan(engine, plan, player_key(place, "plan"))
     return {"engine": engine, "maps": maps}
 
 
@@ -126,7 +129,8 @@ def _set_up(recorder: Recorder, match: Match, seat: int) -> Recorder:
     recorder.mixin.memory_explores &= player.memory != "frozen"
     if match.purpose != "play":
         recorder.figures["player"] = player.name
-    recorder.opponent_style = _style(rival) if rival.kind == BUILTIN else ""
+    if rival.kind == BUILTIN:
+        recorder.opponent_style = (rival.settings["plan"] or "").title() or _style(rival)
     return recorder
 
 

@@ -95,6 +95,8 @@ def draw_map(name: str) -> Terrain:
             for kind, dx, dy in layout:
                 spots = twins(column + 0.5 + east * dx, row + 0.5 + north * dy)
                 resources += [(kind, *spot) for spot in spots]
+    for kind, *spot in plan.get("neutrals", ()):
+        resources += [(kind, *each) for each in dict.fromkeys(twins(*spot))]
     return Terrain(
         name=name,
         heights=np.where(whole(chasm), CHASM, whole(levels)).astype(np.uint8),

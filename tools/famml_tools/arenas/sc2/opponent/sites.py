@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..kernels.pathing import UNREACHED, flood
+from ..kernels.pathing import UNREACHED, Field, flood
 from ..maps.terrain import Point, Terrain
 
 LOT_WIDTH, LOT_DEPTH = 6, 5
@@ -30,10 +30,15 @@ class Town:
 
 
 @lru_cache(maxsize=16)
-def lay_out(terrain: Terrain, start: Point, has_addons: bool) -> Town:
+def steps_from(terrain: Terrain, start: Point) -> Field:
     field = np.empty(terrain.ground.size, np.int32)
     flood(terrain.ground, *start, field, np.empty((2, field.size), np.int32))
-    walk = field.reshape(terrain.ground.shape)
+    return field.reshape(terrain.ground.shape)
+
+
+@lru_cache(maxsize=16)
+def lay_out(terrain: Terrain, start: Point, has_addons: bool) -> Town:
+    walk = steps_from(terrain, start)
 
     def steps_to(point: Point) -> int:
         return int(walk[int(point[1]), int(point[0])])

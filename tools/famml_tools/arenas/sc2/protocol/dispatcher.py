@@ -5,10 +5,12 @@ import logging
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from s2clientprotocol import sc2api_pb2 as api
 
+from ..opponent import plan_named
 from ..simulation.rules import Rules
 from .lobby import Lobby
 from .session import Listener, Session
@@ -22,15 +24,22 @@ log = logging.getLogger(__name__)
 
 class Dispatcher:
     def __init__(
-        self, rules: Rules, installed: Path | None = None, listener: Listener | None = None
+        self,
+        rules: Rules,
+        installed: Path | None = None,
+        listener: Listener | None = None,
+        plan: str | None = None,
     ) -> None:
-        self._rules, self._installed, self._listener = rules, installed, listener
+        """The arguments are those of each `Session`. An unknown plan raises `ValueError`."""
         self._lobbies = deque[Lobby](maxlen=OPEN_GAMES)
         self._news = asyncio.Event()
-
-    def connect(self) -> Session:
-        return Session(
-            self._rules, lobbies=self._lobbies, installed=self._installed, listener=self._listener
+        self.connect = partial(
+            Session,
+            rules,
+            lobbies=self._lobbies,
+            installed=installed,
+            listener=listener,
+            plan=plan and plan_named(plan),
         )
 
     def disconnect(self, session: Session) -> None:

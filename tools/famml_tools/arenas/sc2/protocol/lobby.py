@@ -33,6 +33,7 @@ class Lobby:
         terrain: Terrain,
         setup: api.RequestCreateGame,
         clock: Callable[[], float],
+        plan: str | None = None,
     ) -> None:
         _check_setup(setup)
         self.setup, self.entries = setup, dict[int, api.RequestJoinGame]()
@@ -43,7 +44,7 @@ class Lobby:
         """For each client, the orders that the real game knows and this server does not."""
         self._rules, self._terrain, self._clock = rules, terrain, clock
         self._stepped_to: dict[int, int] = {}
-        self._began = 0.0
+        self._began, self._plan = 0.0, plan
 
     @property
     def vacancies(self) -> list[int]:
@@ -77,7 +78,8 @@ class Lobby:
         chance, seats = random.Random(seed), []
         for player, seat in enumerate(setup.player_setup, 1):
             race = common.Race.Name(self.entries.get(player, seat).race)
-            script = Script(api.Difficulty.Name(seat.difficulty), api.AIBuild.Name(seat.ai_build))
+            build = self._plan or api.AIBuild.Name(seat.ai_build)
+            script = Script(api.Difficulty.Name(seat.difficulty), build)
             race = chance.choice(RACES) if race == "Random" else race
             seats.append((race, None if player in self.entries else script))
         self.match = Match(self._rules, self._terrain, seats, seed)

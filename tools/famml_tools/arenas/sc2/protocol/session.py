@@ -41,7 +41,8 @@ class Session:
     """One copy of the game, as one client sees it. It hosts any number of matches in turn.
 
     Clients that share `lobbies` can join one another's games. `installed` is the folder whose
-    `Maps` it reads. Unmodelled orders are logged, unless a `listener` takes them.
+    `Maps` it reads. Unmodelled orders are logged, unless a `listener` takes them. A computer
+    plays `plan`, if one is given, whatever its `ai_build`.
     """
 
     def __init__(
@@ -51,8 +52,9 @@ class Session:
         lobbies: deque[Lobby] | None = None,
         installed: Path | None = None,
         listener: Listener | None = None,
+        plan: str | None = None,
     ) -> None:
-        self._listener = listener
+        self._listener, self._plan = listener, plan
         self._rules, self._clock, self._installed = rules, clock, installed
         self._lobbies = deque[Lobby]() if lobbies is None else lobbies
         self.lobby: Lobby | None = None
@@ -140,7 +142,7 @@ class Session:
             terrain = find_map(asked, self._installed / "Maps" if self._installed else Path())
         except MapError as error:
             raise BadRequest(str(error), "InvalidMapPath" if asked else "MissingMap") from error
-        lobby = Lobby(self._rules, terrain, setup, self._clock)
+        lobby = Lobby(self._rules, terrain, setup, self._clock, self._plan)
         self._withdraw()
         self.lobby = lobby
         self._lobbies.append(lobby)
