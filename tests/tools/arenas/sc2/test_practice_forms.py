@@ -165,3 +165,12 @@ def test_a_move_that_is_given_during_a_change_of_mode_waits_for_its_end(box):
     box.run(80)
     assert box.find(viking).unit_type == U.VIKINGASSAULT.value
     assert box.place(viking) == pytest.approx((53, 45), abs=0.15)
+
+
+def test_an_attack_that_is_given_during_a_warp_in_waits_for_its_end(box):
+    box.put("Pylon", 31, 12)
+    box.grant(100)
+    box.order(A.WARPGATETRAIN_ZEALOT, box.put("WarpGate", 27.5, 12.5), (33, 14))
+    assert box.order(A.ATTACK, box.one("Zealot").tag, (33, 20)) == results.Success
+    box.run(130)
+    assert box.place(box.one("Zealot").tag) == pytest.approx((33, 20), abs=0.15)

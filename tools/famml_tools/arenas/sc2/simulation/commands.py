@@ -77,11 +77,13 @@ def _defer(
 ) -> bool:
     """Queue, unchecked, a change of form or an instant spell, and whatever is to follow one.
 
-    A unit that is changing its mode keeps a move or an attack for later, even without `queue`.
+    A unit that is changing its mode or warping in keeps a move for later, even without `queue`.
     """
     unit = world.units[slot]
     verb = int(unit["verb"])
-    if not (verb > Verb.HOLD if queue else verb == Verb.MORPH and not unit["cocoon"]):
+    warping = verb == Verb.CONSTRUCT and unit["progress"] < 1 and not unit["structure"]
+    changing = warping or verb == Verb.MORPH
+    if not (verb > Verb.HOLD if queue else changing and not unit["cocoon"]):
         return False
     kind = tasks.future_kind(world, slot)
     ability = next(iter(world.rules.offered(kind.id, asked)), None)
@@ -90,7 +92,7 @@ def _defer(
     if ability.verb not in (QUEUEABLE if queue else MOVES):
         return False
     instant = ability.verb == Verb.CAST and spells.is_at_once(world, slot, ability)
-    changed = kind is not world.kind(slot) or verb == Verb.MORPH
+    changed = changing or kind is not world.kind(slot)
     if not (changed or instant or ability.verb in (Verb.MORPH, Verb.ADDON)):
         return False
     if not queue:
