@@ -7,8 +7,6 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
-import numpy as np
-
 from famml_core.decisions import taught, tuning
 from famml_core.decisions.matches import (
     EVENTS,
@@ -22,8 +20,8 @@ from famml_core.decisions.matches import (
     plain,
 )
 from famml_core.decisions.opponent import COUNTERING
-from famml_core.decisions.options import Options
-from famml_core.decisions.outlook import Estimate
+from famml_core.decisions.options import Offer
+from famml_core.decisions.outlook import Estimate, Outlook
 from famml_core.decisions.playback import Playback
 from famml_core.memory.episodic import EpisodicMemory
 from famml_core.schema.parsing import first_sound
@@ -78,7 +76,7 @@ class Decisions:
         """Each decision's options, the latest first."""
         self.match: Match | None = None
         """The one under way, with each choice so far and its reason."""
-        self._offers: dict[str, Options] = {}  # the latest of each decision
+        self._outlooks: dict[str, Outlook] = {}  # against the opponent of the match under way
         self._settled = 0
         self._made: dict[str, list[int]] = {}  # the matches with a decision: when settled, and now
         self._playback: Playback | None = None
@@ -93,10 +91,8 @@ class Decisions:
         """
         name = label(plain("opponent", opponent))
         self.match = Match(name, self.kinds.checked({} if context is None else context))
-        if playback := self._played_back():
-            met, facts = playback.cases.word(name), playback.cases.row(self.match.facts)
-            for each in playback.decisions.keys() & self._offers:
-                playback.decisions[each].outlook(met, facts, self._offers[each])
+        self._outlooks = {}
+        self._recall()
 
     def choose(
         self, name: str, options: Iterable[Option], context: Mapping[str, Any] | None = None
@@ -111,14 +107,13 @@ class Decisions:
         is_list = isinstance(options, Iterable) and not isinstance(options, str | bytes)
         if not (offered := [*options] if is_list else []):
             raise ValueError(f"decision {name}: give a list of one option or more, not {options!r}")
-        offer = _options(*(plain(f"option of {name}", each) for each in offered))
+        offer = _offer(*(plain(f"option of {name}", each) for each in offered))
         earlier: Facts = {
             f"chose_{each.decision}": label(each.option) for each in match.choices[-50:]
         }
         known = self.kinds.admitted(earlier) | match.facts
         known |= self.kinds.checked({} if context is None else context)
         place, reason = self._as_taught(name, offer, known) or self._as_learned(name, offer, known)
-        self._offers[name] = offer
         match.choices.append(Choice(name, offer.values[place], known, reason, offer.labels))
         return offered[offer.given[place]]
 
@@ -147,6 +142,7 @@ class Decisions:
         choices = [replace(c, context=self.kinds.admitted(c.context)) for c in match.choices]
         match = replace(match, facts=self.kinds.admitted(match.facts), choices=choices)
         self.episodes.absorb(match.episode())
+        self._outlooks = {}
         for each in choices:
             labels = dict.fromkeys([*each.offered, *self.offered.get(each.decision, ())])
             self.offered[each.decision] = [*labels][:OPTIONS_KEPT]
@@ -226,7 +222,13 @@ class Decisions:
             self._playback.catch_up()
         return self._playback
 
-    def _as_taught(self, name: str, offer: Options, known: Facts) -> tuple[int, str] | None:
+    def _recall(self) -> Playback | None:
+        if (playback := self._played_back()) and not self._outlooks:
+            met = playback.cases.word(self._running("choose").opponent)
+            self._outlooks = {n: Outlook(each, met) for n, each in playback.decisions.items()}
+        return playback
+
+    def _as_taught(self, name: str, offer: Offer, known: Facts) -> tuple[int, str] | None:
         if not self.taught:
             return None
         opponent = self._running("choose").opponent
@@ -236,40 +238,40 @@ class Decisions:
         )
         return found and (found[0], f"taught: {found[1]}")
 
-    def _as_learned(self, name: str, offer: Options, known: Facts) -> tuple[int, str]:
-        match, playback = self._running("choose"), self._playback
+    def _as_learned(self, name: str, offer: Offer, known: Facts) -> tuple[int, str]:
         if len(offer) == 1:
             return 0, "the only option"
-        if not playback or name not in playback.decisions:
+        match, playback = self._running("choose"), self._recall()
+        if not playback or name not in self._outlooks:
             return 0, "the first option, since nothing is known yet"
-        cases, decision = playback.cases, playback.decisions[name]
-        outlook = decision.outlook(cases.word(match.opponent), cases.row(match.facts), offer)
-        found = outlook.estimate(cases.row(known))
-        place = int(
-            (found.value + (0 if self.frozen else self._curiosity(found))).round(9).argmax()
+        cases, outlook = playback.cases, self._outlooks[name]
+        found = outlook.estimate(offer, cases.row(match.facts), cases.row(known))
+        counters = bool(outlook.accounts.belief[COUNTERING] > 0.5)
+        bonus = 0 if self.frozen else self._curiosity(found, outlook.met.number, counters)
+        place = int((found.value + bonus).round(9).argmax())
+        reason = (
+            _reason(found, offer.labels, place)
+            + "; they seem to counter our last choice" * counters
         )
-        reason = _reason(found, offer.labels, place)
         rule = playback.rule(name, found.condition) if found.condition else None
         agrees = rule and rule.then[name] == offer.labels[place]
         return place, f"{rule}; {reason}" if agrees else reason
 
-    def _curiosity(self, found: Estimate) -> Any:
+    def _curiosity(self, found: Estimate, meetings: int, counters: bool) -> Any:
         """What trying each option may teach. Against one who counters, chance has a say too."""
-        spread = np.sqrt(found.accounts.variance)
-        curiosity = np.add(tuning.CURIOSITY, tuning.PATIENCE * math.log1p(found.meetings))
-        bonus = (found.belief * curiosity) @ spread
-        if found.belief[COUNTERING] > 0.5:
+        curiosity = tuning.CURIOSITY + tuning.PATIENCE * math.log1p(meetings)
+        bonus = found.doubt * (curiosity + tuning.SHARING * found.shared)
+        if counters:
             draw = random.Random(
                 f"{self.seed} {self._count} {len(self._running('choose').choices)}"
             )
-            whim = [draw.gauss(0, tuning.CAPRICE) for _ in bonus]
-            bonus += spread[COUNTERING] * whim
+            bonus += found.doubt * [draw.gauss(0, tuning.CAPRICE) for _ in bonus]
         return bonus
 
 
 @lru_cache(maxsize=64, typed=True)
-def _options(*values: Value) -> Options:
-    return Options(values)
+def _offer(*values: Value) -> Offer:
+    return Offer(values)
 
 
 def _reason(found: Estimate, labels: list[str], place: int) -> str:
@@ -277,8 +279,7 @@ def _reason(found: Estimate, labels: list[str], place: int) -> str:
     rival = max((each for each in range(len(values)) if each != place), key=values.__getitem__)
     worth = {each: min(max(values[each], 0), 1) for each in (place, rival)}
     verdict = "worth" if values[place] >= values[rival] - 1e-9 else "worth a try at"
-    reason = (
+    return (
         f"{verdict} {worth[place]:.2f} ({labels[rival]} {worth[rival]:.2f}), from"
-        f" {found.own[place]} against this opponent and {found.recalled[place]:.0f} like choices"
+        f" {found.own[place]} against this opponent and {found.like[place]:.0f} like choices"
     )
-    return reason + "; they seem to counter our last choice" * bool(found.belief[COUNTERING] > 0.5)

@@ -5,100 +5,100 @@ are like those of their style, they are a case of their own, they drift, or they
 choice. Each counts by how well it explains what those choices brought.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from famml_core.arrays import Doubles, Ints
 from famml_core.decisions import tuning
+from famml_core.decisions.worth import OWN, STYLE, Variances, Worth, missed
 
 TYPICAL, UNIQUE, DRIFTING, COUNTERING = range(4)
 
 
 class Record(NamedTuple):
-    """Our choices against the opponent, and then one row for each option now."""
+    """Choices against the opponent, made or possible. One row may stand for all."""
 
+    traits: Doubles
+    """Of the moment and the option, paired."""
+    options: Doubles
+    """The option's traits."""
     option: Ints
     previous: Ints
     """What was chosen in the match before."""
-    age: Ints
+    age: Doubles
     """In matches against them."""
-    style: Doubles
-    """How surely they played as they do now."""
-    context: Doubles
-    """How like the situation was."""
-    credit: Doubles
-    weight: Doubles
-    """These two end with the last choice made."""
+    spell: Ints
+    strange: Doubles
+    """The share of their style that others cannot tell."""
+    moment: Doubles
 
 
-class Prior(NamedTuple):
-    """What each option is worth before the opponent's own record is read."""
+class Accounts:
+    def __init__(
+        self, worth: Worth, variances: Variances, made: Record, gain: Doubles, weight: Doubles
+    ) -> None:
+        """`worth` is what the other choices say. `gain` is the credit beyond the rules' advice."""
+        self._worth, self._made, self._told = worth, made, worth.doubt @ made.traits.T
+        self._parts, self._signal = variances.parts[[OWN, STYLE]].tolist(), variances.signal
+        self._hidden = tuning.HIDDEN * variances.luck
+        luck = variances.luck - self._hidden * (np.arange(4) >= DRIFTING)
+        covariance = self._between(made, made.spell[:, None] == made.spell)
+        covariance += luck[:, None, None] * np.diag(1 / weight)
+        self._precision, surprise = np.linalg.inv(covariance), gain - self._expected(made)
+        self._pull = self._precision @ surprise[:, :, None]
+        misfit = (self._pull[:, :, 0] * surprise).sum(axis=1) + np.linalg.slogdet(covariance)[1]
+        belief = np.exp((misfit.min() - misfit) / 2) * tuning.ACCOUNTS
+        self.belief: Doubles = belief / belief.sum()
+        """In each account."""
 
-    anywhere: Doubles
-    recalled: Doubles
-    doubt: Doubles
-    """The covariance of `recalled`."""
-    countered: Doubles
-    """[previous, option]: what is gained against those who counter."""
-    spread: Doubles
-    """The covariance of the options' worth."""
-    noise: float
-    signal: float
-    strength: float
-    """The variances of luck, of the options' worth, and of how hard an opponent is."""
+    def predict(self, now: Record, stays: float) -> tuple[Doubles, Doubles, Doubles]:
+        """For each option: its gain, the spread of that, and the share that others have in it.
+
+        `stays` is the chance that the opponent's latest spell goes on.
+        """
+        between = self._between(now, stays * (self._made.spell == now.spell))
+        gain = self._expected(now) + (between @ self._pull)[:, :, 0]
+        shared, unplaced = (now.traits @ self._worth.doubt * now.traits).sum(axis=1), _unplaced(now)
+        near, repeated = (now.moment**2).sum(), now.option == now.previous
+        before = shared + self._own(1 - unplaced, unplaced, 1, now.strange, near, 0, True, repeated)
+        after = before - (between @ self._precision * between).sum(axis=2)
+        return self.belief @ np.array([gain, np.sqrt(np.maximum(after, 0)), shared / before])
+
+    def _expected(self, record: Record) -> Doubles:
+        """[account, choice]: its gain, before the opponent's own record is read."""
+        expected = np.zeros((4, 1)) + record.traits @ self._worth.weights
+        cost = tuning.REPEATING * self._signal**0.5
+        expected[COUNTERING] -= cost * (record.option == record.previous)
+        return expected
+
+    def _between(self, one: Record, same_spell: Any) -> Doubles:
+        """[account, one, made]: the covariance of some choices' gains with those made."""
+        made = self._made
+        return one.traits @ self._told + self._own(
+            one.options[:, :-1] @ made.options[:, :-1].T,
+            (one.option[:, None] == made.option) * _unplaced(one)[:, None],
+            same_spell,
+            np.sqrt(one.strange[:, None] * made.strange),
+            one.moment @ made.moment.T,
+            abs(one.age[:, None] - made.age),
+            one.previous[:, None] == made.previous,
+            (one.option == one.previous)[:, None] * (made.option == made.previous),
+        )
+
+    def _own(self, *pairs: Any) -> Doubles:
+        """[account, ...]: the covariance of what is this opponent's own, for pairs of choices."""
+        alike, unplaced, same_spell, strange, near, apart, same_previous, repeated = pairs
+        (own, strength), (style, level), signal = *self._parts, self._signal
+        lasting, unknown = tuning.LASTING + (1 - tuning.LASTING) * same_spell, strange * same_spell
+        typical = (own * lasting + style * unknown) * alike + signal * unplaced
+        typical += strength + level * unknown
+        alike, moving = alike + unplaced, signal + self._hidden
+        unique = signal * alike * (1 + tuning.OWN_SITUATION * near)
+        drifting = moving * alike * tuning.DRIFT**apart
+        countering = moving * (alike * np.where(same_previous, *tuning.COUNTER_SHARES) + repeated)
+        return np.array([0 * alike, unique, drifting, countering]) + typical
 
 
-class Accounts(NamedTuple):
-    """Tables are [account, option]."""
-
-    fit: Doubles
-    """The log likelihood of each account."""
-    value: Doubles
-    variance: Doubles
-
-
-def accounts(record: Record, prior: Prior) -> Accounts:
-    option, previous, made, size = (
-        record.option,
-        record.previous,
-        len(record.credit),
-        len(record.option),
-    )
-    pairs = option[:, None], option
-    spread, repeated, drift = prior.spread[pairs], option == previous, tuning.DRIFT**record.age
-    ratio = drift[:, None] / drift
-    whole = np.zeros((4, size + 1, size + 1))
-    covariance = whole[:, :size, :size]
-    covariance[TYPICAL] = prior.doubt[pairs] + tuning.OWN_SHARE * spread
-    covariance[UNIQUE] = spread
-    covariance[DRIFTING] = spread * np.minimum(ratio, ratio.T)
-    covariance[COUNTERING] = spread * np.where(
-        previous[:, None] == previous, *tuning.COUNTER_SHARES
-    )
-    covariance[COUNTERING] += prior.signal * repeated[:, None] * repeated
-
-    # A choice in another situation, or against another style, says less about this one.
-    bearing = np.array([*[record.context * record.style] * 3, record.context])
-    gain = np.zeros((4, size))
-    gain[TYPICAL] = (prior.recalled - prior.anywhere)[option]
-    gain[COUNTERING] = prior.countered[previous, option]
-    mean = prior.anywhere[option] + bearing * gain
-    covariance *= bearing[:, :, None] * bearing[:, None]
-    covariance += prior.strength
-    before = covariance[:, made:, made:].copy()
-
-    # With the surprises as a last row, one factorisation gives the fit and the predictions. Only
-    # the columns of the choices made are read, so the rest of the diagonal need only be large.
-    diagonal = whole.reshape(4, -1)[:, :: size + 2]
-    diagonal[:, :made] += prior.signal * (1 - bearing[:, :made] ** 2) + prior.noise / record.weight
-    diagonal[:, made:] += 1e12
-    whole[:, size, :made] = record.credit - mean[:, :made]
-    factor = np.linalg.cholesky(whole)
-    told = factor[:, made:, :made] @ factor[:, made:, :made].transpose(0, 2, 1)
-    fit = -told[:, -1, -1] / 2 - np.log(factor.diagonal(0, 1, 2)[:, :made]).sum(axis=1)
-    # Strength is the same for every option, so doubt about it is no reason to try one.
-    doubt, share = before - told[:, :-1, :-1], np.full(size - made, 1 / (size - made))
-    common = doubt @ share
-    variance = doubt.diagonal(0, 1, 2) - 2 * common + (common @ share)[:, None]
-    return Accounts(fit, mean[:, made:] + told[:, -1, :-1], np.maximum(variance, 0))
+def _unplaced(record: Record) -> Doubles:
+    return missed(record.options[:, :-1])

@@ -8,7 +8,7 @@ import numpy as np
 from famml_core.decisions.cases import Cases
 from famml_core.decisions.decision import Decision
 from famml_core.decisions.matches import NUMBER, TRUTH, Facts, Value
-from famml_core.decisions.styles import Styles
+from famml_core.decisions.spells import Spells
 from famml_core.decisions.taught import KIND, printable
 from famml_core.memory.episodic import EpisodicMemory
 from famml_core.schema.rules import Range, Rule, wilson
@@ -24,21 +24,23 @@ class Playback:
         cases = self.cases = Cases(memory, [id for id in memory if id < settled])
         self._names = [*cases.columns]
         is_number = np.array([kinds.get(name) == NUMBER for name in self._names], bool)
-        self.styles = Styles(cases, is_number)
+        self.spells = Spells(cases, is_number)
         names = sorted(cases.words[each] for each in np.unique(cases.choices["decision"]))
-        self.decisions = {name: Decision(name, cases, self.styles, is_number) for name in names}
+        self.decisions = {name: Decision(name, cases, self.spells, is_number) for name in names}
 
     def catch_up(self) -> None:
         while self._next in self._memory:
             self.cases.extend([self._next])
-            self.styles.extend()
+            self.spells.extend()
             for each in self.decisions.values():
                 each.extend()
             self._next += 1
 
     def habits(self, opponent: str) -> Facts:
         """What is typical of an opponent lately."""
-        typical = self.styles.typical(self.styles.latest.get(self.cases.word(opponent), -1))
+        typical = self.spells.typical(
+            np.array([self.spells.latest.get(self.cases.word(opponent), -1)])
+        )[0]
         values = zip(self._names, typical.tolist(), strict=True)
         return {name: self._value(name, value) for name, value in values if value == value}
 

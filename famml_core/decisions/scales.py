@@ -1,10 +1,11 @@
 """Facts of any type and size on one scale, with ranges that come from the values seen."""
 
 import math
+from copy import copy
 
 import numpy as np
 
-from famml_core.arrays import Bools, Doubles, Floats
+from famml_core.arrays import Bools, Doubles, Floats, Ints
 
 CUTS = 7
 """A number is cut at this many quantiles, and at as many even steps."""
@@ -34,6 +35,8 @@ class Scales:
         self._counting = (self.feature[:, None] == np.arange(len(features))).astype(np.float32)
         counts = self._counts(table)
         self._mean, self._spread = np.nanmean(counts, axis=0), np.nanstd(counts, axis=0).clip(0.2)
+        self.grain: Doubles = np.array([*map(_grain, counts.T)])
+        """For each feature, the variance that stands for the steps between its values."""
 
     def passed(self, table: Doubles) -> Bools:
         """[..., test]."""
@@ -44,6 +47,19 @@ class Scales:
     def features(self, table: Doubles) -> Floats:
         """[..., feature], with a mean of 0 and a spread of 1; NaN where the fact is unknown."""
         return np.asarray((self._counts(table) - self._mean) / self._spread, np.float32)
+
+    def shares(self, table: Doubles) -> Floats:
+        """[..., feature]: the share of its tests that is passed."""
+        return np.asarray(self._counts(table) / self._counting.sum(axis=0))
+
+    def only(self, features: Ints) -> "Scales":
+        """For these features alone, which is quicker."""
+        few, tests = copy(self), np.isin(self.feature, features)
+        few.tested, few.low, few.high = self.tested[tests], self.low[tests], self.high[tests]
+        few.column, few.is_presence = self.column[features], self.is_presence[features]
+        few._counting = self._counting[np.ix_(tests, features)]
+        few._mean, few._spread = self._mean[features], self._spread[features]
+        return few
 
     def _counts(self, table: Doubles) -> Floats:
         unknown = np.isnan(table[..., self.column]) & ~self.is_presence
@@ -71,3 +87,9 @@ def _words(values: Doubles) -> list[list[tuple[float, float]]]:
     words, first, counts = np.unique(values, return_index=True, return_counts=True)
     frequent = words[np.lexsort((first, -counts))][: WORDS if len(words) > 2 else len(words) - 1]
     return [[(word, word)] for word in frequent.tolist()]
+
+
+def _grain(counts: Floats) -> float:
+    times = np.bincount(counts[~np.isnan(counts)].astype(np.int64))
+    shares = times[times > 0] / times.sum()
+    return float(np.exp(2 * shares @ np.log(shares)))

@@ -1,41 +1,42 @@
-"""How like the moment of a remembered choice is to this one."""
+"""How like the moment of one choice is to another, by the facts that bear on a decision."""
 
 import numpy as np
 
-from famml_core.arrays import Bools, Doubles, Floats
+from famml_core.arrays import Bools, Doubles
 from famml_core.decisions import tuning
 from famml_core.decisions.evidence import Trials, chance, feature_evidence
 from famml_core.decisions.scales import Scales
 
 
 class Situations:
-    """Compares by the few facts that bear on a decision, each as surely as it does."""
+    """Gives a moment a few traits: waves over the range of each fact, as high as it is relevant."""
 
     def __init__(
         self, contexts: Doubles, is_number: Bools, is_fixed: Bools, trials: Trials, signal: float
     ) -> None:
-        scales = self._scales = Scales(contexts, is_number)
+        scales = Scales(contexts, is_number)
         found = feature_evidence(scales, contexts, trials, signal)
-        found[(is_fixed & ~np.isnan(contexts).any(axis=0))[scales.column]] = -np.inf
-        relevance = chance(found - tuning.RIVALRY * found.max(initial=0) + tuning.CONTEXT_FACT)
-        ranked = np.argsort(-relevance, kind="stable")[: tuning.CONTEXT_FEATURES]
-        self._compared = ranked[relevance[ranked] > tuning.LEAST_RELEVANCE]
-        self._relevance = relevance[self._compared, None].astype(np.float32)
-        # The surer a fact, the finer the distinctions that it can bear.
-        fineness = np.sqrt(
-            (1 + found[self._compared, None].clip(0) / 4) / max(self._relevance.sum(), 1)
+        idle = (is_fixed & ~np.isnan(contexts).any(axis=0))[scales.column]
+        found[idle] = -np.inf
+        odds = found + tuning.CONTEXT_FACT + np.log(scales.share / (scales.share @ ~idle + 1))
+        relevance = chance(odds - tuning.RIVALRY * odds.max(initial=0))
+        waves = np.arange(1, len(tuning.WAVES) + 1)
+        is_graded = is_number[scales.column] & ~scales.is_presence
+        heights = relevance[:, None] * np.where(is_graded[:, None], tuning.WAVES, (waves == 1) / 2)
+        highest = np.argsort(-heights.ravel(), kind="stable")[: tuning.CONTEXT_TRAITS]
+        features, waves = divmod(
+            highest[heights.flat[highest] > tuning.LEAST_RELEVANCE], len(waves)
         )
-        self._fineness = (tuning.CONTEXT_SHARPNESS * fineness).astype(np.float32)
+        self._heights, self._waves = np.sqrt(2 * heights[features, waves]), np.pi * (waves + 1)
+        self._scales = scales.only(features)
+        self._usual = np.nanmean(self._waved(contexts), axis=0)
+        self.is_sure = bool(relevance.max(initial=0) > tuning.SURE)
+        """Whether the first trait surely matters."""
 
-    def features(self, contexts: Doubles) -> Floats:
-        """[feature, choice], to be remembered. What was unknown counts as usual."""
-        return np.nan_to_num(self._scales.features(contexts)[:, self._compared].T)
+    def traits(self, contexts: Doubles) -> Doubles:
+        """[choice, trait]. What is unknown counts as usual."""
+        waved = self._waved(contexts) - self._usual
+        return np.where(np.isnan(waved), 0, waved)
 
-    def nearness(self, remembered: Floats, context: Doubles) -> Doubles:
-        """From 0 to 1 for each choice. What is unknown now counts for nothing."""
-        if not len(self._compared):
-            return np.ones(remembered.shape[1])
-        now = self._scales.features(context)[self._compared, None]
-        distance = np.fmax((remembered - now) ** 2, 0)
-        near = 1 - self._relevance + self._relevance * np.exp(-self._fineness * distance)
-        return np.asarray(near.prod(axis=0), float)
+    def _waved(self, contexts: Doubles) -> Doubles:
+        return np.asarray(self._heights * np.cos(self._waves * self._scales.shares(contexts)))

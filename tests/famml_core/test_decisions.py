@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from famml_core import Decisions
+from famml_core.decisions.matches import Choice, Match
 
 OPENINGS = ["macro", "tech", "safe", "rush"]
 STYLES = {"rusher": (140, "safe"), "turtle": (600, "macro"), "greedy": (380, "rush")}
@@ -257,3 +258,32 @@ def test_matches_without_choices_or_facts_do_no_harm():
             assert mind.choose("opening", OPENINGS) == "macro"
         mind.end(1)
     assert [rule.text for rule in mind.rules()] == ["IF anything THEN opening = macro"]
+
+
+def test_a_memory_can_learn_in_the_middle_of_a_match(mind):
+    mind.begin("bot0")
+    mind.learn(Match("other", {}, [Choice("opening", "cannons")], 0.0, "recorded"))
+    assert mind.rules() and mind.choose("opening", OPENINGS) == "safe"
+
+
+def test_opponents_who_only_look_alike_are_learned_apart():
+    mind, draw, results = Decisions(0), random.Random(0), []
+    for match in range(96):
+        mind.begin(f"bot{match % 8}")
+        results.append(mind.choose("opening", OPENINGS) == OPENINGS[match % 4])
+        mind.note(first_attack=draw.gauss([140, 600][match % 8 // 4], 15))
+        mind.end(results[-1])
+    assert np.mean(results[-32:]) > 0.9
+    assert [rule.given for rule in mind.rules()] == [{}]
+
+
+def test_the_answer_to_a_sighting_may_differ_by_style():
+    mind, draw, right = Decisions(0), random.Random(0), []
+    for match in range(120):
+        is_rusher, air = match % 3 == 0, draw.random() < 0.5
+        mind.begin(f"bot{match % 12}")
+        army = mind.choose("army", ["tanks", "vikings", "marines"], {"air": air})
+        right.append(army == ("tanks" if not air else "marines" if is_rusher else "vikings"))
+        mind.note(first_attack=draw.gauss(140 if is_rusher else 600, 15))
+        mind.end(right[-1])
+    assert np.mean(right[-40:]) > 0.9
