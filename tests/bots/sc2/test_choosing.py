@@ -74,6 +74,8 @@ def test_a_taught_rule_decides_the_next_match_and_a_misspelt_one_is_refused(tmp_
 
 def test_a_rush_is_noted_with_no_help_from_the_author(tmp_path):
     play(bot := Chooser(tmp_path, lambda memory: None), limit=150)
+    killed, lost = bot.recorder.header.about["trade"]
+    assert lost >= 50 and lost > killed
     bot.memory.journal.append = lambda event: None
     bot.memory.choosing.choose("plan", ["hold"], None)
     known = bot.memory.learned.of("practice", Choices).of("Terran").match.choices[0].context
@@ -99,8 +101,8 @@ def test_a_mistake_is_named_and_the_match_is_still_kept(tmp_path, mistake, messa
 
 
 def next_opening(*matches, explores=True):
-    def met(opening, result, seconds=600):
-        about = {"players": [{"race": "Zerg"}], "about": {"opponent": "rival"}}
+    def met(opening, result, seconds=600, trade=None):
+        about = {"players": [{"race": "Zerg"}], "about": {"opponent": "rival", "trade": trade}}
         about |= {"result": result, "seconds": seconds}
         return Episode.of("match", [{"event": "opening", "action": opening}], about=about)
 
@@ -121,6 +123,12 @@ def test_an_opening_that_has_often_won_survives_one_loss_but_not_a_run_of_them()
 def test_an_early_loss_says_more_against_an_opening_than_a_late_one():
     assert next_opening(("pool", "defeat", 180), ("hatch", "defeat", 1500)) == "hatch"
     assert next_opening(("pool", "defeat", 1500), ("hatch", "defeat", 180)) == "pool"
+
+
+def test_of_two_like_losses_the_one_that_cost_the_enemy_more_says_less():
+    dear, cheap = ("defeat", 600, [6000, 5000]), ("defeat", 600, [500, 5000])
+    assert next_opening(("pool", *cheap), ("hatch", *dear)) == "hatch"
+    assert next_opening(("pool", *dear), ("hatch", *cheap)) == "pool"
 
 
 @pytest.mark.parametrize("name", ["format-1", "format-1-pruned"])

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from famml_bots.sc2.roster import RACE_OF, STARTING
@@ -19,6 +20,9 @@ OTHERWISE = 0.4
 """A tie's credit. A crash is no verdict either, but one that keeps coming must not be repeated."""
 SLOW_WIN, SLOW_LOSS, SLOW_SECONDS = 0.85, 0.3, 600
 """The credit that a result tends to as it comes later after a choice, and over what time."""
+TRADING, EVEN_TRADE = 0.2, 1000
+"""The share of a credit that goes by the trade since the choice, and the resources that each side
+is taken to have lost anyway, so that one worker is no verdict."""
 ARMY_MINUTES = (3, 5, 7)
 
 _TYPES = RACE_OF.keys() - STARTING.keys()
@@ -36,6 +40,13 @@ class Sighting(NamedTuple):
     type: str
     supply: float
     """0 for all but fighters."""
+
+
+class Trade(NamedTuple):
+    """The resources that the bot has destroyed and lost so far, by the game's score."""
+
+    killed: float = 0
+    lost: float = 0
 
 
 class Choices:
@@ -57,6 +68,7 @@ class Choices:
             return
         us, *others = about["players"]
         match, seen, seconds = Match(opponent, id=episode.id), [], about.get("seconds") or 0
+        trades = []
         for second, event, details in _events(episode):
             seconds = max(seconds, second)
             match event["event"]:
@@ -68,17 +80,27 @@ class Choices:
                     match.reward(event["action"], details["value"])
                 case _:
                     match.choices.append(_choice(second, event, details))
+                    trades.append(Trade(*details.get("trade", ())))
         known = {"map": about.get("map"), "enemy_race": others[0]["race"] if others else None}
         given: Facts = {name: value for name, value in known.items() if value}
         match.facts = given | sighted(seen, seconds) | match.facts
-        self.learn(us["race"], match, about.get("result"), seconds)
+        last = about["about"].get("trade")
+        since = [trade_since(each, Trade(*last or each)) for each in trades]
+        self.learn(us["race"], match, about.get("result"), seconds, since)
 
-    def learn(self, race: str, match: Match, result: str | None, seconds: float) -> None:
-        """Learn a match, with each choice credited by the result and by how soon that came."""
+    def learn(
+        self,
+        race: str,
+        match: Match,
+        result: str | None,
+        seconds: float,
+        trades: Iterable[Trade] = repeat(Trade()),
+    ) -> None:
+        """Learn a match, with each choice credited by the result and by what led from it there."""
         if match.choices:
             credited = [
-                replace(each, credit=credit(result, seconds - each.second))
-                for each in match.choices
+                replace(each, credit=credit(result, seconds - each.second, trade))
+                for each, trade in zip(match.choices, trades, strict=False)
             ]
             won = RESULTS.get(result or "", OTHERWISE)
             self.of(race).learn(replace(match, choices=credited, result=won))
@@ -126,12 +148,18 @@ def sighted(seen: Iterable[Sighting], until: float) -> Facts:
     return {**facts}
 
 
-def credit(result: str | None, seconds: float) -> float:
-    """What a result says of a choice that was made so many seconds before it."""
-    if result not in RESULTS:
-        return OTHERWISE
-    slow = SLOW_WIN if RESULTS[result] else SLOW_LOSS
-    return slow + (RESULTS[result] - slow) * math.exp(-max(seconds, 0) / SLOW_SECONDS)
+def credit(result: str | None, seconds: float, trade: Trade) -> float:
+    """What a result says of a choice that was made so many seconds, and this trade, before it."""
+    verdict = OTHERWISE
+    if result in RESULTS:
+        slow = SLOW_WIN if RESULTS[result] else SLOW_LOSS
+        verdict = slow + (RESULTS[result] - slow) * math.exp(-max(seconds, 0) / SLOW_SECONDS)
+    share = (trade.killed + EVEN_TRADE) / (sum(trade) + 2 * EVEN_TRADE)
+    return (1 - TRADING) * verdict + TRADING * share
+
+
+def trade_since(then: Trade, now: Trade) -> Trade:
+    return Trade(max(now.killed - then.killed, 0), max(now.lost - then.lost, 0))
 
 
 def _events(episode: Episode) -> Iterator[tuple[float, Mapping[str, Any], dict[str, Any]]]:

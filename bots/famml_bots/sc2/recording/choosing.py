@@ -2,16 +2,19 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping
+from itertools import product
 from typing import Any
 
 from sc2.bot_ai import BotAI
 from sc2.data import Race
 
-from famml_bots.sc2.knowledge.choices import OPENING, Sighting, sighted
+from famml_bots.sc2.knowledge.choices import OPENING, Sighting, Trade, sighted
 from famml_bots.sc2.recording.sightings import is_attacked
 from famml_core import Decisions
 from famml_core.decisions import Option
 from famml_core.decisions.matches import Facts, label
+
+_PAID, _KINDS = ("minerals", "vespene"), ("army", "economy", "technology")
 
 
 class Choosing:
@@ -45,7 +48,7 @@ class Choosing:
             event=OPENING if name == OPENING else "choice",
             action=label(made.option) if name == OPENING else f"{name} = {label(made.option)}",
             rule=made.reason,
-            details=json.dumps(details | {"options": made.offered}),
+            details=json.dumps(details | {"options": made.offered, "trade": traded(bot)}),
         )
         return option
 
@@ -66,3 +69,14 @@ class Choosing:
             self._due = now + 1
             if is_attacked(self._bot):
                 self.note(self._decisions.kinds.admitted({"first_attack": round(now, 1)}))
+
+
+def traded(bot: BotAI) -> Trade:
+    """Of units and buildings of every kind."""
+    score = bot.state.score
+    return Trade(
+        *(
+            sum(getattr(score, f"{way}_{paid}_{kind}") for paid, kind in product(_PAID, _KINDS))
+            for way in Trade._fields
+        )
+    )

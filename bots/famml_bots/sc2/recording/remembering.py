@@ -12,6 +12,7 @@ from famml_bots.sc2.bot.production.build_order import BuildOrder
 from famml_bots.sc2.bot.production.follower import Follower
 from famml_bots.sc2.memory import Sc2Memory
 from famml_bots.sc2.recording.bot_memory import BotMemory
+from famml_bots.sc2.recording.choosing import traded
 from famml_bots.sc2.recording.events import ORDER
 from famml_bots.sc2.recording.watch import Watch
 from replay_store import Header, Journal, Store, recall, update
@@ -169,12 +170,13 @@ class Recorder:
         watch.close()
         journal = watch.memory.journal
         us, *others = self._shown(journal.header.players)
+        course = {"tactics": watch.memory.recognised(), "trade": traded(self.bot)}
         self._keep(
             journal,
             result=result,
             seconds=round(self.bot.time, 1),
             players=[us | {"result": result}, *(o | {"result": OPPOSITE[result]} for o in others)],
-            about=journal.header.about | {"tactics": watch.memory.recognised()} | self.figures,
+            about=journal.header.about | course | self.figures,
         )
         if self.kept:
             with self.store.risking("This match is stored, but not learned from yet"):
