@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any, ClassVar
 
+import numpy as np
 import vowpalwabbit
 
 
@@ -27,7 +28,7 @@ class Peer:
         self.rewards: dict[str, float] = {}
 
     def note(self, **facts: Any) -> None:
-        self.context |= facts
+        self.context |= {name: each for name, each in facts.items() if each is not None}
 
     def reward(self, name: str, value: float) -> None:
         self.rewards[name] = value
@@ -158,6 +159,47 @@ class WabbitWithPast(Wabbit):
         self.known[self.opponent] = " ".join(map(self.feature, self.context.items()))
 
 
+class Likeness(Peer):
+    """UCB on all matches, each weighed by how like its opponent's facts are to this one's."""
+
+    grid: ClassVar = {"width": (0.1, 0.3), "others": (0.2, 1), "bonus": (0.2, 0.5)}
+
+    def __init__(self, seed: int, **settings: Any) -> None:
+        super().__init__(seed, **settings)
+        self.habits: dict[str, Any] = {}
+        self.columns: dict[Any, int] = {}
+        self.seen = np.zeros((1000, 300))
+        self.met: list[str] = []
+
+    def choose(self, name: str, options: Sequence[Any], context: Any = None) -> Any:
+        match, option, credit = np.reshape(self.known.setdefault(name, []), (-1, 3)).T
+        like = np.full(len(self.met), 0.05)
+        if self.opponent in self.habits:
+            seen = self.seen[: len(self.met), : len(self.columns)]
+            gaps = (seen - self.habits[self.opponent][: seen.shape[1]]) / (seen.std(axis=0) + 1e-9)
+            gaps = (gaps**2).mean(axis=1)
+            like = self.settings["others"] * np.exp((gaps.min() - gaps) / self.settings["width"])
+            like[np.array(self.met) == self.opponent] = 1
+        weight, option = like[match.astype(int)], option.astype(int)
+        wins, games = (np.bincount(option, w, len(options)) for w in (weight * credit, weight))
+        place = ((wins + 0.5) / (games + 1) + self.settings["bonus"] / (games + 1) ** 0.5).argmax()
+        self.chosen.append((name, place))
+        return options[place]
+
+    def learn(self, name: str, place: int, result: float) -> None:
+        self.known[name].append((len(self.met), place, result))
+
+    def end(self, result: float) -> None:
+        super().end(result)
+        habits = self.habits.setdefault(self.opponent, np.zeros(self.seen.shape[1]))
+        for name, value in self.context.items():
+            if not isinstance(value, str):
+                column = self.columns.setdefault(name, len(self.columns))
+                habits[column] += (value - habits[column]) * (0.4 if habits[column] else 1)
+        self.seen[len(self.met)] = habits
+        self.met.append(self.opponent)
+
+
 PEERS: dict[str, tuple[type[Peer], dict[str, Any]]] = {
     "ares-sc2": (Cycle, {}),
     "greedy": (Greedy, {"pooled": False}),
@@ -168,5 +210,6 @@ PEERS: dict[str, tuple[type[Peer], dict[str, Any]]] = {
     "UCB1 + pooling": (Ucb1, {"pooled": True}),
     "Thompson + pooling": (Thompson, {"pooled": True}),
     "VW + last facts": (WabbitWithPast, {}),
+    "UCB + like facts": (Likeness, {}),
 }
 """Each with the settings that are not tuned. Those with a + are given more than is usual."""

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from league_table import OPENINGS, OPPONENTS, PLAN_SECOND, PLANS
 
-from famml_bots.sc2.knowledge.choices import Sighting, credit, sighted
+from famml_bots.sc2.knowledge.choices import Sighting, Trade, credit, sighted, trade_since
 
 MEETINGS = 10
 SCORES = {"victory": 1.0, "tie": 0.5, "defeat": 0.0}
@@ -36,6 +36,7 @@ def read_table(path: Path) -> Table:
             if (row["first_attack"] or np.inf) <= second:
                 row[name]["first_attack"] = row["first_attack"]
         row["army"] = sum(supply for second, _, supply in row["seen"] if second <= PLAN_SECOND)
+        row["traded_early"], row["traded"] = (Trade(*each) for each in row["trades"])
         table[tuple(row["key"][:3])].append(row)
     return table
 
@@ -63,7 +64,8 @@ class League:
                 row, chosen["plan"] = table[who, opening, plan][seed], PLAN_SECOND
             player.note(**row["late"])
             for name, second in chosen.items() if self.graded else ():
-                player.reward(name, credit(row["result"], row["seconds"] - second))
+                trade = trade_since(row["traded_early"] if second else Trade(), row["traded"])
+                player.reward(name, credit(row["result"], row["seconds"] - second, trade))
             player.end(SCORES[row["result"]])
             regret += best[who] - SCORES[row["result"]]
         return regret

@@ -21,6 +21,8 @@ from sc2.data import AIBuild, Difficulty, Race
 from sc2.ids.unit_typeid import UnitTypeId as Id
 from sc2.player import Bot, Computer
 
+from famml_bots.sc2.knowledge.choices import Trade
+from famml_bots.sc2.recording.choosing import traded
 from famml_bots.sc2.recording.sightings import is_attacked
 from famml_tools.arenas.sc2 import MAPS
 from famml_tools.arenas.sc2.versus import play_match
@@ -58,7 +60,7 @@ class Marines(BotAI):
         self.opening, self.plan = OPENINGS[opening], plan
         self.seen: dict[tuple[object, str], tuple[float, str, float]] = {}
         self.first_attack: float | None = None
-        self.attacking = False
+        self.attacking, self.traded_early = False, Trade()
 
     async def on_start(self) -> None:
         self.client.game_step = STEP
@@ -79,6 +81,8 @@ class Marines(BotAI):
             supply = 0 if data.name in ("SCV", "Probe", "Drone") else data.food_required
             mark = unit.position_tuple if unit.is_structure else unit.tag
             self.seen.setdefault((mark, data.name), (round(self.time, 1), data.name, supply))
+        if self.time <= PLAN_SECOND:
+            self.traded_early = traded(self)
         if self.first_attack is None and is_attacked(self):
             self.first_attack = round(self.time, 1)
 
@@ -148,6 +152,7 @@ def record(opponent: str, opening: str, plan: str, seed: int) -> dict[str, objec
         "result": outcome.results[0].name.lower(),
         "seconds": round(outcome.seconds, 1),
         "first_attack": bot.first_attack,
+        "trades": [bot.traded_early, traded(bot)],
         "seen": list(bot.seen.values()),
     }
 

@@ -38,6 +38,16 @@ class Shape:
     """The share whose race follows from their style."""
     midmatch: bool = False
     """Whether a second choice follows, whose best option depends on what this match has shown."""
+    mixing: float = 0.0
+    """The share who toss a coin between two styles in each match."""
+    scouted: int = 0
+    """The facts that are seen before the choice."""
+    blended: bool = False
+    """Whether each opponent is a blend of the styles, so that they form no groups."""
+    looks: int = 0
+    """With no styles: the groups into which the facts fall all the same."""
+    contrast: float = 1.0
+    """Multiplies how far the chances lie from a half."""
 
 
 TUNING = {
@@ -50,6 +60,12 @@ TUNING = {
     "mid-match": Shape(options=4, midmatch=True),
     "nothing shared": Shape(styles=0),
     "one opponent": Shape(1, 120, changing=1.0, facts=0, irrelevant=0),
+    "clear": Shape(30, 10, 5, 5, peaked=True, facts=2, noise=0.15, own=0, contrast=1.3),
+    "one fact": Shape(30, 10, 3, 4, peaked=True, facts=1, noise=0.2, quirks=3),
+    "blended": Shape(30, 10, 3, 4, peaked=True, blended=True, contrast=1.5),
+    "mixing": Shape(24, 12, 3, 4, peaked=True, mixing=0.6, scouted=1),
+    "false likeness": Shape(24, 12, 0, 5, peaked=True, looks=3),
+    "few, long": Shape(8, 30, 0, 4),
 }
 REPORTED = {
     "40 opponents, 4 styles": Shape(40, 10, 4, 6, facts=3),
@@ -63,7 +79,11 @@ REPORTED = {
     "strong and weak": Shape(40, 10, 4, 4, strength=0.2),
     "12 numeric options": Shape(40, 10, 3, 12, numeric=True),
     "a choice in mid-match": Shape(40, 10, 3, 5, midmatch=True, irrelevant=5),
+    "little luck": Shape(48, 10, 6, 6, peaked=True, facts=5, noise=0.25, contrast=1.5),
+    "blends of styles": Shape(40, 10, 4, 5, peaked=True, blended=True, facts=5, contrast=1.5),
+    "two styles each, scouted": Shape(36, 10, 4, 4, peaked=True, mixing=0.7, scouted=2),
     "nothing shared": Shape(40, 10, 0, 4),
+    "nothing shared, but they look alike": Shape(36, 10, 0, 5, looks=4),
     "nothing shared, long": Shape(12, 40, 0, 6, peaked=True),
 }
 
@@ -77,7 +97,7 @@ class Ladder:
         self.options: list[Any] = [f"build {n}" for n in range(shape.options)]
         if shape.numeric:
             self.options = [20 + 15 * n for n in range(shape.options)]
-        self.chances = self._chances(styles)
+        self.chances = self.draw_chances(styles)
         self.centres = random.normal(size=(styles, shape.facts))
         self.styles = random.integers(styles, size=(shape.opponents, 2))
         if not shape.styles:
@@ -93,6 +113,14 @@ class Ladder:
         self.races = np.where(racial, self.styles[:, 0], random.integers(3, size=len(racial))) % 3
         self.scales = 10 ** random.uniform(-2, 4, shape.facts + shape.irrelevant + shape.quirks)
         self.answers = random.permutation(3)
+        self.chances = 0.5 + shape.contrast * (self.chances - 0.5)
+        self.mixers = np.arange(shape.opponents) < shape.mixing * shape.opponents
+        if shape.looks:
+            self.centres = self.centres[random.integers(shape.looks, size=styles)]
+        if shape.blended:
+            blends = random.dirichlet([0.5] * styles, 2 * shape.opponents)
+            self.chances, self.centres = blends @ self.chances, blends @ self.centres
+            self.styles = np.arange(len(blends)).reshape(-1, 2)
 
     def play(self, player: Any) -> float:
         """The regret: the wins that the best choices would have brought more, on average."""
@@ -102,17 +130,21 @@ class Ladder:
         shape, random = self.shape, self.random
         met, last = np.zeros(shape.opponents, int), {}
         for who in random.permutation(np.arange(shape.opponents).repeat(shape.meetings)):
-            style = self.styles[who, int(met[who] >= self.change_at[who])]
+            changed = random.random() < 0.5 if self.mixers[who] else met[who] >= self.change_at[who]
+            style = self.styles[who, int(changed)]
             if self.counters[who] and who in last:
                 style = self.chances[:, last[who]].argmin()
             met[who] += 1
+            self.who, self.style = who, style  # For the oracle alone.
             chances = (self.chances[style] + self.own[who]).clip(0.02, 0.98)
+            facts = self._facts(who, style)
             player.begin(f"bot{who}", {"race": RACES[self.races[who]], "map": self._pick(MAPS)})
+            player.note(**{f"fact{n}": facts.get(f"fact{n}") for n in range(shape.scouted)})
             last[who] = self.options.index(player.choose("opening", self.options))
             chance, best = chances[last[who]], chances.max()
             if shape.midmatch:
                 chance, best = 0.6 * chance + 0.4 * self._midmatch(player), 0.6 * best + 0.4
-            player.note(**self._facts(who, style))
+            player.note(**facts)
             player.end(float(random.random() < chance))
             yield best - chance
 
@@ -122,7 +154,7 @@ class Ladder:
         plans = ["attack", "expand", "defend"]
         return bool(player.choose("plan", plans, context) == plans[self.answers[int(3 * army)]])
 
-    def _chances(self, styles: int) -> Any:
+    def draw_chances(self, styles: int) -> Any:
         shape, random = self.shape, self.random
         if shape.numeric:
             off = np.linspace(0, 1, shape.options) - random.random((styles, 1))
