@@ -6,7 +6,8 @@ Errands: alone, it is sent to each reachable pickup in random order, with 30 s f
 Duels: AdvanceBot plays AdvanceBot. Links: one MemBot plays five matches from one home.
 
 The server is the judge of what is reachable, reached and stuck. A bot is stuck for the whole of any
-second in which it stays within 50 units, so waiting for a lift or a door counts.
+second in which it stays within 50 units across and 200 up, so hopping on the spot counts, and so
+does waiting for a lift or a door.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from collections import Counter, defaultdict, deque
 from tempfile import TemporaryDirectory
 
 from famml_bots.gamebots import AdvanceBot, Client, MemBot
+from famml_bots.gamebots.codec import Vector
 from famml_tools.arenas.ut import Host, Limits, Practice, serve
 from famml_tools.arenas.ut.floor import Floor, cell_of
 from famml_tools.arenas.ut.match import BATCH, FELL, Item
@@ -26,7 +28,11 @@ from famml_tools.arenas.ut.tables import FLAT, LEVELS
 from famml_tools.duels import visit
 from replay_store import Store
 
-ERRAND_SECONDS, STILL, MATCHES = 30, 50, 5
+ERRAND_SECONDS, MATCHES = 30, 5
+
+
+def is_still(before: Vector, now: Vector) -> bool:
+    return math.dist(before[:2], now[:2]) < 50 and abs(before[2] - now[2]) < 200
 
 
 class Watched(Practice):
@@ -55,9 +61,7 @@ class Watched(Practice):
         for pawn in (each for each in self.pawns if each.health > 0 and each.skill is None):
             self.alive += 1
             (trail := self._trails[pawn.life]).append((self.time, pawn.place))
-            if len(trail) == trail.maxlen and all(
-                math.dist(p, pawn.place) < STILL for _, p in trail
-            ):
+            if len(trail) == trail.maxlen and all(is_still(p, pawn.place) for _, p in trail):
                 self._stuck.update((pawn.life, time) for time, _ in list(trail)[1:])
 
     def died(self, victim: Pawn, killer: Pawn, cause: str) -> None:
