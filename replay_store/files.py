@@ -39,8 +39,11 @@ class DiskFault(StoreError):
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write under a temporary name, sync, then rename, so that no reader sees half a file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    """Write under a temporary name, sync, then rename, so that no reader sees half a file.
+
+    When the block has ended, the file outlives a power cut.
+    """
+    make_folder(path.parent)
     temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
         with temporary.open("wb") as file:
@@ -48,12 +51,31 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         _rename(temporary, path)
+        _sync_folder(path.parent)
     except OSError as error:
         if error.errno and not error.filename:  # A failed write does not say to which file.
             error.filename = str(path)
         raise
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def make_folder(folder: Path) -> None:
+    """With its parents. Each is synced, or a power cut could take it with all that it holds."""
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        _sync_folder(folder.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Windows and some network drives cannot, and keep their folders in order by themselves."""
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
 
 
 def sweep(folder: Path) -> None:

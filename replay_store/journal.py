@@ -1,6 +1,7 @@
 """A running match: events appended to an Arrow IPC stream, which stays readable if cut off."""
 
 import time
+import zlib
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -15,11 +16,13 @@ from filelock import FileLock
 from famml_core import Schema
 from famml_core.schema import Event
 from replay_store.columns import arrow_schema, cell
-from replay_store.files import reading, replacing, stamp, stamped
+from replay_store.files import KEY, make_folder, reading, replacing, stamp, stamped
 from replay_store.header import Header
 
 FLUSH_SECONDS = 1.0
 FLUSH_EVENTS = 64
+CHECKSUM = pa.field("famml_crc32", pa.uint32())
+"""The last column holds that of the batch's other columns, and the metadata that of the header."""
 
 
 class Journal:
@@ -106,10 +109,15 @@ class Journal:
         return pa.RecordBatch.from_struct_array(pa.array(events, self._row))
 
     def _start_copying(self) -> None:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(self._path.parent)
         self._lock.acquire()
         with replacing(self._path) as file:
-            file.write(self._columns.serialize())
+            seal = {CHECKSUM.name: str(_schema_checksum(self._columns))}
+            file.write(
+                self._columns.append(CHECKSUM)
+                .with_metadata(self._columns.metadata | seal)
+                .serialize()
+            )
         self._file = self._path.open("ab")
 
     def _next_copy(self) -> Callable[[], None]:
@@ -120,7 +128,11 @@ class Journal:
     def _copy(self, events: list[Event]) -> None:
         try:
             if self._file and events:
-                self._file.write(self._batch(events).serialize())
+                batch = self._batch(events)
+                seal = pa.repeat(
+                    pa.scalar(zlib.crc32(batch.serialize()), CHECKSUM.type), len(batch)
+                )
+                self._file.write(batch.append_column(CHECKSUM, seal).serialize())
                 self._file.flush()
         except OSError:
             self._stop_copying()
@@ -134,17 +146,31 @@ class Journal:
 
 
 def read_journal(path: Path) -> tuple[Header, pa.Table, bool]:
-    """A journal's batches up to the first that is not whole, and whether that one was its last."""
+    """A journal's batches up to the first that is not sound, and whether it only ends early."""
     with reading(path):
         stream = pa.ipc.open_stream(data := pa.BufferReader(path.read_bytes()))
-        header = Header(**stamped(stream.schema.metadata, path))
-    batches = []
+        shape, seal = stream.schema, stream.schema.metadata.get(CHECKSUM.name.encode())
+        fields = stamped(shape.metadata, path)
+        if sealed := bool(seal or CHECKSUM.name in shape.names):  # Format 1 has no checksums.
+            shape = shape.remove(len(shape) - 1).with_metadata({KEY: shape.metadata[KEY]})
+            if seal != str(_schema_checksum(shape)).encode():
+                raise ValueError("the checksum of its header is wrong")
+        header = Header(**fields)
+    batches, sound = [], True
     with suppress(OSError, pa.ArrowException):
         for batch in stream:
             batch.validate(full=True)
-            batches.append(batch)
-    events = pa.Table.from_batches(batches, stream.schema).combine_chunks()
-    return header, events, not any(data.read())  # A power cut may leave zeros.
+            events = batch.select(shape.names)
+            if sealed and batch.columns[-1][:1].to_pylist() != [zlib.crc32(events.serialize())]:
+                sound = False
+                break
+            batches.append(events)
+    events = pa.Table.from_batches(batches, shape).combine_chunks()
+    return header, events, sound and not any(data.read())  # A power cut may leave zeros.
+
+
+def _schema_checksum(shape: pa.Schema) -> int:
+    return zlib.crc32(shape.metadata[KEY] + " ".join(shape.names).encode())
 
 
 def lock_of(journal: Path) -> FileLock:

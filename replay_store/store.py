@@ -29,6 +29,7 @@ from replay_store.files import (
     StoreError,
     check_format,
     expanded,
+    make_folder,
     reading,
     replacing,
     sweep,
@@ -208,7 +209,7 @@ class Store:
         """Wait until no other process is changing a game's memory."""
         lock = self.snapshot_path(game).with_suffix(".lock")
         with self.writing():
-            lock.parent.mkdir(exist_ok=True)
+            make_folder(lock.parent)
             held = FileLock(lock).acquire()
         with held:
             yield

@@ -14,6 +14,7 @@ from replay_store import Store, StoreError, update
 from replay_store.episodes import read_episode, read_header
 from replay_store.export import export
 from replay_store.files import Damaged, DiskFault
+from replay_store.journal import read_journal
 from tests.store_fixtures import SCHEMA, Total, full_disk, header, played
 
 
@@ -171,3 +172,19 @@ def test_old_temporary_files_are_swept_and_those_being_written_are_not(tmp_path)
     os.utime(old, (0, 0))
     store.prepare()
     assert (old.exists(), new.exists()) == (False, True)
+
+
+def test_no_flipped_bit_of_a_journal_changes_what_is_read(tmp_path):
+    with Store(tmp_path).record(header(id="a"), SCHEMA) as journal:
+        for health in (1, 2):
+            journal.append({"health": health, "enemy": "Roach", "carries": {"shock": True}})
+            journal.flush()
+        data = (tmp_path / "journal" / "a.arrows").read_bytes()
+    (path := tmp_path / "copy.arrows").write_bytes(data)
+    sound, events, whole = read_journal(path)
+    assert whole and events["health"].to_pylist() == [1, 2]
+    for place in range(len(data)):
+        path.write_bytes(data[:place] + bytes([data[place] ^ 2]) + data[place + 1 :])
+        with suppress(Damaged):
+            found, start, _ = read_journal(path)
+            assert (found, start.to_pylist()) == (sound, events[: len(start)].to_pylist())
