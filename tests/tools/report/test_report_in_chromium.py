@@ -164,7 +164,7 @@ def test_an_opponent_has_a_page_and_an_odd_name_fits_a_phone(opened, imported):
     page.set_viewport_size({"width": 390, "height": 800})
     page.locator("#opponents").get_by_role("link", name="Ada").click()
     expect(page.locator("header")).to_contain_text(
-        "3 games in this report: won 2, tied 0 and lost 1"
+        "3 games in this report: won 2, lost 1 and tied 0"
     )
     expect(section(page, "Timings")).to_contain_text("Barracks")
     page.go_back()

@@ -79,3 +79,17 @@ def test_a_bot_against_its_own_copy_is_found_no_stronger():
     for _ in range(10):
         test.add(1)
     assert test.verdict == "not stronger"
+
+
+@pytest.mark.parametrize("played", [5, 40])
+def test_an_undecided_test_says_about_how_many_more_couples_it_needs(played):
+    draw, said, needed = np.random.default_rng(1), [], []
+    for _ in range(120):
+        test, share = SequentialTest(60), draw.uniform(0.4, 0.7)
+        while test.verdict == "undecided":
+            if sum(test.counts) == played:
+                said.append(test.couples_left)
+            test.add(draw.binomial(2, share))
+        needed += [sum(test.counts) - played] * (sum(test.counts) > played)
+    assert test.couples_left == 0
+    assert np.mean(said) == pytest.approx(np.mean(needed), rel=0.3)

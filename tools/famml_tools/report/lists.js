@@ -1,7 +1,7 @@
 // The lists of games, players and rules. Only the rows in view are drawn, and the address holds the filters.
 
 const ROWS = 15;
-const TALLIED = ["victory", "tie", "defeat"];
+const TALLIED = ["victory", "defeat", "tie"];
 const RESULTS = new Map([["victory", "won"], ["defeat", "lost"], ["tie", "tied"], ["none", "no result"]]);
 
 const holds = (text, part) => text.toLowerCase().includes(part.trim().toLowerCase());
@@ -69,7 +69,7 @@ function sideOf(match, side) {
 const sidesOf = (part) =>
   (part.sides ??= part.matches.map((match) => match.players.map((_, side) => sideOf(match, side))).reverse());
 
-// Each player's games, won, tied and lost.
+// Each player's games, won, lost and tied.
 function recordsOf(part) {
   if (!part.records) {
     const blank = () => ({ games: 0, tally: [0, 0, 0] });
@@ -129,7 +129,7 @@ function playerList(part) {
   return card("opponents", "Players and opponents", part.engine, "Those with the most games first.",
     list("players", "players", players.length, [filter("Search players", "players")],
       () => { const typed = asked("players"); return players.filter(([name]) => holds(name, typed)); },
-      ["Name", "Games", "Won-tied-lost"],
+      ["Name", "Games", "Won-lost-tied"],
       ([name, { games, tally }]) => [playerLink(part, name), counted(games, "game"), tally.join("-")]), true);
 }
 

@@ -6,11 +6,11 @@ function standings(part) {
   const rows = part.standings.map((each) => [
     [playerLink(part, each.name), each.learning && "*"], Math.round(each.rating),
     `${Math.round(each.low)} to ${Math.round(each.high)}`, range(each, least, most),
-    [`${each.wins}-${each.ties}-${each.losses}`, each.forfeits > 0 && ` (${each.forfeits} forfeited)`]]);
+    [`${each.wins}-${each.losses}-${each.ties}`, each.forfeits > 0 && ` (${each.forfeits} forfeited)`]]);
   const learned = part.standings.some((each) => each.learning);
   const note = `Elo, around a mean of 1500.${learned ? " * A learner: the average of its curve." : ""}`;
   return card("standings", "Standings", part.engine, note,
-    table(["Player", "Rating", "95% interval", "", "Won-tied-lost"], rows, "standings"), rows.length > 6);
+    table(["Player", "Rating", "95% interval", "", "Won-lost-tied"], rows, "standings"), rows.length > 6);
 }
 
 // What each match is filed under, for the player on one side of it, and the filter that finds it.

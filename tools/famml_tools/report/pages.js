@@ -90,7 +90,7 @@ async function gamePage(part, key) {
 async function playerPage(part, name) {
   const record = recordsOf(part).get(name);
   if (!record) return null;
-  const sides = sidesOf(part).flat().filter((side) => side.name === name), [won, tied, lost] = record.tally;
+  const sides = sidesOf(part).flat().filter((side) => side.name === name), [won, lost, tied] = record.tally;
   const tallies = new Map();
   for (const { enemies, result } of sides.filter((side) => side.result !== "none")) {
     for (const enemy of enemies) tallies.set(enemy, tallies.get(enemy) ?? [0, 0, 0]).get(enemy)[TALLIED.indexOf(result)]++;
@@ -98,10 +98,10 @@ async function playerPage(part, name) {
   const sum = ([, tally]) => tally[0] + tally[1] + tally[2], met = [...tallies].sort((a, b) => sum(b) - sum(a));
   return {
     title: name, engine: distinct(sides.map((side) => side.match.engine)).join(", "),
-    about: [el("p", {}, `${counted(record.games, "game")} in this report: won ${count(won)}, tied ${count(tied)} and lost ${count(lost)}.`)],
+    about: [el("p", {}, `${counted(record.games, "game")} in this report: won ${count(won)}, lost ${count(lost)} and tied ${count(tied)}.`)],
     body: [
       ...("pack" in record ? sections(part, await unpack(record.pack, name)) : []),
-      met.length > 0 && card("met", "Against each player", "", "", folded("rows-met", ["player", "won-tied-lost"],
+      met.length > 0 && card("met", "Against each player", "", "", folded("rows-met", ["player", "won-lost-tied"],
         [met.map(([enemy]) => playerLink(part, enemy)), met.map(([, tally]) => tally.join("-"))])),
       sides.length > 0 && gameList(part, name)],
   };

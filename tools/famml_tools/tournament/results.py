@@ -91,6 +91,9 @@ class Comparison:
             "not stronger": f"{one} is not {test.elo:g} Elo stronger than {other}",
             "undecided": f"Whether {one} is stronger than {other} is undecided",
         }[test.verdict]
+        text += f" after {matches} matches (alpha {test.alpha:g}, beta {test.beta:g})"
+        if more := int(float(f"{2 * test.couples_left:.2g}")):
+            text += f"; it needs about {more:,} more"
         return {
             "verdict": test.verdict,
             "matches": matches,
@@ -98,7 +101,8 @@ class Comparison:
             "alpha": test.alpha,
             "beta": test.beta,
             "evidence": round(test.evidence, 3),
-            "text": f"{text} after {matches} matches (alpha {test.alpha:g}, beta {test.beta:g})",
+            "more_matches": more,
+            "text": text,
         }
 
 
