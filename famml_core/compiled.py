@@ -1,9 +1,9 @@
 """One body for each kernel: compiled where Numba is installed, plain NumPy where it is not."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial, update_wrapper
 from importlib.util import find_spec
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -12,12 +12,35 @@ HAS_NUMBA = find_spec("numba") is not None
 
 def kernel(function: Function) -> Function:
     """Compile on first call, keep the result on disk, and let other threads run meanwhile."""
-    if not HAS_NUMBA:
-        return function
-    from numba import njit
+    return cast(Function, _Compiled(function)) if HAS_NUMBA else function
 
-    compiled = partial(njit, function, nogil=True, error_model="numpy")
-    try:
-        return cast(Function, compiled(cache=True))
-    except RuntimeError:  # Neither the installation nor the user's cache can be written.
-        return cast(Function, compiled())
+
+def compiled_as(loops: Function) -> Callable[[Function], Function]:
+    """For array code that is much faster as `loops` under Numba, and too slow so without it."""
+    return lambda arrays: kernel(loops) if HAS_NUMBA else arrays
+
+
+class _Compiled:
+    """Numba takes longer to import than most commands take to run, so it waits for a call."""
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        self._function = function
+        update_wrapper(self, function)
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        return self._dispatcher(*arguments, **options)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """By this, Numba knows it for a compiled function when another kernel calls it."""
+        return self._dispatcher._numba_type_
+
+    @cached_property
+    def _dispatcher(self) -> Any:
+        from numba import njit
+
+        compiled = partial(njit, self._function, nogil=True, error_model="numpy")
+        try:
+            return compiled(cache=True)
+        except RuntimeError:  # Neither the installation nor the user's cache can be written.
+            return compiled()

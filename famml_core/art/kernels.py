@@ -5,12 +5,10 @@ the nodes. Channel k owns the rows `edges[k]:edges[k + 1]`, and `sizes[k]` cache
 there. A `cue` is one complement-coded input for all channels.
 """
 
-from typing import Any
-
 import numpy as np
 
 from famml_core.arrays import Doubles, Floats, Ints
-from famml_core.compiled import HAS_NUMBA, kernel
+from famml_core.compiled import compiled_as, kernel
 
 UNKNOWN = -1.0
 """Stands in a cue for both halves of an attribute that is not known."""
@@ -24,34 +22,28 @@ VIGILANCE, CHOICE, RATE, CONTRIBUTION = range(4)
 """The rows of `tuning`, which has one column a channel."""
 
 
+def _looped_overlap(weights: Floats, first: int, cue: Floats, count: int) -> Floats:
+    shared = np.zeros(count, np.float32)
+    whole = len(cue) - len(cue) % 4
+    # Four features a pass: the sums are read and written a quarter as often.
+    for i in range(0, whole, 4):
+        a, b, c, d = cue[i], cue[i + 1], cue[i + 2], cue[i + 3]
+        p, q = weights[first + i], weights[first + i + 1]
+        r, s = weights[first + i + 2], weights[first + i + 3]
+        for j in range(count):
+            shared[j] += (min(p[j], a) + min(q[j], b)) + (min(r[j], c) + min(s[j], d))
+    for i in range(whole, len(cue)):
+        a, p = cue[i], weights[first + i]
+        for j in range(count):
+            shared[j] += min(p[j], a)
+    return shared
+
+
+@compiled_as(_looped_overlap)
 def overlap(weights: Floats, first: int, cue: Floats, count: int) -> Floats:
     """|x ^ w| for each of the first `count` nodes, over the features from `first` on."""
     shared: Floats = np.minimum(weights[first : first + len(cue), :count], cue[:, None]).sum(axis=0)
     return shared
-
-
-if HAS_NUMBA:
-    from numba.extending import overload
-
-    @overload(overlap)  # type: ignore[untyped-decorator]
-    def _looped_overlap(weights: Any, first: Any, cue: Any, count: Any) -> Any:
-        def looped(weights: Any, first: Any, cue: Any, count: Any) -> Any:
-            shared = np.zeros(count, np.float32)
-            whole = len(cue) - len(cue) % 4
-            # Four features a pass: the sums are read and written a quarter as often.
-            for i in range(0, whole, 4):
-                a, b, c, d = cue[i], cue[i + 1], cue[i + 2], cue[i + 3]
-                p, q = weights[first + i], weights[first + i + 1]
-                r, s = weights[first + i + 2], weights[first + i + 3]
-                for j in range(count):
-                    shared[j] += (min(p[j], a) + min(q[j], b)) + (min(r[j], c) + min(s[j], d))
-            for i in range(whole, len(cue)):
-                a, p = cue[i], weights[first + i]
-                for j in range(count):
-                    shared[j] += min(p[j], a)
-            return shared
-
-        return looped
 
 
 @kernel

@@ -5,13 +5,11 @@ summarises the product into its own table. An operand finds its entry for a cell
 cells form rows and columns, and the entry is `start + maps[rows + row] + maps[columns + column]`.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from famml_core.arrays import Doubles, Ints
-from famml_core.compiled import HAS_NUMBA, kernel
+from famml_core.compiled import compiled_as, kernel
 
 Bools = NDArray[np.bool_]
 
@@ -32,6 +30,21 @@ TOLERANCE = 1e-11
 """On a cycle, a message that moves by no more than this has not changed."""
 
 
+def _looped_gather(
+    table: Doubles, count: int, source: Doubles, start: int, at: Ints, how: int
+) -> None:
+    # Unsigned indices spare a test for negative ones on every cell.
+    for i in range(count):
+        found = source[np.uint64(start + at[i])]
+        if how == COPY:
+            table[i] = found
+        elif how == MULTIPLY:
+            table[i] *= found
+        else:
+            table[i] = table[i] / found if how == DIVIDE else max(table[i], found)
+
+
+@compiled_as(_looped_gather)
 def gather(table: Doubles, count: int, source: Doubles, start: int, at: Ints, how: int) -> None:
     """Join `source[start + at]` into the first cells of a table."""
     cells, found = table[:count], source[start:].take(at[:count])
@@ -41,37 +54,18 @@ def gather(table: Doubles, count: int, source: Doubles, start: int, at: Ints, ho
         {MULTIPLY: np.multiply, DIVIDE: np.divide, MAX: np.maximum}[how](cells, found, out=cells)
 
 
+def _looped_scatter(
+    table: Doubles, count: int, target: Doubles, start: int, at: Ints, how: int
+) -> None:
+    for i in range(count):
+        j = np.uint64(start + at[i])
+        target[j] = target[j] + table[i] if how == SUM else max(target[j], table[i])
+
+
+@compiled_as(_looped_scatter)
 def scatter(table: Doubles, count: int, target: Doubles, start: int, at: Ints, how: int) -> None:
     """Summarise the first cells of a table into `target[start + at]`."""
     (np.add if how == SUM else np.maximum).at(target[start:], at[:count], table[:count])
-
-
-if HAS_NUMBA:
-    from numba.extending import overload
-
-    # Unsigned indices spare a test for negative ones on every cell.
-    @overload(gather, jit_options={"error_model": "numpy"})  # type: ignore[untyped-decorator]
-    def _looped_gather(table: Any, count: Any, source: Any, start: Any, at: Any, how: Any) -> Any:
-        def looped(table: Any, count: Any, source: Any, start: Any, at: Any, how: Any) -> Any:
-            for i in range(count):
-                found = source[np.uint64(start + at[i])]
-                if how == COPY:
-                    table[i] = found
-                elif how == MULTIPLY:
-                    table[i] *= found
-                else:
-                    table[i] = table[i] / found if how == DIVIDE else max(table[i], found)
-
-        return looped
-
-    @overload(scatter)  # type: ignore[untyped-decorator]
-    def _looped_scatter(table: Any, count: Any, target: Any, start: Any, at: Any, how: Any) -> Any:
-        def looped(table: Any, count: Any, target: Any, start: Any, at: Any, how: Any) -> Any:
-            for i in range(count):
-                j = np.uint64(start + at[i])
-                target[j] = target[j] + table[i] if how == SUM else max(target[j], table[i])
-
-        return looped
 
 
 # Assigning an array to a slice, or summing along an axis, would each add seconds to Numba's first

@@ -42,7 +42,6 @@ _LAYOUTS = (*KINDS.values(), STATISTICS)
 _NAMES = dict.fromkeys(["loop", "kind", *(name for layout in _LAYOUTS for name in layout)])
 _SLOTS = {name: slot for slot, name in enumerate(_NAMES)}
 _ENCODINGS = dict.fromkeys(TEXTS, BLOB) | {"positions": ARRAY, "statistics": STRUCT}
-_KIND_NAMES = pa.array(list(KINDS))
 _REUSE_BITS = 18
 _SUPPLY_SCALE = 4096
 _INT32_MAX = 2**31 - 1
@@ -87,7 +86,7 @@ def _column(data: bytes, field: pa.Field, values: Int32s, present: Bytes) -> pa.
     cells, valid = values[_SLOTS[name]], present[_SLOTS[name]]
     if name == "kind":
         return pa.DictionaryArray.from_arrays(
-            _wrap(pa.int32(), len(cells), valid, cells), _KIND_NAMES
+            _wrap(pa.int32(), len(cells), valid, cells), pa.array(list(KINDS))
         )
     if name in TEXTS:
         texts = _wrap(pa.string(), len(cells), valid, *_gather_texts(data, cells))
