@@ -53,7 +53,7 @@ def test_names_stay_text_and_the_tables_agree_with_the_matches(opened, tmp_path)
     expect(page.locator("h1")).to_contain_text("<b>night")
     wins = Counter(each.players[each.winner] for each in folder.records())
     assert [(row[0], row[4]) for row in rows(page, "#standings")] == [
-        (f"{name}*", f"{wins[name]}-0-{100 - wins[name]}") for name in names
+        (f"{name}*", f"{wins[name]}-{100 - wins[name]}-0") for name in names
     ]
     for heading in page.locator("section h2").all_inner_texts():
         assert heading.endswith("practice server")

@@ -1,6 +1,7 @@
 """A player's counts and score, as an observation gives them."""
 
 import re
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +22,7 @@ VALUES = [f"{how}_value_{what}" for how in ("total", "killed") for what in ("uni
 def _blank_details() -> tuple[NDArray[np.uint8], NDArray[np.intp]]:
     """The bytes of a `ScoreDetails`, and where its numbers lie, which are all floats."""
     fields = ScoreDetails.DESCRIPTOR.fields
-    ones = {
+    ones: dict[str, Any] = {
         field.name: dict.fromkeys(field.message_type.fields_by_name, 1) if field.message_type else 1
         for field in fields
         if not field.name.endswith("apm")

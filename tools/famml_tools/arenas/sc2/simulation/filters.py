@@ -29,7 +29,8 @@ def around(world: World, point: Point, radius: float) -> NDArray[np.intp]:
     units = world.units
     away = np.hypot(units["x"] - point[0], units["y"] - point[1]) - units["radius"]
     slots = np.flatnonzero(units["alive"] & (away <= radius))
-    return slots.take(away[slots].argsort(kind="stable"))
+    nearest_first: NDArray[np.intp] = slots[away[slots].argsort(kind="stable")]
+    return nearest_first
 
 
 def _holds(world: World, word: str, units: Records, owner: int, caster: int) -> Mask:
