@@ -16,12 +16,12 @@ from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.bot.body.economy import Economy
 from famml_bots.sc2.bot.body.scouting import Scouting
 from famml_bots.sc2.bot.body.sites import Sites
-from famml_bots.sc2.bot.body.skirmish import FIRE_STEP
 from famml_bots.sc2.bot.chooser import Choice, Chooser
 from famml_bots.sc2.bot.habits import Habits, habits_for_match
 from famml_bots.sc2.bot.macro import Macro
 from famml_bots.sc2.bot.senses import Senses
 from famml_bots.sc2.bot.strategy import Strategy
+from famml_bots.sc2.bot.tuning import FIRE_LOOPS
 from famml_bots.sc2.recording.remembering import Remembering
 from famml_core.schema import Event
 from replay_store import Store
@@ -83,13 +83,13 @@ class FammlBot(Remembering, BotAI):
         self.census.take()
         self.scouting.step()
         busy = await self._make()
-        self.army.step(self._should_attack)
+        await self.army.step(self._should_attack)
         if not self.army.attacking:
             with self._in_memory():
                 self.strategy.attack_ended()
         self.economy.step()
         pace = WARY_STEP if self.army.in_contact else QUIET_STEP
-        self.client.game_step = FIRE_STEP if busy or self.army.under_fire else pace
+        self.client.game_step = FIRE_LOOPS if busy or self.army.under_fire else pace
 
     async def on_end(self, game_result: Result) -> None:
         if self.recorder.error is None and hasattr(self, "strategy"):

@@ -17,6 +17,73 @@ INJECT_REACH = 45
 SPARE_ENERGY = 100
 """A Nexus with this much energy boosts what the build order did not."""
 
+# Judging a fight. A unit's strength is the root of its life times its damage a second.
+SPLASH = {
+    **{"SiegeTankSieged": 1.5, "SiegeTank": 1.3, "LurkerMPBurrowed": 1.7, "Colossus": 1.4},
+    **{"Baneling": 1.5, "Hellion": 1.3, "HellionTank": 1.3, "Archon": 1.2, "Ultralisk": 1.2},
+    **{"Mutalisk": 1.15, "BroodLord": 1.4},
+}
+"""A factor for the strength of what hits several at once."""
+SUPPORT_DAMAGE = {
+    **{"Medivac": 5, "Raven": 8, "WarpPrism": 1, "HighTemplar": 20, "Disruptor": 15},
+    **{"Infestor": 12, "Viper": 10, "SwarmHostMP": 10, "WidowMine": 10, "LurkerMP": 30},
+    "Liberator": 12,
+}
+"""As how much damage a second spells, healing and other forms count."""
+WORTH_A_CELL, WORTH_A_LEVEL, WORKER_WORTH = 0.04, 0.05, 0.4
+"""What a cell of reach and a level of upgrades add; and the part of a worker that counts."""
+HIDDEN_LIFE = 120
+TRAIL_SECONDS, DUG_IN_SECONDS = 10, 90
+"""How long an enemy out of sight is thought to be where it was: one that walks, and one dug in."""
+COMPANY, CONTACT, BATTLE_RADIUS, HELP_RADIUS = 9, 9, 17, 24
+"""In cells: what is one crowd, near enough to be judged, in one fight, and in time to join it."""
+LOST_FIGHT, ROUT, ENGAGED = 1.15, 1.7, 0.25
+"""A group falls back from an enemy so much stronger; or so much, with this share under fire."""
+RALLY_SECONDS, REGROUP_SECONDS = 4, 12
+"""How long defenders and stragglers fall back, and how long a beaten attack does."""
+ALL_IN_SUPPLY = 185
+
+# Marching
+TOGETHER, WAITED_FOR, GATHERED, WAIT_SECONDS = 12, 30, 0.72, 15
+"""The army sets out when this share of those within the wider radius is within the narrower."""
+AIM_SECONDS, DETOUR = 1, 60
+"""How often the objective is chosen, and how many cells it is worth to avoid our own strength."""
+GOAL_SLACK, FAR_GOAL_SLACK = 3, 0.25
+"""An order stands while it is within so many cells of the goal, or this share of the way."""
+POST_RADIUS, DETECT_FROM = 7, 6
+
+# Defence
+HOME_RADIUS, PROXY_RADIUS, GUARD_RADIUS, LAST_STAND_RADIUS = 22, 36, 32, 22
+"""How near a base an enemy is a threat, and a building; how far guards come; where none flees."""
+LEAST_THREAT, DEFENCE_ODDS = 25, (1.3, 4)
+"""Every threat gets defenders at the first odds before any gets them at the second."""
+RAID, BEARABLE_RAID = 0.6, 0.15
+"""As a share of our strength: what is met without gathering, and what does not end an attack."""
+MILITIA_RADIUS, MILITIA_ODDS, MILITIA_SHARE = 9, 1.4, 0.7
+WORKER_STRENGTH, HOPELESS = 10, 250
+WORKERS_A_BUILDING, WORKERS_A_BUILDER = 4, 1
+"""How many go after each building that rises in our base, and after the worker that builds."""
+WORKER_HURT, FEWEST_FIT, CALLED_LEAD = 10, 4, 8
+"""A worker with this life goes back to mining while so many are fit; and as how many cells nearer
+one counts that fights already."""
+EVACUATE_MARGIN, EVACUATE_STRENGTH = 4, 45
+
+# Each unit in a fight. A margin is the cells by which it is out of an enemy's reach or a hazard.
+FIRE_LOOPS, AIM_LOOPS = 4, 10
+"""From one step to the next while shots fall; and how long before a shot its target is chosen."""
+HURT, FRESH, ESCAPE_HEALTH, BLINK_SHIELD = 0.5, 0.7, 0.3, 10
+HURT_MARGIN, SHY_MARGIN, KITE_MARGIN, STEP = 0.5, 1, 2, 2
+DODGE_MARGIN, SKIRT_MARGIN = 0.3, 1.5
+SIEGE_LEAD, MORPH_SECONDS, FORM_SECONDS = 2.5, 2, 3
+"""How many cells sooner a unit digs in against what walks; how long that takes; and how long it
+then waits for a target."""
+CAST_WALK, ASK_SECONDS = 1.5, 0.7
+"""How far a caster walks to cast, and how soon one that could not is asked again."""
+IDLE_WORTH, EMP_SHIELD, FRIENDLY_FIRE = 20, 100, 1.5
+"""To a spell: the most that a harmless target is worth, or shields; and a friend, by its price."""
+NOVA_CHASE, SPENT_ENERGY = 7, 40
+SCAN_MARGIN, SCAN_ODDS = 3, 1.0
+
 # Planning
 LOOK_AHEAD = 25
 """Money is held back, and builders are sent, for what is due within this time."""

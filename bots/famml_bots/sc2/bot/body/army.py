@@ -1,163 +1,228 @@
 """Where the army goes: it gathers, defends, attacks, falls back and hunts the last building."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from sc2.bot_ai import BotAI
+from sc2.ids.ability_id import AbilityId
 from sc2.position import Point2
 
+from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.census import Census
-from famml_bots.sc2.bot.body.forces import Arms, Force
-from famml_bots.sc2.bot.body.militia import HOME_RADIUS, Militia
+from famml_bots.sc2.bot.body.fighting.battle import Battle
+from famml_bots.sc2.bot.body.fighting.defence import Threat, find_threats, share_out
+from famml_bots.sc2.bot.body.fighting.foes import Foes
+from famml_bots.sc2.bot.body.fighting.hazards import Hazards
+from famml_bots.sc2.bot.body.fighting.militia import Militia
+from famml_bots.sc2.bot.body.fighting.modes import Modes
+from famml_bots.sc2.bot.body.fighting.search import Search
+from famml_bots.sc2.bot.body.fighting.skirmish import fight
+from famml_bots.sc2.bot.body.fighting.spells import Spells
+from famml_bots.sc2.bot.body.forces import Arms, Force, Mask, each
 from famml_bots.sc2.bot.body.sites import Sites
-from famml_bots.sc2.bot.body.skirmish import fight
-from famml_bots.sc2.roster import PASSING
+from famml_bots.sc2.roster import ROSTERS
 
-BATTLE_RADIUS = 17
-LOST_FIGHT = 1.25
-"""The army falls back from an enemy this much stronger."""
-ROUT = 1.9
-"""Once it is under fire, only from one that is this much stronger."""
-WAIT_SECONDS = 15
-REGROUP_SECONDS = 12
+TOWERS = "PlanetaryFortress", "MissileTurret", "PhotonCannon", "SpineCrawler", "SporeCrawler"
+SUMMONED = "LocustMP", "LocustMPFlying"
+DETECTORS = "Observer", "Overseer", "Raven"
+SUPPORT = (
+    *DETECTORS,
+    *("Medivac", "WarpPrism", "HighTemplar", "Disruptor", "Infestor", "Viper", "SwarmHostMP"),
+)
 
 
 class Army:
     def __init__(self, bot: BotAI, census: Census, sites: Sites, seed: int | None) -> None:
         self.bot, self.census, self.sites = bot, census, sites
-        self.attacking = False
+        self.attacking = self.in_contact = self.under_fire = False
+        self.has_met_cloak = False
+        self._names = *ROSTERS[census.kit.race].units, *TOWERS, SUMMONED[0]
         self._arms = Arms()
-        self._random = np.random.default_rng(seed)
-        self._unsearched = [*bot.enemy_start_locations, *reversed(sites.expansions)]
-        self.in_contact = self.under_fire = False
-        self._falling_back_until = -float(REGROUP_SECONDS)
-        self._last_ready = 0.0
+        self._foes = Foes(bot, census.facts, self._arms)
+        self._hazards, self._modes, self._spells = Hazards(bot), Modes(), Spells(bot, census)
+        self._militia = Militia(bot, census, self._arms)
+        self._search = Search(bot, sites, seed)
         self._last_stand = bot.start_location.towards(bot.game_info.map_center, 6)
-        self._militia = Militia(bot, census)
-        self._roaming: dict[int, Point2] = {}
+        self._held: dict[int, float] = {}
+        self._fleeing: dict[int, tuple[float, Point2]] = {}
+        """Until when each unit falls back, and to where."""
+        self._rested = self._last_ready = 0.0
 
-    def step(self, should_attack: Callable[[], bool]) -> None:
-        bot, census = self.bot, self.census
-        names = (*census.kit.fighters, "Queen", "Observer", "Overseer")
-        ours = Force([unit for name in names for unit in census.ready.get(name, ())], self._arms)
-        seen = [e for e in bot.all_enemy_units if e.is_visible and e.can_be_attacked]
-        theirs = Force([e for e in seen if census.facts.of(e) not in PASSING], self._arms)
-        self._unsearched = [site for site in self._unsearched if not bot.is_visible(site)]
-        threat = self._threat(theirs)
-        self.in_contact = bool(theirs.strength[~theirs.works].any()) or threat is not None
-        self._militia.step(ours, theirs, threat)
-        field = np.array([unit.name != "Queen" for unit in ours.units], bool)
-        targets: list[Point2 | None] = [threat] * len(ours)
-        fleeing = np.zeros(len(ours), bool)
-        if not field.any():
-            self.attacking = False
-        else:
-            core = self._core(ours, field)
-            self._judge(ours, theirs, core, threat, should_attack)
-            if bot.time < self._falling_back_until:
-                refuge = self.sites.guard_post() if threat is None else self._last_stand
-                targets, fleeing = [refuge] * len(ours), ~ours.near(refuge, 10)
-            elif self.attacking or threat is not None:
-                self._advance(ours, theirs, field, core, threat, targets)
-            else:
-                rally = self.sites.guard_post()
-                targets = [rally if out else None for out in field]
-        self.under_fire = fight(bot, ours, theirs, targets, fleeing.tolist())
+    async def step(self, should_attack: Callable[[], bool]) -> None:
+        """`should_attack` is asked whenever an attack could begin."""
+        units = [unit for name in self._names for unit in self.census.ready.get(name, ())]
+        ours = Force([unit for unit in units if not unit._proto.is_hallucination], self._arms)
+        theirs = self._foes.look()
+        battle = Battle(self.bot, ours, theirs, self._held)
+        threats = find_threats(battle)
+        self._hazards.look()
+        self._militia.step(battle, threats, self._hazards)
+        guarding = self._deploy(battle, threats, should_attack)
+        dodging = self._hazards.dodge(battle).any()
+        if theirs.in_sight.any():
+            await self._spells.cast(battle)
+            self._spells.steer_novas(battle)
+            self._spells.scan(battle)
+        self._spells.merge_templar(battle)
+        self._modes.step(battle, guarding)
+        fight(battle)
+        battle.send()
+        fighters = theirs.in_sight & (theirs.strength > 0) & ~theirs.works
+        close = battle.gaps < np.maximum(battle.reach, battle.their_reach) + tuning.KITE_MARGIN
+        self.has_met_cloak |= bool((fighters & theirs.hidden).any())
+        self.in_contact = bool(fighters.any() or threats or self._hazards)
+        self.under_fire = bool(dodging or close[:, fighters].any() or self._militia.is_out)
 
-    def _judge(
+    def _deploy(
+        self, battle: Battle, threats: Sequence[Threat], should_attack: Callable[[], bool]
+    ) -> Mask:
+        """Give each unit its goal. Returns those that stand guard."""
+        ours, post = battle.ours, self.sites.guard_post()
+        queens, summoned = ours.named(("Queen",)), ours.named(SUMMONED)
+        field = ~ours.stands & ~queens & ~summoned
+        leaders = field & (ours.damage > 0)
+        core = ours.thickest(leaders) if leaders.any() else post
+        self._search.step(battle, core)
+        self.attacking &= bool(leaders.any())
+        if leaders.any():
+            self._decide(battle, core, threats, should_attack)
+        battle.goals[field] = post
+        if self.attacking and self._search.objective:
+            self._march(battle, field, core, self._search.objective)
+        elif self.attacking:
+            self._search.comb(battle, field)
+        # In an attack, only those that are nearer to a threat than to the army deal with it.
+        able = [
+            (field & ((not self.attacking) | ours.near(threat.place, ours.away(core) + 5)))
+            | (queens & ours.near(threat.place, tuning.GUARD_RADIUS))
+            for threat in threats
+        ]
+        busy = field & self.attacking
+        for threat, guards in zip(threats, share_out(battle, threats, able), strict=True):
+            battle.goals[guards], busy = threat.place, busy | guards
+            # A raid needs haste more than order.
+            is_raid = threat.strength < tuning.RAID * ours.strength[guards].sum()
+            if not is_raid and (guards & field).any():
+                self._march(battle, guards & field, ours.thickest(guards & field), threat.place)
+        self._meet(battle, field | queens, busy, core, bool(threats))
+        self._escort(battle, field, core)
+        self._hunt(battle, summoned, battle.theirs.exposed & ~battle.theirs.flying)
+        return np.asarray((battle.goals == post).all(axis=1))
+
+    def _decide(
         self,
-        ours: Force,
-        theirs: Force,
+        battle: Battle,
         core: Point2,
-        threat: Point2 | None,
+        threats: Sequence[Threat],
         should_attack: Callable[[], bool],
     ) -> None:
-        """Start an attack, call it off, or fall back from a fight that would be lost."""
-        bot = self.bot
-        own = ours.strength[ours.near(core, BATTLE_RADIUS + 7)].sum()
-        enemy = theirs.strength[theirs.near(core, BATTLE_RADIUS)].sum()
-        if threat is not None and threat.distance_to(self._last_stand) < HOME_RADIUS + 4:
-            self._falling_back_until = 0
-        elif (
-            enemy > (ROUT if self._is_engaged(ours, theirs) else LOST_FIGHT) * own
-            and bot.supply_used < 185
-        ):
-            self._falling_back_until = bot.time + (4 if threat else REGROUP_SECONDS)
-            self.attacking = False
-        if threat is None:
-            rested = bot.time > self._falling_back_until + REGROUP_SECONDS
-            self.attacking = self.attacking or (rested and should_attack())
-        else:
-            raiders = theirs.strength[theirs.near(threat, BATTLE_RADIUS)].sum()
-            guards = ours.strength[ours.near(threat, 2 * BATTLE_RADIUS)].sum()
-            self.attacking &= bool(raiders < max(guards + 0.15 * ours.strength.sum(), enemy))
+        """Start an attack, or call it off for a threat that those at home cannot meet."""
+        ours, theirs, army = battle.ours, battle.theirs, battle.ours.strength.sum()
+        if threats:
+            guards = ours.strength[ours.near(threats[0].place, tuning.GUARD_RADIUS)].sum()
+            at_hand = theirs.strength[theirs.near(core, tuning.BATTLE_RADIUS)].sum()
+            bearable = max(guards + tuning.BEARABLE_RAID * army, at_hand)
+            self.attacking &= bool(threats[0].strength <= bearable)
+        pressed = threats and threats[0].strength > tuning.BEARABLE_RAID * army
+        barred = self._search.cover > army and not self._is_full
+        if not (self.attacking or pressed or barred) and battle.now >= self._rested:
+            self.attacking = should_attack()
 
-    def _is_engaged(self, ours: Force, theirs: Force) -> bool:
-        """Whether much of the army is under fire, so that turning its back would cost dearly."""
-        close = ours.distances(theirs.places[theirs.strength > 0]).min(axis=1, initial=np.inf) < 8
-        return bool(ours.strength[close].sum() > 0.2 * ours.strength.sum())
+    @property
+    def _is_full(self) -> bool:
+        """An army that cannot grow gains nothing by waiting."""
+        return bool(self.bot.supply_used >= tuning.ALL_IN_SUPPLY)
 
-    def _advance(
-        self,
-        ours: Force,
-        theirs: Force,
-        field: np.ndarray,
-        core: Point2,
-        threat: Point2 | None,
-        targets: list[Point2 | None],
-    ) -> None:
-        """Move as one body. In an attack, those who are nearer to a threat deal with that."""
-        objective = self._objective(core) if self.attacking else threat
-        hittable = ~theirs.flying | (ours.air[field] >= 0).any()
-        armed = np.flatnonzero(theirs.near(core, BATTLE_RADIUS) & (theirs.strength > 0) & hittable)
-        together = ours.near(core, 12)
-        coming = ours.near(core, 60 if self.attacking else 30) & field
-        ready = ours.strength[together].sum() >= 0.72 * ours.strength[coming].sum()
-        if ready or self.bot.time > self._last_ready + 2 * WAIT_SECONDS:
-            self._last_ready = self.bot.time
-        ready |= self.bot.time > self._last_ready + WAIT_SECONDS  # Some may be stuck.
-        if len(armed):
-            objective = theirs.place(armed[theirs.distances([core])[armed, 0].argmin()])
-            leads = ours.near(core, 2 * BATTLE_RADIUS)
-        elif not self.attacking and theirs.strength.sum() < 0.6 * ours.strength.sum():
-            leads = field  # A raid needs haste more than order.
-        else:
-            leads = together & ready
-        for index in np.flatnonzero(field).tolist():
-            unit = ours.units[index]
-            if self.attacking and threat and unit.distance_to(threat) < unit.distance_to(core) + 5:
-                continue
-            if objective is None:
-                targets[index] = self._roam(unit.tag)
+    def _march(self, battle: Battle, some: Mask, core: Point2, objective: Point2) -> None:
+        """Move as one body, which waits a while for those that are on their way."""
+        ours, now = battle.ours, battle.now
+        together = some & ours.near(core, tuning.TOGETHER)
+        coming = some & ours.near(core, tuning.WAITED_FOR * (1 + self.attacking))
+        ready = ours.strength[together].sum() >= tuning.GATHERED * ours.strength[coming].sum()
+        if ready or now > self._last_ready + 2 * tuning.WAIT_SECONDS:
+            self._last_ready = now
+        battle.goals[some] = core
+        if ready or now > self._last_ready + tuning.WAIT_SECONDS:  # Some may be stuck.
+            battle.goals[together] = objective
+
+    def _meet(self, battle: Battle, some: Mask, busy: Mask, core: Point2, at_home: bool) -> None:
+        """Each group that is near an enemy closes in, or falls back from a fight it would lose."""
+        ours, theirs, now = battle.ours, battle.theirs, battle.now
+        fighters = (theirs.strength > 0) & ~theirs.works
+        margin = np.minimum(battle.margins, battle.gaps)[:, fighters].min(axis=1, initial=np.inf)
+        left = some & (margin < tuning.CONTACT)
+        while left.any():
+            middle = ours.thickest(left)
+            group = some & ours.near(middle, tuning.BATTLE_RADIUS)
+            front = theirs.place(theirs.nearest(middle, fighters))
+            foes = theirs.near(front, tuning.BATTLE_RADIUS) & (theirs.strength > 0)
+            is_main = middle.distance_to(core) < tuning.BATTLE_RADIUS
+            if self._is_outmatched(battle, group, middle, front, foes):
+                self._fall_back(battle, group, core if not is_main else None, front, at_home)
             else:
-                targets[index] = objective if leads[index] and ours.damage[index] > 0 else core
+                provoked = (battle.margin[group] < tuning.HURT_MARGIN).any()
+                self._hunt(battle, group & (busy | provoked), foes & fighters & ~theirs.hidden)
+            left &= ~group
+        self._fleeing = {tag: each for tag, each in self._fleeing.items() if each[0] > now}
+        for index in each(ours.tagged(self._fleeing)):
+            battle.goals[index] = self._fleeing[ours.tags[index]][1]
+            battle.fleeing[index] = True
+        battle.fleeing &= battle.to_go() > tuning.POST_RADIUS
 
-    def _core(self, ours: Force, field: np.ndarray) -> Point2:
-        """Where the army is thickest."""
-        company = (ours.distances(ours.places) < 9) @ (ours.strength * field)
-        return ours.place(np.where(field, company * ~ours.flying, -1).argmax())
+    def _is_outmatched(
+        self, battle: Battle, group: Mask, middle: Point2, front: Point2, foes: Mask
+    ) -> bool:
+        ours, theirs = battle.ours, battle.theirs
+        if front.distance_to(self._last_stand) < tuning.LAST_STAND_RADIUS:
+            return False
+        towers = ours.stands & ours.near(front, tuning.COMPANY)
+        friends = (ours.near(middle, tuning.HELP_RADIUS) & ~ours.stands) | towers
+        own = ours.power(theirs, foes)[friends].sum()
+        enemy = theirs.power(ours, friends)[foes].sum()
+        # Under fire, turning its back costs a group dearly.
+        shot_at = ours.strength[group & (battle.margin < tuning.KITE_MARGIN)].sum()
+        is_engaged = shot_at > tuning.ENGAGED * ours.strength[group].sum()
+        odds = tuning.ROUT if is_engaged or self._is_full else tuning.LOST_FIGHT
+        return bool(enemy > odds * own)
 
-    def _threat(self, theirs: Force) -> Point2 | None:
-        """The enemy nearest to a base. A lone scout is not worth a chase."""
-        bases = [each.position for each in self.bot.townhalls or self.bot.structures]
-        if not len(theirs) or not bases:
-            return None
-        distance = theirs.distances(bases).min(axis=1)
-        inside = (distance < HOME_RADIUS) & ((theirs.damage > 0) | theirs.stands)
-        if not inside.any() or (inside.sum() == 1 and theirs.works[inside][0]):
-            return None
-        return theirs.place(np.where(inside, distance, np.inf).argmin())
+    def _fall_back(
+        self, battle: Battle, group: Mask, army: Point2 | None, front: Point2, at_home: bool
+    ) -> None:
+        """To the main army if this is not it, else to the post, or past it to the first base."""
+        seconds = tuning.RALLY_SECONDS if at_home or army else tuning.REGROUP_SECONDS
+        if army is None:
+            self.attacking = False
+            self._rested = battle.now + seconds + tuning.REGROUP_SECONDS
+        middle = battle.ours.places[group].mean(axis=0)
+        refuges = (each for each in (army, self.sites.guard_post()) if each)
+        behind = (
+            each
+            for each in refuges
+            if front.distance_to(each) > max(np.hypot(*(middle - each)), tuning.BATTLE_RADIUS)
+        )
+        flight = battle.now + seconds, next(behind, self._last_stand)
+        self._fleeing |= {battle.ours.tags[index]: flight for index in each(group)}
 
-    def _objective(self, core: Point2) -> Point2 | None:
-        if self.bot.enemy_structures:
-            known = self.bot.enemy_structures
-            return (known.not_flying or known).closest_to(core).position
-        return self._unsearched[0] if self._unsearched else None
+    def _hunt(self, battle: Battle, some: Mask, foes: Mask) -> None:
+        """Each goes for the nearest that it can hurt, in this form or its other one."""
+        ours = battle.ours
+        formless = ours.named(("WidowMine", "LurkerMP", "Liberator", "VikingFighter", *SUMMONED))
+        hittable = foes & ((battle.reach >= 0) | (formless[:, None] & ~battle.theirs.flying))
+        if (some := some & hittable.any(axis=1)).any():
+            nearest = np.where(hittable[some], battle.gaps[some], np.inf).argmin(axis=1)
+            battle.goals[some] = battle.theirs.places[nearest]
 
-    def _roam(self, tag: int) -> Point2 | None:
-        """Some ground that is out of sight, for one unit to search."""
-        if tag not in self._roaming or self.bot.is_visible(self._roaming[tag]):
-            y, x = np.nonzero((self.bot.state.visibility.data_numpy != 2) & self.sites.reachable)
-            for pick in self._random.integers(len(x), size=1) if len(x) else ():
-                self._roaming[tag] = Point2((float(x[pick]) + 0.5, float(y[pick]) + 0.5))
-        return self._roaming.get(tag)
+    def _escort(self, battle: Battle, field: Mask, core: Point2) -> None:
+        """Casters and healers stay with the fighters. A detector goes to what is cloaked."""
+        ours, theirs = battle.ours, battle.theirs
+        support = field & ours.named(SUPPORT) & ~battle.fleeing
+        if self.attacking and (field & ~support).any() and self._search.objective:
+            battle.goals[support] = ours.place(ours.nearest(core, field & ~support))
+        lurking = theirs.hidden & (theirs.damage > 0)
+        detectors = field & ours.named(DETECTORS)
+        if lurking.any() and detectors.any():
+            foe = theirs.place(theirs.nearest(core, lurking))
+            index = ours.nearest(foe, detectors)
+            battle.goals[index] = foe.towards(ours.place(index), tuning.DETECT_FROM, limit=True)
+            battle.fleeing[index] = False
+            battle.head(np.arange(len(ours)) == index, AbilityId.MOVE)

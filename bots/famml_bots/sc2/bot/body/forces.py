@@ -1,16 +1,23 @@
 """A group of units as arrays, so that a battle of 200 supply costs a few array operations."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
+from enum import IntFlag
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from s2clientprotocol.raw_pb2 import Cloaked
+from sc2.data import Attribute
 from sc2.position import Point2
 from sc2.unit import Unit
 from scipy.spatial.distance import cdist
 
-from famml_bots.sc2.roster import WORKERS
+from famml_bots.sc2.bot import tuning
+from famml_bots.sc2.roster import TALL, WORKERS
 from famml_core.arrays import Doubles
+
+Mask = NDArray[np.bool_]
+Index = int | np.intp
 
 GROUND, AIR = 1, 2
 """What a weapon can hit, in the game's data; any other value is both."""
@@ -18,88 +25,177 @@ UNSEEN_WEAPONS = {
     "Bunker": (6, 6, 28),
     "Battlecruiser": (6, 6, 35),
     "WidowMineBurrowed": (5, 5, 15),
-    "Baneling": (2, -1, 15),
-    "VoidRay": (6, 6, 12),
+    "Baneling": (0.25, -1, 15),
+    "VoidRay": (6, 6, 14),
     "Oracle": (4, -1, 15),
     "Carrier": (8, 8, 26),
     "Sentry": (5, 5, 6),
-    "Disruptor": (9, -1, 20),
 }
 """About the reach against ground and air, and the damage a second, of the units whose weapons the
 game's data leaves out."""
 
 
+class Trait(IntFlag):
+    """The game's attributes, and what else a spell or a mode asks of its target."""
+
+    ANY = 0
+    LIGHT = 1 << Attribute.Light.value
+    ARMORED = 1 << Attribute.Armored.value
+    BIOLOGICAL = 1 << Attribute.Biological.value
+    MECHANICAL = 1 << Attribute.Mechanical.value
+    MASSIVE = 1 << Attribute.Massive.value
+    STRUCTURE = 1 << Attribute.Structure.value
+    HEROIC = 1 << Attribute.Heroic.value
+    FLYING = 1 << 16
+    WORKER = 1 << 17
+
+
 class Arms:
-    """What each type of unit can do, read once from the game's data."""
+    """What each kind of unit can do, read once from the game's data."""
 
     def __init__(self) -> None:
-        self._known: dict[int, tuple[float, ...]] = {}
+        self._kinds: dict[int, int] = {}
         self._examples: list[Unit] = []
-        self.harm = np.zeros((0, 0))
-        """What one attack of each kind takes from each other kind, with bonuses and armour."""
+        self.names: list[str] = []
+        self.table = np.zeros((0, 7))
+        self.blows = np.zeros((0, 0, 3))
+        """For each kind against each other: the reach (-1 for none), what one attack takes with
+        bonuses and armour, and the damage a second."""
 
-    def of(self, unit: Unit) -> tuple[float, ...]:
-        """Reach against ground and air (-1 for none), damage a second, whether it works,
-        whether it stands, and its kind."""
+    def kind(self, unit: Unit) -> int:
         type = unit._proto.unit_type
-        if type not in self._known:
-            ground = unit.ground_range if unit.can_attack_ground else -1
-            air = unit.air_range if unit.can_attack_air else -1
-            weapons = UNSEEN_WEAPONS.get(
-                unit.name, (ground, air, max(unit.ground_dps, unit.air_dps))
-            )
-            traits = unit.name in WORKERS, unit.is_structure
-            self._known[type] = *weapons, *traits, len(self._examples)
+        if type not in self._kinds:
+            self._kinds[type] = len(self._examples)
             self._examples.append(unit)
-            self.harm = np.pad(self.harm, (0, 1))
-            self.harm[-1] = [_harm(unit, other) for other in self._examples]
-            self.harm[:, -1] = [_harm(other, unit) for other in self._examples]
-        return self._known[type]
+            self.names.append(unit.name)
+            self.table = np.vstack([self.table, _facts(unit)])
+            self.blows = np.pad(self.blows, ((0, 1), (0, 1), (0, 0)))
+            self.blows[-1] = [_blow(unit, other) for other in self._examples]
+            self.blows[:, -1] = [_blow(other, unit) for other in self._examples]
+        return self._kinds[type]
 
 
-def _harm(unit: Unit, target: Unit) -> float:
-    facts, cannot_hit = target._type_data._proto, GROUND if target.is_flying else AIR
+def _facts(unit: Unit) -> tuple[float, ...]:
+    data, name = unit._type_data._proto, unit.name
+    ground = unit.ground_range if unit.can_attack_ground else -1
+    air = unit.air_range if unit.can_attack_air else -1
+    listed = ground, air, max(unit.ground_dps, unit.air_dps)
+    ground, air, damage = UNSEEN_WEAPONS.get(name, listed)
+    damage = max(damage, tuning.SUPPORT_DAMAGE.get(name, 0))
+    weight = tuning.SPLASH.get(name, 1) * (1 + tuning.WORTH_A_CELL * (max(ground, air, 0) - 5))
+    traits = sum(1 << each for each in data.attributes) + Trait.WORKER * (name in WORKERS)
+    price = data.mineral_cost + data.vespene_cost
+    return ground, air, damage, weight, data.movement_speed, price, traits
+
+
+def _blow(unit: Unit, target: Unit) -> tuple[float, float, float]:
+    facts, flies = target._type_data._proto, target._proto.is_flying
+    if unit.name in UNSEEN_WEAPONS:
+        ground, air, damage = UNSEEN_WEAPONS[unit.name]
+        reach = air if flies else ground
+        return (reach, damage, damage) if reach >= 0 else (-1, 0, 0)
+    support = tuning.SUPPORT_DAMAGE.get(unit.name, 0)
     for weapon in unit._weapons:
-        if weapon.type != cannot_hit:
+        if weapon.type != (GROUND if flies else AIR) or target.name in TALL:
             bonus = sum(b.bonus for b in weapon.damage_bonus if b.attribute in facts.attributes)
-            hit = max(weapon.damage + bonus - facts.armor, 0.5)
-            return float(hit * weapon.attacks)
-    return 0
+            harm = max(weapon.damage + bonus - facts.armor, 0.5) * weapon.attacks
+            return weapon.range, harm, max(harm / weapon.speed, support)
+    return -1, 0, support
 
 
 class Force:
-    def __init__(self, units: Sequence[Unit], arms: Arms) -> None:
+    """Of `units`, those from number `seen` on are remembered, and not in sight."""
+
+    def __init__(self, units: Sequence[Unit], arms: Arms, seen: int | None = None) -> None:
         self.units, self._arms = units, arms
-        rows = [(*_state(unit._proto), *arms.of(unit)) for unit in units]
-        table = np.array(rows, float).reshape(-1, 14)
-        self.places = table[:, :2]
-        self.radius, self.life, self.full_life, self.cooldown, flying, built = table.T[2:8]
-        self.ground, self.air, self.damage, works, stands, kinds = table.T[8:]
-        self.flying, self.works, self.stands = flying > 0, works > 0, stands > 0
-        self._kinds = kinds.astype(int)
+        self.tags = [unit._proto.tag for unit in units]
+        self.kinds = np.array([arms.kind(unit) for unit in units], int)
+        state = np.array([_state(unit._proto) for unit in units], float).reshape(-1, 12)
+        self.places = state[:, :2]
+        self.radius, life, full_life, self.shield, self.energy, self.cooldown = state.T[2:8]
+        flying, built, cloak, levels = state.T[8:]
+        kinds = arms.table[self.kinds].T
+        self.ground, self.air, self.damage, weight, self.speed, self.price, traits = kinds
+        self.flying, self.built, self.hidden = flying > 0, built == 1, cloak == Cloaked
+        self._traits = traits.astype(int) | self.flying * Trait.FLYING.value
+        self.works, self.stands = self.having(Trait.WORKER), self.having(Trait.STRUCTURE)
+        self.armed = (np.maximum(self.ground, self.air) >= 0) & self.built
+        self.in_sight = np.arange(len(units)) < (len(units) if seen is None else seen)
+        self.exposed = self.in_sight & ~self.hidden
+        """What can be aimed at."""
+        # A cloaked unit does not show its life.
+        self.life = np.where(self.hidden, tuning.HIDDEN_LIFE, life)
+        self.health = self.life / np.maximum(full_life, 1)
+        self._weight = weight * (1 + tuning.WORTH_A_LEVEL * levels) * self.built
+        self._weight[self.works] *= tuning.WORKER_WORTH
         # By Lanchester's square law, strengths of this form add up.
-        self.strength: Doubles = np.sqrt(self.life * self.damage) * (built == 1)
-        self.strength[self.works] *= 0.4
+        self.strength: Doubles = np.sqrt(self.life * self.damage) * self._weight
 
     def __len__(self) -> int:
         return len(self.units)
+
+    def having(self, traits: Trait, but: Trait = Trait.ANY) -> Mask:
+        """Those that have all of `traits`, and none of `but`."""
+        return np.asarray(self._traits & (traits.value | but.value) == traits.value)
+
+    def named(self, names: Container[str]) -> Mask:
+        return np.array([name in names for name in self._arms.names], bool)[self.kinds]
+
+    def tagged(self, tags: Container[int]) -> Mask:
+        return np.array([tag in tags for tag in self.tags], bool)
+
+    def names(self, some: Mask) -> set[str]:
+        return {self._arms.names[kind] for kind in set(self.kinds[some].tolist())}
 
     def distances(self, places: Sequence[Point2] | Doubles) -> Doubles:
         """One row a unit, one column a place."""
         return np.asarray(cdist(self.places, np.array(places, float).reshape(-1, 2)))
 
+    def reach(self, other: "Force") -> Doubles:
+        """From how far each of these hits each of the others; -1 if it cannot."""
+        return np.asarray(self._arms.blows[self.kinds, :, 0][:, other.kinds])
+
     def harm(self, other: "Force") -> Doubles:
         """What one attack of each of these takes from each of the others."""
-        return np.asarray(self._arms.harm[self._kinds][:, other._kinds])
+        return np.asarray(self._arms.blows[self.kinds, :, 1][:, other.kinds])
 
-    def near(self, place: Point2, radius: float) -> NDArray[np.bool_]:
-        return np.asarray(np.hypot(*(self.places - place).T) < radius)
+    def power(self, other: "Force", some: Mask) -> Doubles:
+        """The strength of each of these against some of the others, by what it can do to them."""
+        shares = other.life * some * np.where(other.strength > 0, 1, 1e-3)
+        hit = np.bincount(other.kinds, shares * ~other.hidden, len(self._arms.names))
+        damage = self._arms.blows[:, :, 2] @ hit / max(shares.sum(), 1e-6)
+        return np.asarray(np.sqrt(self.life * damage[self.kinds]) * self._weight)
 
-    def place(self, index: int | np.intp) -> Point2:
+    def near(self, place: Point2, radius: float | Doubles) -> Mask:
+        return np.asarray(self.away(place) < radius)
+
+    def away(self, place: Point2) -> Doubles:
+        return np.asarray(np.hypot(self.places[:, 0] - place[0], self.places[:, 1] - place[1]))
+
+    def nearest(self, place: Point2, among: Mask) -> np.intp:
+        return np.where(among, self.away(place), np.inf).argmin()
+
+    def place(self, index: Index) -> Point2:
         return Point2(self.places[index].tolist())
+
+    def thickest(self, among: Mask) -> Point2:
+        """Where most of their strength is: on the ground, if any of them walks there."""
+        places, strength = self.places[among], (self.strength + 1)[among]
+        company = (cdist(places, places) < tuning.COMPANY) @ strength
+        middle = Point2(places[company.argmax()].tolist())
+        walkers = among & ~self.flying & self.near(middle, tuning.COMPANY)
+        return self.place(self.nearest(middle, walkers)) if walkers.any() else middle
+
+
+def each(some: Mask) -> Iterable[int]:
+    """The numbers of those that a mask picks."""
+    return list(some.nonzero()[0].tolist())
 
 
 def _state(raw: Any) -> tuple[float, ...]:
-    life = raw.health + raw.shield, raw.health_max + raw.shield_max
-    at = raw.pos
-    return at.x, at.y, raw.radius, *life, raw.weapon_cooldown, raw.is_flying, raw.build_progress
+    at, shield = raw.pos, raw.shield
+    return (
+        *(at.x, at.y, raw.radius, raw.health + shield, raw.health_max + raw.shield_max, shield),
+        *(raw.energy, raw.weapon_cooldown, raw.is_flying, raw.build_progress, raw.cloak),
+        raw.attack_upgrade_level + raw.armor_upgrade_level,
+    )

@@ -1,0 +1,97 @@
+"""Both sides as they stand in one step, and the one order that each of our fighters gets in it."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+from sc2.bot_ai import BotAI
+from sc2.ids.ability_id import AbilityId
+from sc2.position import Point2
+from sc2.unit import Unit
+
+from famml_bots.sc2.bot import tuning
+from famml_bots.sc2.bot.body.forces import Force, Index, Mask, each
+from famml_core.arrays import Doubles
+
+Target = Point2 | Unit | None
+ARCHON_MERGE = AbilityId.MORPH_ARCHON, AbilityId.ARCHON_WARP_TARGET
+MOVES = AbilityId.MOVE, AbilityId.MOVE_MOVE, AbilityId.MOVE_BATTLECRUISER
+
+
+class Battle:
+    """Matrices have a row for each of ours and a column for each of theirs.
+
+    `held` says until which second a unit is left to what it was told, and lasts between steps.
+    """
+
+    def __init__(self, bot: BotAI, ours: Force, theirs: Force, held: dict[int, float]) -> None:
+        self.bot, self.ours, self.theirs, self.now = bot, ours, theirs, bot.time
+        self.gaps = ours.distances(theirs.places) - ours.radius[:, None] - theirs.radius
+        self.reach, self.their_reach = ours.reach(theirs), theirs.reach(ours).T
+        threatens = (self.their_reach >= 0) & theirs.built
+        self.margins = np.where(threatens, self.gaps - self.their_reach, np.inf)
+        """How far each of ours is from being shot by each of theirs."""
+        self.margin: Doubles = self.margins.min(axis=1, initial=np.inf)
+        self.in_reach = (self.gaps <= self.reach) & (self.reach >= 0) & theirs.exposed
+        self.goals = np.full((len(ours), 2), np.nan)
+        """Where each is to go, if it has nothing better to do."""
+        self.fleeing = np.zeros(len(ours), bool)
+        orders = np.array([_order(unit._proto) for unit in ours.units], float).reshape(-1, 3)
+        self._doing, self._aims = orders[:, 0], orders[:, 1:]
+        self._held = held
+        for tag in [tag for tag, until in held.items() if until <= self.now]:
+            del held[tag]
+        self.free = ~ours.tagged({*held, *bot.unit_tags_received_action})
+        """Those that can still be given an order."""
+        self.free &= ~self.doing(*ARCHON_MERGE) & ~ours.stands
+        self._orders: dict[tuple[AbilityId, Target], list[Unit]] = defaultdict(list)
+
+    def doing(self, *abilities: AbilityId) -> Mask:
+        return np.asarray((self._doing[:, None] == [a.value for a in abilities]).any(axis=1))
+
+    def to_go(self) -> Doubles:
+        """How far each is from its goal; 0 if it has none."""
+        return np.asarray(np.nan_to_num(np.hypot(*(self.goals - self.ours.places).T)))
+
+    def order(
+        self, index: Index, ability: AbilityId, target: Target = None, hold: float = 0
+    ) -> None:
+        self._orders[ability, target].append(self.ours.units[index])
+        self.free[index] = False
+        if hold:
+            self._held[self.ours.tags[index]] = self.now + hold
+
+    def step_by(self, some: Mask, steps: Doubles) -> None:
+        for index in each(some & self.free):
+            place = self.ours.places[index] + steps[index]
+            self.order(index, AbilityId.MOVE, Point2(np.maximum(place, 0).tolist()))
+
+    def head(self, some: Mask, ability: AbilityId) -> None:
+        """Move or attack towards their goals, unless that would only restart their orders."""
+        some, to_go = some & self.free, self.to_go()
+        slack = np.maximum(tuning.GOAL_SLACK, to_go * tuning.FAR_GOAL_SLACK)
+        on_course = np.abs(self._aims - self.goals).sum(axis=1) < slack
+        on_course &= self.doing(*MOVES) == (ability == AbilityId.MOVE)
+        there = (self._doing == 0) & (to_go < tuning.GOAL_SLACK + np.sqrt(len(self.ours)) / 3)
+        for index in each(some & ~on_course & ~there & (to_go > 0)):
+            self.order(index, ability, Point2(self.goals[index].tolist()))
+        self.free &= ~some
+
+    def send(self) -> None:
+        """Orders that are alike go together, so that the client makes one action of them."""
+        for (ability, target), units in self._orders.items():
+            for unit in units:
+                unit(ability, target)
+
+
+def unit_vectors(vectors: Doubles) -> Doubles:
+    """A vector of no length points east."""
+    vectors = np.add(vectors, (1e-6, 0))
+    return np.asarray(vectors / np.hypot(*vectors.T)[:, None])
+
+
+def _order(raw: Any) -> tuple[float, float, float]:
+    for order in raw.orders:
+        aim = order.target_world_space_pos
+        return order.ability_id, aim.x, aim.y
+    return 0, 0, 0

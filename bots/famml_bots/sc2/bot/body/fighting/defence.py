@@ -1,0 +1,55 @@
+"""Finds the enemies at each of our bases, and shares out defenders among them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from sc2.position import Point2
+
+from famml_bots.sc2.bot import tuning
+from famml_bots.sc2.bot.body.fighting.battle import Battle
+from famml_bots.sc2.bot.body.forces import Mask
+
+
+class Threat(NamedTuple):
+    place: Point2
+    """Of the enemy that is nearest to a base."""
+    foes: Mask
+    strength: float
+
+
+def find_threats(battle: Battle) -> list[Threat]:
+    """The strongest first. A lone scout is not worth a chase, and a proxy is worth a longer one."""
+    bot, theirs = battle.bot, battle.theirs
+    bases = [each.position for each in bot.townhalls or bot.structures]
+    if not len(theirs) or not bases:
+        return []
+    distance = theirs.distances(bases).min(axis=1)
+    is_ours = distance < theirs.distances(bot.enemy_start_locations).min(axis=1, initial=np.inf) / 3
+    radius = np.where(theirs.stands & is_ours, tuning.PROXY_RADIUS, tuning.HOME_RADIUS)
+    inside = (distance < radius) & ((theirs.damage > 0) | theirs.stands)
+    inside &= theirs.in_sight | (theirs.speed == 0)
+    threats = []
+    while inside.any():
+        place = theirs.place(np.where(inside, distance, np.inf).argmin())
+        foes = theirs.near(place, tuning.BATTLE_RADIUS)
+        if (foes & inside).sum() > 1 or not theirs.works[foes & inside][0]:
+            strength = max(theirs.strength[foes].sum(), tuning.LEAST_THREAT)
+            threats.append(Threat(place, foes, strength))
+        inside &= ~foes
+    return sorted(threats, key=lambda threat: -threat.strength)
+
+
+def share_out(battle: Battle, threats: Sequence[Threat], able: Sequence[Mask]) -> list[Mask]:
+    """The nearest that can hurt each threat, of those `able` to go: first enough, then plenty."""
+    ours = battle.ours
+    powers = [ours.power(battle.theirs, threat.foes) for threat in threats]
+    guards, left = [np.zeros(len(ours), bool) for _ in threats], np.ones(len(ours), bool)
+    for odds in tuning.DEFENCE_ODDS:
+        for threat, power, may, sent in zip(threats, powers, able, guards, strict=True):
+            order = ours.away(threat.place).argsort()
+            order = order[(left & may & (power > 0))[order]]
+            before = power[sent].sum() + power[order].cumsum() - power[order]
+            sent[order[before < odds * threat.strength]] = True
+            left &= ~sent
+    return guards

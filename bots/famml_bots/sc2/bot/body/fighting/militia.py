@@ -1,0 +1,116 @@
+"""Workers fight what the army cannot handle in their base, and run from what they cannot."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from sc2.bot_ai import BotAI
+from sc2.ids.ability_id import AbilityId
+from sc2.position import Point2
+from sc2.unit import Unit
+
+from famml_bots.sc2.bot import tuning
+from famml_bots.sc2.bot.body.census import Census
+from famml_bots.sc2.bot.body.fighting.battle import Battle
+from famml_bots.sc2.bot.body.fighting.defence import Threat
+from famml_bots.sc2.bot.body.fighting.hazards import Hazards
+from famml_bots.sc2.bot.body.forces import Arms, Force, Mask, each
+
+
+class Militia:
+    def __init__(self, bot: BotAI, census: Census, arms: Arms) -> None:
+        self._bot, self._census, self._arms = bot, census, arms
+        self._called: set[int] = set()
+        self._sheltering: set[int] = set()
+
+    @property
+    def is_out(self) -> bool:
+        return bool(self._called)
+
+    def step(self, army: Battle, threats: Sequence[Threat], hazards: Hazards) -> None:
+        bot, census = self._bot, self._census
+        if not (threats or hazards or self._called or self._sheltering):
+            return
+        census.away -= self._sheltering
+        battle = Battle(bot, Force(bot.workers, self._arms), army.theirs, {})
+        workers, were_called = battle.ours, battle.ours.tagged(self._called)
+        spare = were_called | workers.tagged({worker.tag for worker in census.free_workers()})
+        self._sheltering = {workers.tags[i] for i in each(hazards.dodge(battle) & spare)}
+        census.away |= self._sheltering
+        fit = spare & (workers.life > tuning.WORKER_HURT)
+        called = np.zeros(len(workers), bool)
+        for target, count in (job for threat in threats for job in self._jobs(army, threat)):
+            away = workers.away(target.position)
+            able = (fit if fit.sum() > tuning.FEWEST_FIT else spare) & battle.free
+            able &= away < tuning.HOME_RADIUS
+            crew = np.flatnonzero(able)[(away - tuning.CALLED_LEAD * were_called)[able].argsort()]
+            called[crew[:count]] = True
+            self._attack(battle, crew[:count].tolist(), target)
+        self._called = {workers.tags[index] for index in each(called)}
+        self._send_back(battle, were_called & ~called)
+        self._evacuate(battle)
+        battle.send()
+
+    def _jobs(self, army: Battle, threat: Threat) -> Iterator[tuple[Point2 | Unit, int]]:
+        """What to attack, and with how many."""
+        ours, theirs, bases = army.ours, army.theirs, self._bot.townhalls.ready
+        foes = threat.foes & ~theirs.flying & theirs.exposed
+        if not bases or not foes.any():
+            return
+        distance = theirs.distances([base.position for base in bases]).min(axis=1)
+        guards = ours.power(theirs, foes)[ours.near(threat.place, tuning.GUARD_RADIUS)].sum()
+        enemy = theirs.strength[foes] @ np.where(theirs.works[foes], 1 / tuning.WORKER_WORTH, 1)
+        lacking = math.ceil((tuning.MILITIA_ODDS * enemy - guards) / tuning.WORKER_STRENGTH)
+        raiders = foes & theirs.armed & ~theirs.stands & (distance < tuning.MILITIA_RADIUS)
+        # Against a whole army they would only die, unless the last base is at stake.
+        if enemy > tuning.HOPELESS and len(bases) > 1:
+            return
+        if raiders.any() and lacking > 0:
+            yield theirs.place(np.where(raiders, distance, np.inf).argmin()), lacking
+        if (foes & theirs.armed & ~theirs.works).any() or guards > tuning.HOPELESS / 2:
+            return
+        rising = foes & theirs.stands & ~theirs.armed & (distance < tuning.HOME_RADIUS)
+        towers = rising & (theirs.damage > 0)
+        if rising.any() and (builders := foes & theirs.works).any():
+            yield theirs.units[builders.argmax()], tuning.WORKERS_A_BUILDER
+        most = int(tuning.MILITIA_SHARE * len(self._bot.workers)) // tuning.WORKERS_A_BUILDING
+        for index in [*each(towers), *each(rising & ~towers)][: min(most, max(towers.sum(), 1))]:
+            yield theirs.units[index], tuning.WORKERS_A_BUILDING
+
+    def _attack(self, battle: Battle, crew: list[int], target: Point2 | Unit) -> None:
+        workers = battle.ours
+        for index in crew:
+            worker = workers.units[index]
+            if isinstance(target, Unit):
+                is_on_it = worker.order_target == target.tag
+            else:
+                is_on_it = worker.is_attacking and battle.margin[index] < tuning.STEP
+            if not is_on_it:
+                battle.order(index, AbilityId.ATTACK, target)
+            battle.free[index] = False
+
+    def _send_back(self, battle: Battle, some: Mask) -> None:
+        """On its way to a mineral field a worker passes through other units."""
+        bot = self._bot
+        for index in each(some & battle.free):
+            if bot.townhalls and bot.mineral_field:
+                base = bot.townhalls.closest_to(battle.ours.units[index])
+                battle.order(index, AbilityId.HARVEST_GATHER, bot.mineral_field.closest_to(base))
+            else:
+                battle.order(index, AbilityId.STOP)
+
+    def _evacuate(self, battle: Battle) -> None:
+        """The others leave a base that is being raided, for the one that is farthest from harm."""
+        bot, workers, theirs = self._bot, battle.ours, battle.theirs
+        raiders = (theirs.ground >= 0) & ~theirs.works & theirs.in_sight & theirs.built
+        bases = [base for base in bot.townhalls.ready if base.ideal_harvesters]
+        if not raiders.any() or not bases or not bot.mineral_field:
+            return
+        close = battle.margins[:, raiders] < tuning.EVACUATE_MARGIN
+        danger = battle.free & (close @ theirs.strength[raiders] > tuning.EVACUATE_STRENGTH)
+        safety = theirs.distances([base.position for base in bases])[raiders].min(axis=0)
+        if danger.any() and safety.max() > tuning.BATTLE_RADIUS:
+            field = bot.mineral_field.closest_to(bases[safety.argmax()])
+            for index in each(danger):
+                if workers.units[index].order_target != field.tag:
+                    battle.order(index, AbilityId.HARVEST_GATHER, field)
