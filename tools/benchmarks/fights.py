@@ -143,6 +143,8 @@ class Enemy(BotAI):
 
     async def on_step(self, iteration: int) -> None:
         self.side.count(self)
+        if not self.side.units:
+            return
         place = self.rival.middle if self.rival.units else self.enemy_start_locations[0]
         if inspect.isawaitable(step := (self.scene.enemy or charge)(self, place)):
             await step
@@ -157,8 +159,7 @@ class Staged(FammlBot):
         self.enemy = Enemy(scene, self.side)
         self.used: Counter[AbilityId] = Counter()
 
-    async def on_start(self) -> None:
-        await super().on_start()
+    async def _create(self) -> None:
         self.side.natives = self.all_own_units.tags
         scene, random = self.scene, np.random.default_rng(self.seed)
         await self.client.debug_upgrade()
@@ -171,6 +172,8 @@ class Staged(FammlBot):
                 await self.client.debug_create_unit([[UnitTypeId[name.upper()], count, at, owner]])
 
     async def on_step(self, iteration: int) -> None:
+        if not iteration:
+            return await self._create()
         is_first = not self.side.start
         self.side.count(self)
         if is_first and (casters := [unit.tag for unit in self.side.units if unit.energy_max]):

@@ -68,6 +68,12 @@ WORKER_HURT, FEWEST_FIT, CALLED_LEAD = 10, 4, 8
 one counts that fights already."""
 EVACUATE_MARGIN, EVACUATE_STRENGTH = 4, 45
 
+# Drops
+DROP_SUPPLY, DROP_GUARDS = 36, 150
+"""The army that can spare a drop, and the enemy's strength that turns one back."""
+DROP_SECONDS, BOARD_SECONDS = 75, 12
+"""The longest flight or raid, and the pause after one; and the longest wait for riders."""
+
 # Each unit in a fight. A margin is the cells by which it is out of an enemy's reach or a hazard.
 FIRE_LOOPS, AIM_LOOPS = 4, 10
 """From one step to the next while shots fall; and how long before a shot its target is chosen."""

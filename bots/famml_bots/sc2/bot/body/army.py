@@ -9,8 +9,10 @@ from sc2.position import Point2
 
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.census import Census
+from famml_bots.sc2.bot.body.fighting import roles
 from famml_bots.sc2.bot.body.fighting.battle import Battle
 from famml_bots.sc2.bot.body.fighting.defence import Threat, find_threats, share_out
+from famml_bots.sc2.bot.body.fighting.drops import Drops
 from famml_bots.sc2.bot.body.fighting.foes import Foes
 from famml_bots.sc2.bot.body.fighting.hazards import Hazards
 from famml_bots.sc2.bot.body.fighting.militia import Militia
@@ -22,26 +24,23 @@ from famml_bots.sc2.bot.body.forces import Arms, Force, Mask, each
 from famml_bots.sc2.bot.body.sites import Sites
 from famml_bots.sc2.roster import ROSTERS
 
-TOWERS = "PlanetaryFortress", "MissileTurret", "PhotonCannon", "SpineCrawler", "SporeCrawler"
-SUMMONED = "LocustMP", "LocustMPFlying"
-DETECTORS = "Observer", "Overseer", "Raven"
-SUPPORT = (
-    *DETECTORS,
-    *("Medivac", "WarpPrism", "HighTemplar", "Disruptor", "Infestor", "Viper", "SwarmHostMP"),
-)
-
 
 class Army:
     def __init__(self, bot: BotAI, census: Census, sites: Sites, seed: int | None) -> None:
         self.bot, self.census, self.sites = bot, census, sites
         self.attacking = self.in_contact = self.under_fire = False
         self.has_met_cloak = False
-        self._names = *ROSTERS[census.kit.race].units, *TOWERS, SUMMONED[0]
+        self._names = (
+            *ROSTERS[census.kit.race].units,
+            *roles.TOWERS,
+            "LocustMP",
+            "OverlordTransport",
+        )
         self._arms = Arms()
         self._foes = Foes(bot, census.facts, self._arms)
         self._hazards, self._modes, self._spells = Hazards(bot), Modes(), Spells(bot, census)
         self._militia = Militia(bot, census, self._arms)
-        self._search = Search(bot, sites, seed)
+        self._search, self._drops = Search(bot, sites, seed), Drops(bot)
         self._last_stand = bot.start_location.towards(bot.game_info.map_center, 6)
         self._held: dict[int, float] = {}
         self._fleeing: dict[int, tuple[float, Point2]] = {}
@@ -78,8 +77,9 @@ class Army:
     ) -> Mask:
         """Give each unit its goal. Returns those that stand guard."""
         ours, post = battle.ours, self.sites.guard_post()
-        queens, summoned = ours.named(("Queen",)), ours.named(SUMMONED)
-        field = ~ours.stands & ~queens & ~summoned
+        queens, summoned = ours.named(("Queen",)), ours.named(roles.SUMMONED)
+        dropping = self._drops.step(battle, post, may_start=not (threats or self.attacking))
+        field = ~(ours.stands | queens | summoned | dropping | ours.named(("OverlordTransport",)))
         leaders = field & (ours.damage > 0)
         core = ours.thickest(leaders) if leaders.any() else post
         self._search.step(battle, core)
@@ -206,8 +206,8 @@ class Army:
     def _hunt(self, battle: Battle, some: Mask, foes: Mask) -> None:
         """Each goes for the nearest that it can hurt, in this form or its other one."""
         ours = battle.ours
-        formless = ours.named(("WidowMine", "LurkerMP", "Liberator", "VikingFighter", *SUMMONED))
-        hittable = foes & ((battle.reach >= 0) | (formless[:, None] & ~battle.theirs.flying))
+        changing = ours.named(roles.CHANGING)
+        hittable = foes & ((battle.reach >= 0) | (changing[:, None] & ~battle.theirs.flying))
         if (some := some & hittable.any(axis=1)).any():
             nearest = np.where(hittable[some], battle.gaps[some], np.inf).argmin(axis=1)
             battle.goals[some] = battle.theirs.places[nearest]
@@ -215,11 +215,11 @@ class Army:
     def _escort(self, battle: Battle, field: Mask, core: Point2) -> None:
         """Casters and healers stay with the fighters. A detector goes to what is cloaked."""
         ours, theirs = battle.ours, battle.theirs
-        support = field & ours.named(SUPPORT) & ~battle.fleeing
+        support = field & ours.named(roles.SUPPORT) & ~battle.fleeing
         if self.attacking and (field & ~support).any() and self._search.objective:
             battle.goals[support] = ours.place(ours.nearest(core, field & ~support))
         lurking = theirs.hidden & (theirs.damage > 0)
-        detectors = field & ours.named(DETECTORS)
+        detectors = field & ours.named(roles.DETECTORS)
         if lurking.any() and detectors.any():
             foe = theirs.place(theirs.nearest(core, lurking))
             index = ours.nearest(foe, detectors)

@@ -4,20 +4,20 @@ import numpy as np
 from sc2.ids.ability_id import AbilityId
 
 from famml_bots.sc2.bot import tuning
+from famml_bots.sc2.bot.body.fighting import roles
 from famml_bots.sc2.bot.body.fighting.battle import Battle, unit_vectors
 from famml_bots.sc2.bot.body.forces import Mask
 
 MELEE = 1
 """The longest reach that is still a blow."""
 TANK_BLIND_SPOT = 2
-AIMS_ITSELF = "WidowMineBurrowed", "LiberatorAG"
 CHORES = AbilityId.EFFECT_INJECTLARVA, AbilityId.MEDIVACHEAL_HEAL
 
 
 def fight(battle: Battle) -> None:
     ours, theirs = battle.ours, battle.theirs
     in_reach = battle.in_reach & (theirs.damage > 0) & (battle.reach > MELEE)
-    in_reach[ours.named(AIMS_ITSELF)] = False
+    in_reach[ours.named(roles.AIMING_THEMSELVES)] = False
     tanks = ours.named(("SiegeTankSieged",))
     in_reach[tanks] &= battle.gaps[tanks] > TANK_BLIND_SPOT
     engaged, mobile = in_reach.any(axis=1), ours.speed > 0
@@ -32,7 +32,7 @@ def fight(battle: Battle) -> None:
 
 def _footwork(battle: Battle) -> None:
     """Between shots, step away from an enemy that we outrange, or out of its fire if hurt: it then
-    turns on a fresher unit. A unit with no weapon keeps out of fire altogether."""
+    turns on a fresher unit. A caster keeps out of fire altogether."""
     ours, theirs = battle.ours, battle.theirs
     rows, nearest = np.arange(len(ours)), battle.margins.argmin(axis=1)
     margin, own = battle.margin, battle.reach[rows, nearest]
@@ -40,7 +40,7 @@ def _footwork(battle: Battle) -> None:
     relieved = (ours.health < tuning.HURT) & (margin < tuning.HURT_MARGIN) & fresh.any()
     outranging = (own - battle.their_reach[rows, nearest] >= 1) & (margin < tuning.KITE_MARGIN)
     back = (ours.cooldown > tuning.FIRE_LOOPS) & (own > MELEE) & (relieved | outranging)
-    shy = ~ours.armed & (~ours.named(("Medivac",)) | (ours.health < tuning.HURT))
+    shy = ours.named(roles.SHY) | (ours.named(roles.SUPPORT) & (ours.health < tuning.HURT))
     helpless = shy | (theirs.hidden[nearest] & ~battle.in_reach.any(axis=1))
     back |= helpless & (margin < tuning.SHY_MARGIN)
     away = unit_vectors(ours.places - theirs.places[nearest])

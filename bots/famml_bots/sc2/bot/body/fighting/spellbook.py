@@ -43,6 +43,8 @@ class Spell:
     hold: float = 0.5
     """Seconds for which the caster gets no other order."""
     hits_friends: bool = False
+    share: float = 1
+    """Of its casters, the most that are at it at once."""
     reach: float | None = None
     """In place of the game's."""
 
@@ -96,7 +98,8 @@ SPELLS = (
         but=_WALKS | Trait.MASSIVE,
         least=100,
         lasts=7,
-        hold=3,
+        hold=7,
+        share=0.4,
     ),
     _on_self("VoidRay", A.EFFECT_VOIDRAYPRISMATICALIGNMENT, 6, target=Trait.ARMORED),
     Spell("Oracle", A.ORACLEREVELATION_ORACLEREVELATION, radius=6, worth="hidden", lasts=3),

@@ -125,6 +125,8 @@ class Spells:
         ours, theirs, struck = battle.ours, battle.theirs, self._struck[spell.ability]
         here, taken = ours.place(index), [ours.tags[index]]
         aim: Target = None
+        if spell.share < 1 and len(struck) >= spell.share * ours.named((spell.caster,)).sum():
+            return
         match spell.use:
             case Use.ON_FOES:
                 worth = _clumps(spell, battle, _worth(spell, theirs) * ~theirs.tagged(struck))

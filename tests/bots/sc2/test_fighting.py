@@ -1,0 +1,123 @@
+"""The body in scenes that are staged on the practice server."""
+
+import json
+import runpy
+from pathlib import Path
+
+import pytest
+from s2clientprotocol import sc2api_pb2 as api
+from sc2.ids.ability_id import AbilityId as Ability
+from sc2.ids.unit_typeid import UnitTypeId as Type
+from sc2.position import Point2
+
+from famml_bots.sc2.bot.body.fighting.modes import MODES
+from famml_bots.sc2.bot.body.fighting.spellbook import SPELLS, Use
+
+BENCHMARK = runpy.run_path(str(Path(__file__).parents[3] / "tools/benchmarks/fights.py"))
+Scene, stage, middle = BENCHMARK["Scene"], BENCHMARK["stage"], BENCHMARK["_middle"]
+
+
+def stand(bot, place):
+    pass
+
+
+def at_home(cells):
+    return lambda bot: bot.start_location.towards(bot.game_info.map_center, cells)
+
+
+def near(cells):
+    return lambda bot: middle(bot, 13 - cells)
+
+
+def names(side):
+    return sorted(unit.name for unit in side.units)
+
+
+def test_every_spell_and_form_is_one_that_the_real_unit_has_with_that_kind_of_target(shared):
+    units = json.loads((shared / "sc2" / "techtree.json").read_bytes())["Unit"]
+    cards = {unit["name"]: {each["ability"] for each in unit["abilities"]} for unit in units}
+    orders = [(mode.form, mode.leave, {1}) for mode in MODES]
+    orders += [(mode.usual, mode.enter, {2 if mode.usual == "Liberator" else 1}) for mode in MODES]
+    for spell in SPELLS:
+        kinds = {Use.ON_FOES: {2, 3, 4}, Use.ON_SELF: {1}, Use.ON_FRIEND: {3}}.get(spell.use, {2})
+        is_boost = spell.use == Use.AWAY and not spell.reach
+        orders.append((spell.caster, spell.ability, {1} if is_boost else kinds))
+    for path in (shared / "sc2" / "captures").glob("*/data.pb"):
+        abilities = api.ResponseData.FromString(path.read_bytes()).abilities
+        targets = {each.ability_id: each.target for each in abilities if each.available}
+        for name, ability, kinds in orders:
+            assert ability.value in cards[name]
+            assert targets[ability.value] in kinds
+
+
+def test_templar_storm_a_clump_and_merge_when_they_are_spent():
+    bot = stage(Scene("2 HighTemplar", "14 Probe", 22, their_place=near(9), enemy=stand))
+    assert bot.used[Ability.PSISTORM_PSISTORM]
+    assert bot.enemy.side.lost > 0.6
+
+
+def test_tanks_siege_outside_a_cannons_reach_and_take_it_unharmed():
+    bot = stage(Scene("2 SiegeTank", "1 PhotonCannon 1 Pylon", 25, their_place=near(12)))
+    assert bot.used[Ability.SIEGEMODE_SIEGEMODE]
+    assert "PhotonCannon" not in names(bot.enemy.side)
+    assert bot.side.lost < 0.05
+
+
+def test_an_army_that_has_met_sieged_tanks_does_not_walk_into_them_again():
+    scene = Scene("8 Stalker", "6 SiegeTankSieged 10 Marine", 60, enemy=stand)
+    assert stage(scene).side.lost < 0.4
+
+
+def test_units_step_out_from_under_biles():
+    def bile(bot, place):
+        for ravager in bot.units(Type.RAVAGER):
+            ravager(Ability.EFFECT_CORROSIVEBILE, place)
+
+    def at_post(bot):
+        return bot.sites.guard_post()
+
+    def beside(bot):
+        return at_post(bot) + Point2((5, 0))
+
+    scene = Scene("1 Corruptor", "2 Ravager", 10, at_post, beside, attacks=False, enemy=bile)
+    bot = stage(scene)
+    assert bot.used[Ability.MOVE]
+    assert bot.side.lost == 0
+
+
+def test_a_scan_shows_dark_templar_to_the_marines():
+    scene = Scene("10 Marine 1 OrbitalCommand", "2 DarkTemplar", 12, at_home(8), at_home(16))
+    bot = stage(scene)
+    assert bot.used[Ability.SCANNERSWEEP_SCAN] == 1
+    assert not bot.enemy.side.units
+
+
+def test_workers_beat_as_many_workers():
+    def rush(bot, place):
+        for drone in bot.workers.idle:
+            drone.attack(bot.enemy_start_locations[0])
+
+    bot = stage(Scene("1 Pylon", "12 Drone", 40, at_home(-12), at_home(14), enemy=rush))
+    assert len(bot.workers) >= 6
+    assert len(bot.enemy.workers.closer_than(20, bot.start_location)) == 0
+
+
+@pytest.mark.parametrize("army", ["4 VikingFighter", "6 Mutalisk"])
+def test_a_lifted_building_is_hunted(army):
+    async def hide(bot, place):
+        if bot.townhalls:
+            await bot.client.debug_kill_unit(bot.townhalls | bot.workers)
+
+    def corner(bot):
+        return bot.enemy_start_locations[0] + Point2((10, 10))
+
+    scene = Scene(army, "1 Marine 1 BarracksFlying", 150, near(40), corner, enemy=hide)
+    assert stage(scene).enemy.side.lost > 0.5
+
+
+def test_a_spare_medivac_drops_marines_on_the_enemys_workers():
+    scene = Scene("40 Marine 2 Medivac", "1 Pylon", 70, attacks=False, enemy=stand)
+    scene.their_place = lambda bot: bot.enemy_start_locations[0] + Point2((0, -8))
+    bot = stage(scene)
+    assert bot.used[Ability.UNLOADALLAT]
+    assert len(bot.enemy.workers) < 6
