@@ -240,7 +240,12 @@ def test_a_bot_that_raises_loses_and_two_that_reach_the_limit_tie():
     outcome = asyncio.run(play_match(*players))
     assert outcome.results == (Result.Defeat, Result.Victory)
     assert isinstance(outcome.errors[0], ZeroDivisionError)
-    tied = play(Bot(Race.Zerg, WorkerRush()), Bot(Race.Terran, WorkerRush()), limit=5)
+
+    class Hasty(Example):
+        async def on_step(self, iteration):
+            self.client.game_step = 50
+
+    tied = play(Bot(Race.Zerg, WorkerRush()), Bot(Race.Terran, Hasty()), limit=5)
     assert tied.results == (Result.Tie, Result.Tie)
 
 

@@ -79,6 +79,8 @@ def _error(ending: object) -> Exception | None:
 
 
 def _result(ours: object, theirs: object) -> Result:
+    if {ours, theirs} == {Result.Tie, Result.Victory}:
+        return Result.Tie  # The first to pass the limit has left, so the other is told it won.
     lost, won = (bool(_error(end)) or end == Result.Defeat for end in (ours, theirs))
     won, lost = won or ours == Result.Victory, lost or theirs == Result.Victory
     return Result.Tie if won == lost else Result.Victory if won else Result.Defeat
