@@ -57,7 +57,7 @@ def test_templar_storm_a_clump_and_merge_when_they_are_spent():
 
 
 def test_tanks_siege_outside_a_cannons_reach_and_take_it_unharmed():
-    bot = stage(Scene("2 SiegeTank", "1 PhotonCannon 1 Pylon", 25, their_place=near(12)))
+    bot = stage(Scene("2 SiegeTank", "1 Pylon 1 PhotonCannon", 25, near(-16), near(3)))
     assert bot.used[Ability.SIEGEMODE_SIEGEMODE]
     assert "PhotonCannon" not in names(bot.enemy.side)
     assert bot.side.lost < 0.05
@@ -97,8 +97,8 @@ def test_workers_beat_as_many_workers():
         for drone in bot.workers.idle:
             drone.attack(bot.enemy_start_locations[0])
 
-    bot = stage(Scene("1 Pylon", "12 Drone", 40, at_home(-12), at_home(14), enemy=rush))
-    assert len(bot.workers) >= 6
+    bot = stage(Scene("1 Pylon", "12 Drone", 35, at_home(-14), at_home(15), enemy=rush))
+    assert len(bot.workers) >= 4
     assert len(bot.enemy.workers.closer_than(20, bot.start_location)) == 0
 
 

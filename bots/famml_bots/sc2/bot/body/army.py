@@ -69,7 +69,7 @@ class Army:
         fighters = theirs.in_sight & (theirs.strength > 0) & ~theirs.works
         close = battle.gaps < np.maximum(battle.reach, battle.their_reach) + tuning.KITE_MARGIN
         self.has_met_cloak |= bool((fighters & theirs.hidden).any())
-        self.in_contact = bool(fighters.any() or threats or self._hazards)
+        self.in_contact = bool(self.attacking or fighters.any() or threats or self._hazards)
         self.under_fire = bool(dodging or close[:, fighters].any() or self._militia.is_out)
 
     def _deploy(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from sc2.bot_ai import BotAI
 from sc2.position import Point2
 
 from famml_bots.sc2.bot import tuning
@@ -33,11 +34,21 @@ def find_threats(battle: Battle) -> list[Threat]:
     while inside.any():
         place = theirs.place(np.where(inside, distance, np.inf).argmin())
         foes = theirs.near(place, tuning.BATTLE_RADIUS)
-        if (foes & inside).sum() > 1 or not theirs.works[foes & inside][0]:
+        is_alone = (foes & inside).sum() == 1 and theirs.works[foes & inside][0]
+        if not is_alone or _is_biting(bot, place):
             strength = max(theirs.strength[foes].sum(), tuning.LEAST_THREAT)
             threats.append(Threat(place, foes, strength))
         inside &= ~foes
     return sorted(threats, key=lambda threat: -threat.strength)
+
+
+def _is_biting(bot: BotAI, place: Point2) -> bool:
+    """Whether a worker there has a hurt worker or building of ours beside it."""
+    return any(
+        each.distance_to(place) < each.radius + tuning.SHY_MARGIN
+        and each.shield_health_percentage < each.build_progress
+        for each in (*bot.workers, *bot.structures)
+    )
 
 
 def share_out(battle: Battle, threats: Sequence[Threat], able: Sequence[Mask]) -> list[Mask]:

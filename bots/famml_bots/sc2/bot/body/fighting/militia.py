@@ -22,6 +22,7 @@ class Militia:
         self._bot, self._census, self._arms = bot, census, arms
         self._called: set[int] = set()
         self._sheltering: set[int] = set()
+        self._muster: tuple[Unit, float] | None = None
 
     @property
     def is_out(self) -> bool:
@@ -45,7 +46,8 @@ class Militia:
             able &= away < tuning.HOME_RADIUS
             crew = np.flatnonzero(able)[(away - tuning.CALLED_LEAD * were_called)[able].argsort()]
             called[crew[:count]] = True
-            self._attack(battle, crew[:count].tolist(), target)
+            if not self._musters(battle, crew[:count].tolist(), target):
+                self._attack(battle, crew[:count].tolist(), target)
         self._called = {workers.tags[index] for index in each(called)}
         self._send_back(battle, were_called & ~called)
         self._evacuate(battle)
@@ -59,43 +61,56 @@ class Militia:
             return
         distance = theirs.distances([base.position for base in bases]).min(axis=1)
         guards = ours.power(theirs, foes)[ours.near(threat.place, tuning.GUARD_RADIUS)].sum()
-        enemy = theirs.strength[foes] @ np.where(theirs.works[foes], 1 / tuning.WORKER_WORTH, 1)
+        enemy = np.where(theirs.works, tuning.WORKER_STRENGTH, theirs.strength)[foes].sum()
         lacking = math.ceil((tuning.MILITIA_ODDS * enemy - guards) / tuning.WORKER_STRENGTH)
         raiders = foes & theirs.armed & ~theirs.stands & (distance < tuning.MILITIA_RADIUS)
         # Against a whole army they would only die, unless the last base is at stake.
         if enemy > tuning.HOPELESS and len(bases) > 1:
             return
         if raiders.any() and lacking > 0:
-            yield theirs.place(np.where(raiders, distance, np.inf).argmin()), lacking
+            yield theirs.place(np.where(raiders, distance, np.inf).argmin()), lacking + 1
         if (foes & theirs.armed & ~theirs.works).any() or guards > tuning.HOPELESS / 2:
             return
         rising = foes & theirs.stands & ~theirs.armed & (distance < tuning.HOME_RADIUS)
-        towers = rising & (theirs.damage > 0)
         if rising.any() and (builders := foes & theirs.works).any():
             yield theirs.units[builders.argmax()], tuning.WORKERS_A_BUILDER
         most = int(tuning.MILITIA_SHARE * len(self._bot.workers)) // tuning.WORKERS_A_BUILDING
-        for index in [*each(towers), *each(rising & ~towers)][: min(most, max(towers.sum(), 1))]:
+        for index in [*each(rising & (theirs.damage > 0))][:most]:
             yield theirs.units[index], tuning.WORKERS_A_BUILDING
 
-    def _attack(self, battle: Battle, crew: list[int], target: Point2 | Unit) -> None:
-        workers = battle.ours
+    def _musters(self, battle: Battle, crew: list[int], target: Point2 | Unit) -> bool:
+        """Against many, workers first pile up on one mineral field, and so strike together."""
+        bot, workers = self._bot, battle.ours
+        is_new = not self._muster or battle.now > self._muster[1] + tuning.REGROUP_SECONDS
+        if len(self._called) < tuning.MUSTER_WORKERS <= len(crew) and is_new:
+            middle = Point2(np.median(workers.places[crew], axis=0).tolist())
+            if fields := bot.mineral_field.closer_than(tuning.MUSTER_RADIUS, middle):
+                self._muster = fields.furthest_to(target), battle.now + tuning.MUSTER_SECONDS
+        if not self._muster or battle.now > self._muster[1]:
+            return False
         for index in crew:
-            worker = workers.units[index]
-            if isinstance(target, Unit):
-                is_on_it = worker.order_target == target.tag
-            else:
-                is_on_it = worker.is_attacking and battle.margin[index] < tuning.STEP
-            if not is_on_it:
-                battle.order(index, AbilityId.ATTACK, target)
+            battle.order(index, AbilityId.HARVEST_GATHER, self._muster[0])
+        return True
+
+    def _attack(self, battle: Battle, crew: list[int], target: Point2 | Unit) -> None:
+        workers, theirs = battle.ours, battle.theirs
+        for index in crew:
+            worker, aim = workers.units[index], target
+            at_hand = battle.in_reach[index] & theirs.armed
+            if at_hand.any() and not isinstance(target, Unit):
+                aim = theirs.units[np.where(at_hand, theirs.life, np.inf).argmin()]
+            if not isinstance(aim, Unit) or worker.order_target != aim.tag:
+                battle.order(index, AbilityId.ATTACK, aim)
             battle.free[index] = False
 
     def _send_back(self, battle: Battle, some: Mask) -> None:
         """On its way to a mineral field a worker passes through other units."""
         bot = self._bot
         for index in each(some & battle.free):
-            if bot.townhalls and bot.mineral_field:
-                base = bot.townhalls.closest_to(battle.ours.units[index])
-                battle.order(index, AbilityId.HARVEST_GATHER, bot.mineral_field.closest_to(base))
+            worker = battle.ours.units[index]
+            base = bot.townhalls.closest_to(worker) if bot.townhalls else worker
+            if fields := bot.mineral_field.closer_than(tuning.TOGETHER, base):
+                battle.order(index, AbilityId.HARVEST_GATHER, fields.furthest_to(worker))
             else:
                 battle.order(index, AbilityId.STOP)
 
