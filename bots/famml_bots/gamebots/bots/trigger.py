@@ -18,7 +18,7 @@ class Trigger:
         world, weapon = self.world, self.world.me.weapon
         if self._held != (weapon, alt):
             self._held, self._since = (weapon, alt), world.time
-        mode = world.level.fire_mode(weapon, alt)
+        mode = world.level.modes.get((weapon, alt))
         if mode and mode.on_release and world.time - self._since >= LOAD_SECONDS:
             self.release()
         else:

@@ -64,9 +64,6 @@ class FireMode(NamedTuple):
     own_ammo: bool = False
 
 
-_PLAIN = FireMode()
-
-
 class Level(Graph):
     """A map. The real game does not name itself, so a server that names no engine is `ut2004`."""
 
@@ -76,7 +73,8 @@ class Level(Graph):
         self.weapons: dict[str, str] = {}
         """The weapon that each class of pickup is or loads."""
         self._categories: dict[str, str] = {}
-        self._modes: dict[tuple[str, bool], FireMode] = {}
+        self.modes: dict[tuple[str, bool], FireMode] = {}
+        """By weapon, and whether it is the alternate fire. One that shoots nothing is left out."""
         super().__init__(handshake := list(handshake))
         for info in (message for message in handshake if message.type == "NFO"):
             self.name = info.text("Level")
@@ -97,10 +95,6 @@ class Level(Graph):
         category, weapon = self._categories.get(kind, "Other"), self.weapons.get(kind, "")
         return location and Item(message.text("Id"), kind, location, category, weapon)
 
-    def fire_mode(self, weapon: str, alt: bool = False) -> FireMode | None:
-        """`None` for an alternate fire that shoots nothing, such as a zoom, or is not told of."""
-        return self._modes.get((weapon, alt), None if alt else _PLAIN)
-
     def _read_classes(self, classes: list[Message]) -> None:
         loads = {}
         for each in classes:
@@ -114,7 +108,7 @@ class Level(Graph):
                             each.flag(f"{prefix}FireOnRelease"),
                             each.flag("UsesAltAmmo"),
                         )
-                        self._modes[weapon, alt] = FireMode(ammo, loads_up, alt and own)
+                        self.modes[weapon, alt] = FireMode(ammo, loads_up, alt and own)
                 if each.text("PriDamageType") not in ("", "None"):
                     self.damage_types.setdefault(short(each.text("PriDamageType")), weapon)
         for each in classes:

@@ -103,9 +103,11 @@ class World:
 
     def can_fire(self, weapon: str, alt: bool = False) -> bool:
         """Whether a weapon is carried, has such a fire, and has the ammunition for it."""
-        held, mode = self.weapons.get(weapon), self.level.fire_mode(weapon, alt)
-        if not (held and mode) or weapon in NOT_FOR_SHOOTING:
+        held, mode = self.weapons.get(weapon), self.level.modes.get((weapon, alt))
+        if held is None or weapon in NOT_FOR_SHOOTING:
             return False
+        if mode is None:
+            return held.ammo > 0 and not alt
         return (held.alt_ammo if mode.own_ammo else held.ammo) >= mode.ammo
 
     def distance(self, location: Vector) -> float:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import ClassVar
 
 from famml_bots.gamebots.codec import Vector
@@ -67,6 +68,8 @@ class Match(ABC):
         """Each death, as the victim and the killer. One who fell has killed itself."""
         self.time, self.ended = 0.0, False
         self._serial = 0
+        clear = self.floor.clear
+        self._clear = lru_cache(64)(lambda time, start, end: clear(start, end))
 
     @property
     def over(self) -> bool:
@@ -105,7 +108,8 @@ class Match(ABC):
             other.tell("LEFT", Id=pawn.id, Name=pawn.name)
 
     def in_line(self, pawn: Pawn, other: Pawn) -> bool:
-        return other.health > 0 and self.floor.clear(pawn.eyes, other.eyes)
+        """Two who fight ask this of each other several times a batch, so the answer is kept."""
+        return other.health > 0 and self._clear(self.time, *sorted((pawn.eyes, other.eyes)))
 
     def sees(self, pawn: Pawn, other: Pawn) -> bool:
         return (
