@@ -6,10 +6,11 @@ from typing import Any
 from famml_core import Agent, ProceduralMemory
 from famml_core.schema import Event
 
-CALM_SECONDS, THREATENED_SECONDS = 4.0, 0.5
-"""A behaviour is kept this long, unless the situation changes or an item is picked up."""
+CALM_SECONDS, THREATENED_SECONDS = 2.0, 0.5
+"""A behaviour is kept this long, unless the situation changes."""
 KILL_REWARD = 0.3
-PICKUP_REWARD = 0.04
+PICKUP_REWARD, WAY_REWARD = 0.02, 0.05 / 1000
+"""For an item, and for each unit by which the way to the one that is wanted grows shorter."""
 DAMAGE_REWARD = 0.7 / 100
 """A kill is worth 1 and a death 0, as in the paper, but most is paid as the damage is done."""
 EXPLORE = 0.01
@@ -34,12 +35,11 @@ class BehaviourChooser:
             self._due = time + (THREATENED_SECONDS if state["enemy"] else CALM_SECONDS)
         return str(self._step["action"])
 
-    def note(self, damage: float, outcomes: list[str], pickups: int) -> None:
+    def note(self, damage: float, outcomes: list[str], pickups: int, nearer: float) -> None:
         """Earn the reward for what has happened. A kill or a death ends the trial."""
         self._reward += DAMAGE_REWARD * damage
         self._reward += PICKUP_REWARD * pickups + KILL_REWARD * outcomes.count("kill")
-        if pickups:
-            self._due = 0
+        self._reward += WAY_REWARD * nearer
         if outcomes:
             self._end_step(None, None)
 
@@ -49,7 +49,7 @@ class BehaviourChooser:
         return done
 
     def _end_step(self, state: Event | None, possible: Collection[str] | None) -> None:
-        reward, self._reward = round(min(max(self._reward, -1), 1), 2), 0.0
+        reward, self._reward = round(min(max(self._reward, -1), 1), 3), 0.0
         if self._step is not None:
             self._done.append(self._step | {"reward": reward})
             if self.learning:

@@ -62,7 +62,8 @@ class Body:
     def _be_born(self) -> None:
         self.behaviour = "roam"
         self.enemy: SeenPlayer | None = None
-        self._item: Item | None = None
+        self.item: Item | None = None
+        """The one that it would collect."""
         self._rival = ""
         self._seen = self.world.me.location
         self._hurt_at = self._seen_at = self._changed_at = -math.inf
@@ -86,7 +87,7 @@ class Body:
             self._seen_at, self._seen = world.time, self.enemy.location
             self._rival, self._range = self.enemy.id, world.distance(self._seen)
         self._armed = sum(world.weapons[name].ammo >= LOW_AMMO for name in world.loaded) > 1
-        self._item = self._wanted_item()
+        self.item = self._wanted_item()
         return {
             "health": min(max(world.me.health, 0), 100),
             "damaged": world.time - self._hurt_at < 1,
@@ -99,7 +100,7 @@ class Body:
     def possible(self) -> list[str]:
         """The behaviours that have something to act on."""
         threatened = self.world.time - max(self._seen_at, self._hurt_at) < THREAT_SECONDS
-        return ["roam", *["collect"] * bool(self._item), *["escape", "fight"] * threatened]
+        return ["roam", *["collect"] * bool(self.item), *["escape", "fight"] * threatened]
 
     def do(self, behaviour: str) -> None:
         if behaviour != self.behaviour:
@@ -124,12 +125,12 @@ class Body:
         self.navigator.walk(self.watch)
 
     def _collect(self) -> None:
-        if self._item is None:
+        if self.item is None:
             return self._roam()
-        if self.navigator.goal != self._item.location:
-            self.navigator.plan(self._item.location)
+        if self.navigator.goal != self.item.location:
+            self.navigator.plan(self.item.location)
         if not self.navigator.walk(self.watch):
-            self._gone[self._item.id] = self.world.time
+            self._gone[self.item.id] = self.world.time
 
     def _escape(self) -> None:
         """Run to a place that is near and far from the threat, covering the retreat with fire."""
@@ -167,8 +168,8 @@ class Body:
         ]
         if self.choose_item:
             return self.choose_item([item for item in there if self.distance_to(item) < math.inf])
-        if self._item and self.navigator.goal == self._item.location and self._reach(self._item):
-            return self._item
+        if self.item and self.navigator.goal == self.item.location and self._reach(self.item):
+            return self.item
         wanted = (
             (distance, item)
             for item in there

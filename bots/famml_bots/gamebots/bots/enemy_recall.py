@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,9 @@ from famml_core.schema import Event
 NEAR = 350
 """A sighting from this far away still tells something of the place where the bot is."""
 AHEAD_SECONDS = 0.3
+"""A bot needs this long to turn, so it asks about the place where it will be by then."""
+GRID, FAR = 150, 2000
+"""Places are told apart this finely, and the one that the bot faces is this far off."""
 RECALLED = 1500
 """So many of the latest sightings on a map are gone by."""
 MEETING, SURPRISE = 1.0, 3.0
@@ -48,12 +52,15 @@ class EnemyRecall:
         self._table: Doubles = np.empty((len(PLACES) + 2, 0))
         self._weapons: dict[str | None, dict[str, Doubles]] = defaultdict(dict)
         self._is_over = False
+        self.last_seen: Vector | None = None
         for id in episodic:
             self._count_weapons(id)
         self._recall()
 
     def note(self, sightings: Iterable[Event], fight_over: bool) -> None:
         self._fight += sightings if self.learning else ()
+        for event in self._fight[-1:]:
+            self.last_seen = event["enemy_x"], event["enemy_y"], event["enemy_z"]
         self._is_over |= fight_over and bool(self._fight)
 
     def catch_up(self) -> bool:
@@ -72,17 +79,20 @@ class EnemyRecall:
 
     def expect(self, me: Me) -> Expected | None:
         """Where and how far away opponents came into view, when the bot was about here before."""
-        here = np.add(me.location, np.multiply(me.velocity, AHEAD_SECONDS))
-        weights = self._weights * np.exp(-np.square((self._from - here) / NEAR).sum(axis=1) / 2)
-        if (total := weights.sum()) < ENOUGH:
-            return None
-        distance = float(weights @ self._distances / total)
-        x, y = here[:2] + max(distance, 3 * BAND) * _WAYS[:, (weights @ self._covered).argmax()]
-        return Expected((float(x), float(y), me.location[2]), distance)
+        ahead = zip(me.location, me.velocity, strict=True)
+        return self._expected(*(GRID * round((at + v * AHEAD_SECONDS) / GRID) for at, v in ahead))
 
     def favourites(self, opponent: str | None) -> dict[str, Doubles]:
         """Each weapon's share of the sightings of one opponent, or of all, in each band."""
-        return self._favourites.get(opponent, {})
+        return self._favourites.setdefault(opponent, {})
+
+    def _expect(self, x: int, y: int, z: int) -> Expected | None:
+        apart = np.square(self._from - [[x], [y], [z]]).sum(axis=0)
+        weights = self._weights * np.exp(apart / (-2 * NEAR**2))
+        if (total := weights.sum()) < ENOUGH:
+            return None
+        dx, dy = (FAR * _WAYS[:, (weights @ self._covered).argmax()]).tolist()
+        return Expected((x + dx, y + dy, z), round(weights @ self._distances / total, -2))
 
     def _count_weapons(self, id: int) -> None:
         for event in self.episodic[id]:
@@ -96,14 +106,14 @@ class EnemyRecall:
         _, new = self.episodic.gather(self._unread, *PLACES, "unseen", "opponent")
         self._table, self._unread = np.hstack([self._table, new])[:, -RECALLED:], []
         ours, theirs, unseen = self._table[:3].T, self._table[3:6].T, self._table[6]
-        self._from, lines = np.vstack([ours, theirs]), np.vstack([theirs - ours, ours - theirs])
+        self._from, lines = np.hstack([ours.T, theirs.T]), np.vstack([theirs - ours, ours - theirs])
         self._weights = np.tile(np.where(unseen > MEETING, SURPRISE, 1), 2)
         self._distances = np.linalg.norm(lines, axis=1)
         self._covered = np.exp(2 * lines[:, :2] @ _WAYS / (self._distances[:, None] + 1))
         bands = np.minimum(self._distances // BAND, BANDS - 1).astype(int)
         counts = np.bincount(bands, minlength=BANDS) + 1
         self.bands = counts / counts.sum()
-        self._favourites = {}
+        self._expected, self._favourites = cache(self._expect), {}
         for opponent, seen in self._weapons.items():
             total = sum(seen.values()) + 1
             self._favourites[opponent] = {weapon: n / total for weapon, n in seen.items()}

@@ -23,6 +23,7 @@ from famml_bots.gamebots.knowledge.pickups import PickupEstimator, PickupLog
 from famml_bots.gamebots.knowledge.weapons import Attack
 from famml_bots.gamebots.memory import DeathmatchMemory
 from famml_bots.gamebots.protocol.client import Client
+from famml_bots.gamebots.protocol.level import Item
 from famml_bots.gamebots.protocol.scoreboard import Scoreboard, death
 from famml_bots.gamebots.protocol.world import World
 from famml_bots.gamebots.review.record import FragLog, ground
@@ -30,6 +31,8 @@ from famml_core.schema import Event
 from replay_store import Header, Store, recall, update
 
 MEMORIES = ("learning", "frozen", "blank")
+LEAP = 600
+"""A way that changes by more than this in one step is another way."""
 
 PREFERENCES = {
     300: ("FlakCannon", "LinkGun", "Minigun", "BioRifle", "ShockRifle", "SniperRifle"),
@@ -146,6 +149,7 @@ class RLBotPlus(AdvanceBot):
         super().begin(client)
         self._frags = FragLog(self.name)
         self._sightings, self._pickups = SightingLog(), PickupLog()
+        self._way: tuple[Item | None, float] = None, math.inf
         level, known, self.journal = self.world.level, DeathmatchMemory(), None
         if self.memory != "blank":
             self.store = Store.of(self.home)
@@ -179,7 +183,7 @@ class RLBotPlus(AdvanceBot):
         outcomes = super().review()
         pickups = sum(event.type == "IPK" for event in self.world.events)
         fire = self.body.fire.read(self.world)
-        self.behaviours.note(sum(map(self.credit, fire)), outcomes, pickups)
+        self.behaviours.note(sum(map(self.credit, fire)), outcomes, pickups, self._approach())
         news = News(
             fire,
             self.behaviours.finished_steps(),
@@ -190,6 +194,12 @@ class RLBotPlus(AdvanceBot):
         )
         self.take_in(news)
         return outcomes
+
+    def _approach(self) -> float:
+        """How much shorter the way to the wanted item has become since the last step."""
+        (old, before), item = self._way, self.body.item
+        self._way = item, self.body.distance_to(item) if item else math.inf
+        return before - self._way[1] if item == old and abs(before - self._way[1]) < LEAP else 0
 
     def credit(self, fire: Event) -> float:
         """The damage for which a row of fire rewards the behaviour."""
@@ -252,6 +262,7 @@ class MemBot(RLBotPlus):
         self.playback, self.enemy_fire = Playback(self.habits, self.draw), EnemyFire()
         self.body.choose_item = lambda items: self.pickups.choose(items, self.recall.bands)
         self._expected: Expected | None = None
+        self._grounds: tuple[str, object] = "", None
 
     def credit(self, fire: Event) -> float:
         """Half is what the rules promised, so that a few unlucky shots do not put it off."""
@@ -266,8 +277,10 @@ class MemBot(RLBotPlus):
         self.recall.note(news.sightings, over)
         if self.learns("episodic") and self.learns("procedural"):
             self.playback.note(news.steps, over)
-        if not self.world.enemy:
-            self.weapons.guess(next(iter(self.world.weapons), ""), self.recall.favourites(None))
+        grounds = next(iter(self.world.weapons), ""), self.recall.favourites(None)
+        if grounds[0] != self._grounds[0] or grounds[1] is not self._grounds[1]:
+            self._grounds = grounds
+            self.weapons.guess(*grounds)
         if not over:  # One small piece of learning a step, so that no step is long.
             any(part.catch_up() for part in (self.weapons, self.recall, self.playback))
 
@@ -279,6 +292,8 @@ class MemBot(RLBotPlus):
             body.distance, is_outgunned = matchup.distance, matchup.is_outgunned
         self._expected = None if state["enemy"] else self.recall.expect(world.me)
         body.watch = self._expected and self._expected.place
+        if "fight" in possible and not state["damaged"]:
+            body.watch = self.recall.last_seen or body.watch
         worthwhile = [each for each in possible if each != "escape" or is_outgunned]
         return super().choose_behaviour(state, worthwhile)
 

@@ -36,28 +36,34 @@ class PickupChooser:
     def __init__(self, body: Body, weapons: WeaponChooser, estimator: PickupEstimator) -> None:
         self.body, self.world, self.weapons, self._estimator = body, body.world, weapons, estimator
         self._rule = cache(self._retrieve)
-        self._chosen: Item | None = None
+        self._needs: object = None
+        self._worths: dict[str, float] = {}
 
     def choose(self, items: Sequence[Item], bands: Doubles) -> Item | None:
         """`bands` is the share of fights that is expected in each band of distance."""
-        world = self.world
+        world, me = self.world, self.world.me
         ready = [name for name in world.loaded if world.weapons[name].ammo >= LOW_AMMO]
-        best = np.max([np.ones(len(bands)), *map(self._rates, ready)], axis=0)
-        kinds = {item.type: item for item in items}
-        worth = {kind: self._worth(item, ready, best, bands) for kind, item in kinds.items()}
-
-        def for_the_way(item: Item) -> float:
-            way = self.body.distance_to(item) + SETTING_OUT
-            return worth[item.type] * (COMMITMENT if item == self._chosen else 1) / way
-
-        self._chosen = max((i for i in items if worth[i.type] > 0), key=for_the_way, default=None)
-        return self._chosen
+        if self._needs != (needs := (ready, [*world.weapons], me.health, me.armor)):
+            best = np.max([np.ones(len(bands)), *map(self._rates, ready)], axis=0)
+            kinds = {item.type: item for item in world.level.items}
+            worths = {kind: self._worth(item, ready, best, bands) for kind, item in kinds.items()}
+            self._needs, self._worths = needs, {k: worth for k, worth in worths.items() if worth}
+        for_the_way = {
+            item: self._worths[item.type]
+            * (COMMITMENT if item == self.body.item else 1)
+            / (self.body.distance_to(item) + SETTING_OUT)
+            for item in items
+            if item.type in self._worths
+        }
+        within_reach = (item for item, worth in for_the_way.items() if worth)
+        return max(within_reach, key=for_the_way.__getitem__, default=None)
 
     def note(self, pickups: Iterable[Event]) -> None:
         engine, version = self.weapons.here
         for rule in self._estimator.tally(pickups) if self.weapons.learning else ():
             self.weapons.semantic.state([replace(rule, engine=engine, version=version)])
             self._rule.cache_clear()
+            self._needs = None
 
     def _worth(self, item: Item, ready: list[str], best: Doubles, bands: Doubles) -> float:
         me = self.world.me

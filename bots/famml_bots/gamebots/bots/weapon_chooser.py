@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -38,8 +39,10 @@ class WeaponChooser:
         self._fire: list[Event] = []
         self._is_due = False
         self._stale: dict[Attack, None] = {}
-        self._rates: dict[Attack, tuple[Doubles, Doubles]] = {}
+        self._curves: dict[Attack, tuple[Doubles, Doubles]] = {}
         self._hunches: dict[Attack, Doubles] = defaultdict(lambda: _EVERYWHERE)
+        # Out of a fight, step after step asks the same.
+        self._worths, self.rates = lru_cache(self._judge), lru_cache(self._rates)
         if learning:  # A rule from elsewhere is only a guess here, so it has to be doubted anew.
             weapons = self.semantic["weapon"]
             borrowed = {Attack.of(r.given) for r in weapons.rules() if self._is_foreign(r)}
@@ -55,35 +58,12 @@ class WeaponChooser:
         held: str = "",
         circumstances: Mapping[str, int] | None = None,
     ) -> Attack:
-        """The most effective attack. A learning bot gives each the benefit of the doubt."""
-        known = self._rules(distance)
-        rules = {attack: known.get(attack) or UNTRIED[band(distance)] for attack in attacks}
-        # As in UCB, doubt grows with experience, so that no weapon is written off for good.
-        experience = sum(r.confidence / (1 - r.confidence) for r in rules.values() if r.doubt)
-        benefit = self.learning * CURIOSITY * math.log1p(experience)
-        found = self.semantic["circumstance"]
-        factors = _by_attack(found.matching(circumstances) if circumstances and found else ())
-
-        def worth(attack: Attack) -> float:
-            rule = rules[attack]
-            doubt = rule.doubt / slope(rule.then["effectiveness"])
-            factor = factors[attack].then["factor"] if attack in factors else 1
-            loyalty = LOYALTY if attack.weapon == held else 1
-            hunch = self._hunches[attack].item(band(distance)) ** (1 - rule.confidence)
-            return (points_a_second(rule) + benefit * doubt) * factor * loyalty * hunch
-
-        return max(attacks, key=worth)
-
-    def rates(self, attack: Attack) -> Doubles:
-        """The points a second that the rules give an attack in each band."""
-        if attack not in self._rates:
-            cues = (attack._asdict() | {"distance": distance} for distance in MIDDLES)
-            rules = map(self.semantic["weapon"].retrieve, cues)
-            known = [rule or untried for rule, untried in zip(rules, UNTRIED, strict=True)]
-            rates, sure = np.array([(points_a_second(r), r.confidence) for r in known]).T
-            self._rates[attack] = rates, 1 - sure
-        rates, unsure = self._rates[attack]
-        return rates * self._hunches[attack] ** unsure
+        """The most effective attack at this distance, in these circumstances."""
+        worths = dict(self._worths(int(distance), tuple(attacks)))
+        if circumstances and (found := self.semantic["circumstance"]):
+            for attack, rule in _by_attack(found.matching(circumstances)).items():
+                worths[attack] = worths.get(attack, 0) * rule.then["factor"]
+        return max(attacks, key=lambda a: worths[a] * (LOYALTY if a.weapon == held else 1))
 
     def guess(self, born_with: str, favourites: Mapping[str, Doubles]) -> None:
         """Form hunches, which multiply an attack's worth as far as its rule lacks confidence.
@@ -92,8 +72,10 @@ class WeaponChooser:
         fetched is likely to be poor. `favourites` has each weapon's share of sightings by band.
         """
         self._hunches = defaultdict(lambda: PLAIN * _EVERYWHERE)
-        self._hunches |= {Attack(w): PLAIN + IMITATION * share for w, share in favourites.items()}
+        for weapon, share in favourites.items():
+            self._hunches[Attack(weapon)] = PLAIN + IMITATION * share
         self._hunches |= {Attack(born_with, mode): BORN_WITH * _EVERYWHERE for mode in MODES}
+        self._think_again()
 
     def note(self, fire: Iterable[Event], fight_over: bool) -> None:
         """Take in rows of fire: the bot's own, and hints from the enemy's."""
@@ -109,13 +91,41 @@ class WeaponChooser:
         elif self._stale:
             del self._stale[attack := next(iter(self._stale))]
             self.semantic.state(self._estimator.about(attack, *self.here))
-            self._rates.pop(attack, None)
+            self._curves.pop(attack, None)
+            self._think_again()
         else:
             return False
         return True
 
-    def _rules(self, distance: float) -> dict[Attack, Rule]:
-        return _by_attack(self.semantic["weapon"].matching({"distance": int(distance)}))
+    def _judge(self, distance: int, attacks: Sequence[Attack]) -> dict[Attack, float]:
+        """Points a second. A learning bot gives each attack the benefit of the doubt."""
+        place, known = band(distance), self.semantic["weapon"].matching({"distance": distance})
+        rules = dict.fromkeys(attacks, UNTRIED[place]) | _by_attack(known)
+        # As in UCB, doubt grows with experience, so that no weapon is written off for good.
+        experience = sum(r.confidence / (1 - r.confidence) for r in rules.values() if r.doubt)
+        benefit = self.learning * CURIOSITY * math.log1p(experience)
+
+        def worth(attack: Attack, rule: Rule) -> float:
+            doubt = rule.doubt / slope(rule.then["effectiveness"])
+            hunch: float = self._hunches[attack].item(place) ** (1 - rule.confidence)
+            return (points_a_second(rule) + benefit * doubt) * hunch
+
+        return {attack: worth(attack, rules[attack]) for attack in attacks}
+
+    def _rates(self, attack: Attack) -> Doubles:
+        """The points a second that are expected of an attack in each band."""
+        if attack not in self._curves:
+            cues = (attack._asdict() | {"distance": distance} for distance in MIDDLES)
+            rules = map(self.semantic["weapon"].retrieve, cues)
+            known = [rule or untried for rule, untried in zip(rules, UNTRIED, strict=True)]
+            rates, sure = np.array([(points_a_second(r), r.confidence) for r in known]).T
+            self._curves[attack] = rates, 1 - sure
+        rates, unsure = self._curves[attack]
+        return rates * self._hunches[attack] ** unsure
+
+    def _think_again(self) -> None:
+        self._worths.cache_clear()
+        self.rates.cache_clear()
 
     def _is_foreign(self, rule: Rule) -> bool:
         return rule.engine != TAUGHT and (rule.engine, rule.version) != self.here
