@@ -20,6 +20,8 @@ class BehaviourChooser:
     def __init__(self, habits: ProceduralMemory, learning: bool, seed: int) -> None:
         self.learning = learning
         self.agent = Agent(habits, mode="pr", explore=EXPLORE * learning, replay=False, seed=seed)
+        self.is_new = False
+        """Whether the last choice was made afresh."""
         self._step: dict[str, Any] | None = None
         self._done: list[dict[str, Any]] = []
         self._situation: object = None
@@ -28,7 +30,8 @@ class BehaviourChooser:
     def choose(self, state: Event, possible: Collection[str], time: float) -> str:
         state = {**state, "enemy": state["enemy"] or state["damaged"]}  # Seen, or else felt.
         situation = state["enemy"], state["armed"], possible
-        if self._step is None or situation != self._situation or time >= self._due:
+        self.is_new = situation != self._situation or time >= self._due
+        if self._step is None or self.is_new:
             self._end_step(state, possible)
             self._step = {**state, "action": self.agent.act(state, possible)}
             self._situation = situation

@@ -167,7 +167,7 @@ class Body:
             if not 0 <= world.time - self._gone.get(item.id, -math.inf) < ITEM_SECONDS
         ]
         if self.choose_item:
-            return self.choose_item([item for item in there if self.distance_to(item) < math.inf])
+            return self.choose_item(there)
         if self.item and self.navigator.goal == self.item.location and self._reach(self.item):
             return self.item
         wanted = (
@@ -203,6 +203,6 @@ class Body:
         if enemy and shooting:
             alt = self.alt and world.can_fire(self._weapon, alt=True)
             self._trigger.pull(enemy, alt)
-            self.fire.fired(self._weapon, self._range, world.time)
+            self.fire.fired(self._weapon, self._range, world.time, alt)
         else:
             self._trigger.release()

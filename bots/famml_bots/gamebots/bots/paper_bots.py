@@ -281,7 +281,11 @@ class MemBot(RLBotPlus):
         if grounds[0] != self._grounds[0] or grounds[1] is not self._grounds[1]:
             self._grounds = grounds
             self.weapons.guess(*grounds)
-        if not over:  # One small piece of learning a step, so that no step is long.
+
+    def step(self) -> None:
+        """A step with little else to do takes on one small piece of learning."""
+        super().step()
+        if not (self.world.enemy or self.world.events or self.behaviours.is_new):
             any(part.catch_up() for part in (self.weapons, self.recall, self.playback))
 
     def choose_behaviour(self, state: Event, possible: Collection[str]) -> str:

@@ -42,6 +42,8 @@ class PickupChooser:
     def choose(self, items: Sequence[Item], bands: Doubles) -> Item | None:
         """`bands` is the share of fights that is expected in each band of distance."""
         world, me = self.world, self.world.me
+        if world.enemy and self.body.item in items:  # A fight leaves no time to think again.
+            return self.body.item
         ready = [name for name in world.loaded if world.weapons[name].ammo >= LOW_AMMO]
         if self._needs != (needs := (ready, [*world.weapons], me.health, me.armor)):
             best = np.max([np.ones(len(bands)), *map(self._rates, ready)], axis=0)
