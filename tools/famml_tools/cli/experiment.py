@@ -73,6 +73,7 @@ def deathmatch(
     runs: Runs = 8,
     trials: Annotated[int, Option(min=1, max=2000, help="Kills and deaths in each match.")] = 100,
     engine: Annotated[str, Option(help="practice, or doom: against a ZDoom bot.")] = "practice",
+    level: Annotated[str, Option("--map", help="The practice level.")] = "DM-Practice",
     output: Output = None,
     seed: Seed = None,
     home: Home = None,
@@ -85,7 +86,7 @@ def deathmatch(
     from famml_tools.experiments.deathmatch import run
 
     with progress("Deathmatch") as advance:
-        result = run(runs, trials, some_seed(seed), advance, engine)
+        result = run(runs, trials, some_seed(seed), advance, engine, level)
     report(result, picture, json)
 
 

@@ -8,20 +8,25 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from famml_bots.gamebots import DeathmatchMemory
-from famml_bots.gamebots.bots.weapon_chooser import WeaponChooser
-from famml_bots.gamebots.knowledge.events import BAND, BANDS
+from famml_bots.gamebots import MemBot
+from famml_bots.gamebots.knowledge.events import ALTERNATE, MIDDLES
 from famml_bots.gamebots.knowledge.weapons import Attack
 from famml_core.arrays import Doubles
-from famml_tools.arenas.ut import WEAPONS, Practice
+from famml_tools.arenas.ut import WEAPONS
 from famml_tools.arenas.ut.firing_range import measure_weapons
-from famml_tools.duels import duel, engine_named, load_bot
+from famml_tools.arenas.ut.tables import FLAT
+from famml_tools.duels import duel, engine_named, level_named, load_bot
 from famml_tools.experiments.results import Chart, Result, spelled, with_interval
 from famml_tools.experiments.runs import Progress, repeat
-from replay_store import Store, recall
+from replay_store import Store
 
 PAPER_TRIALS = 25
-DISTANCES = [(place + 0.5) * BAND for place in range(BANDS)]
+ATTACKS = [
+    *map(Attack, WEAPONS),
+    *(Attack(name, ALTERNATE) for name in WEAPONS if WEAPONS[name].alt),
+]
+HEAT_ROUNDS, CONTENDER, FINAL_ROUNDS = 15, 0.6, 150
+"""On the firing range, only an attack that does this share of the best in a heat is fired more."""
 DOOM_SKILL = 7
 
 MEASURES = {
@@ -39,8 +44,8 @@ class Run:
     """The score difference after each trial."""
     rebalanced: list[int]
     damage_rate: float
-    choices: list[str]
-    """The weapon that its rules rate best in each band."""
+    choices: list[Attack]
+    """The one that MemBot rates best in each band."""
 
     def measures(self, trials: int) -> dict[str, float]:
         early = [0, *self.lead[:PAPER_TRIALS]]
@@ -51,12 +56,20 @@ class Run:
 
 
 def run(
-    runs: int, trials: int, seed: int, progress: Progress | None = None, engine: str = "practice"
+    runs: int,
+    trials: int,
+    seed: int,
+    progress: Progress | None = None,
+    engine: str = "practice",
+    level: str = FLAT,
 ) -> Result:
-    engine_named(engine)  # Fail here if it is not installed, rather than in every worker.
+    level = level_named(level)
+    engine_named(engine, level=level)  # Fail here, rather than in every worker.
     practice = engine == "practice"
     names = ["rlbot", "rlbot_plus", "membot"] if practice else ["rlbot", "membot"]
-    played = repeat(partial(play, trials=trials, engine=engine), names, runs, seed, progress)
+    played = repeat(
+        partial(play, trials=trials, engine=engine, level=level), names, runs, seed, progress
+    )
     samples = {
         name: {
             key: np.array([r.measures(trials)[key] for r in each])
@@ -89,35 +102,49 @@ def run(
     columns |= {"score_difference_low": "95% from", "score_difference_high": "to"}
     columns |= {key: words[key] for key in samples["membot"] if not key.startswith("late")}
     title = f"Deathmatch against {'AdvanceBot' if practice else 'a ZDoom bot'}"
-    settings = {"engine": engine, "runs": runs, "trials": trials, "seed": seed}
+    settings = {"engine": engine, "map": level, "runs": runs, "trials": trials, "seed": seed}
     return Result(title, settings, methods, columns, charts=charts, notes=notes)
 
 
-def play(method: str, seed: int, trials: int, engine: str) -> Run:
+def play(method: str, seed: int, trials: int, engine: str, level: str = FLAT) -> Run:
     """One run from an empty home. The bot is not told when the weapons are rebalanced."""
     with TemporaryDirectory() as folder:
         store = Store(folder)
         bot = load_bot(method, store, seed=seed)
         rival = load_bot("advancebot", seed=seed + 1) if engine == "practice" else DOOM_SKILL
-        lead = duel(bot, rival, trials=trials, seed=seed, engine=engine).lead
-        rate, memory = _damage_rate(store), recall(store, DeathmatchMemory).memory
+        lead = duel(bot, rival, trials=trials, seed=seed, engine=engine, level=level).lead
+        rate, choices = _damage_rate(store), best_rated(bot) if isinstance(bot, MemBot) else []
         if engine != "practice":
             return Run(lead or [0], [], rate, [])
-        rules = WeaponChooser(memory, engine, Practice.version, learning=False)
-        after = duel(bot, rival, trials=trials, seed=seed + 1, rebalanced=True).lead
-        return Run(
-            lead,
-            after,
-            rate,
-            [rules.choose(each, [*map(Attack, WEAPONS)]).weapon for each in DISTANCES],
-        )
+        after = duel(bot, rival, trials=trials, seed=seed + 1, rebalanced=True, level=level).lead
+        return Run(lead or [0], after, rate, choices)
 
 
-def near_best(choices: Sequence[Sequence[str]]) -> Doubles:
+def best_rated(bot: MemBot) -> list[Attack]:
+    """For each band, the attack of which a bot that has played expects most."""
+    rates = np.array([bot.weapons.rates(attack) for attack in ATTACKS])
+    return [ATTACKS[place] for place in rates.argmax(axis=0)]
+
+
+def near_best(choices: Sequence[Sequence[Attack]]) -> Doubles:
     """For each run, the percentage of choices that the firing range puts within 10% of the best."""
-    rates = measure_weapons(DISTANCES, rounds=200)
-    good = [{name for name in rate if rate[name] >= 0.9 * max(rate.values())} for rate in rates]
+    good = []
+    for distance in MIDDLES:
+        contenders = _within(CONTENDER, distance, ATTACKS, HEAT_ROUNDS)
+        good.append(_within(0.9, distance, contenders, FINAL_ROUNDS))
     return np.array([100 * np.mean([*map(contains, good, each)]) for each in choices])
+
+
+def _within(share: float, distance: float, attacks: list[Attack], rounds: int) -> list[Attack]:
+    """Those that do at least this share of what the best does on the firing range."""
+
+    def rate(attack: Attack) -> float:
+        weapon = {attack.weapon: WEAPONS[attack.weapon]}
+        (rates,) = measure_weapons([distance], weapon, rounds, alt=attack.mode == ALTERNATE)
+        return rates[attack.weapon]
+
+    rates = {attack: rate(attack) for attack in attacks}
+    return [attack for attack in attacks if rates[attack] >= share * max(rates.values())]
 
 
 def _damage_rate(store: Store) -> float:

@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -57,9 +56,9 @@ class EnemyRecall:
             self._count_weapons(id)
         self._recall()
 
-    def note(self, sightings: Iterable[Event], fight_over: bool) -> None:
+    def note(self, sightings: list[Event], fight_over: bool) -> None:
         self._fight += sightings if self.learning else ()
-        for event in self._fight[-1:]:
+        for event in sightings:
             self.last_seen = event["enemy_x"], event["enemy_y"], event["enemy_z"]
         self._is_over |= fight_over and bool(self._fight)
 

@@ -1,0 +1,112 @@
+"""Measure the deathmatch learners from empty memories: on each level, less one memory, and in Doom.
+
+uv run python tools/benchmarks/deathmatch.py [levels rivals memories bands doom] [--seed 1000]
+"""
+
+import argparse
+from functools import cache
+
+import numpy as np
+
+from famml_bots.gamebots import BOTS, AdvanceBot, MemBot
+from famml_tools.arenas.ut.tables import FLAT, LEVELS
+from famml_tools.duels import duel
+from famml_tools.experiments.deathmatch import DOOM_SKILL, PAPER_TRIALS, best_rated, near_best
+from famml_tools.experiments.results import spelled, with_interval
+
+RUNS = 16
+"""On each level."""
+FEW_RUNS, EPISODIC_RUNS = 3, 8
+"""On each level, for differences that are taken over all levels: large ones, and a small one."""
+BAND_RUNS, DOOM_RUNS = 8, 8
+
+
+def without(emptied: str) -> type[MemBot]:
+    class Forgetful(MemBot):
+        def learns(self, memory: str) -> bool:
+            return memory != emptied
+
+    return Forgetful
+
+
+@cache
+def play(kind: type[AdvanceBot], level: str, seed: int, trials: int) -> tuple[list[int], list]:
+    """The lead before and after each trial, and the attacks that MemBot then rates best."""
+    bot = kind(memory="blank", seed=seed)
+    lead = duel(bot, AdvanceBot(seed=seed + 1), trials=trials, seed=seed, level=level).lead
+    return [0, *lead], best_rated(bot) if kind is MemBot else []
+
+
+def leads(kind: type[AdvanceBot], first: int, runs: int, trial: int, levels=LEVELS) -> np.ndarray:
+    """A duel begins the same however long it goes on, so each is played once for all its uses."""
+    found = []
+    for level in levels:
+        for run in range(runs):
+            is_banded = kind is MemBot and level == FLAT and run < BAND_RUNS
+            is_compared = kind in (MemBot, BOTS["rlbot_plus"]) and run < FEW_RUNS
+            trials = 100 if is_banded else 50 if is_compared else PAPER_TRIALS
+            seed = first + 100 * [*LEVELS].index(level) + run
+            found.append(play(kind, level, seed, trials)[0][: trial + 1][-1])
+    return np.array(found)
+
+
+def show(what: str, runs) -> None:
+    figure = spelled(with_interval("", np.asarray(runs)), "+.1f")
+    print(f"{what:<52}{figure}, {len(runs)} runs", flush=True)
+
+
+def levels(seed: int) -> None:
+    for level in LEVELS:
+        show(f"MemBot's lead at 25 on {level}", leads(MemBot, seed, RUNS, PAPER_TRIALS, [level]))
+
+
+def rivals(seed: int) -> None:
+    for name in "rlbot", "rlbot_plus":
+        show(f"{BOTS[name].name}'s lead at 25", leads(BOTS[name], seed, FEW_RUNS, PAPER_TRIALS))
+    ours, theirs = (leads(BOTS[name], seed, FEW_RUNS, 50) for name in ("membot", "rlbot_plus"))
+    show("MemBot's margin over RLBot++ at 50", ours - theirs)
+
+
+def memories(seed: int) -> None:
+    for name, runs in {
+        "semantic": FEW_RUNS,
+        "procedural": FEW_RUNS,
+        "episodic": EPISODIC_RUNS,
+    }.items():
+        whole, less = (leads(kind, seed, runs, PAPER_TRIALS) for kind in (MemBot, without(name)))
+        show(f"cost at 25 of an empty {name} memory", whole - less)
+
+
+def bands(seed: int) -> None:
+    first = seed + 100 * [*LEVELS].index(FLAT)
+    choices = [play(MemBot, FLAT, first + run, 100)[1] for run in range(BAND_RUNS)]
+    show("% of bands within 10% of the best after 100 trials", near_best(choices))
+
+
+def doom(seed: int) -> None:
+    found = {}
+    for name in "membot", "rlbot":
+        played = [
+            duel(BOTS[name](memory="blank", seed=each), DOOM_SKILL, seed=each, engine="doom")
+            for each in range(seed, seed + DOOM_RUNS)
+        ]
+        found[name] = np.array([each.scores[0] - each.scores[1] for each in played])
+        show(f"Doom: {BOTS[name].name}'s lead at 25", found[name])
+        show("Doom: its game seconds for those trials", [each.game_seconds for each in played])
+    show("Doom: MemBot's margin over RLBot at 25", found["membot"] - found["rlbot"])
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (levels, rivals, memories, bands, doom)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default all")
+    parser.add_argument("--seed", type=int, default=1000)
+    options = parser.parse_args()
+    if unknown := set(options.parts) - parts.keys():
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    for name in options.parts or parts:
+        parts[name](options.seed)
+
+
+if __name__ == "__main__":
+    main()
