@@ -77,6 +77,8 @@ class ProceduralMemory:
     def best(self, state: Event) -> Any:
         """Direct access: the action of the best-valued rule that fits, or `None` if none does."""
         values = self.values(state, np.full(self.actions.size, -1.0))
+        if self.pooled:  # There, what an action is worth without a rule counts in its value.
+            values = np.where(values > -1, self.values(state), -1)
         return self.actions.values[values.argmax()] if values.max() >= 0 else None
 
     def covers(self, state: Event, action: Any) -> bool:

@@ -209,3 +209,19 @@ def test_a_procedural_snapshot_keeps_names_and_episodes():
     restored.restore(saved.snapshot())
     (rule,) = restored.rules()
     assert (rule.given, rule.episodes) == ({"enemy": "뮤탈"}, ("monday",))
+
+
+def test_a_pooled_memory_borrows_from_like_states_until_a_rule_has_its_own_support():
+    state = Schema(Symbol("enemy", [False, True]), Symbol("hurt", [False, True]))
+    habits = ProceduralMemory(state, ["hide", "fight"], initial=0.5, rate=0.01, pooled=["hurt"])
+    for reward in 1, 0.6, 0.8:
+        habits.reinforce({"enemy": True, "hurt": False}, "fight", reward)
+    assert habits.rules()[0].then["value"] == 0.8
+    hurt = {"enemy": True, "hurt": True}
+    assert habits.values(hurt).tolist() == pytest.approx([0.5, (3 * 0.8 + 0.5) / 4])
+    assert habits.values({"enemy": False, "hurt": True}).tolist() == [0.5, 0.5]
+    assert [habits.best({"enemy": seen, "hurt": True}) for seen in (True, False)] == ["fight", None]
+    for _ in range(300):
+        habits.reinforce({"enemy": True, "hurt": False}, "fight", 0.8)
+        habits.reinforce(hurt, "fight", 0.1)
+    assert habits.values(hurt)[1] == pytest.approx(0.1, abs=0.04)

@@ -48,9 +48,10 @@ class EnemyRecall:
         """The share of sightings in each band of distance."""
         self._map, self._fight = map, list[Event]()
         self._unread = [id for id in episodic if episodic.origin(id).about["map"] == map]
-        self._table: Doubles = np.empty((len(PLACES) + 2, 0))
+        self._table: Doubles = np.empty((len(PLACES) + 1, 0))
         self._weapons: dict[str | None, dict[str, Doubles]] = defaultdict(dict)
         self._is_over = False
+        self._favourites: dict[str | None, dict[str, Doubles]] = {}
         self.last_seen: Vector | None = None
         for id in episodic:
             self._count_weapons(id)
@@ -102,7 +103,7 @@ class EnemyRecall:
 
     def _recall(self) -> None:
         """A line of sight runs both ways, so each sighting also tells of its other end."""
-        _, new = self.episodic.gather(self._unread, *PLACES, "unseen", "opponent")
+        _, new = self.episodic.gather(self._unread, *PLACES, "unseen")
         self._table, self._unread = np.hstack([self._table, new])[:, -RECALLED:], []
         ours, theirs, unseen = self._table[:3].T, self._table[3:6].T, self._table[6]
         self._from, lines = np.hstack([ours.T, theirs.T]), np.vstack([theirs - ours, ours - theirs])
