@@ -207,17 +207,17 @@ class ProceduralMemory:
         self.schema.spell(snapshot.get("names", {}))
 
     def _pooled_values(self, cue: Floats, fallback: Doubles) -> Doubles:
-        """`fallback` counts as one step in each pool."""
+        """`fallback` counts for more steps as a pool grows, so a bad start is never final."""
         size, weights = self.actions.size, self.art.weights
         actions, (values, support) = weights[-2 - 2 * size : -2 - size].argmax(axis=0), self.worth()
 
-        def mean(tuning: Doubles, prior: Doubles, worth: float) -> Doubles:
-            nodes = self.art.resonating(cue, tuning)[0]
+        def mean(nodes: Ints, prior: Doubles, worth: float) -> Doubles:
             among, steps = actions[nodes], support[nodes]
             total = np.bincount(among, steps * values[nodes], size) + worth * prior
             return total / (np.bincount(among, steps, size) + worth)
 
-        return mean(self.art.tuning(), mean(self._pool, fallback, 1), POOL_SUPPORT)
+        own, pool = (self.art.resonating(cue, each)[0] for each in (self.art.tuning(), self._pool))
+        return mean(own, mean(pool, fallback, math.sqrt(support[pool].sum() or 1)), POOL_SUPPORT)
 
     def _cue(self, state: Event, action: Any) -> Floats:
         self.actions.place(action)

@@ -218,10 +218,22 @@ def test_a_pooled_memory_borrows_from_like_states_until_a_rule_has_its_own_suppo
         habits.reinforce({"enemy": True, "hurt": False}, "fight", reward)
     assert habits.rules()[0].then["value"] == 0.8
     hurt = {"enemy": True, "hurt": True}
-    assert habits.values(hurt).tolist() == pytest.approx([0.5, (3 * 0.8 + 0.5) / 4])
+    untried, borrowed = habits.values(hurt)
+    assert untried == 0.5 < borrowed < 0.8
     assert habits.values({"enemy": False, "hurt": True}).tolist() == [0.5, 0.5]
     assert [habits.best({"enemy": seen, "hurt": True}) for seen in (True, False)] == ["fight", None]
     for _ in range(300):
         habits.reinforce({"enemy": True, "hurt": False}, "fight", 0.8)
         habits.reinforce(hurt, "fight", 0.1)
     assert habits.values(hurt)[1] == pytest.approx(0.1, abs=0.04)
+
+
+def test_a_pooled_memory_comes_back_to_an_action_that_began_badly():
+    state, here = Schema(Symbol("hurt", [False, True])), {"hurt": False}
+    habits = ProceduralMemory(state, ["hide", "fight"], initial=0.5, rate=0.01, pooled=["hurt"])
+    for _ in range(5):
+        habits.reinforce(here, "fight", 0)
+    for _ in range(300):
+        action = habits.best(here) if len(habits) > 1 else "hide"
+        habits.reinforce(here, action, {"hide": 0.15, "fight": 0.9}[action])
+    assert habits.best(here) == "fight"

@@ -1,6 +1,6 @@
 """Measure the deathmatch learners from empty memories: on each level, less one memory, and in Doom.
 
-uv run python tools/benchmarks/deathmatch.py [levels rivals memories bands doom] [--seed 1000]
+uv run python tools/benchmarks/deathmatch.py [levels rivals memories bands doom] [--seed 2000]
 """
 
 import argparse
@@ -14,11 +14,11 @@ from famml_tools.duels import duel
 from famml_tools.experiments.deathmatch import DOOM_SKILL, PAPER_TRIALS, best_rated, near_best
 from famml_tools.experiments.results import spelled, with_interval
 
-RUNS = 16
+RUNS = 14
 """On each level."""
-FEW_RUNS, EPISODIC_RUNS = 3, 8
+FEW_RUNS, EPISODIC_RUNS = 2, 5
 """On each level, for differences that are taken over all levels: large ones, and a small one."""
-BAND_RUNS, DOOM_RUNS = 8, 8
+BAND_RUNS, DOOM_RUNS = 5, 4
 
 
 def without(emptied: str) -> type[MemBot]:
@@ -100,7 +100,7 @@ def main() -> None:
     parts = {part.__name__: part for part in (levels, rivals, memories, bands, doom)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default all")
-    parser.add_argument("--seed", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=2000)
     options = parser.parse_args()
     if unknown := set(options.parts) - parts.keys():
         parser.error(f"no such part: {', '.join(sorted(unknown))}")

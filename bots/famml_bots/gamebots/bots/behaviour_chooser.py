@@ -10,7 +10,7 @@ CALM_SECONDS, THREATENED_SECONDS = 2.0, 0.5
 """A behaviour is kept this long, unless the situation changes."""
 KILL_REWARD = 0.3
 PICKUP_REWARD, WAY_REWARD = 0.02, 0.05 / 1000
-"""For an item, and for each unit by which the way to the one that is wanted grows shorter."""
+"""For an item, and for each unit by which the way to the one that is wanted shrinks in peace."""
 DAMAGE_REWARD = 0.7 / 100
 """A kill is worth 1 and a death 0, as in the paper, but most is paid as the damage is done."""
 EXPLORE = 0.01
@@ -42,7 +42,8 @@ class BehaviourChooser:
         """Earn the reward for what has happened. A kill or a death ends the trial."""
         self._reward += DAMAGE_REWARD * damage
         self._reward += PICKUP_REWARD * pickups + KILL_REWARD * outcomes.count("kill")
-        self._reward += WAY_REWARD * nearer
+        if self._step and not self._step["enemy"]:
+            self._reward += WAY_REWARD * nearer
         if outcomes:
             self._end_step(None, None)
 

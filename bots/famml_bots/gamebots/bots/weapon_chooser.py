@@ -18,7 +18,7 @@ from famml_core.schema.rules import TAUGHT
 
 BURST = 1.5
 """Seconds of fire after which the match's rules are stated anew."""
-CURIOSITY = 1.0
+CURIOSITY = 0.7
 """Standard errors that a learning bot adds to an attack's worth, times the log of experience."""
 LOYALTY = 1.4
 """A change of weapon takes a third of a fight, so the one in hand is worth this much more."""
