@@ -26,12 +26,12 @@ def edit(home, change):
 
 
 @pytest.mark.parametrize("memory", ["frozen", "learning"])
-def test_membot_keeps_its_weapon_once_semantic_memory_is_emptied(tmp_path, memory):
-    shots = ("RocketLauncher", 700, 90, 0), ("AssaultRifle", 700, 10, 0)
+def test_membot_goes_by_a_hunch_once_semantic_memory_is_emptied(tmp_path, memory):
+    shots = ("RocketLauncher", 700, 10, 0), ("AssaultRifle", 700, 90, 0)
     edit(tmp_path, lambda known: known.absorb(fights(*shots, engine="ut2004", version="")))
-    assert TO_ROCKETS in orders(MemBot(tmp_path, memory, seed=0))
-    edit(tmp_path, lambda known: known.semantic.withdraw(lambda rule: True))
     assert b"CHANGEWEAPON" not in orders(MemBot(tmp_path, memory, seed=0))
+    edit(tmp_path, lambda known: known.semantic.withdraw(lambda rule: True))
+    assert TO_ROCKETS in orders(MemBot(tmp_path, memory, seed=0))
 
 
 def test_a_taught_rule_changes_membots_weapon(tmp_path):
