@@ -18,7 +18,7 @@ def starter(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Write what the home learned from replays as a starter memory, with no names or ids."""
+    """Write what the home learned from replays and sparring as a starter memory, with no names."""
     from famml_bots.sc2.starter import write_starter
 
     check_output(output, [".arrow"], "a starter memory", is_starter)
