@@ -29,7 +29,7 @@ FIGHTS = pa.schema(
 )
 """A row a fight. `worth` is in minerals and gas, and `lost` is the part that was destroyed."""
 
-DECISIVE, DESTROYED = 0.6, 0.5
+DECISIVE, DESTROYED = 2 / 3, 0.5
 """In each fight a counter's enemy has this share of the losses, and loses this share of itself."""
 FEWEST_UNANSWERED = 6
 """A unit that did no harm in so many fights with flyers has no weapon for them; so for walkers."""
@@ -68,7 +68,8 @@ class Sparring(Estimator):
         for (a, b), met in sorted(pairs.items(), key=lambda each: each[0][::-1]):
             lost, killed, worth = np.transpose(met["fights"])
             won = (killed >= DECISIVE * (killed + lost)) & (killed >= DESTROYED * worth)
-            if won.all() and not (blind[b, a] and BY_SPELL[a, b]):
+            # A caster's win says little: its energy was a gift, and nobody dodged.
+            if won.all() and not BY_SPELL[a, b]:
                 yield Rule(
                     self.kind,
                     {"enemy": UNITS[b]} | ({DEFENCELESS: True} if blind[b, a] else {}),

@@ -27,6 +27,8 @@ BUDGETS = 1000, 2000
 APART = 24
 LONGEST_SECONDS, LULL_SECONDS = 90, 15
 """A fight also ends after so long, or when neither side has reached a new low for so long."""
+FIGHTS_A_MATCH = 150
+"""The game ends a match after six and a half hours."""
 ENERGY = 100
 AIM_SECONDS = 3
 """So often a unit is sent at the nearest enemy."""
@@ -65,10 +67,9 @@ def _is_armoured_flyer(enemy: Unit) -> bool:
     return bool(enemy.is_flying and enemy.is_armored)
 
 
-_STIM = Use(A.EFFECT_STIM, 8, 11)
 USES = {
-    "Marine": _STIM,
-    "Marauder": _STIM,
+    "Marine": Use(A.EFFECT_STIM, 8, 11),
+    "Marauder": Use(A.EFFECT_STIM, 8, 11, _walks),
     "Ghost": Use(A.EFFECT_GHOSTSNIPE, 10, suits=lambda enemy: enemy.is_biological),
     "WidowMine": Use(A.BURROWDOWN_WIDOWMINE, 7),
     "SiegeTank": Use(A.SIEGEMODE_SIEGEMODE, 16, suits=_walks),
@@ -88,19 +89,24 @@ USES = {
 }
 
 Progress = Callable[[int, int], object]
+Bout = tuple[tuple[str, str], int]
+"""Two types, and a budget."""
 
 
 def spar(names: Sequence[str], progress: Progress) -> tuple[Header, pa.Table]:
     """An episode in which each of these types has fought each other."""
     # The hidden go second, so that the referee has Observers and sees all that is on the map.
     pairs = combinations(sorted(names, key=HIDDEN.__contains__), 2)
-    referee = Referee([*product(pairs, BUDGETS)], progress)
-    players = Bot(Race.Terran, referee), Bot(Race.Terran, Partner())
-    outcome = asyncio.run(play_match(*players, MAP, seed=0, limit=10**7))
-    if error := outcome.errors[0]:
-        raise error
+    bouts, fights = [*product(pairs, BUDGETS)], list[dict[str, Any]]()
+    for start in range(0, len(bouts), FIGHTS_A_MATCH):
+        some = bouts[start : start + FIGHTS_A_MATCH]
+        referee = Referee(some, fights, lambda: progress(len(fights), len(bouts)))
+        players = Bot(Race.Terran, referee), Bot(Race.Terran, Partner())
+        outcome = asyncio.run(play_match(*players, MAP, seed=0, limit=10**7))
+        if error := outcome.errors[0]:
+            raise error
     header = Header(game="sc2", kind=SPARRING, engine="practice", version=referee.version, map=MAP)
-    return header, pa.Table.from_pylist(referee.fights, FIGHTS)
+    return header, pa.Table.from_pylist(fights, FIGHTS)
 
 
 class Partner(BotAI):
@@ -117,9 +123,11 @@ class Partner(BotAI):
 class Referee(BotAI):
     """Commands both armies alike, with no retreat and no focus of fire."""
 
-    def __init__(self, bouts: list[tuple[tuple[str, str], int]], progress: Progress) -> None:
-        self.fights: list[dict[str, Any]] = []
-        self._bouts, self._progress = bouts, progress
+    def __init__(
+        self, bouts: list[Bout], fights: list[dict[str, Any]], fought: Callable[[], object]
+    ) -> None:
+        """It adds a row to `fights` for each bout, and then calls `fought`."""
+        self._bouts, self._fights, self._fought = bouts, fights, fought
         self._script = self._play()
 
     async def on_start(self) -> None:
@@ -135,13 +143,13 @@ class Referee(BotAI):
 
     async def _play(self) -> AsyncIterator[None]:
         """It yields to let the game take a step."""
-        for done, (pair, budget) in enumerate(self._bouts, 1):
+        for pair, budget in self._bouts:
             async for _ in self._fight(pair, budget):
                 yield
             while self.all_units:
                 await self.client.debug_kill_unit(self.all_units)
                 yield
-            self._progress(done, len(self._bouts))
+            self._fought()
         await self.client.leave()
         yield
 
@@ -173,7 +181,7 @@ class Referee(BotAI):
         row: list[Any] = []
         for name, count, price, whole, left in zip(pair, counts, prices, full, lows, strict=True):
             row += name, count, count * price, round(count * price * (1 - left / whole))
-        self.fights.append(dict(zip(FIGHTS.names, row, strict=True)))
+        self._fights.append(dict(zip(FIGHTS.names, row, strict=True)))
 
     def _armies(self, pair: tuple[str, str]) -> list[list[Unit]]:
         return [
