@@ -142,7 +142,9 @@ def record(opponent: str, opening: str, plan: str, seed: int) -> dict[str, objec
     level, race, style = opponent.split()
     bot, map_name = Marines(opening, plan), MAPS[seed % len(MAPS)]
     enemy = Computer(Race[race], Difficulty[level], AIBuild[style])
-    outcome = asyncio.run(play_match(Bot(Race.Terran, bot), enemy, map_name, seed, LIMIT))
+    outcome = asyncio.run(
+        play_match(Bot(Race.Terran, bot), enemy, map_name, seed, LIMIT, plan=style)
+    )
     if outcome.errors[0]:
         raise outcome.errors[0]
     return {

@@ -160,7 +160,8 @@ def play(cause: str, seed: int, kind: str, home: Path) -> None:
         dropping(bot, DETECTION, 0, 900)
     else:
         dropping(bot, MAKING - SUPPLY - random.choice([WORKERS, set()]), start, 900)
-    asyncio.run(play_match(Bot(RACES[seed % 3], bot), rival, seed=seed, limit=600))
+    plan = rival.ai_build.name if isinstance(rival, Computer) else None
+    asyncio.run(play_match(Bot(RACES[seed % 3], bot), rival, seed=seed, limit=600, plan=plan))
 
 
 def main() -> None:

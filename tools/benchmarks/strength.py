@@ -3,10 +3,10 @@
     uv run python tools/benchmarks/strength.py wins [--matches 50] [--race Zerg]
     uv run python tools/benchmarks/strength.py memory [--runs 1] [--race Zerg] [--method cycling]
 
-`wins` plays each match from a new home with the starter memory. The opponent's race, its style and
+`wins` plays each match from a new home with the starter memory. The opponent's race, its plan and
 the map take turns. It also gives the bot's medians, to set beside those of `opponent.py`.
 
-`memory` plays 20 matches from a blank home against one style, and counts the last ten's losses.
+`memory` plays 20 matches from a blank home against one plan, and counts the last ten's losses.
 """
 
 import argparse
@@ -17,18 +17,17 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from loguru import logger
-from sc2.data import AIBuild, Difficulty, Race, Result
+from sc2.data import Difficulty, Race, Result
 from sc2.player import Bot, Computer
 
 from famml_bots.sc2 import FammlBot
 from famml_bots.sc2.bot.plans import PLANS
 from famml_core.schema.rules import wilson
-from famml_tools.arenas.sc2 import MAPS, RACES
-from famml_tools.arenas.sc2.opponent import STYLES
+from famml_tools.arenas.sc2 import MAPS, RACES, opponent
 from famml_tools.arenas.sc2.versus import play_match
 
 MINUTES = (4, 6)
-RIVALS = {"Terran": ("Terran", "Macro"), "Protoss": ("Zerg", "Macro"), "Zerg": ("Protoss", "Air")}
+RIVALS = {"Terran": ("Terran", "macro"), "Protoss": ("Zerg", "macro"), "Zerg": ("Protoss", "air")}
 """For each race, an opponent that its first opening finds hard."""
 
 
@@ -46,9 +45,9 @@ class Measured(FammlBot):
             self.figures[minute] = self.supply_workers, sum(v.minerals + v.vespene for v in values)
 
 
-def wins(bot: FammlBot, race: str, versus: str, style: str, map: str, seed: int) -> bool:
-    rival = Computer(Race[versus], Difficulty.VeryHard, AIBuild[style])
-    outcome = asyncio.run(play_match(Bot(Race[race], bot), rival, map, seed))
+def wins(bot: FammlBot, race: str, versus: str, plan: str, map: str, seed: int) -> bool:
+    rival = Computer(Race[versus], Difficulty.VeryHard)
+    outcome = asyncio.run(play_match(Bot(Race[race], bot), rival, map, seed, plan=plan))
     if outcome.errors[0]:
         raise outcome.errors[0]
     return outcome.results[0] == Result.Victory
@@ -61,11 +60,12 @@ def share(count: int, total: int) -> str:
 
 def measure_wins(race: str, seeds: range) -> None:
     lost, figures = [], []
-    for seed, (map, style, versus) in zip(seeds, cycle(product(MAPS, STYLES, RACES))):
+    for seed, plan, versus in zip(seeds, cycle(opponent.PLANS), cycle(RACES)):
+        map = MAPS[(seed + seed // len(MAPS)) % len(MAPS)]
         with TemporaryDirectory() as home:
             bot = Measured(home, seed=seed)
-            if not wins(bot, race, versus, style, map, seed):
-                lost.append(f"{versus} {style} (seed {seed})")
+            if not wins(bot, race, versus, plan, map, seed):
+                lost.append(f"{versus} {plan} (seed {seed})")
         figures.append([bot.figures.get(minute, (np.nan, np.nan)) for minute in MINUTES])
     print(f"{race} won {share(len(seeds) - len(lost), len(seeds))}; not against {lost}")
     for minute, (workers, army) in zip(MINUTES, np.nanmedian(figures, axis=0), strict=True):

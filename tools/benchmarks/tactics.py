@@ -33,7 +33,6 @@ from famml_bots.sc2.knowledge.tactics import TACTICS
 from famml_bots.sc2.replays.copies import Copies
 from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_tools.arenas.sc2 import MAPS, RACES
-from famml_tools.arenas.sc2.opponent import STYLES
 from famml_tools.arenas.sc2.versus import play_match
 from replay_store.sc2replay import read_replay
 
@@ -95,12 +94,16 @@ class Scout(Remembering, BotAI):
 
 def on_practice(seeds: int) -> Iterator[Case]:
     logger.disable("sc2")
-    fixtures = product(range(seeds), ["Hard", "VeryHard"], RACES, STYLES)
+    fixtures = product(
+        range(seeds), ["Hard", "VeryHard"], RACES, ["Rush", "Timing", "Macro", "Air"]
+    )
     for seed, (turn, level, race, style) in enumerate(fixtures):
         with TemporaryDirectory() as home:
             bot, rival = Scout(home, seed), Computer(Race[race], Difficulty[level], AIBuild[style])
             ours, map = Bot(Race[RACES[turn % len(RACES)]], bot), MAPS[turn % len(MAPS)]
-            if error := asyncio.run(play_match(ours, rival, map, seed, UNTIL)).errors[0]:
+            if error := asyncio.run(play_match(ours, rival, map, seed, UNTIL, plan=style)).errors[
+                0
+            ]:
                 raise error
         # A bot that was overrun before 2:30 is scored by what it knew at the end.
         yield race, {"rush"} if style == "Rush" else set(), bot.chances or bot.memory.recognised()

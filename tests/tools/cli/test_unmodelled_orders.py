@@ -23,7 +23,10 @@ game = "sc2"
 engine = "practice"
 matches = 2
 game_minutes = 0.05
-players = [{name = "easy", bot = "builtin"}, {name = "dancer", bot = "dancer.py:Dancer"}]
+players = [
+    {name = "easy", bot = "builtin", plan = "Proxy"},
+    {name = "dancer", bot = "dancer.py:Dancer"},
+]
 """
 WORDS = "orders that the practice server does not model (TAUNT_TAUNT {}x)"
 
@@ -37,10 +40,14 @@ def project(tmp_path, monkeypatch):
 
 
 def test_play_and_the_homes_report_say_so(capsys):
-    assert run(["play", "sc2", "--bot", "dancer.py", "--engine", "practice", "--json"]) == 0
+    assert (
+        run(["play", "sc2", "--bot", "dancer.py", "--engine", "practice", "--plan=DROP", "--json"])
+        == 0
+    )
     out, err = capsys.readouterr()
     assert json.loads(out)["unmodelled"] == {"TAUNT_TAUNT": 9}
     assert [each["unmodelled"] for each in json.loads(out)["matches"]] == [{"TAUNT_TAUNT": 3}] * 3
+    assert json.loads(out)["matches"][0]["opponent"] == "Computer Easy Drop Random"
     assert err.count(WORDS.format(3)) == 3
     assert run(["report"]) == 0
     page = Path("report.html").read_text("utf-8")
