@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -57,7 +58,7 @@ class EnemyRecall:
             self._count_weapons(id)
         self._recall()
 
-    def note(self, sightings: list[Event], fight_over: bool) -> None:
+    def note(self, sightings: Sequence[Event], fight_over: bool) -> None:
         self._fight += sightings if self.learning else ()
         for event in sightings:
             self.last_seen = event["enemy_x"], event["enemy_y"], event["enemy_z"]

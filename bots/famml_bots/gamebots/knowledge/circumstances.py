@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from famml_bots.gamebots.knowledge.events import BANDS, CIRCUMSTANCES, FIRE, band, fights
+from famml_bots.gamebots.knowledge.events import CIRCUMSTANCES, FIRE, band, fights
 from famml_bots.gamebots.knowledge.evidence import Evidence
 from famml_bots.gamebots.knowledge.weapons import Attack, points
 from famml_bots.gamebots.protocol.world import World
@@ -113,7 +113,9 @@ def _bursts(fight: Episode) -> Iterator[dict[str, Any]]:
 def _promised(distances: Doubles, seconds: Doubles, earned: Doubles) -> Doubles:
     """The points that each burst would have earned if only distance mattered."""
     bands = np.array([*map(band, distances)])
-    seen = Evidence(np.bincount(bands, seconds, BANDS), np.bincount(bands, earned, BANDS))
+    seen = Evidence()
+    np.add.at(seen.seconds, bands, seconds)
+    np.add.at(seen.points, bands, earned)
     promised: Doubles = np.maximum(seen.judge(None).rates[bands] * seconds, 1)
     return promised
 
