@@ -11,7 +11,7 @@ from famml_bots.gamebots.knowledge.enemies import Enemies
 from famml_bots.gamebots.knowledge.estimator import WeaponEstimator
 from famml_bots.gamebots.knowledge.events import BEHAVIOURS, PRIMARY, STATE, fights
 from famml_bots.gamebots.knowledge.links import Links, link_network, link_objections
-from famml_bots.gamebots.knowledge.pickups import PickupEstimator, pickup_network
+from famml_bots.gamebots.knowledge.pickups import ITEMS, PickupEstimator, pickup_network
 from famml_bots.gamebots.knowledge.weapons import WEAPONS, weapon_network
 from famml_bots.memory import Estimator, GameMemory, Knowledge
 from famml_core import Episode, Network, Precedence, ProceduralMemory, Rule
@@ -76,7 +76,8 @@ class DeathmatchMemory(GameMemory):
 
     def words(self) -> Words:
         weapons = (rule.given["weapon"] for rule in self.semantic["weapon"].rules())
-        return {"weapon": {*WEAPONS, *weapons}}
+        items = (rule.given["item"] for rule in self.semantic["pickup"].rules())
+        return {"item": {*ITEMS, *items}, "weapon": {*WEAPONS, *weapons}}
 
     def objections(self, rule: Rule) -> Iterator[str]:
         if rule.kind == Links.kind:

@@ -154,6 +154,7 @@ def test_playback_credits_a_step_with_what_it_led_to():
     ("text", "named"),
     [
         ("IF item = HealthPack THEN raises = health", "gives one value each"),
+        ("IF item = Shieldpak THEN raises = armor AND by = 5 AND up_to = 9", "'ShieldPack'"),
         ("IF height >= 100 THEN factor = 2", "names a weapon"),
         ("IF weapon = Minigun AND mode = third THEN effectiveness = 1", "third"),
     ],

@@ -11,6 +11,12 @@ from famml_core.schema import Event
 from famml_core.schema.rules import remember
 
 AT_BIRTH = {"health": HEALTH, "armor": 0, "nothing": 0}
+ITEMS = """
+    HealthPack MiniHealthPack SuperHealthPack ShieldPack SuperShieldPack
+    AdrenalinePickup UDamagePack
+    Medikit GreenArmor
+""".split()  # noqa: SIM905
+"""The names that can be taught before they are met: UT2004's, and in the last line Doom's."""
 
 
 def pickup_network() -> Network:
