@@ -39,6 +39,8 @@ COMPANY, CONTACT, BATTLE_RADIUS, HELP_RADIUS = 9, 9, 17, 24
 """In cells: what is one crowd, near enough to be judged, in one fight, and in time to join it."""
 LOST_FIGHT, ROUT, ENGAGED = 1.15, 1.7, 0.25
 """A group falls back from an enemy so much stronger; or so much, with this share under fire."""
+UNHINDERED = 0.25
+"""The share of its strength that a group has even against what it cannot hit."""
 RALLY_SECONDS, REGROUP_SECONDS = 4, 12
 """How long defenders and stragglers fall back, and how long a beaten attack does."""
 ALL_IN_SUPPLY = 185
@@ -53,7 +55,7 @@ GOAL_SLACK, FAR_GOAL_SLACK = 3, 0.25
 POST_RADIUS, DETECT_FROM = 7, 6
 
 # Defence
-HOME_RADIUS, PROXY_RADIUS, GUARD_RADIUS, LAST_STAND_RADIUS = 22, 36, 32, 22
+HOME_RADIUS, PROXY_RADIUS, GUARD_RADIUS, LAST_STAND_RADIUS = 22, 36, 32, 16
 """How near a base an enemy is a threat, and a building; how far guards come; where none flees."""
 LEAST_THREAT, DEFENCE_ODDS = 25, (1.3, 4)
 """Every threat gets defenders at the first odds before any gets them at the second."""

@@ -80,13 +80,14 @@ class Army:
         queens, summoned = ours.named(("Queen",)), ours.named(roles.SUMMONED)
         dropping = self._drops.step(battle, post, may_start=not (threats or self.attacking))
         field = ~(ours.stands | queens | summoned | dropping | ours.named(("OverlordTransport",)))
-        leaders = field & (ours.damage > 0)
+        leaders = field & (ours.damage > 0) & ~ours.named(roles.TRANSPORTS)
         core = ours.thickest(leaders) if leaders.any() else post
         self._search.step(battle, core)
         self.attacking &= bool(leaders.any())
         if leaders.any():
             self._decide(battle, core, threats, should_attack)
         battle.goals[field] = post
+        self._keep_home(battle, queens)
         if self.attacking and self._search.objective:
             self._march(battle, field, core, self._search.objective)
         elif self.attacking:
@@ -108,6 +109,12 @@ class Army:
         self._escort(battle, field, core)
         self._hunt(battle, summoned, battle.theirs.exposed & ~battle.theirs.flying)
         return np.asarray((battle.goals == post).all(axis=1))
+
+    def _keep_home(self, battle: Battle, some: Mask) -> None:
+        if some.any() and (bases := [base.position for base in self.bot.townhalls]):
+            distances = battle.ours.distances(bases)
+            strays = some & (distances.min(axis=1) > tuning.TOGETHER)
+            battle.goals[strays] = np.array(bases)[distances.argmin(axis=1)][strays]
 
     def _decide(
         self,
@@ -173,11 +180,14 @@ class Army:
         self, battle: Battle, group: Mask, middle: Point2, front: Point2, foes: Mask
     ) -> bool:
         ours, theirs = battle.ours, battle.theirs
-        if front.distance_to(self._last_stand) < tuning.LAST_STAND_RADIUS:
+        is_coming = (theirs.speed[foes & ~theirs.works] > 0).any()
+        if is_coming and front.distance_to(self._last_stand) < tuning.LAST_STAND_RADIUS:
             return False
         towers = ours.stands & ours.near(front, tuning.COMPANY)
         friends = (ours.near(middle, tuning.HELP_RADIUS) & ~ours.stands) | towers
-        own = ours.power(theirs, foes)[friends].sum()
+        # A large army walks past the one Banshee that it cannot hit.
+        unhindered = tuning.UNHINDERED * ours.strength[friends].sum()
+        own = max(ours.power(theirs, foes)[friends].sum(), unhindered)
         enemy = theirs.power(ours, friends)[foes].sum()
         # Under fire, turning its back costs a group dearly.
         shot_at = ours.strength[group & (battle.margin < tuning.KITE_MARGIN)].sum()
@@ -188,19 +198,22 @@ class Army:
     def _fall_back(
         self, battle: Battle, group: Mask, army: Point2 | None, front: Point2, at_home: bool
     ) -> None:
-        """To the main army if this is not it, else to the post, or past it to the first base."""
+        """To the main army if this is not it, else to the post, or behind the first base."""
         seconds = tuning.RALLY_SECONDS if at_home or army else tuning.REGROUP_SECONDS
         if army is None:
             self.attacking = False
             self._rested = battle.now + seconds + tuning.REGROUP_SECONDS
         middle = battle.ours.places[group].mean(axis=0)
-        refuges = (each for each in (army, self.sites.guard_post()) if each)
+        refuges = (each for each in (army, self.sites.guard_post(), self._last_stand) if each)
         behind = (
             each
             for each in refuges
             if front.distance_to(each) > max(np.hypot(*(middle - each)), tuning.BATTLE_RADIUS)
         )
-        flight = battle.now + seconds, next(behind, self._last_stand)
+        flight = (
+            battle.now + seconds,
+            next(behind, self.bot.start_location.towards(front, -tuning.POST_RADIUS)),
+        )
         self._fleeing |= {battle.ours.tags[index]: flight for index in each(group)}
 
     def _hunt(self, battle: Battle, some: Mask, foes: Mask) -> None:

@@ -54,7 +54,7 @@ class Arms:
     """What each kind of unit can do, read once from the game's data."""
 
     def __init__(self) -> None:
-        self._kinds: dict[int, int] = {}
+        self._kinds: dict[tuple[int, bool], int] = {}
         self._examples: list[Unit] = []
         self.names: list[str] = []
         self.table = np.zeros((0, 7))
@@ -63,7 +63,7 @@ class Arms:
         bonuses and armour, and the damage a second."""
 
     def kind(self, unit: Unit) -> int:
-        type = unit._proto.unit_type
+        type = unit._proto.unit_type, unit._proto.is_flying  # A Phoenix lifts what walks.
         if type not in self._kinds:
             self._kinds[type] = len(self._examples)
             self._examples.append(unit)
@@ -107,7 +107,7 @@ class Force:
     """Of `units`, those from number `seen` on are remembered, and not in sight."""
 
     def __init__(self, units: Sequence[Unit], arms: Arms, seen: int | None = None) -> None:
-        self.units, self._arms = units, arms
+        self.units, self._arms = list(units), arms
         self.tags = [unit._proto.tag for unit in units]
         self.kinds = np.array([arms.kind(unit) for unit in units], int)
         state = np.array([_state(unit._proto) for unit in units], float).reshape(-1, 12)
@@ -139,7 +139,8 @@ class Force:
         return np.asarray(self._traits & (traits.value | but.value) == traits.value)
 
     def named(self, names: Container[str]) -> Mask:
-        return np.array([name in names for name in self._arms.names], bool)[self.kinds]
+        by_kind = np.array([name in names for name in self._arms.names], bool)
+        return np.asarray(by_kind[self.kinds])
 
     def tagged(self, tags: Container[int]) -> Mask:
         return np.array([tag in tags for tag in self.tags], bool)

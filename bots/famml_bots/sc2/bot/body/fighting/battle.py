@@ -1,7 +1,7 @@
 """Both sides as they stand in one step, and the one order that each of our fighters gets in it."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from sc2.bot_ai import BotAI
@@ -13,7 +13,7 @@ from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.forces import Force, Index, Mask, each
 from famml_core.arrays import Doubles
 
-Target = Point2 | Unit | None
+Target: TypeAlias = Point2 | Unit | None
 ARCHON_MERGE = AbilityId.MORPH_ARCHON, AbilityId.ARCHON_WARP_TARGET
 MOVES = AbilityId.MOVE, AbilityId.MOVE_MOVE, AbilityId.MOVE_BATTLECRUISER
 

@@ -10,6 +10,8 @@ from famml_bots.sc2.bot.body.forces import Arms, Force, each
 from famml_bots.sc2.recording.game_facts import GameFacts
 from famml_bots.sc2.roster import PASSING
 
+HARMLESS = "Changeling", "CreepTumor", "OracleStasisTrap"
+"""How the names begin of what is not worth a march, and need not die for a win."""
 VISIBLE = 2
 """In the game's grid of what is in sight."""
 
@@ -18,7 +20,7 @@ class Foes:
     def __init__(self, bot: BotAI, facts: GameFacts, arms: Arms) -> None:
         self._bot, self._arms = bot, arms
         names = {type.value: facts.named(type.value) for type in UnitTypeId}
-        self._ignored = {id for id, n in names.items() if n in PASSING or "Changeling" in n}
+        self._ignored = {id for id, n in names.items() if n in PASSING or n.startswith(HARMLESS)}
         self._remembered: dict[int, tuple[Unit, float]] = {}
 
     def look(self) -> Force:

@@ -59,6 +59,7 @@ MODES = (
         guards=False,
     ),
 )
+_MORPHS = [ability for mode in MODES for ability in (mode.enter, mode.leave)]
 
 
 class Modes:
@@ -68,6 +69,7 @@ class Modes:
 
     def step(self, battle: Battle, guarding: Mask) -> None:
         """`guarding` are those whose goal is a post to hold."""
+        battle.free &= ~battle.doing(*_MORPHS)
         names = battle.ours.names(battle.free)
         self._of_use = {tag: until for tag, until in self._of_use.items() if until > battle.now}
         for mode in MODES:
@@ -81,7 +83,7 @@ class Modes:
         # What can come nearer is met sooner, and is waited for.
         lead = tuning.SIEGE_LEAD * ((theirs.speed > 0) & theirs.armed & ~theirs.works)
         gaps = np.where(targets, battle.gaps[rows], np.inf)
-        wanted = (gaps - lead < mode.within).any(axis=1)
+        wanted = (gaps - lead).min(axis=1, initial=np.inf) < mode.within
         crowded = (gaps[:, theirs.armed] < mode.least).any(axis=1) & (mode.least > 0)
         posted = (guarding & (battle.to_go() < tuning.POST_RADIUS) & mode.guards)[rows]
         to_air = battle.gaps[rows][:, theirs.flying & theirs.exposed].min(axis=1, initial=np.inf)

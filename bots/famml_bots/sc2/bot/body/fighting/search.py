@@ -6,7 +6,7 @@ from sc2.position import Point2
 
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.fighting.battle import Battle
-from famml_bots.sc2.bot.body.fighting.foes import VISIBLE
+from famml_bots.sc2.bot.body.fighting.foes import HARMLESS, VISIBLE
 from famml_bots.sc2.bot.body.forces import Mask, each
 from famml_bots.sc2.bot.body.sites import Sites
 
@@ -30,7 +30,7 @@ class Search:
             return
         self._due = battle.now + tuning.AIM_SECONDS
         self._unsearched = [site for site in self._unsearched if not bot.is_visible(site)]
-        places = [each.position for each in bot.enemy_structures if not _flies(each.name)]
+        places = self._buildings(flying=False)
         if not (places := places or self._unsearched[:1]):
             self.objective, self.cover = None, 0
             return
@@ -43,9 +43,9 @@ class Search:
     def comb(self, battle: Battle, some: Mask) -> None:
         """Those that can shoot up go for a lifted building. The others each search somewhere."""
         bot, ours = self._bot, battle.ours
-        if lifted := bot.enemy_structures:
+        if lifted := self._buildings(flying=True):
             hunters = some & (ours.air >= 0)
-            places = np.array([building.position for building in lifted])
+            places = np.array(lifted)
             battle.goals[hunters] = places[ours.distances(places).argmin(axis=1)][hunters]
             some = some & ~hunters
         area, unseen = bot.game_info.playable_area, bot.state.visibility.data_numpy != VISIBLE
@@ -59,7 +59,10 @@ class Search:
                 self._roaming[tag] = Point2((x + 0.5, y + 0.5))
             battle.goals[index] = self._roaming.get(tag, np.nan)
 
-
-def _flies(name: str) -> bool:
-    """By name, since a building that is out of sight does not show it."""
-    return name.endswith("Flying")
+    def _buildings(self, flying: bool) -> list[Point2]:
+        """By name, since a building that is out of sight does not show whether it flies."""
+        return [
+            each.position
+            for each in self._bot.enemy_structures
+            if each.name.endswith("Flying") == flying and not each.name.startswith(HARMLESS)
+        ]

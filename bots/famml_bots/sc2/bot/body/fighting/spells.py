@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 from s2clientprotocol.data_pb2 import AbilityData
-from s2clientprotocol.query_pb2 import RequestQuery
+from s2clientprotocol.query_pb2 import RequestQuery, RequestQueryAvailableAbilities
 from sc2.bot_ai import BotAI
 from sc2.ids.ability_id import AbilityId
 from sc2.position import Point2
@@ -90,7 +90,9 @@ class Spells:
         """The game knows each unit's energy, cooldowns and research, in whatever patch it runs."""
         if not tags:
             return {}
-        query = RequestQuery(abilities=[{"unit_tag": tag} for tag in tags])
+        query = RequestQuery(
+            abilities=[RequestQueryAvailableAbilities(unit_tag=tag) for tag in tags]
+        )
         answer = await self._bot.client._execute(query=query)
         return {
             card.unit_tag: {ability.ability_id for ability in card.abilities}
