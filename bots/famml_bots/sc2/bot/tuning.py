@@ -72,8 +72,8 @@ MUSTER_WORKERS, MUSTER_RADIUS, MUSTER_SECONDS = 7, 6, 2.5
 EVACUATE_MARGIN, EVACUATE_STRENGTH = 4, 45
 
 # Drops
-DROP_SUPPLY, DROP_GUARDS = 36, 150
-"""The army that can spare a drop, and the enemy's strength that turns one back."""
+DROP_SUPPLY, DROP_GUARDS, DROP_FLAK = 36, 150, 70
+"""The army that can spare a drop; the strength that bars a base, and that turns a flight back."""
 DROP_SECONDS, BOARD_SECONDS = 75, 12
 """The longest flight or raid, and the pause after one; and the longest wait for riders."""
 

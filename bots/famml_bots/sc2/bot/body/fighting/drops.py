@@ -43,13 +43,14 @@ class Drops:
         if not self._transport:
             return np.zeros(len(ours), bool)
         transport, riders = ours.tagged({self._transport}), ours.tagged(self._riders)
-        if not transport.any() or (self._stage == Stage.BOARDING and not may_start):
+        if self._stage == Stage.BOARDING and not may_start:
             self._enter(Stage.RETURNING, battle.now)
         if transport.any():
             self._lead(battle, transport.argmax(), riders, post)
         else:
-            self._end(battle.now)
-        return np.asarray(transport | (riders & (self._stage != Stage.RETURNING)))
+            self._end(float("inf"))  # An enemy that has shot one down is ready for the next.
+        is_on = self._transport and self._stage != Stage.RETURNING
+        return np.asarray(transport | (riders & bool(is_on)))
 
     def _start(self, battle: Battle) -> None:
         bot, ours = self._bot, battle.ours
@@ -92,6 +93,7 @@ class Drops:
         ours, theirs, now = battle.ours, battle.theirs, battle.now
         transport, here = ours.units[index], ours.place(index)
         foes = theirs.near(here, tuning.TOGETHER) & ~theirs.works
+        flak = theirs.strength[battle.margins[index] < tuning.CONTACT].sum()
         is_late, is_loaded = now > self._until, transport.cargo_used > 0
         match self._stage:
             case Stage.BOARDING | Stage.LEAVING if riders.any() and not is_late:
@@ -101,7 +103,7 @@ class Drops:
             case Stage.BOARDING if is_loaded:
                 self._riders = transport.passengers_tags
                 self._enter(Stage.FLYING, now)
-            case Stage.FLYING if not is_late and (theirs.strength[foes].sum() < tuning.DROP_GUARDS):
+            case Stage.FLYING if not is_late and flak < tuning.DROP_FLAK:
                 if len(self._route) > 1 and here.distance_to(self._route[0]) < tuning.POST_RADIUS:
                     del self._route[0]
                 if len(self._route) > 1:
