@@ -29,7 +29,6 @@ class Army:
     def __init__(self, bot: BotAI, census: Census, sites: Sites, seed: int | None) -> None:
         self.bot, self.census, self.sites = bot, census, sites
         self.attacking = self.in_contact = self.under_fire = False
-        self.has_met_cloak = False
         self._names = (
             *ROSTERS[census.kit.race].units,
             *roles.TOWERS,
@@ -68,7 +67,7 @@ class Army:
         battle.send()
         fighters = theirs.in_sight & (theirs.strength > 0) & ~theirs.works
         close = battle.gaps < np.maximum(battle.reach, battle.their_reach) + tuning.KITE_MARGIN
-        self.has_met_cloak |= bool((fighters & theirs.hidden).any())
+        self.census.needs_scans |= bool((fighters & theirs.hidden).any())
         self.in_contact = bool(self.attacking or fighters.any() or threats or self._hazards)
         self.under_fire = bool(dodging or close[:, fighters].any() or self._militia.is_out)
 

@@ -45,6 +45,9 @@ class Census:
         """Where workers are on their way to build."""
         self.away: set[int] = set()
         """The workers that have a task other than mining."""
+        self.unsafe: set[int] = set()
+        """The bases and gas buildings whose workers would be under fire."""
+        self.needs_scans = False
         self._progress: dict[str, list[float]] = {}
 
     def take(self) -> None:

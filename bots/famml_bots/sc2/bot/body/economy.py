@@ -52,7 +52,9 @@ class Economy:
     def _mine_gas(self, workers: list[Unit]) -> None:
         buildings = [each for each in self.bot.gas_buildings.ready if each.vespene_contents]
         for building, wanted in zip(buildings, self._gas_crews(buildings), strict=True):
-            lacking = wanted - building.assigned_harvesters
+            lacking = (
+                wanted * (building.tag not in self.census.unsafe) - building.assigned_harvesters
+            )
             for _ in range(min(lacking, len(workers) - tuning.FEWEST_MINERS)):
                 _take(workers, building).gather(building)
             crew = (w for w in self.bot.workers if w.order_target == building.tag)
@@ -73,7 +75,7 @@ class Economy:
         """An idle worker, and one too many at a base, goes to the patch that has fewest."""
         bot = self.bot
         bases = [base for base in bot.townhalls.ready if base.ideal_harvesters]
-        bases = [base for base in bases if len(bot.enemy_units.closer_than(14, base)) < 3] or bases
+        bases = [base for base in bases if base.tag not in self.census.unsafe] or bases
         surplus = {base: base.surplus_harvesters for base in bases}
         moving = [worker for worker in workers if worker.is_idle]
         room = sum(max(-each, 0) for each in surplus.values()) - len(moving)
@@ -98,7 +100,12 @@ class Economy:
 
     def _call_mule(self) -> None:
         bot = self.bot
-        for orbital in [u for u in self._charged("OrbitalCommand", MULE_ENERGY) if not u.is_flying]:
+        orbitals = self._charged("OrbitalCommand", MULE_ENERGY)
+        # Once the enemy has cloaked, the energy for one scan is kept.
+        if self.census.needs_scans and sum(u.energy // MULE_ENERGY for u in orbitals) < 2:
+            return
+        ordered = bot.unit_tags_received_action
+        for orbital in [u for u in orbitals if not u.is_flying and u.tag not in ordered][:1]:
             near = (bot.mineral_field.closer_than(BASE_RADIUS, b) for b in bot.townhalls.ready)
             if fields := [field for each in near for field in each]:
                 richest = max(fields, key=lambda field: field.mineral_contents)

@@ -30,6 +30,7 @@ class Militia:
 
     def step(self, army: Battle, threats: Sequence[Threat], hazards: Hazards) -> None:
         bot, census = self._bot, self._census
+        census.unsafe = self._unsafe(army.theirs) if threats else set()
         if not (threats or hazards or self._called or self._sheltering):
             return
         census.away -= self._sheltering
@@ -52,6 +53,12 @@ class Militia:
         self._send_back(battle, were_called & ~called)
         self._evacuate(battle)
         battle.send()
+
+    def _unsafe(self, theirs: Force) -> set[int]:
+        sites = [*self._bot.townhalls, *self._bot.gas_buildings]
+        gaps = theirs.distances([site.position for site in sites]) - theirs.ground[:, None]
+        fire = theirs.strength * _raiders(theirs) @ (gaps < tuning.EVACUATE_MARGIN + tuning.STEP)
+        return {sites[index].tag for index in each(fire > tuning.EVACUATE_STRENGTH)}
 
     def _jobs(self, army: Battle, threat: Threat) -> Iterator[tuple[Point2 | Unit, int]]:
         """What to attack, and with how many."""
@@ -117,7 +124,7 @@ class Militia:
     def _evacuate(self, battle: Battle) -> None:
         """The others leave a base that is being raided, for the one that is farthest from harm."""
         bot, workers, theirs = self._bot, battle.ours, battle.theirs
-        raiders = (theirs.ground >= 0) & ~theirs.works & theirs.in_sight & theirs.built
+        raiders = _raiders(theirs)
         bases = [base for base in bot.townhalls.ready if base.ideal_harvesters]
         if not raiders.any() or not bases or not bot.mineral_field:
             return
@@ -129,3 +136,9 @@ class Militia:
             for index in each(danger):
                 if workers.units[index].order_target != field.tag:
                     battle.order(index, AbilityId.HARVEST_GATHER, field)
+
+
+def _raiders(theirs: Force) -> Mask:
+    """Those that can shoot workers now."""
+    present = theirs.in_sight | theirs.stands
+    return np.asarray((theirs.ground >= 0) & ~theirs.works & present & theirs.built)
