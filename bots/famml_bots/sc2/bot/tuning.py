@@ -63,13 +63,13 @@ RAID, BEARABLE_RAID = 0.6, 0.15
 """As a share of our strength: what is met without gathering, and what does not end an attack."""
 MILITIA_RADIUS, MILITIA_ODDS, MILITIA_SHARE = 9, 1.4, 0.7
 WORKER_STRENGTH, HOPELESS = 10, 250
-WORKERS_A_BUILDING, WORKERS_A_BUILDER = 4, 2
+WORKERS_A_BUILDING, WORKERS_A_BUILDER = 5, 2
 """How many go after each cannon that rises in our base, and after a worker that builds there."""
 WORKER_HURT, FEWEST_FIT, CALLED_LEAD = 10, 4, 8
 """A worker with this life goes back to mining while so many are fit; and as how many cells nearer
 one counts that fights already."""
 MUSTER_WORKERS, MUSTER_RADIUS, MUSTER_SECONDS = 7, 6, 2.5
-EVACUATE_MARGIN, EVACUATE_STRENGTH = 4, 45
+EVACUATE_MARGIN, EVACUATE_STRENGTH = 4, 40
 
 # Drops
 DROP_SUPPLY, DROP_GUARDS, DROP_FLAK = 36, 150, 70

@@ -160,10 +160,10 @@ class Force:
         """What one attack of each of these takes from each of the others."""
         return np.asarray(self._arms.blows[self.kinds, :, 1][:, other.kinds])
 
-    def power(self, other: "Force", some: Mask) -> Doubles:
+    def power(self, other: "Force", some: Mask, revealed: bool = False) -> Doubles:
         """The strength of each of these against some of the others, by what it can do to them."""
         shares = other.life * some * np.where(other.strength > 0, 1, 1e-3)
-        hit = np.bincount(other.kinds, shares * ~other.hidden, len(self._arms.names))
+        hit = np.bincount(other.kinds, shares * (~other.hidden | revealed), len(self._arms.names))
         damage = self._arms.blows[:, :, 2] @ hit / max(shares.sum(), 1e-6)
         return np.asarray(np.sqrt(self.life * damage[self.kinds]) * self._weight)
 

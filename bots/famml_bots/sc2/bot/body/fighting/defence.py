@@ -54,7 +54,8 @@ def _is_biting(bot: BotAI, place: Point2) -> bool:
 def share_out(battle: Battle, threats: Sequence[Threat], able: Sequence[Mask]) -> list[Mask]:
     """The nearest that can hurt each threat, of those `able` to go: first enough, then plenty."""
     ours = battle.ours
-    powers = [ours.power(battle.theirs, threat.foes) for threat in threats]
+    # What is cloaked gets guards too: a scan or a detector is of use only with them.
+    powers = [ours.power(battle.theirs, threat.foes, revealed=True) for threat in threats]
     guards, left = [np.zeros(len(ours), bool) for _ in threats], np.ones(len(ours), bool)
     for odds in tuning.DEFENCE_ODDS:
         for threat, power, may, sent in zip(threats, powers, able, guards, strict=True):

@@ -11,7 +11,7 @@ from sc2.unit import Unit
 
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.census import Census
-from famml_bots.sc2.bot.body.fighting.battle import Battle
+from famml_bots.sc2.bot.body.fighting.battle import Battle, unit_vectors
 from famml_bots.sc2.bot.body.fighting.defence import Threat
 from famml_bots.sc2.bot.body.fighting.hazards import Hazards
 from famml_bots.sc2.bot.body.forces import Arms, Force, Mask, each
@@ -76,10 +76,12 @@ class Militia:
             return
         if raiders.any() and lacking > 0:
             yield theirs.place(np.where(raiders, distance, np.inf).argmin()), lacking + 1
-        if (foes & theirs.armed & ~theirs.works).any() or guards > tuning.HOPELESS / 2:
+        if guards > tuning.HOPELESS / 2:
             return
-        rising = foes & theirs.stands & ~theirs.armed & (distance < tuning.HOME_RADIUS)
-        if rising.any() and (builders := foes & theirs.works).any():
+        cover = theirs.distances(theirs.places[_raiders(theirs)]) < tuning.COMPANY
+        bare = foes & ~cover.any(axis=1) & (distance < tuning.HOME_RADIUS)
+        rising = bare & theirs.stands & ~theirs.armed
+        if rising.any() and (builders := bare & theirs.works).any():
             yield theirs.units[builders.argmax()], tuning.WORKERS_A_BUILDER
         most = int(tuning.MILITIA_SHARE * len(self._bot.workers)) // tuning.WORKERS_A_BUILDING
         for index in [*each(rising & (theirs.damage > 0))][:most]:
@@ -122,7 +124,8 @@ class Militia:
                 battle.order(index, AbilityId.STOP)
 
     def _evacuate(self, battle: Battle) -> None:
-        """The others leave a base that is being raided, for the one that is farthest from harm."""
+        """The others leave a base that is being raided, for the one that is farthest from harm.
+        With no such base, they only keep away from what is cloaked."""
         bot, workers, theirs = self._bot, battle.ours, battle.theirs
         raiders = _raiders(theirs)
         bases = [base for base in bot.townhalls.ready if base.ideal_harvesters]
@@ -136,6 +139,10 @@ class Militia:
             for index in each(danger):
                 if workers.units[index].order_target != field.tag:
                     battle.order(index, AbilityId.HARVEST_GATHER, field)
+        elif (unseen := raiders & theirs.hidden).any():
+            nearest = theirs.places[np.where(unseen, battle.gaps, np.inf).argmin(axis=1)]
+            away = tuning.EVACUATE_MARGIN * unit_vectors(workers.places - nearest)
+            battle.step_by((battle.margins[:, unseen] < tuning.KITE_MARGIN).any(axis=1), away)
 
 
 def _raiders(theirs: Force) -> Mask:
