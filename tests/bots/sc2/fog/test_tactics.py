@@ -57,7 +57,7 @@ def test_three_early_barracks_foretell_marines_and_one_foretells_hellions(predic
 
 def test_an_army_that_is_too_large_for_its_time_is_a_rush_with_no_building_seen(predict):
     army, few = (predict(f"{count}xMarine@3:05")["tactics"]["rush"] for count in (15, 4))
-    assert army > 0.8 and few < 0.5
+    assert army > 0.9 and few < 0.6
 
 
 def test_the_place_of_a_sighting_counts_and_so_does_an_empty_main(predict):
