@@ -124,9 +124,11 @@ class Folder:
         return Results(self.plan(), self.records())
 
     def write_tables(self, results: Results) -> None:
-        standings = [vars(each) | {"engine": results.engine} for each in results.standings]
-        for row in standings:
-            row["unmodelled"] = sum(row.pop("unmodelled").values())
+        standings = [
+            {key: value for key, value in vars(each).items() if key != "unmodelled"}
+            | {"engine": results.engine, "unmodelled": sum(each.unmodelled.values())}
+            for each in results.standings
+        ]
         self.write("standings.csv", _csv(standings))
         self.write("matches.csv", _csv([_row(each) for each in results.records]))
 

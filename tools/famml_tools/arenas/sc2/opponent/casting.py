@@ -63,7 +63,7 @@ class Casting:
         free &= (units["verb"] <= Verb.MOVE.value) | view.doing(Verb.UNLOAD)
         foes = view.hostile & (units["seen"] > 0) & ~units["larva"]
         at_peace = not foes.any()
-        for index in self._users[:, units["kind"][free]].any(axis=1).nonzero()[0].tolist():
+        for index in np.flatnonzero(self._users[:, units["kind"][free]].any(axis=1)).tolist():
             habit = HABITS[index]
             if view.seconds < self._rested[habit] or (
                 at_peace and habit.when not in ("clear", "spent")
@@ -103,8 +103,9 @@ class Casting:
             chosen = ~reached.any(axis=1)
         else:
             chosen = reached.any(axis=1) & (reached @ units["food"][others] >= habit.crowd)
-        rows = [r for r in slots_of(chosen) if is_available(view.world, int(slots[r]), ability)]
-        for row in rows:
+        for row in np.flatnonzero(chosen):
+            if not is_available(view.world, int(slots[row]), ability):
+                continue
             if self._aim(habit, int(slots[row]), others[reached[row]]) and habit.pause:
                 self._rested[habit] = view.seconds + habit.pause
                 return

@@ -78,7 +78,7 @@ def _hiding_places(terrain: Terrain, start: Point, enemy: Point, place: str) -> 
     blocked = np.lib.stride_tricks.sliding_window_view(terrain.plots, (CLEARING, CLEARING))
     rows, columns = (axis + CLEARING // 2 for axis in np.nonzero(~blocked.any(axis=(2, 3))))
     ours, theirs = (steps_from(terrain, each)[rows, columns] for each in (start, enemy))
-    x, y = columns + 0.5, rows + 0.5
+    x, y = columns.astype(np.float64) + 0.5, rows.astype(np.float64) + 0.5
 
     def away_from(points: list[Point]) -> NDArray[np.float64]:
         distances: NDArray[np.float64] = np.min([np.hypot(x - a, y - b) for a, b in points], axis=0)
