@@ -134,7 +134,7 @@ class Store:
 
     def archived_ids(self) -> dict[str, Path]:
         """The pack of each archived match. It reads only the packs' headers."""
-        packs = {}
+        packs: dict[str, Path] = {}
         for path in self.home.glob("archive/*/*.parquet"):
             with self.guarding(path):
                 packs |= dict.fromkeys(ids_in_pack(path), path)
