@@ -1,5 +1,7 @@
 from collections import Counter
 
+from famml_tools.arenas.sc2.kernels.records import Verb
+
 
 def check_the_books(world):
     """The running totals agree with a count from scratch."""
@@ -23,3 +25,17 @@ def check_the_books(world):
             assert believed or world.units[unit[column]]["alive"], column
     notes = (world.jobs, world.waiting, world.rallies, world.buffs, world.casts, world.unloading)
     assert all(world.units[slot]["alive"] for note in notes for slot in note)
+    check_that_nothing_is_stuck(world)
+
+
+def check_that_nothing_is_stuck(world):
+    """Whatever a unit waits for is still under way."""
+    units = world.units
+    awaited = {Verb.MORPH: world.jobs, Verb.CHANNEL: world.casts, Verb.RETRY: world.waiting}
+    for verb, notes in awaited.items():
+        assert all(s in notes or units[s]["signal"] for s in world.slots_where("verb", verb.value))
+    growing = units[units["alive"] & (units["progress"] < 1) & ~units["burns"]]
+    assert (growing["verb"] == Verb.CONSTRUCT.value).all()
+    riders = units[units["alive"] & (units["inside"] >= 0) & ~units["stored"]]
+    holds = units[riders["inside"]]
+    assert ((holds["capacity"] > 0) | holds["refinery"]).all()

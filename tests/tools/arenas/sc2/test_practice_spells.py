@@ -39,7 +39,7 @@ def effects(box, player=1):
         ("Viper", None, A.PARASITICBOMB_PARASITICBOMB, "unit", "Medivac", 170, 120),
         ("Disruptor", None, A.EFFECT_PURIFICATIONNOVA, "point", "Armory", 55, 100),
         ("Cyclone", None, A.LOCKON_LOCKON, "unit", "Armory", 324, 400),
-        ("Reaper", None, A.KD8CHARGE_KD8CHARGE, "point", "MULE", 24, 5),
+        ("Reaper", None, A.KD8CHARGE_KD8CHARGE, "point", "MULE", 35, 5),
     ],
 )  # fmt: skip
 def test_a_spell_does_its_damage(box, caster, upgrade, ability, aim, victim, loops, damage):
@@ -147,7 +147,7 @@ def test_a_buff_shows_with_its_time_left_and_then_goes(box):
     assert list(seen.buff_ids) == [BuffId.RAVENSCRAMBLERMISSILE.value]
     assert 0 < seen.buff_duration_remain < seen.buff_duration_max
     assert box.life(marine, 1) == 45
-    box.run(100)
+    box.run(160)
     assert not box.find(foe).buff_ids and box.life(marine, 1) < 45
 
 

@@ -12,7 +12,8 @@ BUTTON = np.dtype(
     [(name, "i8") for name in ("having", "lacking")]
     + [(name, "i4") for name in ("verb", "link", "timer", "ready_at", "minerals", "vespene")]
     + [("energy", "f4")]
-    + [(name, "?") for name in ("locked", "needs_lab", "stocks", "teleports", "binds")],
+    + [(name, "?") for name in ("locked", "needs_lab", "needs_creep", "needs_empty")]
+    + [(name, "?") for name in ("stocks", "teleports", "binds")],
     align=True,
 )
 
@@ -36,8 +37,9 @@ def is_lit(units: Records, slot: int, buttons: Records, ability: int, loop: int)
         return False
     if unit["buffs"] & button["lacking"] or unit["buffs"] & button["having"] != button["having"]:
         return False
-    disabled = unit["stunned"] or (unit["silenced"] and not (unit["illusory"] and unit["armed"]))
-    if verb > Verb.MOVE and not always and (disabled or (unit["silenced"] and verb == Verb.CAST)):
+    if (button["needs_creep"] and unit["off_creep"]) or (button["needs_empty"] and unit["cargo"]):
+        return False
+    if verb > Verb.MOVE and not always and (unit["stunned"] or unit["silenced"]):
         return False
     return _suits(unit, button, buttons[unit["job"]])
 
@@ -68,7 +70,7 @@ def _suits(unit: Record, button: Record, job: Record) -> bool:
     if verb == Verb.UNLOAD or verb == Verb.RELAY:
         return bool(unit["cargo"])
     if verb == Verb.LOAD:
-        return bool(unit["cargo"] < unit["capacity"])
+        return bool(unit["cargo"] < unit["capacity"] and unit["verb"] != Verb.MORPH)
     if verb == Verb.BREAK:
         return bool(unit["casting"])
     if (button["teleports"] and unit["pinned"]) or (button["binds"] and unit["casting"]):

@@ -72,11 +72,10 @@ def _engage(units: Records, weapons: Records, unit: Record, body: Record, rooted
     if not is_targetable(foe, unit["owner"]) or weapon["damage"] == 0:
         unit["focus"] = NOBODY
     elif _can_hit(body, foe, weapon, reach + SLACK * (aimed > 0)):
-        windup = weapon["windup"] / unit["haste"]
         if unit["cooldown"] > weapon["windup"]:
             return False
         unit["aimed"] = aimed + 1
-        return bool(aimed + 1 > windup and unit["cooldown"] <= 0)
+        return bool((aimed + 1) * unit["haste"] > weapon["windup"] and unit["cooldown"] <= 0)
     elif rooted:
         unit["focus"] = NOBODY
         if unit["verb"] == Verb.ATTACK:

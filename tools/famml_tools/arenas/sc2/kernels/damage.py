@@ -90,8 +90,8 @@ def _spatter(units: Records, shot: Record, weapon: Record) -> None:
         if bounces and away <= BOUNCE_RANGE:
             bounces, share = bounces - 1, share * BOUNCE_SHARE
         elif weapon["splash"] and away <= weapon["splash"] and other["flying"] == shot["aloft"]:
-            off = 0.0 if weapon["whole"] or length else away / weapon["splash"]
-            share = 1.0 if off <= 0.375 else 0.5 if off <= 0.625 else 0.25
+            off = 0.0 if length else away / weapon["splash"]
+            share = weapon["flat"] or (1.0 if off <= 0.375 else 0.5 if off <= 0.625 else 0.25)
         else:
             continue
         _wound(other, shot, weapon, share)
@@ -120,7 +120,7 @@ def _wound(unit: Record, shot: Record, weapon: Record, share: float) -> None:
             hit -= min(max(hit - unit["shield"], 0.0), armor)
         else:
             hit = max(hit - armor, LEAST_DAMAGE)
-        hurt(unit, hit, 0.0)
+        hurt(unit, hit, weapon["against_shields"])
 
 
 @kernel

@@ -18,16 +18,18 @@ def travel(units: Records) -> None:
         unit = units[i]
         if not (unit["alive"] and Verb.ATTACK <= unit["verb"] <= Verb.UNLOAD):
             continue
+        follows = False
         if unit["target"] != NOBODY:
             target = units[unit["target"]]
-            if target["seen"] & unit["owner"] and target["inside"] == NOBODY:
+            follows = target["seen"] & unit["owner"] != 0 and target["inside"] == NOBODY
+            if follows:
                 unit["to_x"], unit["to_y"] = target["x"], target["y"]
             elif not target["structure"]:
                 unit["target"] = NOBODY
         held = unit["stunned"] or (unit["focus"] != NOBODY and unit["verb"] != Verb.MOVE)
         if held or not head_for(unit, unit["to_x"], unit["to_y"], unit["near"]):
             continue
-        if unit["target"] == NOBODY or unit["verb"] > Verb.MOVE:
+        if not follows or unit["verb"] > Verb.MOVE:
             unit["signal"] = Signal.ARRIVED
 
 
@@ -46,6 +48,7 @@ def walk(
             if not carrier["refinery"]:
                 unit["x"], unit["y"] = carrier["x"], carrier["y"]
             continue
+        unit["off_creep"] = not creep[int(unit["y"]), int(unit["x"])]
         # A Reaper crosses a cliff, and does not stay on it.
         resting = unit["gait"] == Gait.CLIMBING and not moving
         ground = grounds[0 if resting else unit["gait"]]

@@ -26,8 +26,9 @@ def stamp(ground: Grid, units: Records, for_walking: bool) -> None:
         if unit["width"]:
             cover(ground, unit, unit["x"], unit["y"], for_walking, BUILT_ON)
         elif unit["barring"] and for_walking:
-            for row in range(int(unit["y"]) - 2, int(unit["y"]) + 3):
-                for column in range(int(unit["x"]) - 2, int(unit["x"]) + 3):
+            x, y = int(unit["x"]), int(unit["y"])
+            for row in range(max(y - 2, 0), min(y + 3, ground.shape[0])):
+                for column in range(max(x - 2, 0), min(x + 3, ground.shape[1])):
                     if distance(unit, column + 0.5, row + 0.5) < unit["radius"]:
                         ground[row, column] = max(ground[row, column], BUILT_ON)
 

@@ -3,9 +3,10 @@
 from . import kernel
 from .fog import HALF_A_CLIFF
 from .pathing import OPEN
-from .records import Grid, Records, distance
+from .records import LOOPS_PER_DATA_SECOND, NOBODY, Grid, Records, distance
 
 FIRST_CREEP, CREEP_PER_LOOP = 3.5, 0.0125
+WITHERING_PER_LOOP = 3 / LOOPS_PER_DATA_SECOND
 
 
 @kernel
@@ -33,11 +34,8 @@ def power(units: Records, heights: Grid) -> None:
 
 @kernel
 def spread(units: Records, heights: Grid, ground: Grid, creep: Grid, loops: int) -> None:
-    """Redraw the creep, `loops` after the last time. It does not cross a cliff."""
+    """Lay creep around each source, `loops` after the last time. It does not cross a cliff."""
     rows, columns = creep.shape
-    cells = creep.ravel()
-    for cell in range(len(cells)):
-        cells[cell] = 0
     for i in range(len(units)):
         unit = units[i]
         if not (unit["alive"] and unit["spread"] > 0) or unit["progress"] < 1 or unit["walked"]:
@@ -53,3 +51,26 @@ def spread(units: Records, heights: Grid, ground: Grid, creep: Grid, loops: int)
                 )
                 if near and level and ground[row, column] == OPEN:
                     creep[row, column] = 1
+
+
+@kernel
+def recede(creep: Grid) -> None:
+    """Take away the outermost cells. `spread` puts back those that still have a source."""
+    before = creep.copy()
+    for row in range(1, creep.shape[0] - 1):
+        for column in range(1, creep.shape[1] - 1):
+            across = before[row, column - 1] & before[row, column + 1]
+            creep[row, column] &= across & before[row - 1, column] & before[row + 1, column]
+
+
+@kernel
+def wither(units: Records, creep: Grid, loops: int) -> None:
+    """Off creep, a structure that needs it loses life, and a larva with no hatchery dies."""
+    for i in range(len(units)):
+        unit = units[i]
+        if not unit["alive"] or creep[int(unit["y"]), int(unit["x"])]:
+            continue
+        if unit["needs_creep"]:
+            unit["health"] -= WITHERING_PER_LOOP * loops
+        elif unit["larva"] and not unit["cocoon"] and unit["source"] == NOBODY:
+            unit["lifetime"] = 1

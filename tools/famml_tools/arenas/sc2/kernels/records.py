@@ -84,8 +84,8 @@ def _fields(kind: str, names: str) -> list[tuple[str, str]]:
 
 
 TRAITS = """structure flying armed worker healer hall refinery mineral geyser bunker walkable rich
-tall cloaked inert pylon needs_power warpgate battery hatchery larva tumor burrowed cocoon minor
-rounded burns strafes stored ghostly barring disguised invulnerable disarmed tower
+tall cloaked inert pylon needs_power needs_creep warpgate battery hatchery larva tumor burrowed
+cocoon minor rounded burns strafes stored ghostly barring disguised invulnerable disarmed tower
 nydus lab"""
 # Only buffs set these. A `watched` unit shows its enemy what it sees; a `pinned` one cannot blink.
 STATES = """stimmed boosted injected stunned silenced revealed watched pinned blinded holds_fire
@@ -111,12 +111,13 @@ STATS = np.dtype(
 
 UNIT = np.dtype(
     STATS.descr
-    + _fields("?", "alive unpowered autocast")
+    + _fields("?", "alive unpowered off_creep autocast")
     + _fields("i8", "tag buffs")
     # Each has the bit of a player: who sees it, detects it, sees its blur, and has it on radar.
     + _fields("i1", "seen detected blurred tracked")
     # `inside` is its transport or refinery. `job` is the ability at the head of its queue.
     + _fields("i4", "owner inside addon lifetime signal job cargo stock")
+    + _fields("i4", "guise")  # the type that it shows as, if not its own
     + _fields("i4", "hurt_by")  # the player who last damaged it, for the score
     + _fields("f8", "x y facing health shield energy progress cooldown crept growth")
     # Loops left: until abilities are ready, until shields regrow, of a charge, of a barrier, and
@@ -147,14 +148,16 @@ UNIT = np.dtype(
 )
 
 WEAPON = np.dtype(
-    _fields("f8", "damage attacks range period windup bonus min_range against_structures")
+    _fields("f8", "damage attacks range period windup bonus min_range")
+    + _fields("f8", "against_structures against_shields")
     # What each level of the attack upgrade adds.
     + _fields("f8", "step bonus_step")
     # A missile's speed. Splash lies around the target, or along a `line` that starts at the
-    # shooter, or a `sweep` across the target. In a circle it fades outwards, unless `whole`.
-    + _fields("f8", "flight splash line sweep")
+    # shooter, or a `sweep` across the target. In a circle it fades outwards, unless it has a
+    # `flat` share of the damage.
+    + _fields("f8", "flight splash line sweep flat")
     + _fields("i4", "bonus_against bounces")
-    + _fields("?", "friendly_fire suicide whole piercing launches casts"),
+    + _fields("?", "friendly_fire suicide piercing launches casts"),
     align=True,
 )
 

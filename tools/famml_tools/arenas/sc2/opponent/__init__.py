@@ -3,8 +3,9 @@
 import random
 
 from ..simulation import cheats
+from ..simulation.players import PlayerState
 from ..simulation.rules import Price
-from ..simulation.world import PlayerState, World
+from ..simulation.world import World
 from .army import Army
 from .casting import Casting
 from .economy import cast_for_economy, employ_workers, spread_creep

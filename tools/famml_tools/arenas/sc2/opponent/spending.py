@@ -9,9 +9,9 @@ import numpy as np
 
 from ..kernels.records import Verb
 from ..simulation.commands import is_available
+from ..simulation.players import FOOD_LIMIT
 from ..simulation.production import has_food, queue_count
 from ..simulation.rules import RACE_TABLE, Ability, Price
-from ..simulation.world import FOOD_LIMIT
 from .economy import FEWEST_MINERS
 from .outposts import FORWARD, Outposts
 from .places import Places, Spot

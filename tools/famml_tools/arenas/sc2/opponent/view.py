@@ -9,7 +9,9 @@ from s2clientprotocol.error_pb2 import Success
 from ..kernels.records import LOOPS_PER_SECOND, NOBODY, Verb
 from ..maps.terrain import Point
 from ..simulation.commands import command
-from ..simulation.world import SLOTS, PlayerState, World, find_tag
+from ..simulation.players import PlayerState
+from ..simulation.tags import find_tag
+from ..simulation.world import SLOTS, World
 
 SMART, STOP, GATHER, ATTACK, MOVE = 1, 3665, 3666, 3674, 3794
 Mask = NDArray[np.bool_]

@@ -16,16 +16,10 @@ from ..maps.terrain import Point
 from ..simulation import autocast, transports
 from ..simulation.commands import command, shortfall
 from ..simulation.placement import SiteChecker, addon_site, snap
+from ..simulation.players import PlayerState
 from ..simulation.rules import Rules
-from ..simulation.world import (
-    FOR_GOOD,
-    SLOT_SHIFT,
-    SNAPSHOT_SHIFT,
-    TAG_BASE,
-    PlayerState,
-    World,
-    find_tag,
-)
+from ..simulation.tags import SLOT_SHIFT, SNAPSHOT_SHIFT, TAG_BASE, find_tag
+from ..simulation.world import FOR_GOOD, World
 
 
 def act(world: World, player: PlayerState, action: api.Action) -> int:
@@ -127,11 +121,11 @@ def _list_abilities(
 
 @lru_cache(maxsize=1 << 13)
 def _card(rules: Rules, tag: int, kind: int, lit: int) -> bytes:
-    """A `ResponseQuery` that lists one unit's abilities."""
+    """A `ResponseQuery` that lists one unit's abilities, but not the older ids that still work."""
     response = query.ResponseQuery()
     card = response.abilities.add(unit_tag=tag, unit_type_id=kind or None)
     for place, ability in enumerate(rules.usable.get(kind, ())):
-        if lit >> place & 1:
+        if lit >> place & 1 and not ability.row["unavailable"]:
             card.abilities.add(ability_id=ability.id, requires_point=ability.target == "Point")
     return bytes(response.SerializeToString())
 
@@ -142,7 +136,9 @@ def _placement(
     ability = world.rules.abilities.get(asked.ability_id) or next(
         (a for a in world.rules.abilities.values() if a.remap and a.remap == asked.ability_id), None
     )
-    if ability is None or not ability.product or "Point" not in ability.target:
+    if ability is None or not ability.product:
+        return results.NotSupported
+    if "Point" not in ability.target and ability.verb != Verb.BUILD:
         return results.NotSupported
     point = _point(asked.target_pos)
     if not world.terrain.holds(*point):

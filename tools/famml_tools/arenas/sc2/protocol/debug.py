@@ -9,8 +9,10 @@ from s2clientprotocol import sc2api_pb2 as api
 from ..kernels.records import NEUTRAL, NOBODY
 from ..simulation import cheats
 from ..simulation.match import Match
+from ..simulation.players import PlayerState
 from ..simulation.rules import RACES
-from ..simulation.world import PlayerState, World, find_tag
+from ..simulation.tags import find_tag
+from ..simulation.world import World
 from .actions import act
 from .unmodelled import name_of_type
 

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 from s2clientprotocol import sc2api_pb2 as api
 
 from ..kernels.pathing import OPEN
+from ..simulation.players import PlayerState
 from ..simulation.rules import Kind, Rules
-from ..simulation.world import PlayerState, World
+from ..simulation.world import World
 
 
 def fill_image(image: Any, grid: NDArray[Any]) -> None:

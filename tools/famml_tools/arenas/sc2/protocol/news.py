@@ -5,7 +5,7 @@ from collections import deque
 from s2clientprotocol import sc2api_pb2 as api
 
 from ..kernels.records import LOOPS_PER_SECOND
-from ..simulation.world import PlayerState
+from ..simulation.players import PlayerState
 
 # For a client that never observes.
 MOST_KEPT = 10_000

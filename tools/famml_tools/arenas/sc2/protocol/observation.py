@@ -8,7 +8,9 @@ from s2clientprotocol import sc2api_pb2 as api
 from ..kernels.records import NOBODY, Records, Verb
 from ..simulation import cargo, tasks
 from ..simulation.match import Match
-from ..simulation.world import PlayerState, World, shown_tag
+from ..simulation.players import PlayerState
+from ..simulation.tags import shown_tag
+from ..simulation.world import World
 from . import signs
 from .description import fill_image
 from .score import describe_standing

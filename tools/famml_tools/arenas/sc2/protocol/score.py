@@ -11,8 +11,8 @@ from s2clientprotocol.score_pb2 import Score, ScoreDetails
 from ..kernels import kernel
 from ..kernels.records import NOBODY, Records, Verb
 from ..simulation.match import Match
+from ..simulation.players import PlayerState
 from ..simulation.score import CATEGORIES
-from ..simulation.world import PlayerState
 
 UPGRADE, WIDTH = CATEGORIES.index("upgrade"), len(CATEGORIES)
 MINERALS, VESPENE, FOOD = range(3)

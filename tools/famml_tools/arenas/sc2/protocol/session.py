@@ -17,8 +17,8 @@ from ..maps.lookup import MapError, find_map
 from ..maps.terrain import BUILT_IN
 from ..simulation import cheats
 from ..simulation.match import Match
+from ..simulation.players import PlayerState
 from ..simulation.rules import Rules
-from ..simulation.world import PlayerState
 from ..tables import LADDER_PATCH
 from .actions import answer
 from .debug import act_for_either, obey

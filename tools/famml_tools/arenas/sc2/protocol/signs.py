@@ -9,7 +9,9 @@ from ..kernels.damage import MISSILES_LANDED, UNDER_WAY
 from ..kernels.fog import VISIBLE
 from ..kernels.records import NOBODY
 from ..maps.terrain import Point
-from ..simulation.world import SLOT_SHIFT, SLOTS, TAG_BASE, PlayerState, World, find_tag
+from ..simulation.players import PlayerState
+from ..simulation.tags import SLOT_SHIFT, TAG_BASE, find_tag
+from ..simulation.world import SLOTS, World
 
 GUARDED_SOON, GUARDED, SPINES = 8, 9, 12
 SIEGING = 2554  # the ability by which a Liberator comes to guard a circle

@@ -14,7 +14,9 @@ from s2clientprotocol import raw_pb2 as raw
 
 from ..kernels import kernel
 from ..kernels.records import NEUTRAL, NOBODY, Grid, Record, Records, Verb
-from ..simulation.world import SNAPSHOT_SHIFT, PlayerState, World
+from ..simulation.players import PlayerState
+from ..simulation.tags import SNAPSHOT_SHIFT
+from ..simulation.world import World
 
 CARRYING_MINERALS, CHARGING, BARRIER = 271, 30, 102
 FLYING_HEIGHT = 3.75
@@ -124,7 +126,7 @@ def _tell_kind(unit: Record, player: int, fields: Fields) -> None:
     other = raw.Neutral if unit["owner"] == NEUTRAL else raw.Enemy
     fields[UNIT.display_type] = raw.Visible if unit["seen"] else raw.Snapshot
     fields[UNIT.alliance] = raw.Self if unit["owner"] == player else other
-    fields[UNIT.tag], fields[UNIT.unit_type] = _tag(unit), unit["kind"]
+    fields[UNIT.tag], fields[UNIT.unit_type] = _tag(unit), unit["guise"] or unit["kind"]
     fields[UNIT.owner], fields[UNIT.cloak] = unit["owner"], raw.CloakedUnknown
     fields[UNIT.radius], fields[UNIT.build_progress] = unit["radius"], unit["progress"]
 

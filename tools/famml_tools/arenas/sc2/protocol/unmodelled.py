@@ -13,7 +13,8 @@ from sc2.ids.unit_typeid import UnitTypeId
 
 from ..kernels.records import NOBODY
 from ..simulation.rules import Rules
-from ..simulation.world import World, find_tag
+from ..simulation.tags import find_tag
+from ..simulation.world import World
 
 _ABILITIES = {ability.value: ability.name for ability in AbilityId if ability.value}
 _TYPES = {kind.value: kind.name for kind in UnitTypeId if kind.value}

@@ -38,6 +38,12 @@ def built(world: World, slot: int) -> None:
         attached = kind.name.endswith(("TechLab", "Reactor"))
         alert = api.AddOnComplete if attached else api.BuildingComplete
     world.owner(slot).alerts.add(alert)
+    if kind.name == "NydusCanal":
+        warn_enemy(world, slot, "NydusWormDetected")
+
+
+def warn_enemy(world: World, slot: int, alert: str) -> None:
+    world.players[3 - world.owner(slot).id].alerts.add(api.Alert.Value(alert))
 
 
 def ended(world: World, slot: int) -> None:

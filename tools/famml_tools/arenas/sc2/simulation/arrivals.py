@@ -3,7 +3,7 @@
 from s2clientprotocol import error_pb2 as results
 
 from ..kernels.records import NOBODY, Verb
-from . import production, spells, tasks, transports
+from . import construction, production, spells, tasks, transports
 from .commands import command, has_energy, is_available
 from .placement import SiteChecker
 from .world import Order, World
@@ -18,7 +18,7 @@ def arrive(world: World, slot: int) -> None:
     order = tasks.in_hand(world, slot)
     match verb:
         case Verb.BUILD:
-            _start_building(world, slot, order)
+            construction.start_building(world, slot, order)
         case Verb.BOARD if target != NOBODY and transports.board(world, slot, target):
             pass
         case Verb.LOAD if target != NOBODY:
@@ -26,6 +26,8 @@ def arrive(world: World, slot: int) -> None:
             tasks.finish(world, slot)
         case Verb.UNLOAD if unit["cargo"]:
             transports.unload(world, slot, order.ability)
+            if unit["cargo"] and world.loop >= unit["pause"]:  # One was due, and could not leave.
+                tasks.fail(world, slot, results.CantFindPlacementLocation)
         case Verb.CAST:
             _cast(world, slot, order)
         case Verb.LAND:
@@ -92,33 +94,3 @@ def _merge(world: World, slot: int, order: Order) -> None:
     for templar in (slot, order.target):
         production.remove(world, templar)
     world.grow(order.ability.makes, owner.id, ((x + to_x) / 2, (y + to_y) / 2), order.ability.loops)
-
-
-def _start_building(world: World, slot: int, order: Order) -> None:
-    unit, player, ability = world.units[slot], world.owner(slot), order.ability
-    assert order.point
-    verdict = SiteChecker(world, player, truly=True).judge(ability.makes, order.point)
-    if not player.meets(ability):
-        verdict = results.BuildTechRequirementsNotMet
-    if unit["energy"] < ability.energy or (ability.cooldown and unit["recharge"][0]):
-        verdict = results.NotEnoughEnergy
-    if verdict != results.Success:
-        tasks.fail(world, slot, verdict)
-        return
-    unit["energy"] -= ability.energy
-    world.rest(slot, ability)
-    attended = bool(unit["worker"] and world.rules.ability_to(Verb.HALT, int(unit["kind"])))
-    if attended:
-        structure = world.spawn(ability.makes, player.id, order.point, finished=False)
-    else:
-        structure = world.grow(ability.makes, player.id, order.point)
-    if (geyser := order.target) != NOBODY:
-        world.units[structure]["source"] = geyser
-        world.units[structure]["contents"] = world.units[geyser]["contents"]
-    unit["verb"], unit["target"] = Verb.CONSTRUCT, structure
-    if ability.makes.row["base"]:
-        # A drone becomes what it builds, and the game reports it dead when that is over.
-        world.drones[structure] = int(unit["tag"])
-        tasks.erase(world, slot, mourned=False)
-    elif not attended:
-        tasks.finish(world, slot)

@@ -5,9 +5,8 @@ from ..kernels.records import NOBODY, Verb
 from . import buffs, spells, tasks
 from .commands import command, is_available
 from .filters import admits, around
+from .rules import Ability
 from .world import Order, World
-
-REPAIRABLE = "own finished Mechanical -self"
 
 
 def toggle(world: World, slot: int, ability_id: int) -> bool:
@@ -31,15 +30,25 @@ def attend(world: World) -> None:
         if not unit["lure"]:
             command(world, world.owner(slot), ability.id, [slot])
             continue
-        spell = ability.spell
-        target = _lure(world, slot, spell.lures or spell.target if spell else REPAIRABLE)
-        if target == NOBODY:
+        if (target := _lure(world, slot, _lures(ability))) == NOBODY:
             continue
         order = Order(ability, world.position(target), target)
-        if spell:
+        if ability.spell:
             spells.cast(world, slot, order)
+        elif ability.verb == Verb.MORPH:
+            command(world, world.owner(slot), ability.id, [slot])
         elif int(unit["verb"]) == Verb.STOP:
             tasks.assign(world, slot, order)
+
+
+def _lures(ability: Ability) -> str:
+    """A burrowed unit comes up for what it could attack."""
+    if ability.spell:
+        return ability.spell.lures or ability.spell.target
+    if ability.verb == Verb.REPAIR:
+        return "own finished Mechanical -self"
+    hits_air = any(weapon["type"] != "Ground" for weapon in ability.makes.weapons)
+    return "enemy" if hits_air else "enemy -flying -structure"
 
 
 def _lure(world: World, slot: int, words: str) -> int:

@@ -36,6 +36,14 @@ def remove_draining(world: World, slot: int) -> None:
             remove(world, slot, buff)
 
 
+def remove_toggles(world: World, slot: int) -> None:
+    """The unit has changed its form, and loses those that it can no longer switch off."""
+    kept = {each.spell.having for each in world.rules.usable[world.kind(slot).id] if each.spell}
+    for buff in list(world.buffs.get(slot, ())):
+        if buff.name in world.rules.toggles - kept:
+            remove(world, slot, buff)
+
+
 def _expire(world: World, slot: int) -> None:
     for buff, end in list(world.buffs.get(slot, {}).items()):
         if end <= world.loop:

@@ -3,7 +3,7 @@
 import math
 
 from ..kernels.pathing import nearest_open
-from ..kernels.records import NOBODY
+from ..kernels.records import NOBODY, Verb
 from ..maps.terrain import Point
 from .world import World
 
@@ -31,8 +31,10 @@ def fits(world: World, slot: int, carrier: int) -> bool:
         welcome = bool(traits & {"infantry", "worker"})
     else:
         welcome = "worker" in traits or hold["nydus"] or not hold["structure"]
-    free = unit["progress"] >= 1 and not (unit["lifetime"] or unit["burrowed"] or unit["stunned"])
-    ready = hold["progress"] >= 1 and hold["owner"] == unit["owner"] and slot not in world.jobs
+    held = unit["burrowed"] or unit["stunned"] or unit["pinned"] or slot in world.jobs
+    free = unit["progress"] >= 1 and not (unit["lifetime"] or held)
+    ready = hold["progress"] >= 1 and int(hold["verb"]) != Verb.MORPH
+    ready &= hold["owner"] == unit["owner"]
     room = 0 < unit["cargo_size"] <= hold["capacity"] - hold["cargo"]
     return bool(welcome and free and ready and room and unit["inside"] == NOBODY)
 
@@ -49,7 +51,7 @@ def let_out(world: World, slot: int, carrier: int, towards: Point | None = None)
     unit, hold, (x, y) = world.units[slot], world.units[carrier], world.position(carrier)
     if towards and (away := math.dist(towards, (x, y))):
         x, y = x + (towards[0] - x) / away, y + (towards[1] - y) / away
-    spot = nearest_open(world.grounds[unit["gait"]], x, y)
+    spot = nearest_open(world.routes.grounds[unit["gait"]], x, y)
     if hold["flying"] and math.dist(spot, (x, y)) > DROP_REACH:
         return False
     world.put(slot, spot)

@@ -9,10 +9,11 @@ import numpy as np
 from ..kernels import pathing
 from ..kernels.records import NEUTRAL, NOBODY
 from ..maps.terrain import Point
-from . import production
+from . import construction, production, rallies
 from .placement import snap
+from .players import PlayerState
 from .rules import Kind, Price
-from .world import SLOTS, SPARE_SLOTS, PlayerState, World
+from .world import SLOTS, SPARE_SLOTS, World
 
 GIFT = 5000
 GIFTS = {"all_resources": Price(GIFT, GIFT), "minerals": Price(GIFT, 0), "gas": Price(0, GIFT)}
@@ -71,9 +72,9 @@ def create(world: World, kind: Kind, owner: int, point: Point, count: int) -> No
         slot = world.spawn(kind, owner, place)
         unit = world.units[slot]
         if unit["hall"]:
-            production.rally_to_minerals(world, slot)
+            rallies.to_minerals(world, slot)
         if unit["refinery"] and (geyser := _geyser_at(world, place)) != NOBODY:
-            unit["source"], unit["contents"] = geyser, world.units[geyser]["contents"]
+            construction.tap(world, slot, geyser)
     world.look()
 
 

@@ -8,11 +8,12 @@ from s2clientprotocol import error_pb2 as results
 from ..kernels.buttons import is_lit
 from ..kernels.records import NOBODY, Verb
 from ..maps.terrain import Point
-from . import cargo, production, spells, tasks, transports
+from . import cargo, construction, production, spells, tasks, transports
 from .order_checks import check_order
 from .placement import snap
+from .players import PlayerState
 from .rules import Ability, Price
-from .world import Order, PlayerState, World
+from .world import Order, World
 
 LONGEST_ORDER_LIST = 32
 MERGE_WITH = 1767
@@ -147,13 +148,9 @@ def _give(world: World, slot: int, order: Order, queue: bool) -> int:
             return results.NotSupported
         order = meant
     ability = order.ability
-    price = (
-        Price()
-        if ability.verb == Verb.BUILD and tasks.is_resumption(world, order)
-        else ability.price
-    )
-    if "free" in player.cheats:
-        price = Price()
+    resumed = ability.verb == Verb.BUILD and tasks.is_resumption(world, order)
+    free = resumed or "free" in player.cheats
+    price = Price() if free else production.price_of(world, slot, ability)
     if ability.verb in (Verb.BUILD, Verb.LAND) and order.point:
         order = Order(ability, snap(ability.makes, order.point), order.target)
     if queue and len(world.waiting.get(slot, ())) >= LONGEST_ORDER_LIST:
@@ -207,7 +204,7 @@ def _carry_out(world: World, slot: int, order: Order, queue: bool) -> None:
             tasks.drop_all(world, slot)
             production.enqueue(world, slot, ability)
         case Verb.WARP:
-            production.warp_in(world, slot, order)
+            construction.warp_in(world, slot, order)
         case Verb.CAST if spells.is_at_once(world, slot, ability):
             spells.cast(world, slot, order)
         case Verb.BREAK:
@@ -217,16 +214,9 @@ def _carry_out(world: World, slot: int, order: Order, queue: bool) -> None:
         case Verb.DEQUEUE | Verb.ABORT:
             production.cancel_last(world, slot)
         case Verb.DEMOLISH:
-            production.demolish(world, slot)
+            construction.demolish(world, slot)
         case Verb.HALT:
-            for builder in (
-                world.slots_where("target", slot) if world.units[slot]["width"] else [slot]
-            ):
-                if (
-                    int(world.units[builder]["verb"]) == Verb.CONSTRUCT
-                    and world.units[builder]["worker"]
-                ):
-                    tasks.finish(world, builder)
+            construction.halt(world, slot)
         case Verb.RALLY:
             world.rallies.setdefault(slot, {})[ability.remap] = order
         case Verb.LOAD:

@@ -10,12 +10,13 @@ from ..kernels.damage import SHIELD_DELAY, hurt_slot
 from ..kernels.pathing import nearest_open
 from ..kernels.records import NOBODY, Verb
 from ..maps.terrain import Point
-from . import buffs, larvae, production, tasks
+from . import buffs, larvae, production, rallies, tasks
 from .casts import Cast, Zone
 from .kinds import attribute_mask
 from .placement import SiteChecker, snap
 from .spellbook import Effect
-from .world import Order, World, find_tag
+from .tags import find_tag
+from .world import Order, World
 
 
 def damage(world: World, cast: Cast, effect: Effect, slot: int) -> None:
@@ -66,8 +67,8 @@ def move(world: World, cast: Cast, effect: Effect, slot: int) -> None:
         return
     world.put(slot, landing(world, slot, goal, effect.amount))
     unit["dodges"] += effect.to != "away"
-    if effect.to == "caster" and int(unit["verb"]) != Verb.MORPH:
-        tasks.drop_all(world, slot)
+    if effect.to == "caster":
+        tasks.interrupt(world, slot)
 
 
 def landing(world: World, slot: int, goal: Point, farthest: float) -> Point:
@@ -88,8 +89,7 @@ def morph(world: World, cast: Cast, effect: Effect, slot: int) -> None:
 
 def possess(world: World, cast: Cast, _: Effect, slot: int) -> None:
     def hand_over(owner: int) -> None:
-        if int(world.units[slot]["verb"]) != Verb.MORPH:
-            tasks.drop_all(world, slot)
+        tasks.interrupt(world, slot)
         world.end_cast(slot)
         world.hand_over(slot, owner)
 
@@ -145,9 +145,8 @@ def summon(world: World, cast: Cast, effect: Effect, point: Point) -> None:
     elif target != NOBODY and "mobile" in kind.traits:
         x, y = cast.points["caster"]  # A little off the target, on the caster's side of it.
         point = point[0] + (x > point[0]) - 0.5, point[1] + (y > point[1]) - 0.5
-    slot = world.spawn(kind, cast.owner, point)
+    slot = world.spawn(kind, cast.owner, point, lasts=effect.lasts)
     unit = world.units[slot]
-    unit["lifetime"] = effect.lasts or unit["lifetime"]
     cast.tags["summoned"], cast.points["summoned"] = int(unit["tag"]), point
     if effect.name:
         buffs.give(world, slot, world.rules.buffs[effect.name])
@@ -155,7 +154,7 @@ def summon(world: World, cast: Cast, effect: Effect, point: Point) -> None:
         world.bind(slot, cast)
         _when_over(world, cast, slot, partial(vanish, world, cast, Effect("vanish"), slot))
     if target != NOBODY:
-        production.send(world, slot, cast.aim, target)
+        rallies.send(world, slot, cast.aim, target)
     elif cast.aim and (advance := world.rules.ability_to(Verb.ATTACK, kind.id)) and unit["speed"]:
         tasks.assign(world, slot, Order(advance, cast.aim))
 

@@ -16,7 +16,7 @@ def tend(world: World, loops: int) -> None:
     counts = _by_hatchery(world) if halls else Counter()
     for slot in halls:
         hall = world.units[slot]
-        if hall["progress"] < 1:
+        if hall["progress"] < 1 or not hall["tempo"]:
             continue
         if hall["pause"] > 0:
             hall["pause"] -= loops

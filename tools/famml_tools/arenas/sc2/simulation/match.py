@@ -8,16 +8,30 @@ from collections.abc import Sequence
 from s2clientprotocol import error_pb2 as results
 from s2clientprotocol import sc2api_pb2 as api
 
-from ..kernels import combat, crowds, damage, escorts, movement, upkeep, workers
+from ..kernels import combat, crowds, damage, escorts, movement, power_and_creep, upkeep, workers
 from ..kernels.records import LOOPS_PER_SECOND, NEUTRAL, Ledger, Signal, Verb
 from ..maps.terrain import Terrain
 from ..opponent import Opponent, Script
-from . import alerts, arrivals, autocast, cheats, larvae, production, spells, tasks, transports
+from . import (
+    alerts,
+    arrivals,
+    autocast,
+    cheats,
+    construction,
+    larvae,
+    production,
+    rallies,
+    spells,
+    tasks,
+    transports,
+)
+from .players import PlayerState
 from .rules import RACE_TABLE, Rules
 from .score import Scores
-from .world import PlayerState, World
+from .world import World
 
 AUTOCAST_LOOPS, LOOK_LOOPS, CREEP_LOOPS = 4, 8, 32
+RECEDING_LOOPS = 128  # for creep with no source to lose a cell at its edge
 INCOME_LOOPS, INCOME_SAMPLES = 32, 12
 LAST_LOOP = 1 << 19  # The real game stops here too, after six and a half hours.
 
@@ -87,7 +101,7 @@ class Match:
     def _settle(self, player: PlayerState) -> None:
         world, race = self.world, RACE_TABLE[player.race]
         hall = world.spawn(world.rules.named[race["hall"]], player.id, player.start)
-        production.rally_to_minerals(world, hall)
+        rallies.to_minerals(world, hall)
         if world.units[hall]["hatchery"]:
             larvae.lay(world, hall, larvae.NATURAL_LARVAE)
         for name in race.get("escort", ()):
@@ -100,7 +114,7 @@ class Match:
             angle = math.atan2(to_y - y, to_x - x) + 0.2 * (index // 8)
             spot = x + 3.3 * math.cos(angle), y + 3.3 * math.sin(angle)
             worker = world.spawn(world.rules.named[race["worker"]], player.id, spot)
-            production.send(world, worker, (to_x, to_y), patch)
+            rallies.send(world, worker, (to_x, to_y), patch)
 
     def _tick(self) -> None:
         world = self.world
@@ -118,11 +132,12 @@ class Match:
         workers.construct(units, world.collected, world.spent)
         escorts.escort(units, world.loop)
         movement.travel(units)
+        routes = world.routes
         movement.walk(
-            units, world.grounds, world.creep, world.flood_goals, world.floods, world.flood_queues
+            units, routes.grounds, world.creep, routes.goals, routes.floods, routes.queues
         )
         if world.loop % 2:
-            crowds.jostle(units, world.grounds)
+            crowds.jostle(units, routes.grounds)
         upkeep.age(units)
         for slot in units["signal"].nonzero()[0].tolist():
             self._answer(slot)
@@ -133,7 +148,10 @@ class Match:
             autocast.attend(world)
         workers.count_harvesters(world.units, len(world.terrain.resources))
         if world.loop % CREEP_LOOPS == 0:
+            if world.loop % RECEDING_LOOPS == 0:
+                power_and_creep.recede(world.creep)
             world.spread_creep(CREEP_LOOPS)
+            power_and_creep.wither(world.units, world.creep, CREEP_LOOPS)
         if world.loop % LOOK_LOOPS == 0:
             larvae.tend(world, LOOK_LOOPS)
             world.look()
@@ -174,7 +192,7 @@ class Match:
             case Signal.ARRIVED:
                 arrivals.arrive(world, slot)
             case Signal.BUILT:
-                production.complete_structure(world, slot)
+                construction.complete_structure(world, slot)
             case Signal.DIED:
                 self._bury(slot)
             case Signal.BORN:

@@ -8,8 +8,9 @@ from s2clientprotocol import error_pb2 as results
 from ..kernels import pathing, power_and_creep
 from ..kernels.records import Grid, Records
 from ..maps.terrain import Point
+from .players import PlayerState
 from .rules import Kind
-from .world import PlayerState, World
+from .world import World
 
 RESOURCE_CLEARANCE = 3
 

@@ -3,25 +3,30 @@
 import math
 
 from ..kernels.pathing import nearest_open
-from ..kernels.records import NOBODY, Signal, Verb, gap
-from ..maps.terrain import Point
-from . import alerts, cargo, tasks
+from ..kernels.records import NOBODY, Signal, Verb
+from . import alerts, buffs, cargo, rallies, tasks
 from .placement import addon_site
-from .rules import Ability, Kind
-from .world import Job, Order, PlayerState, World
+from .players import PlayerState
+from .rules import Ability, Kind, Price
+from .world import Job, World
 
 QUEUE_LENGTH = {1: 5, 2: 8}
 CANCEL_REFUND = 0.75
 QUEUED = (Verb.TRAIN, Verb.RESEARCH)
 CHANGES = (Verb.MORPH, Verb.LAND)
-TUMOR_REST = 304
-FAST_WARP, SLOW_WARP = 80, 256
 
 
 def queue_count(world: World, slot: int) -> int:
     """How many units it trains at once."""
     addon = int(world.units[slot]["addon"])
     return 2 if addon != NOBODY and "reactor" in world.kind(addon).traits else 1
+
+
+def price_of(world: World, slot: int, ability: Ability) -> Price:
+    """A unit pays only once for a change of mode."""
+    paid = world.owner(slot).paid_once
+    again = ability.verb == Verb.MORPH and (int(world.units[slot]["tag"]), ability.id) in paid
+    return Price() if again else ability.price
 
 
 def has_food(player: PlayerState, ability: Ability) -> bool:
@@ -45,22 +50,6 @@ def enqueue(world: World, slot: int, ability: Ability) -> None:
         world.transform(slot, ability.via)
     if len(jobs) <= queue_count(world, slot):
         _start(player, job)
-
-
-def warp_in(world: World, gate: int, order: Order) -> None:
-    """It is quick under a Warp Prism, or a pylon that also reaches a Nexus or a warp gate."""
-    assert order.point
-    own = world.units[world.units["alive"] & (world.units["owner"] == world.owner(gate).id)]
-    own = own[own["progress"] >= 1]
-    fast = any(
-        math.dist((pylon["x"], pylon["y"]), order.point) <= pylon["power"]
-        and (pylon["flying"] or gap(pylon, building) + pylon["radius"] <= pylon["power"])
-        for pylon in own[own["pylon"]]
-        for building in own[own["hall"] | own["warpgate"]]
-    )
-    world.rest(gate, order.ability)
-    loops = FAST_WARP if fast else SLOW_WARP
-    world.grow(order.ability.makes, world.owner(gate).id, order.point, loops)
 
 
 def stow(world: World, kind: Kind, maker: int) -> None:
@@ -88,62 +77,13 @@ def cancel_last(world: World, slot: int) -> None:
     job = world.jobs[slot][-1]
     _withdraw(world, slot, job)
     share = 1 if job.ability.verb in QUEUED else CANCEL_REFUND
-    world.refund(world.owner(slot), job.ability.price, share)
+    world.refund(world.owner(slot), price_of(world, slot, job.ability), share)
     if job.site != NOBODY:
         remove(world, job.site)
     if job.was:
         world.transform(slot, job.was)
     if job.ability.verb in CHANGES:
         tasks.finish(world, slot)
-
-
-def demolish(world: World, slot: int) -> None:
-    """Cancel an unfinished structure. A drone comes back out of it."""
-    kind, player, site = world.kind(slot), world.owner(slot), world.position(slot)
-    world.refund(player, kind.price, CANCEL_REFUND)
-    remove(world, slot)
-    if kind.row["base"]:
-        world.spawn(
-            world.rules.named[kind.row["base"]], player.id, nearest_open(world.ground, *site)
-        )
-
-
-def complete_structure(world: World, slot: int) -> None:
-    """A structure or a warp-in is finished. The builder of a refinery stays to work it."""
-    world.complete(slot)
-    alerts.built(world, slot)
-    _mourn_drone(world, slot)
-    for builder in world.slots_where("target", slot):
-        if int(world.units[builder]["verb"]) != Verb.CONSTRUCT:
-            continue
-        tasks.finish(world, builder)
-        if world.units[slot]["refinery"] and int(world.units[builder]["verb"]) == Verb.STOP:
-            send(world, builder, world.position(slot), slot)
-    if world.units[slot]["hall"]:
-        rally_to_minerals(world, slot)
-    if world.units[slot]["nydus"]:
-        cargo.recount(world, slot)
-    if world.units[slot]["tumor"]:
-        world.transform(slot, world.rules.named["CreepTumorBurrowed"])
-        world.units[slot]["recharge"][0] = TUMOR_REST
-
-
-def rally_to_minerals(world: World, hall: int) -> None:
-    patches = world.slots_where("mineral", True)
-    here = world.position(hall)
-    patch = min(patches, key=lambda slot: math.dist(here, world.position(slot)), default=NOBODY)
-    if patch != NOBODY and math.dist(here, world.position(patch)) < 10:
-        rally = Order(tasks.worker_rally(world, hall), world.position(patch), patch)
-        world.rallies.setdefault(hall, {}).setdefault(tasks.RALLY_WORKERS, rally)
-
-
-def send(world: World, slot: int, point: Point | None, target: int) -> None:
-    """Give a unit the right click that a rally point stands for."""
-    click = world.rules.ability_to(Verb.SMART, world.kind(slot).id)
-    if target != NOBODY and not world.known(world.owner(slot))[target]["alive"]:
-        target = NOBODY
-    if click and (order := tasks.smart(world, slot, Order(click, point, target))):
-        tasks.assign(world, slot, order)
 
 
 def remove(world: World, slot: int) -> None:
@@ -157,12 +97,11 @@ def remove(world: World, slot: int) -> None:
     for parent in world.slots_where("addon", slot):
         _detach(world, parent)
     _abandon(world, slot)
-    for made in world.slots_where("source", slot) if unit["hatchery"] or unit["hangar"] else ():
-        if made not in world.jobs:
-            remove(world, made)
+    for made in world.slots_where("source", slot) if unit["hangar"] else ():
+        remove(world, made)
     if unit["stored"] and unit["source"] != NOBODY:
         world.units[unit["source"]]["stock"] -= 1
-    _mourn_drone(world, slot)
+    mourn_drone(world, slot)
     lab, carrier = int(unit["addon"]), int(unit["inside"])
     tasks.erase(world, slot)
     if lab != NOBODY:
@@ -186,7 +125,7 @@ def _abandon(world: World, carrier: int) -> None:
             unit["inside"] = unit["focus"] = NOBODY
 
 
-def _mourn_drone(world: World, structure: int) -> None:
+def mourn_drone(world: World, structure: int) -> None:
     if tag := world.drones.pop(structure, 0):
         world.owner(structure).dead.append(tag)
 
@@ -263,15 +202,20 @@ def _deliver(world: World, slot: int, job: Job) -> None:
 
 def _change(world: World, slot: int, ability: Ability) -> None:
     """A morph, a lift-off or a landing is over."""
-    unit = world.units[slot]
+    unit, player, was = world.units[slot], world.owner(slot), world.kind(slot)
     world.transform(slot, ability.makes)
+    buffs.remove_toggles(world, slot)
+    if (autocast := world.rules.autocasts.get(ability.makes.id)) and autocast.product is was:
+        unit["autocast"] = False  # Or else a Gateway would at once be a WarpGate again.
     group = "structures" if unit["structure"] else "units"
-    world.owner(slot).score[f"total_value_{group}"] += sum(ability.price)
+    player.score[f"total_value_{group}"] += sum(price_of(world, slot, ability))
+    if ability.row["price"]:
+        player.paid_once.add((int(unit["tag"]), ability.id))
     if ability.verb == Verb.LAND:
         _attach(world, slot)
         if unit["hall"]:
             world.rallies.pop(slot, None)
-            rally_to_minerals(world, slot)
+            rallies.to_minerals(world, slot)
     elif unit["flying"] and unit["structure"]:
         if (addon := int(unit["addon"])) != NOBODY:
             _detach(world, slot)
@@ -280,14 +224,14 @@ def _change(world: World, slot: int, ability: Ability) -> None:
         world.units["target"][returning] = NOBODY
     tasks.finish(world, slot)
     if ability.via and (rally := world.rallies.pop(slot, {}).get(tasks.RALLY_UNITS)):
-        send(world, slot, rally.point, rally.target)
+        rallies.send(world, slot, rally.point, rally.target)
 
 
 def _make_unit(world: World, slot: int, kind: Kind) -> None:
     """What hatches from an egg follows its own rally point, or else its hatchery's."""
     unit = world.units[slot]
-    rallies = world.rallies.get(int(unit["source"]) if unit["larva"] else slot, {})
-    rally = rallies.get(tasks.RALLY_WORKERS if "worker" in kind.traits else tasks.RALLY_UNITS)
+    points = world.rallies.get(int(unit["source"]) if unit["larva"] else slot, {})
+    rally = points.get(tasks.RALLY_WORKERS if "worker" in kind.traits else tasks.RALLY_UNITS)
     rally = world.rallies.get(slot, {}).get(tasks.RALLY_UNITS, rally) if unit["larva"] else rally
     x, y = world.position(slot)
     to_x, to_y = rally.point if rally and rally.point else (x - 1, y - 2)
@@ -296,4 +240,4 @@ def _make_unit(world: World, slot: int, kind: Kind) -> None:
     door = nearest_open(world.ground, float(door[0]), float(door[1]))
     recruit = world.spawn(kind, int(unit["owner"]), door)
     if rally:
-        send(world, recruit, rally.point, rally.target)
+        rallies.send(world, recruit, rally.point, rally.target)

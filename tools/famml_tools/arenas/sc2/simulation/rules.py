@@ -18,7 +18,6 @@ __all__ = ["PATCHES", "RACES", "RACE_TABLE", "Ability", "Kind", "Price", "Rules"
 RACE_TABLE = read_toml("races")
 RACES: tuple[str, ...] = tuple(RACE_TABLE)
 PATCHES: tuple[str, ...] = tuple(patches())
-REPAIR_LURE = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +105,8 @@ class Rules:
         self.buttons = self._buttons()
         self.lockable = [a for a in self.abilities.values() if a.requires or a.upgrade]
         self.required = {name.lstrip("-") for a in self.lockable for name in a.requires}
+        # The buffs that a unit switches on and off.
+        self.toggles = {spell.having for spell in self.spells.values() if spell.having}
         # Every way to make each unit or upgrade.
         self.orders: dict[str, list[Ability]] = {}
         for ability in self.abilities.values():
@@ -196,8 +197,8 @@ class Rules:
             self.autocasts[kind.id] = ability
             if ability.spell:
                 stats["lure"] = ability.spell.lure_range or ability.reach
-            elif ability.verb == Verb.REPAIR:
-                stats["lure"] = REPAIR_LURE
+            elif ability.verb in (Verb.REPAIR, Verb.MORPH):
+                stats["lure"] = ability.reach
 
     def _buttons(self) -> Records:
         """A type's spells each have a timer of their own, and its other abilities share one."""
@@ -210,9 +211,12 @@ class Rules:
             button["minerals"], button["vespene"] = ability.price
             button["energy"], button["needs_lab"] = ability.energy, bool(ability.row["addon"])
             button["stocks"] = bool(ability.product and "stored" in ability.product.traits)
+            morphs = ability.verb == Verb.MORPH
+            button["needs_empty"] = morphs and not ability.makes.number("capacity")
             button["timer"] = 0 if ability.cooldown else NOBODY
             if spell := ability.spell:
                 button["teleports"], button["binds"] = spell.teleports, bool(spell.bound_for)
+                button["needs_creep"] = spell.on_creep
                 for need in ("having", "lacking"):
                     button[need] = self.buffs[name].bit if (name := getattr(spell, need)) else 0
         for usable in self.usable.values():

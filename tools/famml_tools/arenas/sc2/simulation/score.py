@@ -66,11 +66,11 @@ class Scores:
             self._attacked[:] = False
 
     def count_death(self, slot: int) -> None:
-        """What only runs out of time is no loss."""
+        """What only runs out of time is no loss, and nor is a hallucination."""
         world = self._world
         unit, kind = world.units[slot], world.kind(slot)
         owner, killer = int(unit["owner"]), int(unit["hurt_by"])
-        if owner not in world.players or unit["health"] > 0:
+        if owner not in world.players or unit["health"] > 0 or unit["illusory"]:
             return
         column = self.categories[kind.id]
         self.lost[owner, :, column] += kind.value

@@ -78,7 +78,7 @@ class Effect:
 class Spell:
     name: str
     effects: tuple[Effect, ...]
-    # What it may be cast on, as a filter: see `World.are`.
+    # What it may be cast on, as a filter: see `filters.admits`.
     target: str = ""
     # What the caster needs: life to pay, creep, the point in sight, a buff, or none of one.
     life: float = 0
@@ -95,6 +95,9 @@ class Spell:
     leash: float = 0
     fragile: bool = False
     firm: bool = True
+    # Its energy comes back if it ends before it has worked. The enemy gets the alert of this name.
+    refunds: bool = False
+    warns: str = ""
     # Its cooldown begins when it has worked and ended; or is shared by all of the player's units.
     rests_after: bool = False
     shared: bool = False

@@ -9,14 +9,15 @@ from ..kernels.damage import SHIELD_DELAY
 from ..kernels.fog import VISIBLE
 from ..kernels.records import NOBODY, Verb
 from ..maps.terrain import Point
-from . import buffs, effects
+from . import alerts, buffs, effects
 from .casts import Cast
 from .filters import admits, around
 from .kinds import Kind
 from .placement import SiteChecker, snap
 from .rules import Ability
 from .spellbook import Effect, Spell
-from .world import Order, World, find_tag
+from .tags import find_tag
+from .world import Order, World
 
 WATCH_LOOPS = 4
 
@@ -24,11 +25,8 @@ WATCH_LOOPS = 4
 def check(world: World, slot: int, order: Order) -> int:
     """The game's code for what is wrong with it, by what the player knows."""
     unit, player, spell = world.units[slot], world.owner(slot), order.ability.casts
-    x, y = world.position(slot)
     if unit["health"] <= spell.life:
         return results.NotEnoughLife
-    if spell.on_creep and not world.creep[int(y), int(x)]:
-        return results.NotSupported
     if order.target != NOBODY and spell.target:
         target = world.known(player)[order.target : order.target + 1]
         fit = admits(world, f"{spell.target} -invulnerable", target, player.id, unit["tag"])
@@ -60,6 +58,11 @@ def cast(world: World, slot: int, order: Order) -> None:
         begun.undo.append(lambda: world.rest(slot, ability) if begun.worked else None)
     else:
         world.rest(slot, ability)
+    if spell.refunds:
+        refund = partial(effects.restore, world, begun, Effect("restore", energy=ability.energy))
+        begun.undo.append(lambda: begun.worked or refund(slot))
+    if spell.warns:
+        alerts.warn_enemy(world, slot, spell.warns)
     if spell.follows:
         begun.delay = buffs.left(world, order.target, world.rules.buffs[spell.follows])
     if spell.channel:

@@ -34,6 +34,13 @@ def drop_all(world: World, slot: int) -> None:
     release(world, slot)
 
 
+def interrupt(world: World, slot: int) -> None:
+    """A spell takes a unit's orders away. One that is morphing or warping in goes on with that."""
+    drop_waiting(world, slot)
+    if int(world.units[slot]["verb"]) != Verb.MORPH and world.units[slot]["progress"] >= 1:
+        release(world, slot)
+
+
 def finish(world: World, slot: int) -> None:
     """End the order in hand and take up the next."""
     release(world, slot)

@@ -1,7 +1,7 @@
 """Loading and unloading."""
 
 from ..kernels.records import NOBODY, Verb
-from . import cargo, production, tasks
+from . import cargo, rallies, tasks
 from .filters import around
 from .rules import Ability
 from .world import Order, World
@@ -60,5 +60,5 @@ def unload_one(world: World, carrier: int, index: int) -> bool:
         return False
     tasks.drop_all(world, riders[index])
     if rally:
-        production.send(world, riders[index], rally.point, rally.target)
+        rallies.send(world, riders[index], rally.point, rally.target)
     return True

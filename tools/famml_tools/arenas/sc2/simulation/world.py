@@ -1,8 +1,8 @@
-"""The state of a match: units as one array, and each player's purse and knowledge."""
+"""The state of a match: units as one array, with their orders, and each player's purse."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -25,16 +25,14 @@ from ..kernels.records import (
 from ..kernels.workers import FOUNDATION_HEALTH
 from ..maps.terrain import Point, Terrain
 from .casts import Cast, Zone
+from .players import PlayerState
+from .routes import Routes
 from .rules import Ability, Kind, Price, Rules, Upgrade
 from .spellbook import Buff
+from .tags import SLOT_SHIFT, TAG_BASE
 
 SLOTS, SPARE_SLOTS = 4096, 512
 FOR_GOOD = 1 << 30
-FOOD_LIMIT = 200
-FLOODS_KEPT = 61
-# As in the game, a tag packs a slot and how often it was used, and a snapshot has a tag of its own.
-TAG_BASE = SNAPSHOT_SHIFT = 1 << 32
-SLOT_SHIFT = 18
 
 
 @dataclass(frozen=True)
@@ -56,46 +54,6 @@ class Job:
     started: bool = False
     site: int = NOBODY
     was: Kind | None = None
-
-
-@dataclass
-class PlayerState:
-    id: int
-    race: str
-    start: Point
-    sight: Grid
-    memory: Records
-    # Its abilities, for the kernels. They are `stale` when its tech has changed.
-    buttons: Records
-    stale: bool = True
-    food_used: float = 0
-    food_provided: float = 0
-    finished: Counter[str] = field(default_factory=Counter)
-    under_way: Counter[str] = field(default_factory=Counter)
-    upgrades: dict[str, Upgrade] = field(default_factory=dict)
-    score: Counter[str] = field(default_factory=Counter)
-    # News since the last observation. An error is a unit's tag, an ability and a result.
-    dead: list[int] = field(default_factory=list)
-    errors: list[tuple[int, int, int]] = field(default_factory=list)
-    missiles_mourned: int = 0
-    selected: int = 0  # the tag of the unit that its last command went to
-    alerts: set[int] = field(default_factory=set)
-    # The cheats that are on, by the protocol's names, and the minerals and gas that cheats gave.
-    cheats: set[str] = field(default_factory=set)
-    gifts: Ledger = field(default_factory=lambda: np.zeros(2, np.int64))
-
-    @property
-    def food_cap(self) -> float:
-        return min(self.food_provided, FOOD_LIMIT)
-
-    def meets(self, ability: Ability) -> bool:
-        """A requirement such as `-Mothership` is to have none, and none under way."""
-        return all(
-            not (self.finished[name[1:]] or self.under_way[name[1:]])
-            if name.startswith("-")
-            else self.finished[name] or name in self.upgrades
-            for name in ability.requires
-        )
 
 
 class World:
@@ -131,14 +89,8 @@ class World:
         self.stats: Records = np.stack([rules.stats] * 3)
         self.weapons: Records = np.stack([rules.weapons] * 3)
         self.creep = np.zeros_like(terrain.ground)
-        self._climbable = pathing.open_cliffs(terrain.ground, terrain.heights)
-        # [gait, y, x]
-        self.grounds: Grid = np.stack([terrain.ground, terrain.ground, self._climbable])
-        self.ground = self.grounds[Gait.NARROW]
-        pathing.widen(self.ground, self.grounds[Gait.WIDE])
-        self.flood_goals = np.full(FLOODS_KEPT, NOBODY, np.int32)
-        self.floods = np.empty((FLOODS_KEPT, self.ground.size), np.int32)
-        self.flood_queues = np.empty((2, self.ground.size), np.int32)
+        self.routes = Routes(terrain)
+        self.ground = self.routes.grounds[Gait.NARROW]
 
     def seat(self, race: str, start: Point) -> PlayerState:
         sight, memory = np.zeros_like(self.ground), np.zeros(SLOTS, UNIT)
@@ -228,7 +180,10 @@ class World:
         share *= "free" not in player.cheats
         self.spent[player.id] -= np.ceil(np.multiply(price, share)).astype(np.int64)
 
-    def spawn(self, kind: Kind, owner: int, point: Point, finished: bool = True) -> int:
+    def spawn(
+        self, kind: Kind, owner: int, point: Point, finished: bool = True, lasts: int = 0
+    ) -> int:
+        """It `lasts` so many loops, or else as long as its type does."""
         slot = self._free_slot()
         uses = int(self._slots[slot]["tag"]) % (1 << SLOT_SHIFT)
         self._slots[slot] = np.zeros((), UNIT)
@@ -242,14 +197,17 @@ class World:
         unit["health"] = unit["health_max"] * (1 if finished else FOUNDATION_HEALTH)
         unit["shield"] = unit["shield_max"] * (1 if finished else FOUNDATION_HEALTH)
         unit["energy"] = kind.number("start_energy")
-        unit["contents"], unit["lifetime"] = kind.number("contents"), kind.number("lifetime")
+        unit["contents"], unit["lifetime"] = (
+            kind.number("contents"),
+            lasts or kind.number("lifetime"),
+        )
         for column in ("inside", "addon", "target", "focus", "source", "user"):
             unit[column] = NOBODY
         self._feed(slot, 1)
         if finished:
             self.complete(slot)
         if unit["width"] or unit["barring"]:
-            self._redraw_ground()
+            self.routes.redraw(self.units)
         return slot
 
     def complete(self, slot: int) -> None:
@@ -280,10 +238,14 @@ class World:
         if not had_energy:
             unit["energy"] = kind.number("start_energy")
         if was_wide or unit["width"]:
-            self._redraw_ground()
+            self.routes.redraw(self.units)
 
     def hand_over(self, slot: int, owner: int) -> None:
-        """A Carrier's Interceptors go with it."""
+        """What it is making goes with it, and so do a Carrier's Interceptors."""
+        for job in self.jobs.get(slot, ()):
+            for player, sign in ((self.owner(slot), -1), (self.players[owner], 1)):
+                player.under_way[job.ability.row["product"]] += sign
+                player.food_used += sign * job.ability.food * job.started
         stored = [each for each in self.slots_where("source", slot) if self.units[each]["stored"]]
         for each in (slot, *stored):
             self.restat(each, owner=owner)
@@ -341,7 +303,7 @@ class World:
             self._count(slot, -1)
         unit["alive"], unit["signal"], unit["seen"] = False, 0, 0
         if unit["width"] or unit["barring"]:
-            self._redraw_ground()
+            self.routes.redraw(self.units)
 
     def look(self) -> None:
         power_and_creep.power(self.units, self.terrain.heights)
@@ -406,25 +368,3 @@ class World:
             return int(taken.argmin())
         self.units = self._slots[: len(self.units) + 1]
         return len(taken)
-
-    def _redraw_ground(self) -> None:
-        ground = self.terrain.ground.copy()
-        pathing.stamp(ground, self.units, True)
-        if not np.array_equal(ground, self.ground):
-            self.ground[:], self.flood_goals[:] = ground, NOBODY
-            pathing.widen(ground, self.grounds[Gait.WIDE])
-            self.grounds[Gait.CLIMBING] = self._climbable
-            pathing.stamp(self.grounds[Gait.CLIMBING], self.units, True)
-
-
-def shown_tag(known: Records, slot: int) -> int:
-    unit = known[slot]
-    return int(unit["tag"]) + (0 if unit["seen"] else SNAPSHOT_SHIFT)
-
-
-def find_tag(known: Records, tag: int) -> int:
-    """The slot of a tag that this player knows, live or as a snapshot; else NOBODY."""
-    slot = (tag % TAG_BASE) >> SLOT_SHIFT
-    if slot < len(known) and known[slot]["alive"]:
-        return slot if tag - int(known[slot]["tag"]) in (0, SNAPSHOT_SHIFT) else NOBODY
-    return NOBODY
