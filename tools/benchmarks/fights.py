@@ -184,7 +184,7 @@ class Staged(FammlBot):
                 charge(self, self.enemy.side.middle)
         else:
             await super().on_step(iteration)
-        self.used.update(action.ability for action in self.actions)
+        self.used.update(order.generic_id for order in self.state.actions_unit_commands)
         self.scene.watch(self)
         if iteration > 3 and not (self.side.units and self.enemy.side.units):
             await self.client.leave()

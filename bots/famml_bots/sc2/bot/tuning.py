@@ -78,8 +78,8 @@ DROP_SECONDS, BOARD_SECONDS = 75, 12
 """The longest flight or raid, and the pause after one; and the longest wait for riders."""
 
 # Each unit in a fight. A margin is the cells by which it is out of an enemy's reach or a hazard.
-FIRE_LOOPS, AIM_LOOPS = 4, 10
-"""From one step to the next while shots fall; and how long before a shot its target is chosen."""
+FIRE_LOOPS, MARCH_LOOPS, AIM_LOOPS = 4, 8, 10
+"""Between the army's steps while shots fall, and else; from choosing a target to the shot."""
 HURT, FRESH, ESCAPE_HEALTH, BLINK_SHIELD = 0.5, 0.7, 0.3, 10
 HURT_MARGIN, SHY_MARGIN, KITE_MARGIN, STEP = 0.5, 1, 2, 2
 DODGE_MARGIN, SKIRT_MARGIN = 0.3, 1.5

@@ -44,17 +44,21 @@ class Army:
         self._held: dict[int, float] = {}
         self._fleeing: dict[int, tuple[float, Point2]] = {}
         """Until when each unit falls back, and to where."""
-        self._rested = self._last_ready = 0.0
+        self._due = self._rested = self._last_ready = 0.0
 
     async def step(self, should_attack: Callable[[], bool]) -> None:
         """`should_attack` is asked whenever an attack could begin."""
+        loop = self.bot.state.game_loop
+        if loop < self._due and not self.under_fire:
+            return
+        self._due = loop + tuning.MARCH_LOOPS
         units = [unit for name in self._names for unit in self.census.ready.get(name, ())]
         ours = Force([unit for unit in units if not unit._proto.is_hallucination], self._arms)
         theirs = self._foes.look()
         battle = Battle(self.bot, ours, theirs, self._held)
         threats = find_threats(battle)
         self._hazards.look()
-        self._militia.step(battle, threats, self._hazards)
+        await self._militia.step(battle, threats, self._hazards)
         guarding = self._deploy(battle, threats, should_attack)
         dodging = self._hazards.dodge(battle).any()
         if theirs.in_sight.any():
@@ -64,7 +68,7 @@ class Army:
         self._spells.merge_templar(battle)
         self._modes.step(battle, guarding)
         fight(battle)
-        battle.send()
+        await battle.send()
         fighters = theirs.in_sight & (theirs.strength > 0) & ~theirs.works
         close = battle.gaps < np.maximum(battle.reach, battle.their_reach) + tuning.KITE_MARGIN
         self.census.needs_scans |= bool((fighters & theirs.hidden).any())

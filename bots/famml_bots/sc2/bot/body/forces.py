@@ -56,6 +56,7 @@ class Arms:
     def __init__(self) -> None:
         self._kinds: dict[tuple[int, bool], int] = {}
         self._examples: list[Unit] = []
+        self._named: dict[tuple[str, ...], Mask] = {}
         self.names: list[str] = []
         self.table = np.zeros((0, 7))
         self.blows = np.zeros((0, 0, 3))
@@ -72,7 +73,14 @@ class Arms:
             self.blows = np.pad(self.blows, ((0, 1), (0, 1), (0, 0)))
             self.blows[-1] = [_blow(unit, other) for other in self._examples]
             self.blows[:, -1] = [_blow(other, unit) for other in self._examples]
+            self._named.clear()
         return self._kinds[type]
+
+    def named(self, names: tuple[str, ...]) -> Mask:
+        """Which kinds have one of these names."""
+        if names not in self._named:
+            self._named[names] = np.array([name in names for name in self.names], bool)
+        return self._named[names]
 
 
 def _facts(unit: Unit) -> tuple[float, ...]:
@@ -138,12 +146,11 @@ class Force:
         """Those that have all of `traits`, and none of `but`."""
         return np.asarray(self._traits & (traits.value | but.value) == traits.value)
 
-    def named(self, names: Container[str]) -> Mask:
-        by_kind = np.array([name in names for name in self._arms.names], bool)
-        return np.asarray(by_kind[self.kinds])
+    def named(self, names: tuple[str, ...]) -> Mask:
+        return np.asarray(self._arms.named(names)[self.kinds])
 
     def tagged(self, tags: Container[int]) -> Mask:
-        return np.array([tag in tags for tag in self.tags], bool)
+        return np.fromiter(map(tags.__contains__, self.tags), bool, len(self.tags))
 
     def names(self, some: Mask) -> set[str]:
         return {self._arms.names[kind] for kind in set(self.kinds[some].tolist())}

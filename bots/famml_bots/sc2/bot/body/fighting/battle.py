@@ -4,18 +4,20 @@ from collections import defaultdict
 from typing import Any, TypeAlias
 
 import numpy as np
+from s2clientprotocol.sc2api_pb2 import RequestAction
 from sc2.bot_ai import BotAI
 from sc2.ids.ability_id import AbilityId
-from sc2.position import Point2
 from sc2.unit import Unit
 
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.forces import Force, Index, Mask, each
 from famml_core.arrays import Doubles
 
-Target: TypeAlias = Point2 | Unit | None
+Target: TypeAlias = tuple[float, ...] | Unit | None
 ARCHON_MERGE = AbilityId.MORPH_ARCHON, AbilityId.ARCHON_WARP_TARGET
 MOVES = AbilityId.MOVE, AbilityId.MOVE_MOVE, AbilityId.MOVE_BATTLECRUISER
+SHARED = AbilityId.MOVE, AbilityId.ATTACK, AbilityId.MORPH_ARCHON
+"""What is ordered of a group at once. A spell would be cast by only one of it."""
 
 
 class Battle:
@@ -44,44 +46,58 @@ class Battle:
         self.free = ~ours.tagged({*held, *bot.unit_tags_received_action})
         """Those that can still be given an order."""
         self.free &= ~self.doing(*ARCHON_MERGE) & ~ours.stands
-        self._orders: dict[tuple[AbilityId, Target], list[Unit]] = defaultdict(list)
+        self._orders: dict[tuple[AbilityId, Target], list[int]] = defaultdict(list)
 
     def doing(self, *abilities: AbilityId) -> Mask:
         return np.asarray((self._doing[:, None] == [a.value for a in abilities]).any(axis=1))
 
     def to_go(self) -> Doubles:
         """How far each is from its goal; 0 if it has none."""
-        return np.asarray(np.nan_to_num(np.hypot(*(self.goals - self.ours.places).T)))
+        return np.asarray(np.fmax(np.hypot(*(self.goals - self.ours.places).T), 0))
 
     def order(
         self, index: Index, ability: AbilityId, target: Target = None, hold: float = 0
     ) -> None:
-        self._orders[ability, target].append(self.ours.units[index])
+        self._orders[ability, target].append(self.ours.tags[index])
         self.free[index] = False
         if hold:
             self._held[self.ours.tags[index]] = self.now + hold
 
     def step_by(self, some: Mask, steps: Doubles) -> None:
-        for index in each(some & self.free):
-            place = self.ours.places[index] + steps[index]
-            self.order(index, AbilityId.MOVE, Point2(np.maximum(place, 0).tolist()))
+        self._send_to(some & self.free, AbilityId.MOVE, np.maximum(self.ours.places + steps, 0))
 
     def head(self, some: Mask, ability: AbilityId) -> None:
         """Move or attack towards their goals, unless that would only restart their orders."""
-        some, to_go = some & self.free, self.to_go()
+        if not (some := some & self.free).any():
+            return
+        to_go = self.to_go()
         slack = np.maximum(tuning.GOAL_SLACK, to_go * tuning.FAR_GOAL_SLACK)
         on_course = np.abs(self._aims - self.goals).sum(axis=1) < slack
         on_course &= self.doing(*MOVES) == (ability == AbilityId.MOVE)
         there = (self._doing == 0) & (to_go < tuning.GOAL_SLACK + np.sqrt(len(self.ours)) / 3)
-        for index in each(some & ~on_course & ~there & (to_go > 0)):
-            self.order(index, ability, Point2(self.goals[index].tolist()))
+        self._send_to(some & ~on_course & ~there & (to_go > 0), ability, self.goals)
         self.free &= ~some
 
-    def send(self) -> None:
-        """Orders that are alike go together, so that the client makes one action of them."""
-        for (ability, target), units in self._orders.items():
-            for unit in units:
-                unit(ability, target)
+    def _send_to(self, some: Mask, ability: AbilityId, places: Doubles) -> None:
+        for index, place in zip(each(some), places[some].tolist(), strict=True):
+            self._orders[ability, tuple(place)].append(self.ours.tags[index])
+        self.free &= ~some
+
+    async def send(self) -> None:
+        """Straight to the game: burnysc2's own way takes milliseconds for an army."""
+        request = RequestAction()
+        for (ability, target), tags in self._orders.items():
+            self.bot.unit_tags_received_action.update(tags)
+            for group in [tags] if ability in SHARED else [[tag] for tag in tags]:
+                command = request.actions.add().action_raw.unit_command
+                command.ability_id = ability.value
+                command.unit_tags.extend(group)
+                if isinstance(target, Unit):
+                    command.target_unit_tag = target.tag
+                elif target is not None:
+                    command.target_world_space_pos.x, command.target_world_space_pos.y = target
+        if self._orders:
+            await self.bot.client._execute(action=request)
 
 
 def unit_vectors(vectors: Doubles) -> Doubles:

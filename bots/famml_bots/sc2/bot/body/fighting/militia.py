@@ -28,7 +28,7 @@ class Militia:
     def is_out(self) -> bool:
         return bool(self._called)
 
-    def step(self, army: Battle, threats: Sequence[Threat], hazards: Hazards) -> None:
+    async def step(self, army: Battle, threats: Sequence[Threat], hazards: Hazards) -> None:
         bot, census = self._bot, self._census
         census.unsafe = self._unsafe(army.theirs) if threats else set()
         if not (threats or hazards or self._called or self._sheltering):
@@ -52,7 +52,7 @@ class Militia:
         self._called = {workers.tags[index] for index in each(called)}
         self._send_back(battle, were_called & ~called)
         self._evacuate(battle)
-        battle.send()
+        await battle.send()
 
     def _unsafe(self, theirs: Force) -> set[int]:
         sites = [*self._bot.townhalls, *self._bot.gas_buildings]
@@ -98,7 +98,9 @@ class Militia:
         if not self._muster or battle.now > self._muster[1]:
             return False
         for index in crew:
-            battle.order(index, AbilityId.HARVEST_GATHER, self._muster[0])
+            if workers.units[index].order_target != self._muster[0].tag:
+                battle.order(index, AbilityId.HARVEST_GATHER, self._muster[0])
+            battle.free[index] = False
         return True
 
     def _attack(self, battle: Battle, crew: list[int], target: Point2 | Unit) -> None:
