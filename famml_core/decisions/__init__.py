@@ -224,8 +224,9 @@ class Decisions:
 
     def _recall(self) -> Playback | None:
         if (playback := self._played_back()) and not self._outlooks:
-            met = playback.cases.word(self._running("choose").opponent)
-            self._outlooks = {n: Outlook(each, met) for n, each in playback.decisions.items()}
+            match, cases = self._running("choose"), playback.cases
+            against = cases.word(match.opponent), cases.row(match.facts)
+            self._outlooks = {n: Outlook(each, *against) for n, each in playback.decisions.items()}
         return playback
 
     def _as_taught(self, name: str, offer: Offer, known: Facts) -> tuple[int, str] | None:

@@ -53,4 +53,4 @@ class Options:
             places = np.interp(numbers, known, self._places) + beyond.clip(-9, 9)
             near = np.nan_to_num(np.exp(-(((places[:, None] - self._centres) / self._reach) ** 2)))
             near /= np.linalg.norm(near, axis=1, keepdims=True).clip(1)
-        return np.hstack([named, near, np.ones((len(labels), 1))])
+        return np.concatenate([named, near, np.ones((len(labels), 1))], axis=1)

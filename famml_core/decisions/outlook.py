@@ -32,7 +32,7 @@ class Estimate(NamedTuple):
 class Outlook:
     """Recalls and weighs the choices once, so that a choice has little left to do."""
 
-    def __init__(self, decision: Decision, opponent: int) -> None:
+    def __init__(self, decision: Decision, opponent: int, facts: Doubles) -> None:
         self._decision, spells, whose = decision, decision.spells, decision.whose
         self.met = decision.last_meeting(opponent)
         self._spell, self._constancy = spells.latest.get(opponent, -1), spells.constancy(opponent)
@@ -49,30 +49,42 @@ class Outlook:
         self._like = (chosen & ~is_theirs) @ decision.style_traits[whose.spell]
         made = self._made(latest, older[whose.spell[older] == self._spell])
         self.accounts = Accounts(worth, decision.variances, *made)
+        self._styles: dict[bytes, tuple[float, Doubles, Doubles, Doubles]] = {}
+        self._offers: dict[Offer, tuple[Doubles, Ints]] = {}
+        self._now = np.array([[self.met.option], [0], [self._spell]])
+        self._style(facts)
 
     def estimate(self, offer: Offer, facts: Doubles, context: Doubles) -> Estimate:
         """`facts` are of the match so far, and `context` is all that is known at the choice."""
-        decision, spells = self._decision, self._decision.spells
-        seen = spells.so_far(np.where(decision.is_telling, facts, np.nan))
-        stays = float(chance(self._constancy - spells.change(self._habits, seen)))
-        either = np.array([self._habits + seen, seen]).transpose(1, 0, 2)
-        style = np.array([[stays, 1 - stays]]) @ decision.styles.traits(either)
-        moment = decision.situations.traits(context[None])
-        options = decision.options.traits(offer.labels, offer.numbers)
-        option = np.array([self._places.get(each, -1) for each in offer.labels])
-        now = Record(
-            paired(decision.traits(style, moment), options),
-            options,
-            np.where(option < 0, len(self._places), option),
-            *np.array([[self.met.option], [0], [self._spell]]),
-            strange(style),
-            moment,
-        )
+        decision, (stays, style, unknown, like) = self._decision, self._style(facts)
+        moment, (options, option) = decision.situations.traits(context[None]), self._offer(offer)
+        traits, (previous, age, spell) = paired(decision.traits(style, moment), options), self._now
+        now = Record(traits, options, option, previous, age, spell, unknown, moment)
         value, doubt, shared = self.accounts.predict(now, stays)
         situation = np.where(np.isnan(context), self._typical, context)
         advice, condition = decision.guidelines.advice(situation, option)
-        like = (self._like[option] @ style[0]).clip(0)
-        return Estimate(advice + value, doubt, shared, self._own[option], like, condition)
+        return Estimate(advice + value, doubt, shared, self._own[option], like[option], condition)
+
+    def _style(self, facts: Doubles) -> tuple[float, Doubles, Doubles, Doubles]:
+        """The chance that their spell goes on, their traits, how strange, and the like choices."""
+        decision, spells = self._decision, self._decision.spells
+        facts = np.where(decision.is_telling, facts, np.nan)
+        if (key := facts.tobytes()) not in self._styles:
+            seen = spells.so_far(facts)
+            stays = float(chance(self._constancy - spells.change(self._habits, seen)))
+            either = np.array([self._habits + seen, seen]).transpose(1, 0, 2)
+            style = np.array([[stays, 1 - stays]]) @ decision.styles.traits(either)
+            like = np.maximum(self._like @ style[0], 0)
+            self._styles = {key: (stays, style, strange(style), like)}
+        return self._styles[key]
+
+    def _offer(self, offer: Offer) -> tuple[Doubles, Ints]:
+        """The options' traits and places."""
+        if offer not in self._offers:
+            places = np.array([self._places.get(each, len(self._places)) for each in offer.labels])
+            traits = self._decision.options.traits(offer.labels, offer.numbers)
+            self._offers = {offer: (traits, places)}
+        return self._offers[offer]
 
     def _made(self, latest: Ints, older: Ints) -> tuple[Record, Doubles, Doubles]:
         """A record with its gains and weights. The older choices count as one for each option."""

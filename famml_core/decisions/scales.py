@@ -33,7 +33,7 @@ class Scales:
         column, presence, self.share = np.reshape(features, (-1, 3)).T
         self.column, self.is_presence = column.astype(int), presence > 0
         self._counting = (self.feature[:, None] == np.arange(len(features))).astype(np.float32)
-        counts = self._counts(table)
+        self._sizes, counts = self._counting.sum(axis=0), self._counts(table)
         self._mean, self._spread = np.nanmean(counts, axis=0), np.nanstd(counts, axis=0).clip(0.2)
         self.grain: Doubles = np.array([*map(_grain, counts.T)])
         """For each feature, the variance that stands for the steps between its values."""
@@ -50,7 +50,7 @@ class Scales:
 
     def shares(self, table: Doubles) -> Floats:
         """[..., feature]: the share of its tests that is passed."""
-        return np.asarray(self._counts(table) / self._counting.sum(axis=0))
+        return np.asarray(self._counts(table) / self._sizes)
 
     def only(self, features: Ints) -> "Scales":
         """For these features alone, which is quicker."""
@@ -59,6 +59,7 @@ class Scales:
         few.column, few.is_presence = self.column[features], self.is_presence[features]
         few._counting = self._counting[np.ix_(tests, features)]
         few._mean, few._spread = self._mean[features], self._spread[features]
+        few._sizes = self._sizes[features]
         return few
 
     def _counts(self, table: Doubles) -> Floats:

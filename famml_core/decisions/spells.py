@@ -36,6 +36,7 @@ class Spells:
         for _ in range(tuning.DIVISIONS):
             self.noise: Doubles = _noise(steps[again])
             """For each habit, the share of its variance that comes anew in each match."""
+            self._clarity = (1 - self.noise) / self.noise
             self.weight = scales.share[habits] / _redundancy(steps[again], scales.column[habits])
             starts = self._joined(seen, np.arange(len(order)), opponents)
             again = ~np.isin(np.arange(1, len(order)), starts)
@@ -70,7 +71,7 @@ class Spells:
 
     def means(self, tallies: Doubles) -> Doubles:
         """What each habit probably is: few matches leave it nearer to the usual 0."""
-        return np.asarray(tallies[0] / (tallies[1] + self.noise / (1 - self.noise)))
+        return np.asarray(tallies[0] / (tallies[1] + 1 / self._clarity))
 
     def typical(self, spells: Ints) -> Doubles:
         """[spell, column]: the median or the commonest value of each fact that is a habit."""
@@ -90,8 +91,8 @@ class Spells:
     def change(self, before: Doubles, after: Doubles) -> Doubles:
         """The evidence that two tallies are of different styles, which differ in some habits."""
         total, count = np.array([before, after, before + after]).swapaxes(0, 1)
-        count = count * (1 - self.noise) / self.noise + 1
-        fit = (total**2 * (1 - self.noise) / self.noise**2 / count - np.log(count)) / 2
+        count = count * self._clarity + 1
+        fit = (total**2 * self._clarity / self.noise / count - np.log(count)) / 2
         odds = np.exp(np.minimum(fit[0] + fit[1] - fit[2], tuning.MOST_SURPRISE))
         return np.asarray(np.log(tuning.ALTERED * odds + 1 - tuning.ALTERED) @ self.weight)
 

@@ -30,12 +30,14 @@ class Styles:
         self._noise, spread = spells.noise[kept], np.sqrt(steady[kept])
         self._weight = weight[kept] / (weight[kept] @ steady[kept] + tuning.FAINT)
 
-        self._sharpness = tuning.SHARPNESS / (self._weight @ self._noise + tuning.FAINT) ** 0.5
+        spread_of_noise = (self._weight @ self._noise + tuning.FAINT) ** 0.5
+        self._sharpness = self._weight * tuning.SHARPNESS / spread_of_noise
 
         # Habits that go together tell of each other, so a race alone hints at the rest.
         related = together[np.ix_(kept, kept)] * len(means) / (len(means) + tuning.SPELLS_ASSUMED)
         np.fill_diagonal(related, 1)
         self._precision = np.linalg.inv(related * spread[:, None] * spread)
+        self._identity = np.eye(len(kept))
         self._marks = self._believed(tallies[:, -tuning.LANDMARKS :])[0]
         sizes, axes = np.linalg.eigh(self._likeness(self._marks, 0 * self._marks))
         wanted = np.flatnonzero(sizes > tuning.LEAST_TRAIT * len(sizes))[::-1]
@@ -49,15 +51,14 @@ class Styles:
     def _believed(self, tallies: Doubles) -> tuple[Doubles, Doubles]:
         """The mean and the variance of each spell's habits."""
         total, count = tallies[:, :, self._kept] / self._noise
-        doubt = np.linalg.inv(self._precision + count[:, None] * np.eye(len(self._kept)))
+        doubt = np.linalg.inv(self._precision + count[:, None] * self._identity)
         return (doubt @ total[:, :, None])[:, :, 0], doubt.diagonal(0, 1, 2)
 
     def _likeness(self, means: Doubles, doubt: Doubles) -> Doubles:
         """[spell, landmark]: partly by nearness, and partly by leaning the same way."""
-        blur = 1 + 2 * self._sharpness * self._weight * doubt
-        sharp = self._sharpness * self._weight / blur
-        far = sharp @ self._marks.T**2 - 2 * (sharp * means) @ self._marks.T
-        far += (sharp * means**2 + np.log(blur) / 2).sum(axis=1)[:, None]
+        blur = 1 + 2 * self._sharpness * doubt
+        far = ((means[:, None] - self._marks) ** 2 @ (self._sharpness / blur)[:, :, None])[:, :, 0]
+        far += np.log(blur.prod(axis=1, keepdims=True)) / 2
         leaning = (self._weight * means) @ self._marks.T
         return np.asarray((1 - tuning.LEANING) * np.exp(-far) + tuning.LEANING * leaning)
 
