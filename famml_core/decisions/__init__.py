@@ -280,7 +280,7 @@ def _reason(found: Estimate, labels: list[str], place: int) -> str:
     rival = max((each for each in range(len(values)) if each != place), key=values.__getitem__)
     worth = {each: min(max(values[each], 0), 1) for each in (place, rival)}
     verdict = "worth" if values[place] >= values[rival] - 1e-9 else "worth a try at"
-    return (
-        f"{verdict} {worth[place]:.2f} ({labels[rival]} {worth[rival]:.2f}), from"
-        f" {found.own[place]} against this opponent and {found.like[place]:.0f} like choices"
-    )
+    own, like = found.own[place], round(found.like[place])
+    basis = f"from {own} against this opponent and {like} like choices"
+    basis = basis if own or like else "not yet tried against this opponent or their like"
+    return f"{verdict} {worth[place]:.2f} ({labels[rival]} {worth[rival]:.2f}), {basis}"

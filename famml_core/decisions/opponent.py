@@ -52,8 +52,8 @@ class Accounts:
         self.belief: Doubles = belief / belief.sum()
         """In each account."""
 
-    def predict(self, now: Record, stays: float) -> tuple[Doubles, Doubles, Doubles]:
-        """For each option: its gain, the spread of that, and the share that others have in it.
+    def predict(self, now: Record, stays: float) -> Doubles:
+        """In rows: each option's gain, the spread of that, and others' share in that.
 
         `stays` is the chance that the opponent's latest spell goes on.
         """
@@ -89,7 +89,7 @@ class Accounts:
     def _own(self, *pairs: Any) -> Doubles:
         """[account, ...]: the covariance of what is this opponent's own, for pairs of choices."""
         alike, unplaced, same_spell, strange, near, apart, same_previous, repeated = pairs
-        (own, strength), (style, level), signal = *self._parts, self._signal
+        ((own, strength), (style, level)), signal = self._parts, self._signal
         lasting, unknown = tuning.LASTING + (1 - tuning.LASTING) * same_spell, strange * same_spell
         typical = (own * lasting + style * unknown) * alike + signal * unplaced
         typical += strength + level * unknown
@@ -97,7 +97,7 @@ class Accounts:
         unique = signal * alike * (1 + tuning.OWN_SITUATION * near)
         drifting = moving * alike * tuning.DRIFT**apart
         countering = moving * (alike * np.where(same_previous, *tuning.COUNTER_SHARES) + repeated)
-        return np.array([0 * alike, unique, drifting, countering]) + typical
+        return np.asarray(np.array([0 * alike, unique, drifting, countering]) + typical)
 
 
 def _unplaced(record: Record) -> Doubles:

@@ -89,9 +89,8 @@ class Outlook:
     def _made(self, latest: Ints, older: Ints) -> tuple[Record, Doubles, Doubles]:
         """A record with its gains and weights. The older choices count as one for each option."""
         decision, rows = self._decision, np.append(latest, older[::-1])
-        (option, credit, weight), (_, spell, previous, meeting) = (
-            [each[rows] for each in table] for table in (decision.trials, decision.whose)
-        )
+        option, credit, weight = decision.trials.only(rows)
+        _, spell, previous, meeting = (each[rows] for each in decision.whose)
         group = np.append(np.arange(len(latest)), len(latest) + option[len(latest) :])
         first = np.sort(np.unique(group, return_index=True)[1])[: 2 * tuning.OWN_CHOICES]
         shares = (group[first, None] == group) * weight

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from famml_core.arrays import Bools, Doubles, Ints
+from famml_core.arrays import Bools, Doubles, Floats, Ints
 from famml_core.decisions import tuning
 from famml_core.decisions.cases import Cases
 from famml_core.decisions.scales import Scales
@@ -67,7 +67,7 @@ class Spells:
 
     def so_far(self, facts: Doubles) -> Doubles:
         """The tally of a match under way, in which what has not shown may yet."""
-        return self._tally(facts) * ~np.isnan(facts[self._scales.column])
+        return np.asarray(self._tally(facts) * ~np.isnan(facts[self._scales.column]))
 
     def means(self, tallies: Doubles) -> Doubles:
         """What each habit probably is: few matches leave it nearer to the usual 0."""
@@ -117,7 +117,7 @@ class Spells:
         return starts
 
 
-def _tally(features: Doubles) -> Doubles:
+def _tally(features: Floats) -> Doubles:
     known = ~np.isnan(features)
     return np.array([np.where(known, features, 0), known], float)
 

@@ -68,9 +68,9 @@ class Worth:
         # Each spell's peculiarities are integrated out, from the sums of its choices by option.
         width = traits.shape[1] + 1
         cells = (spell[:, None] * width + np.arange(width)) * count + option[:, None]
-        sums = np.column_stack([traits, gain]) * weight[:, None]
-        sums = np.bincount(cells.ravel(), sums.ravel(), len(strange) * width * count)
-        sums = sums.reshape(-1, width, count)
+        terms = np.column_stack([traits, gain]) * weight[:, None]
+        totals = np.bincount(cells.ravel(), terms.ravel(), len(strange) * width * count)
+        sums = totals.reshape(-1, width, count)
         squares = (options[:, :, None] * options[:, None]).reshape(count, -1)
         shared = (sums[:, :-1].reshape(-1, count) @ squares).reshape(-1, rows.shape[1], size)
         self._own_doubt = np.linalg.inv(shared[:, :size] + np.eye(size) / self._own[:, None])
@@ -78,10 +78,10 @@ class Worth:
         self._own_gain = (self._own_doubt @ self._own_pull[:, :, None])[:, :, 0]
         shared = shared.transpose(0, 2, 1)
         self._spill = self._own_doubt @ shared  # How far the weights explain those away.
-        shared, weighed = shared.reshape(-1, rows.shape[1]), rows.T * weight
-        precision = weighed @ rows - shared.T @ self._spill.reshape(shared.shape)
+        flat, weighed = shared.reshape(-1, rows.shape[1]), rows.T * weight
+        precision = weighed @ rows - flat.T @ self._spill.reshape(flat.shape)
         self.doubt: Doubles = np.linalg.inv(precision + np.diag(1 / self._prior))
-        self._pull = weighed @ gain - self._own_gain.ravel() @ shared
+        self._pull = weighed @ gain - self._own_gain.ravel() @ flat
         self.weights: Doubles = self.doubt @ self._pull
 
     def fit(self) -> float:
@@ -114,13 +114,13 @@ class Worth:
         part = np.append(part, 2 * OWN + self._alike)
         squares = np.append(self.weights**2, ((share * own) ** 2).sum(axis=0))
         count = np.append(determined, (share * settled).sum(axis=0))
-        squares, count = (np.bincount(part, x)[:-1].reshape(parts.shape) for x in (squares, count))
-        free = max(found.weight.sum() - determined.sum() - settled.sum(), 0) + tuning.LUCK_ASSUMED
-        left = found.weight @ self.residuals() ** 2
-        luck = (left + tuning.LUCK_ASSUMED * tuning.LUCK * variance) / free
+        squared, counted = (np.bincount(part, x)[:-1].reshape(-1, 2) for x in (squares, count))
+        free = max(float(found.weight.sum() - determined.sum() - settled.sum()), 0)
+        left = float(found.weight @ self.residuals() ** 2)
+        luck = (left + tuning.LUCK_ASSUMED * tuning.LUCK * variance) / (free + tuning.LUCK_ASSUMED)
         firmness = np.array(tuning.PARTS_ASSUMED)[:, None]
         assumed = firmness * Variances.assumed(variance, luck, apart).parts
-        return Variances((squares + assumed) / (count + firmness), luck)
+        return Variances((squared + assumed) / (counted + firmness), luck)
 
 
 def missed(traits: Doubles) -> Doubles:
