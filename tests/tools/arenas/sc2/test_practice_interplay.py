@@ -230,3 +230,31 @@ def test_a_supply_drop_mends_and_strengthens_its_depot(box):
     box.order(A.SUPPLYDROP_SUPPLYDROP, box.put("OrbitalCommand", *HERE), depot)
     box.run(66)
     assert box.life(depot, player=1) == 500
+
+
+def test_a_viper_consumes_for_20_seconds_of_the_games_data(box):
+    viper, depot = box.put("Viper", *HERE, energy_regen=0), box.put("SupplyDepot", 54, 46)
+    box.order(A.VIPERCONSUMESTRUCTURE_VIPERCONSUME, viper, depot)
+    for energy, life in ((75, 325), (100, 250), (100, 250)):
+        box.run(162)
+        assert (box.find(viper).energy, box.life(depot, player=1)) == (energy, life)
+
+
+def test_a_mothership_recalls_within_five_cells_after_80_loops(box):
+    near, far = box.put("Probe", 55, 45.5), box.put("Probe", 56.5, 45.5)
+    box.order(A.EFFECT_MASSRECALL, box.put("Mothership", 30, 20), HERE)
+    box.run(76)
+    assert box.place(near) == (55, 45.5)
+    box.run(8)
+    assert (box.place(near), box.place(far)) == ((34.5, 20), (56.5, 45.5))
+
+
+def test_a_contaminated_hatchery_grows_no_larvae(box):
+    hatchery = box.put("Hatchery", *HERE)
+    box.order(
+        A.CONTAMINATE_CONTAMINATE, box.put("Overseer", *THERE, 2, energy=125), hatchery, player=2
+    )
+    box.run(400)
+    assert not box.all("Larva")
+    box.run(100)
+    assert box.all("Larva")
