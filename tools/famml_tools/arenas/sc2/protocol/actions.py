@@ -18,7 +18,7 @@ from ..simulation.commands import command, shortfall
 from ..simulation.placement import SiteChecker, addon_site, snap
 from ..simulation.players import PlayerState
 from ..simulation.rules import Rules
-from ..simulation.tags import SLOT_SHIFT, SNAPSHOT_SHIFT, TAG_BASE, find_tag
+from ..simulation.tags import find_tag, find_tags
 from ..simulation.world import FOR_GOOD, World
 
 
@@ -104,18 +104,11 @@ def _list_abilities(
     world: World, player: PlayerState, tags: list[int], free: bool, out: Any
 ) -> None:
     """Bots ask this of all their units on every step, so it is answered in bulk."""
-    # A row of zeros at the end stands for the tags that name nothing.
-    known = player.memory[: len(world.known(player)) + 1]
-    asked = np.array(tags, np.uint64).astype(np.int64)
-    slots = np.minimum(asked % TAG_BASE >> SLOT_SHIFT, len(known) - 1)
-    shift = asked - known["tag"][slots]
-    found = known["alive"][slots] & ((shift == 0) | (shift == SNAPSHOT_SHIFT))
-    own = np.where(found & (known["owner"][slots] == player.id), slots, NOBODY)
+    own, kinds = find_tags(world.known(player), np.array(tags, np.uint64), player.id)
     minerals, vespene = (FOR_GOOD, FOR_GOOD) if "free" in player.cheats else world.bank(player)
     means = int(minerals), int(vespene), free
     lit = list_lit(world.units, own, world.rules.cards, world.buttons(player), world.loop, means)
-    kinds = (known["kind"][slots] * found).tolist()
-    answers = map(partial(_card, world.rules), tags, kinds, lit.tolist())
+    answers = map(partial(_card, world.rules), tags, kinds.tolist(), lit.tolist())
     out.MergeFromString(b"".join(answers))
 
 

@@ -1,9 +1,10 @@
-"""The answers that describe a game and not its course: ResponseData and the map."""
+"""ResponseData, and the grids of the map."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from s2clientprotocol import raw_pb2 as raw
 from s2clientprotocol import sc2api_pb2 as api
 
 from ..kernels.pathing import OPEN
@@ -21,8 +22,25 @@ def fill_image(image: Any, grid: NDArray[Any]) -> None:
 
 
 def describe_map(world: World, player: PlayerState, out: api.ResponseGameInfo) -> None:
-    terrain, start = world.terrain, out.start_raw
-    out.map_name = terrain.name
+    """burnysc2 asks for it on every step."""
+    name = "ground" if world.loop else "first ground"
+    if name not in player.maps:
+        player.maps[name] = _ground(world, player).SerializeToString()
+    out.map_name = world.terrain.name
+    out.start_raw.MergeFromString(player.maps[name])
+
+
+def describe_sight(world: World, player: PlayerState, out: raw.MapState) -> None:
+    if "sight" not in player.maps:
+        state = raw.MapState()
+        fill_image(state.visibility, player.sight)
+        fill_image(state.creep, world.known_creep(player).view(bool))
+        player.maps["sight"] = state.SerializeToString()
+    out.MergeFromString(player.maps["sight"])
+
+
+def _ground(world: World, player: PlayerState) -> raw.StartRaw:
+    terrain, start = world.terrain, raw.StartRaw()
     start.map_size.x, start.map_size.y = terrain.size
     fill_image(start.pathing_grid, world.known_ground(player, at_start=world.loop == 0) == OPEN)
     fill_image(start.placement_grid, terrain.plots == OPEN)
@@ -32,6 +50,7 @@ def describe_map(world: World, player: PlayerState, out: api.ResponseGameInfo) -
     for x, y in terrain.starts:
         if (x, y) != player.start:
             start.start_locations.add(x=x, y=y)
+    return start
 
 
 def describe_rules(rules: Rules, request: api.RequestData, out: api.ResponseData) -> None:

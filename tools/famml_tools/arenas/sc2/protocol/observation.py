@@ -12,7 +12,7 @@ from ..simulation.players import PlayerState
 from ..simulation.tags import shown_tag
 from ..simulation.world import World
 from . import signs
-from .description import fill_image
+from .description import describe_sight
 from .score import describe_standing
 from .unit_list import altitude, list_units
 
@@ -26,11 +26,9 @@ def observe(match: Match, player: PlayerState, options: Any, out: api.ResponseOb
 
     data = view.raw_data
     data.player.camera.x, data.player.camera.y = player.start
-    fill_image(data.map_state.visibility, player.sight)
-    fill_image(data.map_state.creep, world.known_creep(player).view(bool))
+    describe_sight(world, player, data.map_state)
     data.player.upgrade_ids.extend(upgrade.id for upgrade in player.upgrades.values())
     places, known = list_units(world, player, options, data), player.memory
-    _add_power(world, places, data.player.power_sources)
     _add_details(world, known, places, data.units)
     signs.add_effects(world, player, data)
     if options.show_placeholders:
@@ -43,14 +41,6 @@ def observe(match: Match, player: PlayerState, options: Any, out: api.ResponseOb
     player.errors.clear()
     for player_id, result in match.results.items():
         out.player_result.add(player_id=player_id, result=result)
-
-
-def _add_power(world: World, places: list[int], sources: Any) -> None:
-    own = [slot for slot in world.slots_where("pylon", True) if places[slot] != NOBODY]
-    columns = (world.units[name][own].tolist() for name in ("x", "y", "power", "tag", "progress"))
-    for x, y, radius, tag, progress in zip(*columns, strict=True) if own else ():
-        if progress >= 1:
-            sources.add(pos={"x": x, "y": y}, radius=radius, tag=tag)
 
 
 def _add_details(world: World, known: Records, places: list[int], units: Any) -> None:

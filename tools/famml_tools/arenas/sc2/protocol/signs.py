@@ -3,11 +3,13 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 from s2clientprotocol import raw_pb2 as raw
 
+from ..kernels import kernel
 from ..kernels.damage import MISSILES_LANDED, UNDER_WAY
 from ..kernels.fog import VISIBLE
-from ..kernels.records import NOBODY
+from ..kernels.records import NOBODY, Records
 from ..maps.terrain import Point
 from ..simulation.players import PlayerState
 from ..simulation.tags import SLOT_SHIFT, TAG_BASE, find_tag
@@ -34,8 +36,7 @@ def add_effects(world: World, player: PlayerState, out: raw.ObservationRaw) -> N
             add(zone.id, zone.owner, zone.radius, zone.point)
         elif (slot := find_tag(units, zone.tag)) != NOBODY:
             add(zone.id, zone.owner, zone.radius, world.position(slot))
-    marked = units["alive"] & ((units["zone"] + units["radar"] > 0) | (units["job"] == SIEGING))
-    for slot in np.flatnonzero(marked).tolist():
+    for slot in _marked(units).tolist():
         unit = units[slot]
         if not unit["radar"]:
             radius = world.rules.stats[world.rules.abilities[SIEGING].makes.id]["zone"]
@@ -43,14 +44,27 @@ def add_effects(world: World, player: PlayerState, out: raw.ObservationRaw) -> N
             add(effect, int(unit["owner"]), radius, (unit["zone_x"], unit["zone_y"]))
         elif unit["progress"] >= 1:  # Both players see a Sensor Tower's ring.
             out.radar.add(pos={"x": unit["x"], "y": unit["y"]}, radius=unit["radar"])
-    shots = world.shots[0, : world.tally[UNDER_WAY]]
-    lines = world.weapons["line"][shots["owner"], shots["kind"], 0] if len(shots) else []
+    if not (under_way := world.tally.item(UNDER_WAY)):
+        return
+    shots = world.shots[0, :under_way]
+    lines = world.weapons["line"][shots["owner"], shots["kind"], 0]
     for index in np.flatnonzero(lines).tolist():
         shot = shots[index]
         x, y = shot["from_x"], shot["from_y"]
         angle, steps = math.atan2(shot["y"] - y, shot["x"] - x), range(1, int(lines[index]) + 1)
         spines = [(x + step * math.cos(angle), y + step * math.sin(angle)) for step in steps]
         add(SPINES, int(shot["owner"]), 0.5, *spines)
+
+
+@kernel
+def _marked(units: Records) -> NDArray[np.int64]:
+    """The slots of the units that draw a circle."""
+    slots, count = np.empty(len(units), np.int64), 0
+    for i in range(len(units)):
+        unit = units[i]
+        if unit["alive"] and (unit["zone"] or unit["radar"] or unit["job"] == SIEGING):
+            slots[count], count = i, count + 1
+    return slots[:count]
 
 
 def spent_missiles(world: World, player: PlayerState) -> list[int]:

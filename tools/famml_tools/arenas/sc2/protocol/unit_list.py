@@ -37,7 +37,7 @@ def _layout(message: Any) -> tuple[Any, int]:
 UNIT, UNIT_FLOATS = _layout(raw.Unit)
 ORDER, ORDER_FLOATS = _layout(raw.UnitOrder)
 POINT, POINT_FLOATS = _layout(common.Point)
-UNITS = _layout(raw.ObservationRaw)[0].units
+VIEW, PLAYER, POWER = (_layout(m)[0] for m in (raw.ObservationRaw, raw.PlayerRaw, raw.PowerSource))
 FIELDS = max(UNIT) + 1
 
 
@@ -90,7 +90,7 @@ def _write_all(
             _tell_state(unit, player, loop, fields)
         if own:
             _tell_work(known, unit, fields)
-        start = _open(out, end, UNITS)
+        start = _open(out, end, VIEW.units)
         end = _write(out, start, fields, UNIT_FLOATS)
         height = altitude(heights, unit["x"], unit["y"]) + FLYING_HEIGHT * unit["flying"]
         end = _write_point(out, end, UNIT.pos, unit["x"], unit["y"], height)
@@ -100,6 +100,8 @@ def _write_all(
             end = _write_order(out, end, known, unit, fields[: len(ORDER) + 1])
         _close(out, start, end)
         count += 1
+        if own and unit["pylon"] and unit["progress"] >= 1:
+            end = _write_power(out, end, unit)
     return end
 
 
@@ -213,6 +215,16 @@ def _write_order(out: Bytes, end: int, known: Records, unit: Record, fields: Fie
     if not (aimed or verb == Verb.HOLD or verb == Verb.RETURN):
         end = _write_point(out, end, ORDER.target_world_space_pos, unit["to_x"], unit["to_y"], 0.0)
     return _close(out, start, end)
+
+
+@kernel
+def _write_power(out: Bytes, end: int, unit: Record) -> int:
+    player = _open(out, end, VIEW.player)
+    start = _open(out, player, PLAYER.power_sources)
+    end = _write_point(out, start, POWER.pos, unit["x"], unit["y"], 0.0)
+    end = _write_float(out, end, POWER.radius, unit["power"])
+    end = _write_number(out, _write_number(out, end, POWER.tag << 3), unit["tag"])
+    return _close(out, player, _close(out, start, end))
 
 
 @kernel

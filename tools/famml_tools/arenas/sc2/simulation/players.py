@@ -33,6 +33,8 @@ class PlayerState:
     # News since the last observation. An error is a unit's tag, an ability and a result.
     dead: list[int] = field(default_factory=list)
     errors: list[tuple[int, int, int]] = field(default_factory=list)
+    # The grids that it was last sent, by name, for as long as they hold.
+    maps: dict[str, bytes] = field(default_factory=dict)
     missiles_mourned: int = 0
     selected: int = 0  # the tag of the unit that its last command went to
     alerts: set[int] = field(default_factory=set)

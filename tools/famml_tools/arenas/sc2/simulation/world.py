@@ -207,7 +207,7 @@ class World:
         if finished:
             self.complete(slot)
         if unit["width"] or unit["barring"]:
-            self.routes.redraw(self.units)
+            self._redraw()
         return slot
 
     def complete(self, slot: int) -> None:
@@ -238,7 +238,7 @@ class World:
         if not had_energy:
             unit["energy"] = kind.number("start_energy")
         if was_wide or unit["width"]:
-            self.routes.redraw(self.units)
+            self._redraw()
 
     def hand_over(self, slot: int, owner: int) -> None:
         """What it is making goes with it, and so do a Carrier's Interceptors."""
@@ -303,9 +303,10 @@ class World:
             self._count(slot, -1)
         unit["alive"], unit["signal"], unit["seen"] = False, 0, 0
         if unit["width"] or unit["barring"]:
-            self.routes.redraw(self.units)
+            self._redraw()
 
     def look(self) -> None:
+        self._outdate_maps()
         power_and_creep.power(self.units, self.terrain.heights)
         self.zones = [zone for zone in self.zones if zone.until > self.loop]
         for player in self.players.values():
@@ -337,6 +338,14 @@ class World:
         power_and_creep.spread(
             self.units, self.terrain.heights, self.terrain.ground, self.creep, loops
         )
+
+    def _redraw(self) -> None:
+        self.routes.redraw(self.units)
+        self._outdate_maps()
+
+    def _outdate_maps(self) -> None:
+        for player in self.players.values():
+            player.maps.clear()
 
     def _scans(self, player: PlayerState) -> fog.Circles:
         scans = [(*z.point, z.radius) for z in self.zones if z.sees and z.owner == player.id]
