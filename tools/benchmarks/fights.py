@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 from loguru import logger
@@ -51,7 +52,7 @@ FIGHTS = {
     "hosts": ("10 Roach 5 SwarmHostMP", "8 Stalker 2 Immortal"),
     "brood": ("4 BroodLord 5 Corruptor 2 Ultralisk", "14 Stalker 4 VoidRay 2 Archon"),
 }
-APART, ENERGY = 26, 150
+APART = 26
 
 
 @dataclass
@@ -67,7 +68,8 @@ class Scene:
     """Whether our side is told to attack."""
     enemy: Callable[[BotAI, Point2], Awaitable[None] | None] | None = None
     """The enemy's step, given where our army is; by default `charge`."""
-    watch: Callable[["Staged"], None] = lambda bot: None
+    energy: int = 150
+    """What our casters start with."""
 
 
 def _middle(bot: BotAI, nearer: float) -> Point2:
@@ -177,7 +179,7 @@ class Staged(FammlBot):
         is_first = not self.side.start
         self.side.count(self)
         if is_first and (casters := [unit.tag for unit in self.side.units if unit.energy_max]):
-            await self.client.debug_set_unit_value(casters, 1, ENERGY)
+            await self.client.debug_set_unit_value(casters, 1, self.scene.energy)
         if self.plain:
             self.client.game_step = 8
             if self.enemy.side.units:
@@ -185,11 +187,10 @@ class Staged(FammlBot):
         else:
             await super().on_step(iteration)
         self.used.update(order.generic_id for order in self.state.actions_unit_commands)
-        self.scene.watch(self)
         if iteration > 3 and not (self.side.units and self.enemy.side.units):
             await self.client.leave()
 
-    async def _make(self) -> None:
+    async def _make(self) -> Any:
         pass
 
     def _should_attack(self) -> bool:

@@ -51,9 +51,10 @@ def test_every_spell_and_form_is_one_that_the_real_unit_has_with_that_kind_of_ta
 
 
 def test_templar_storm_a_clump_and_merge_when_they_are_spent():
-    bot = stage(Scene("2 HighTemplar", "14 Probe", 22, their_place=near(9), enemy=stand))
-    assert bot.used[Ability.PSISTORM_PSISTORM]
-    assert bot.enemy.side.lost > 0.6
+    scene = Scene("2 HighTemplar", "6 Corruptor", 20, their_place=near(9), enemy=stand, energy=80)
+    bot = stage(scene)
+    assert bot.used[Ability.PSISTORM_PSISTORM] == 2
+    assert names(bot.side) == ["Archon"]
 
 
 def test_tanks_siege_outside_a_cannons_reach_and_take_it_unharmed():

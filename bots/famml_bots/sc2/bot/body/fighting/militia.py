@@ -144,7 +144,7 @@ class Militia:
         elif (unseen := raiders & theirs.hidden).any():
             nearest = theirs.places[np.where(unseen, battle.gaps, np.inf).argmin(axis=1)]
             away = tuning.EVACUATE_MARGIN * unit_vectors(workers.places - nearest)
-            battle.step_by((battle.margins[:, unseen] < tuning.KITE_MARGIN).any(axis=1), away)
+            battle.step_by(battle.margins[:, unseen].min(axis=1) < tuning.KITE_MARGIN, away)
 
 
 def _raiders(theirs: Force) -> Mask:

@@ -23,7 +23,7 @@ class Mode:
     """It is entered when a target is this near, and kept while one is in its reach."""
     target: Trait = Trait.ANY
     but: Trait = Trait.FLYING
-    least: float = 0
+    least: float = -np.inf
     """It is not entered with a target nearer than this."""
     guards: bool = True
     """Whether a unit that stands guard waits in it."""
@@ -84,7 +84,7 @@ class Modes:
         lead = tuning.SIEGE_LEAD * ((theirs.speed > 0) & theirs.armed & ~theirs.works)
         gaps = np.where(targets, battle.gaps[rows], np.inf)
         wanted = (gaps - lead).min(axis=1, initial=np.inf) < mode.within
-        crowded = (gaps[:, theirs.armed] < mode.least).any(axis=1) & (mode.least > 0)
+        crowded = gaps[:, theirs.armed].min(axis=1, initial=np.inf) < mode.least
         posted = (guarding & (battle.to_go() < tuning.POST_RADIUS) & mode.guards)[rows]
         to_air = battle.gaps[rows][:, theirs.flying & theirs.exposed].min(axis=1, initial=np.inf)
         formed = ours.named((mode.form,))

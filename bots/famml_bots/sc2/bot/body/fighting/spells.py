@@ -142,8 +142,8 @@ class Spells:
             case Use.ON_FRIEND:
                 if not (targets := targets & ~ours.tagged(struck)).any():
                     return
-                aim = ours.units[np.where(targets, ours.health, np.inf).argmin()]
-                taken = [aim.tag]
+                friend = np.where(targets, ours.health, np.inf).argmin()
+                aim, taken = ours.units[friend], [ours.tags[friend]]
             case Use.BESIDE:
                 aim = here.towards(theirs.place(theirs.nearest(here, targets)), tuning.STEP)
             case Use.AWAY if spell.reach:
