@@ -18,7 +18,7 @@ from famml_tools.experiments.results import spelled, with_interval
 
 FEW_RUNS, EPISODIC_RUNS = 2, 5
 """On each level, for differences that are taken over all levels: large ones, and a small one."""
-BAND_RUNS, DOOM_RUNS = 3, 3
+BAND_RUNS, DOOM_RUNS = 6, 8
 
 
 class Plan(NamedTuple):
