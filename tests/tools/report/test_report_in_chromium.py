@@ -94,7 +94,8 @@ def test_a_rule_leads_to_the_matches_behind_it(opened, tmp_path):
     assert page.locator("#weapons-0 a").count() == len(fired) > 3
     cell = page.locator(f"#weapons-0 div:has(> a[href*='{fired[0]['id']}']) small")
     assert cell.all_inner_texts() == [f"±{100 * fired[0]['doubt']:.0f}", f"{fired[0]['support']}x"]
-    assert len(rows(page, "#weapons-0")) == len({rule["if"]["weapon"] for rule in rules})
+    attacks = {(rule["if"]["weapon"], rule["if"]["mode"]) for rule in fired}
+    assert len(rows(page, "#weapons-0")) == len(attacks)
 
     page.get_by_label("Search rules").fill(rules[0]["id"])
     ((text, kind, seen, _, engine),) = rows(page, "#rules")
