@@ -87,7 +87,9 @@ class Folder:
     def expect(self, plan: Plan) -> None:
         """Refuse to mix the matches of two different tournaments."""
         old, new = _flat(self.plan()), _flat(plan)
-        for key in [*new, *(key for key in old if key.endswith(".name"))]:
+        # A key that a later release has added may stay at its default.
+        compared = [key for key in new if key in old or key in _flat(plan, defaults=False)]
+        for key in [*compared, *(key for key in old if key.endswith(".name"))]:
             if key not in MAY_CHANGE and old.get(key) != new.get(key):
                 problem = f"it was {json.dumps(old.get(key))} when this tournament began"
                 raise Mistake(key, f"{problem}: start over with --fresh, or give it a new `name`")
@@ -133,8 +135,8 @@ class Folder:
         self.write("matches.csv", _csv([_row(each) for each in results.records]))
 
 
-def _flat(plan: Plan) -> dict[str, Any]:
-    keys = plan.model_dump()
+def _flat(plan: Plan, defaults: bool = True) -> dict[str, Any]:
+    keys = plan.model_dump(exclude_defaults=not defaults)
     for place, player in enumerate(keys.pop("players")):
         keys |= {player_key(place, key): value for key, value in player.items()}
     return keys
