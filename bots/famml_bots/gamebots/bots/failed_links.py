@@ -25,7 +25,9 @@ class FailedLinks:
 
     def recall(self, rules: Iterable[Rule], engine: str) -> None:
         """Go by those of some link rules that are about this level and engine, or were taught."""
-        here = [rule for rule in rules if _key(rule.given["level"]) == _key(self.world.level.name)]
+        name = _key(self.world.level.name)
+        names = name, name.removeprefix("dm-")  # As `--map` takes it.
+        here = [rule for rule in rules if _key(rule.given["level"]) in names]
         here = [rule for source in (engine, TAUGHT) for rule in here if rule.engine == source]
         self._rules = {_key(rule.given["start"], rule.given["end"]): rule for rule in here}
         self._level = None

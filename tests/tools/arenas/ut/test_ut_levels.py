@@ -172,6 +172,18 @@ def test_a_failed_link_is_remembered_for_its_level_in_the_next_match(tmp_path):
     assert trip("frozen", name="DM-Other") < first - 1
 
 
+@pytest.mark.parametrize(("level", "is_avoided"), [("Doors", True), ("CTF-Doors", False)])
+def test_a_taught_link_may_name_its_level_as_the_map_option_does(tmp_path, level, is_avoided):
+    def trip(memory):
+        table = Table(hosting(**DOORS), MemBot(tmp_path, memory, seed=1))
+        return table.fetch(table.world.level.items[0], 15)
+
+    taught = f"IF level = {level} AND start = PathNode1 AND end = Door2 THEN NOT passable"
+    DeathmatchMemory().teach(Store(tmp_path), taught)
+    update(Store(tmp_path), DeathmatchMemory)
+    assert (trip("frozen") < trip("blank") - 1) == is_avoided
+
+
 def test_a_link_rule_counts_the_tries_from_its_first_failure():
     memory = DeathmatchMemory()
     rows = [{"start": "A", "end": "B", "passable": bool(each)} for each in (1, 0, 1, 1, 1)]
