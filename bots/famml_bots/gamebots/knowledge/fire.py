@@ -32,8 +32,8 @@ class FireLog:
         """A row for each attack that was fired or did something since the last look.
 
         A rocket may land after a change of weapon, so damage goes to the weapon of its type, at
-        the distance from which that was last fired. UT2004 sends no `HIT` for a killing blow, so
-        that counts for the health that the bot's earlier hits had left.
+        the distance from which that was last fired. A killing blow may come without a `HIT`, so
+        a kill counts for the health that the bot's hits had left.
         """
         tallies: dict[Attack, Counter[str]] = defaultdict(Counter)
         cut_short, last_hit = False, self._attack

@@ -175,7 +175,7 @@ class Practice(Match):
     def _hurt(self, victim: Pawn, shooter: Pawn, damage: int, cause: str) -> None:
         if victim.health > 0 and damage:
             victim.health -= damage
-            # As in UT2004, a killing blow is reported as a death and not as damage.
+            # A killing blow is only a death. GameBots2004 may tell its damage too.
             if victim.health > 0:
                 self.wounded(victim, shooter, damage, cause)
             else:
