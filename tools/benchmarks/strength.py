@@ -1,10 +1,14 @@
 """Measure the StarCraft II bot against the practice server's hardest opponent.
 
     uv run python tools/benchmarks/strength.py wins [--matches 50] [--race Zerg]
+    uv run python tools/benchmarks/strength.py pace [--race Zerg]
     uv run python tools/benchmarks/strength.py memory [--runs 1] [--race Zerg] [--method cycling]
 
 `wins` plays each match from a new home with the starter memory. The opponent's race, its plan and
 the map take turns. It also gives the bot's medians, to set beside those of `opponent.py`.
+
+`pace` plays the plan `standard` undisturbed against each race, and sets its median workers and
+supply beside those of the starter's replays.
 
 `memory` plays 20 matches from a blank home against one plan, and counts the last ten's losses.
 """
@@ -21,12 +25,15 @@ from sc2.data import Difficulty, Race, Result
 from sc2.player import Bot, Computer
 
 from famml_bots.sc2 import FammlBot
-from famml_bots.sc2.bot.plans import PLANS
+from famml_bots.sc2.bot.mind.plans import PLANS
+from famml_bots.sc2.knowledge.history import SAMPLE_LOOPS, TOTALS, History
+from famml_bots.sc2.knowledge.sides import Sides
+from famml_bots.sc2.memory import shipped
 from famml_core.schema.rules import wilson
 from famml_tools.arenas.sc2 import MAPS, RACES, opponent
 from famml_tools.arenas.sc2.versus import play_match
 
-MINUTES = (4, 6)
+MINUTES, PACE_MINUTES = (4, 6), (4, 6, 8)
 RIVALS = {"Terran": ("Terran", "macro"), "Protoss": ("Zerg", "macro"), "Zerg": ("Protoss", "air")}
 """For each race, an opponent that its first opening finds hard."""
 
@@ -72,6 +79,31 @@ def measure_wins(race: str, seeds: range) -> None:
         print(f"  median at {minute}:00: {workers:.0f} workers, army value {army:.0f}", flush=True)
 
 
+class Paced(FammlBot):
+    def __init__(self, home: str, seed: int) -> None:
+        super().__init__(home, opening="standard", seed=seed)
+        self.figures: list[tuple[float, float, float]] = []
+
+    async def on_step(self, iteration: int) -> None:
+        await super().on_step(iteration)
+        self.figures.append((self.time, self.supply_workers, self.supply_used))
+
+
+def measure_pace(race: str, seed: int) -> None:
+    seconds, ours = 60 * np.array(PACE_MINUTES), []
+    for versus in RACES:
+        with TemporaryDirectory() as home:
+            bot, rival = Paced(home, seed), Computer(Race[versus], Difficulty.VeryEasy)
+            asyncio.run(play_match(Bot(Race[race], bot), rival, MAPS[0], seed, int(seconds[-1])))
+        times, *counts = np.transpose(bot.figures)
+        ours.append([np.interp(seconds, times, each) for each in counts])
+    sides = Sides.recalled(race, bot.memory.workers, [shipped().of("replay", History)])
+    real = np.nanmedian(sides.totals[:, np.rint(seconds * 22.4 / SAMPLE_LOOPS).astype(int)], axis=0)
+    for total, medians in zip(("workers", "supply_used"), np.median(ours, axis=0), strict=True):
+        pairs = zip(PACE_MINUTES, medians, real[:, TOTALS.index(total)], strict=True)
+        print(race, total, *(f"{m}:00 {a:.0f} of {b:.0f}" for m, a, b in pairs), sep="; ")
+
+
 def learning(play: Callable[[FammlBot, int], bool], home: str) -> list[bool]:
     return [play(FammlBot(home, blank=True, seed=n), n) for n in range(20)][10:]
 
@@ -110,7 +142,7 @@ def measure_memory(methods: list[str], races: list[str], runs: int, first_seed: 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["wins", "memory"])
+    parser.add_argument("measure", choices=["wins", "pace", "memory"])
     parser.add_argument("--race", choices=RACES, action="append")
     parser.add_argument("--method", choices=METHODS, action="append")
     parser.add_argument("--matches", type=int, default=50)
@@ -122,6 +154,9 @@ def main() -> None:
     print("On the practice server, with 95% intervals. A tie is not a win.")
     if options.measure == "memory":
         measure_memory(options.method or list(METHODS), races, options.runs, options.seed)
+    elif options.measure == "pace":
+        for race in races:
+            measure_pace(race, options.seed)
     else:
         for race in races:
             measure_wins(race, range(options.seed, options.seed + options.matches))

@@ -8,13 +8,12 @@ from typing import Any
 
 from famml_bots.memory import GameMemory, Knowledge
 from famml_bots.sc2 import format1, starter
-from famml_bots.sc2.bot.habits import Habits
-from famml_bots.sc2.bot.races import KITS
 from famml_bots.sc2.knowledge import choices
 from famml_bots.sc2.knowledge.build_times import BuildTimes, known_orders
 from famml_bots.sc2.knowledge.chance import Chance
 from famml_bots.sc2.knowledge.counters import Counters
 from famml_bots.sc2.knowledge.discoveries import Outcomes, Positions
+from famml_bots.sc2.knowledge.habits import Habits
 from famml_bots.sc2.knowledge.history import History, side_of
 from famml_bots.sc2.knowledge.meetings import Meetings
 from famml_bots.sc2.knowledge.networks import needs, networks, trade, whole
@@ -27,12 +26,13 @@ from famml_bots.sc2.knowledge.profiles import profile
 from famml_bots.sc2.knowledge.sides import Sides
 from famml_bots.sc2.knowledge.sparring import SPARRING, Sparring
 from famml_bots.sc2.knowledge.tech import Tech, needs_of
+from famml_bots.sc2.knowledge.wins import Wins
 from famml_bots.sc2.names import Named, race_named, type_named
 from famml_bots.sc2.recording.events import lessons
 from famml_bots.sc2.replays.copies import Copies
 from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_bots.sc2.replays.orders import Known, Order, orders
-from famml_bots.sc2.roster import RACE_OF, ROSTERS
+from famml_bots.sc2.roster import PASSING, RACE_OF, ROSTERS, STARTING
 from famml_bots.sc2.scouted import Scouted
 from famml_core import Episode, Network, Rule, SemanticMemory
 from famml_core.schema.parsing import Reading, Words
@@ -64,7 +64,7 @@ class Sc2Memory(GameMemory):
         if engine == "replay":
             shared.append(Chance())
             return [*shared, times, Counters(prices), Openings(), Positions(history), Copies()]
-        return [*shared, Outcomes(), Habits(), Sparring(), choices.Choices()]
+        return [*shared, Outcomes(), Habits(), Sparring(), Wins(), choices.Choices()]
 
     def blank_networks(self) -> list[Network]:
         return networks()
@@ -75,7 +75,7 @@ class Sc2Memory(GameMemory):
             n for race in ROSTERS for n in Sides.recalled(race, None, known._replays).made.values
         }
         ordered = {rule.then["action"] for rule in known.rules(kinds=["resource"])}
-        return {"action": made.union(ordered, *(kit.products for kit in KITS.values()))}
+        return {"action": made.union(ordered, STARTING.keys() - PASSING)}
 
     def readings(self, text: str) -> Iterator[Reading]:
         yield from super().readings(text)
@@ -247,7 +247,7 @@ class Sc2Memory(GameMemory):
         if (key := (versus, workers, player)) not in self._laid:
             games, meetings = self.players().games(player) if player else [], None
             for met in [each for each in games if each.engine != "replay"][-1:]:
-                meetings = Meetings(self.of(met.engine, History), met.opponent, versus)
+                meetings = Meetings(self.of(met.engine, History), met.opponent)
             self._laid[key] = self.opponent(versus, workers, self._semantic_now, meetings, games)
         model: OpponentModel = self._laid[key]
         return model

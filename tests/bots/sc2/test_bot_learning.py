@@ -37,6 +37,20 @@ PRICES = {
     },
     "SiegeTank": (150, 125, 3),
     "Medivac": (100, 100, 2),
+    "Reaper": (50, 50, 1),
+    "Ghost": (150, 125, 3),
+    "Hellion": (100, 0, 2),
+    "HellionTank": (100, 0, 2),
+    "WidowMine": (75, 25, 2),
+    "Cyclone": (150, 100, 3),
+    "Thor": (300, 200, 6),
+    "Liberator": (150, 125, 3),
+    "Banshee": (150, 100, 3),
+    "Raven": (100, 150, 2),
+    "Battlecruiser": (400, 300, 6),
+    "StarportTechLab": (50, 25, 0),
+    "GhostAcademy": (150, 50, 0),
+    "FusionCore": (150, 150, 0),
 }
 
 
@@ -47,6 +61,11 @@ def match(store, seed, **changes):
     return bot.recorder.header
 
 
+def refused(store, header):
+    events = store.read(header.id)[1].to_pylist()
+    return {each["action"] for each in events if each["outcome"] == "refused"}
+
+
 def prices(store):
     rules = recall(store, Sc2Memory).memory.rules(kinds=["resource"])
     resources = ("minerals", "gas", "supply")
@@ -55,9 +74,12 @@ def prices(store):
 
 def test_from_nothing_it_learns_the_prices_wins_and_follows_a_patch(tmp_path):
     store = Store(tmp_path)
-    played = [match(store, seed) for seed in range(3)]
+    played = [match(store, seed) for seed in range(2)]
+    known = prices(store)
+    played.append(match(store, 2))
     assert [each.result for each in played[1:]] == ["victory"] * 2
-    assert played[2].about["refused"] <= played[0].about["refused"] / 10
+    # It goes on trying what is new to it, so only what it knew must never be refused again.
+    assert refused(store, played[0]) & known.keys() and not refused(store, played[2]) & known.keys()
     learned = prices(store)
     assert len(learned) >= 12
     assert learned == {name: PRICES[name] for name in learned}

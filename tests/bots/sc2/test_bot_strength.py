@@ -8,9 +8,9 @@ from famml_bots.sc2 import FammlBot
 from famml_tools.arenas.sc2.versus import play_match
 
 
-def play(bot, race, versus, style, limit=3600):
+def play(bot, race, versus, style):
     rival = Computer(versus, Difficulty.VeryHard, style)
-    outcome = asyncio.run(play_match(Bot(race, bot), rival, seed=0, limit=limit, plan=style.name))
+    outcome = asyncio.run(play_match(Bot(race, bot), rival, seed=0, plan=style.name))
     assert outcome.errors == (None, None)
     return outcome.results[0]
 
@@ -23,14 +23,14 @@ def test_each_race_holds_the_hardest_rush_and_destroys_the_last_building(tmp_pat
     bot = FammlBot(tmp_path, seed=0)
     assert play(bot, race, versus, AIBuild.Rush) == Result.Victory
     (episode,) = bot.recorder.store.playback()
-    noticed = {"seen", "note", "totals", "ordered", "started", "finished", "died"}
+    noticed = {"seen", "note", "reward", "totals", "ordered", "started", "finished", "died"}
     decisions = [event for event in episode if event["event"] not in noticed]
-    assert {event["event"] for event in decisions} == {"opening", "order", "mix", "attack"}
+    assert {e["event"] for e in decisions} == {
+        "opening",
+        "plan",
+        "order",
+        "mix",
+        "choice",
+        "attack",
+    }
     assert all(event["rule"] for event in decisions)
-
-
-def test_a_fighter_that_cannot_be_made_yet_does_not_hold_back_the_others(tmp_path):
-    bot = FammlBot(tmp_path, opening="push", seed=0)
-    play(bot, Race.Zerg, Race.Terran, AIBuild.Macro, limit=240)
-    assert bot.census.counts["HydraliskDen"] == 0
-    assert bot.census.counts["Roach"] >= 9

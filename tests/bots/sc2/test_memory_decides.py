@@ -10,16 +10,18 @@ from sc2.player import Bot, Computer
 from famml_bots.sc2 import FammlBot, Sc2Memory
 from famml_bots.sc2.knowledge.fog.matchup import Matchup
 from famml_bots.sc2.knowledge.history import History, meeting_of
+from famml_bots.sc2.replays.game import ReplayGame
 from famml_bots.sc2.roster import ROSTERS
 from famml_core import Episode, Rule
 from famml_tools.arenas.sc2.versus import play_match
 from replay_store import Store, update
 from replay_store.memories import save
+from replay_store.sc2replay import read_replay
 
 
-def orders(store, seconds=150, opening="standard", versus=Race.Zerg):
+def orders(store, seconds=150, opening="standard", versus=Race.Zerg, blank=False):
     """Each order of a seeded match, with its second and outcome."""
-    bot = FammlBot(store, opening=opening, seed=1)
+    bot = FammlBot(store, blank=blank, opening=opening, seed=1)
     bot.opponent_id = "rival"
     rival = Computer(versus, Difficulty.VeryEasy)
     asyncio.run(play_match(Bot(Race.Terran, bot), rival, seed=1, limit=seconds))
@@ -52,7 +54,7 @@ def test_a_taught_price_puts_off_the_first_barracks_until_it_is_forgotten(tmp_pa
     assert late["minerals"] >= 700 and late["second"] > first(usual, "Barracks")["second"] + 30
     assert "IF minerals >= 700 AND SupplyDepot THEN Barracks" in late["rule"]
     update(store, Sc2Memory, rebuild=True)
-    assert first(orders(store, 90), "Barracks") is None
+    assert first(orders(store, 120), "Barracks")["minerals"] >= 700
     store.forget(*rule.episodes)
     assert first(orders(store, 90), "Barracks")["minerals"] < 400
 
@@ -73,25 +75,42 @@ def test_a_prerequisite_in_semantic_memory_holds_an_order_back(tmp_path, usual):
 
 def test_a_taught_counter_shifts_the_army(tmp_path, usual):
     for enemy in "Zergling", "Queen":
-        Sc2Memory().teach(store := Store(tmp_path), f"IF enemy = Marauder THEN {enemy}")
+        Sc2Memory().teach(store := Store(tmp_path), f"IF enemy = Hellion THEN {enemy}")
     counts = [
-        sum(each["action"] == "Marauder" for each in given) for given in (usual, orders(store, 330))
+        sum(each["action"] == "Hellion" for each in given) for given in (usual, orders(store, 330))
     ]
     assert counts[1] < counts[0]
 
 
-def test_without_procedural_memory_of_workers_it_trains_none_for_that_goal(tmp_path, usual):
-    def spoil(memory):
-        about = {"players": [{"race": "Terran"}]}
-        useless = {
-            f"gained_{name}": 0
-            for name in ["room", "workers", "wells", "bases", "lines", "tech", "army", "detectors"]
-        }
-        order = useless | {"action": "SCV", "took_minerals": 50, "took_gas": 0}
-        memory.absorb(Episode.of("edit", [order], engine="practice", version="", about=about))
+def test_procedural_memory_chooses_the_plan_whose_games_are_recalled(tmp_path):
+    Sc2Memory().teach(store := Store(tmp_path / "a"), "IF anything THEN opening = greedy")
+    greedy, push = (orders(each, 160, opening=None) for each in (store, Store(tmp_path / "b")))
+    bases = [sum(e["action"] == "CommandCenter" for e in each) for each in (greedy, push)]
+    assert bases == [1, 0] and "as in replay" in first(greedy, "CommandCenter")["rule"]
 
-    assert first(usual, "SCV")["goal"] == "workers"
-    assert first(orders(edited(tmp_path, spoil), 60), "SCV") is None
+
+def test_a_won_match_is_recalled_and_played_again(tmp_path):
+    made = {10: "SCV", 25: "SupplyDepot", 60: "EngineeringBay"}
+    paid = {"event": "order", "outcome": "paid", "workers": 12, "army": 0}
+    events = [paid | {"loop": 22.4 * at, "action": name} for at, name in made.items()]
+    about = {"players": [{"race": "Terran"}, {"race": "Zerg"}], "result": "victory", "seconds": 600}
+    won = Episode.of("won", events, engine="practice", version="", about=about)
+    given = orders(edited(tmp_path, lambda memory: memory.absorb(won)), 80, blank=True)
+    assert "as in match won" in first(given, "EngineeringBay")["rule"]
+
+
+def test_it_plays_like_the_replays_that_were_imported(tmp_path, shared):
+    for path in sorted((shared / "recent-replays").glob("*.SC2Replay")):
+        game = ReplayGame.read("a" * 16, read_replay(path.read_bytes()))
+        if {each["race"] for each, _ in game.duel} == {"Terran", "Zerg"} and game.seconds > 300:
+            break
+    given = orders(edited(tmp_path, lambda memory: memory.absorb(game)), 150)
+    (player,) = (each for each in game.players if each["race"] == "Terran")
+    built = ("Barracks", "Refinery", "CommandCenter", "Factory")
+    theirs = [o.name for o in Sc2Memory().orders(game, player) if o.name in built]
+    ours = [each for each in given if each["action"] in built]
+    assert [each["action"] for each in ours] == theirs[: len(ours)] and len(ours) >= 3
+    assert f"as in replay {game.id}" in ours[0]["rule"]
 
 
 def remembering(*events):

@@ -118,7 +118,7 @@ def met(result, seconds=600, opponent="rival", **event):
 
 def meetings(*matches):
     consolidate(matches, history := History("sc2"))
-    return Meetings(history, "rival", "Zerg")
+    return Meetings(history, "rival")
 
 
 MUTALISKS = met("defeat", 900, event="seen", enemy="Mutalisk", enemy_supply=2, loop=22.4 * 400)

@@ -1,4 +1,4 @@
-"""The tuned numbers of building and mining. Times are game seconds unless a name says loops."""
+"""The bot's and the follower's tuned numbers. Times are game seconds or, if so named, loops."""
 
 # Mining
 MINERALS_A_SECOND = GAS_A_SECOND = 0.92
@@ -104,15 +104,17 @@ CLAIM_SECONDS = 4
 """A building stays free for an order that can be given within this time."""
 SUPPLY_AHEAD = 27
 """More supply is ordered when production would use up the rest within this time."""
-SUPPLY_A_MAKER = {"Terran": 0.085, "Protoss": 0.085, "Zerg": 0.22}
+SUPPLY_A_MAKER = {"Terran": 0.11, "Protoss": 0.09, "Zerg": 0.25}
 """What each production building or base can use in a second."""
-MINERALS_A_SUPPLY = 55
+MINERALS_A_SUPPLY = 50
 LARVA_SECONDS, WARP_SECONDS = 5, 10
 """How long to expect to wait for a larva, and for a Warp Gate."""
 WALK_SPEED = 3.5
 """Cells a second, with a worker's detours."""
 SET_OUT_SECONDS = 1.0
 """A builder leaves this much sooner than it must."""
+DEAREST_GUESS = 600
+"""No more minerals than this are saved up for an order of unknown price."""
 REST_LOOPS = 45
 """Before an order that came to nothing is given again."""
 SWAP_SECONDS = 7
@@ -127,3 +129,82 @@ SECONDS_A_SUPPLY = 12
 """How long one more supply takes early in a match."""
 SPARE_WORKERS = 4
 """How many more workers than there is work for are made, ahead of the next base."""
+
+# Recall. A weight is added to the logarithm of how well a game fits.
+GAMES_WEIGHED, GAMES_RECALLED = 300, 12
+SHARPNESS = 0.7
+"""How much more the best of the recalled games counts than the others."""
+AGREEMENT = 0.4
+"""The share of them that must have made a thing. Half would lose what is done in two ways."""
+NEWEST_PATCH, IMPORTED, ONE_PLAYER, SAME_OPPONENT = 1.0, 4.0, 8.0, 1.0
+"""For a game of the newest release, one that the user imported, its player's share of those, and
+our own win against this opponent."""
+OTHER_MATCHUP, DEFEAT, OVER = 6.0, 2.0, 12.0
+"""Against a game with another enemy race, one that was lost, and one that had ended by now."""
+UNLIKE_OURS, UNLIKE_THEIRS = 1.0, 0.4
+"""For each building by which a game differs from ours, and each type that its enemy lacked."""
+STEP_OFF_SECONDS = 30
+"""A game whose building is this far from an opening's time does not share that step."""
+RECALL_SECONDS, RECALL_AHEAD = 30, 100
+FIELDED_SECONDS = (0, 240)
+"""The span around now whose fighters make the mix."""
+WORKERS_BEHIND, WORKERS_FOR_FULL_PACE = 5, 60
+"""With so many fewer workers than the recalled games, their clock waits for ours."""
+
+# The army mix
+FORECAST_SECONDS, FORECAST_SUPPLY = 90, 4
+"""How often the enemy is predicted, and the supply that a fighter counts for if it is sure."""
+LIKELY = 0.6
+COUNTERING, ANTI_AIR = 5, 1.3
+"""How far counter rules shift a share, and advice against air."""
+UNRECALLED_SHARE, FOR_EACH_LACK = 0.01, 0.3
+"""The share of a fighter that no recalled game had, and its factor for each building lacking."""
+WORTH_ONE = 1 / 3
+"""A fighter is ordered when the army is short of this much of one."""
+MIX_SLACK, LEAST_SHARE = 6, 0.25
+"""The supply ahead for which the mix is worked out; and, as a part of the largest, the least share
+of what is made with spare money."""
+WORKED_FOR = 0.15
+"""What a fighter lacks is built for it from this share on."""
+HANDLED = {
+    **dict.fromkeys(("Bunker", "SensorTower", "NydusNetwork", "NydusCanal"), 0.0),
+    "OverlordTransport": 0,
+    **dict.fromkeys(("WarpPrism", "Oracle", "Phoenix", "Reaper", "Sentry", "SwarmHostMP"), 0.2),
+    **dict.fromkeys(("Zergling", "Baneling", "Mutalisk", "Hellion", "Adept", "Banshee"), 0.3),
+    **dict.fromkeys(("WidowMine", "Liberator", "Raven", "Disruptor", "Viper", "Infestor"), 0.4),
+}
+"""What a type is worth in the body's hands, where that is less than in a professional's."""
+
+# The agenda
+MOST_WORKERS = 72
+WORKERS_AHEAD, ARMY_AHEAD = 25, 10
+"""Workers and army come first until there are as many as the recalled games had this much later."""
+WORKERS_FIRST, WORKERS_FOR_TECH = 16, 26
+"""From so many workers on, the bot works towards its first fighter, and towards better ones."""
+CORE_WORKERS = 21
+"""So many come before the army in any plan."""
+UNUSED = 0.08
+"""A recalled building is left out if the fighters that need it have less than this share."""
+HALF_AN_ARMY = 0.5
+"""While less of the mix than this can be made, what it lacks comes before the army."""
+FLOATING = 350
+"""Money that lies unspent beyond this is put to any use."""
+WORKERS_BEFORE_GAS, WORKERS_A_GEYSER = 11, 5
+WORKERS_A_MAKER = {"Terran": 3.0, "Protoss": 3.5, "Zerg": 8.0}
+DETECTORS = 2
+DROPPED_SECONDS, OBJECTED_SECONDS = 180, 60
+"""A milestone is not wanted again for this long, if it was stuck or if it did not suit."""
+SUPPLY_A_SPARE = 12
+"""Supply comes first when less than one is free for every so many in use."""
+
+# Threats and attacks
+REVIEW_SECONDS = 4
+EARLY_SECONDS, OPENING_SECONDS, LATE = 270, 390, 1200
+THREAT_SHARE, THREAT_WHILE_EXPANDING, MOST_THREAT = 0.9, 0.5, 90
+"""How much of the enemy's army supply ours must match."""
+PRESSURE = 8
+"""The enemy's lead in supply from which memory is asked whether to defend."""
+ATTACK_LEAD, COUNTER_SUPPLY, FULL_SUPPLY = 1.2, 36, 188
+"""An attack needs such a lead; after a fight won, only so much army; at full supply, nothing."""
+WARY_LOOPS, QUIET_LOOPS = 8, 20
+"""From one step to the next: few near the enemy, else more."""

@@ -62,7 +62,7 @@ class BotMemory:
             learned.of(engine, Prices).versions.get(version, {}),
             learned.of(engine, Tech).versions.get(version, {}),
         )
-        self.meetings = Meetings(learned.of(engine, History), self.opponent, race)
+        self.meetings = Meetings(learned.of(engine, History), self.opponent)
         self.trade = cache(partial(trade, self.semantic))
         name = opponent_named(vars(journal.header), self.opponent)
         games = learned.players(engine).games(name)

@@ -10,15 +10,18 @@ from sc2.ids.buff_id import BuffId
 from sc2.position import Point2
 from sc2.unit import Unit
 
+from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.production.recipes import Recipes
 from famml_bots.sc2.bot.races import KITS
 from famml_bots.sc2.recording.bot_memory import BotMemory
+from famml_bots.sc2.roster import UPGRADED_FROM
 
 MINERS = 16
 """What the minerals of a new base can use."""
 MINING = frozenset(
     each.value for each in AbilityId if each.name.startswith(("HARVEST_GATHER", "HARVEST_RETURN"))
 )
+LANDINGS = frozenset(each.value for each in AbilityId if each.name.startswith("LAND"))
 GAS_LOADS = frozenset(
     each.value for each in BuffId if each.name.startswith("CARRYHARVESTABLEVESPENE")
 )
@@ -42,7 +45,7 @@ class Census:
         self.has: set[str] = set()
         """The types and upgrades that are ready. A Lair counts as a Hatchery too."""
         self.planned: dict[Point2, str] = {}
-        """Where workers are on their way to build."""
+        """Where workers are on their way to build, and buildings to land."""
         self.away: set[int] = set()
         """The workers that have a task other than mining."""
         self.unsafe: set[int] = set()
@@ -65,6 +68,9 @@ class Census:
                     if site is None or (site.x, site.y) not in standing:
                         self._progress[name].append(order.progress)
                         self.planned.update({site: name} if site else {})
+                elif order.ability_id in LANDINGS:
+                    site = Point2.from_proto(order.target_world_space_pos)
+                    self.planned[site] = self.facts.of(unit)
         self.coming = Counter({name: len(each) for name, each in self._progress.items()})
         self.researched = set(map(self.facts.order_named, self.bot.state.upgrades))
         self.counts = self.coming + Counter({name: len(us) for name, us in self.ready.items()})
@@ -72,6 +78,28 @@ class Census:
         self.has = self.researched.union(
             self.ready, *(self._aliases.get(n, ()) for n in self.ready)
         )
+
+    @property
+    def workers(self) -> int:
+        """With those in training, and those inside a gas building."""
+        return int(self.bot.state.common.food_workers + self.coming[self.kit.worker])
+
+    @property
+    def army(self) -> int:
+        """The supply of all else, with what is in training."""
+        return max(int(self.bot.state.common.food_used) - self.workers, 0)
+
+    @property
+    def gas_crews(self) -> int:
+        """How many gas buildings the workers can spare a crew for."""
+        return (self.workers - tuning.WORKERS_BEFORE_GAS) // tuning.WORKERS_A_GEYSER
+
+    def total(self, name: str) -> int:
+        """How many there are or will be, with those that have grown into something else."""
+        grown = (
+            n for n, earlier in self._aliases.items() if name in earlier and n in UPGRADED_FROM
+        )
+        return self.counts[name] + sum(len(self.ready.get(each, ())) for each in grown)
 
     def remaining(self, name: str) -> list[float]:
         """The seconds until each one that is under way is ready, the soonest first."""
@@ -85,12 +113,17 @@ class Census:
     def busy_for(self, maker: Unit, places: int = 1) -> float:
         """The seconds until a building that makes so many at once can start another."""
         left = sorted(
-            (1 - order.progress) * self.recipes[self._made[order.ability_id]].seconds
+            max(1 - order.progress, 0.001) * self.recipes[self._made[order.ability_id]].seconds
             if order.ability_id in self._made
             else 1
             for order in maker._proto.orders
         )
         return float(sum(left[: len(left) - places + 1])) if len(left) >= places else 0
+
+    def is_training(self, maker: Unit) -> bool:
+        """Whether another order can queue behind those that it has: not so behind a morph."""
+        made = (self._made.get(order.ability_id) for order in maker._proto.orders)
+        return all(name and not self.recipes[name].takes_maker for name in made)
 
     def jobs(self) -> int:
         """How many workers the bases and gas buildings can use, once all are ready."""

@@ -9,7 +9,7 @@ from sc2.position import Point2
 from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.roster import PASSING, WORKERS
 
-LOOKS = (40,)
+LOOKS = (40, 210, 300, 390)
 """The game seconds at which a worker sets out."""
 ROUND = ((9, 0), (0, 9), (-9, 0), (0, -9), (9, 0))
 SUPPLY_A_PRODUCER = 0.08
@@ -22,7 +22,6 @@ STALE_SECONDS = 150
 class Scouting:
     def __init__(self, bot: BotAI, census: Census) -> None:
         self.bot, self.census = bot, census
-        self.flying: set[str] = set()
         self.losses = 0.0, 0.0
         """The army supply that the enemy has lost, and that we have."""
         self._ours: dict[int, str] = {}
@@ -36,7 +35,6 @@ class Scouting:
             real = unit.is_visible and not unit.is_hallucination
             if real and (name := facts.of(unit)) not in (*PASSING, *WORKERS):
                 self._alive[unit.tag] = name, bot.time
-                self.flying.update([name] * unit.is_flying)
         self._count_losses()
         if bot.time < EARLY_POOL:
             pools = bot.enemy_structures(UnitTypeId.SPAWNINGPOOL)

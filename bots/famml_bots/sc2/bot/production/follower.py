@@ -15,7 +15,6 @@ from famml_bots.sc2.bot.production.build_order import GAS_WORKERS, BuildOrder, S
 from famml_bots.sc2.bot.production.orders import Receipt, Want
 from famml_bots.sc2.bot.production.planner import Planner
 from famml_bots.sc2.recording.bot_memory import BotMemory
-from famml_bots.sc2.review.words import clock
 from famml_bots.sc2.roster import UPGRADED_FROM
 
 STEPS_AHEAD = 24
@@ -37,7 +36,6 @@ class Follower:
         self._asked: list[object] = []
         self._steps: dict[Want, Step] = {}
         self._rising: dict[Point2, tuple[Want, Step]] = {}
-        self._stuck_since: dict[Want, float] = {}
         self._supply = (0.0, 0.0)  # The most that was in use, and since when.
 
     async def follow(self, build: BuildOrder | Path | str | None) -> bool:
@@ -90,7 +88,9 @@ class Follower:
         await self.planner.step(self._wants() if self._steps else ())
         for want in self.planner.moved:
             del self._steps[want]
-        self._drop_stuck()
+        for want in [*self._steps][:STEPS_AHEAD]:
+            if why := want.given_up(self.bot.time):
+                self._drop(want, why)
         self.economy.step()
         return not self._steps and not self._rising and not self.planner.add_ons.is_busy
 
@@ -114,7 +114,7 @@ class Follower:
         if kit.worker not in listed:
             if self.planner.supply_lacking() > 0 and all(w.name != kit.supply for w in wants):
                 yield Want(kit.supply, "supply is running out")
-            if self.census.counts[kit.worker] < self.census.jobs() + tuning.SPARE_WORKERS:
+            if self.census.workers < self.census.jobs() + tuning.SPARE_WORKERS:
                 unsaid = [Want(kit.worker, "the build order leaves workers unsaid")] * 2
         due = sum(want.second <= bot.time for want in wants) if unsaid else 0
         yield from (*wants[:due], *map(replace, unsaid), *wants[due:])
@@ -149,15 +149,6 @@ class Follower:
             want, step = self._rising.pop(site)
             if not self.bot.structures.closer_than(1, site):
                 self._steps = {want: step} | self._steps
-
-    def _drop_stuck(self) -> None:
-        now = self.bot.time
-        for want in [*self._steps][:STEPS_AHEAD]:
-            if not want.is_stuck or want.second > now:
-                self._stuck_since.pop(want, None)
-            elif now > self._stuck_since.setdefault(want, now) + tuning.STEP_PATIENCE:
-                since = clock(self._stuck_since[want])
-                self._drop(want, f"it has waited for {want.awaits} since {since}")
 
     def _drop(self, want: Want, why: str) -> None:
         self.dropped.append((self._steps.pop(want), why))

@@ -61,7 +61,9 @@ class Makers:
         if recipe.by[0] == LARVA:
             waits.append((tuning.LARVA_SECONDS, True, None))
         # An order that is queued a moment early loses no time between two steps.
-        early = 0 if recipe.takes_maker else (bot.client.game_step + 1) / LOOPS_A_SECOND
+        # But it does not show what supply it takes, so that must be known.
+        may_queue = not recipe.takes_maker and self.recipes.price(name)[2]
+        early = (bot.client.game_step + 1) / LOOPS_A_SECOND if may_queue else 0
         for maker in makers if len(makers) >= len(MADE_OF.get(name, ())) else ():
             if (needs_lab and not maker.has_techlab) or self._is_dark(maker):
                 continue
@@ -74,7 +76,8 @@ class Makers:
                 waits.append((0, False, maker) if is_ready else (tuning.WARP_SECONDS, True, None))
             elif maker.is_structure:
                 places = self._capacity(maker) - self._places[maker.tag]
-                wait = max(census.busy_for(maker, places) - early, 0)
+                wait = census.busy_for(maker, places)
+                wait = max(wait - early * (wait > 0 and census.is_training(maker)), 0)
                 waits.append((wait, maker.has_techlab, maker))
             else:
                 waits.append((0, not maker.is_idle, maker))

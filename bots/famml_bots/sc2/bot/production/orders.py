@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from sc2.bot_ai import BotAI
@@ -12,6 +13,7 @@ from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.bot.body.sites import Sites
 from famml_bots.sc2.recording.receipts import OpenOrder, turned_down
+from famml_bots.sc2.review.words import clock
 from famml_core.schema import Event
 
 
@@ -32,6 +34,15 @@ class Want:
     """What the planner last found it waiting for."""
     is_stuck: bool = False
     """Nothing that is under way will end that wait."""
+    _stuck_since: float = inf
+
+    def given_up(self, now: float) -> str:
+        """The reason to drop it, once it has been stuck for too long."""
+        is_stuck = self.is_stuck and self.second <= now
+        self._stuck_since = min(self._stuck_since, now) if is_stuck else inf
+        if now < self._stuck_since + tuning.STEP_PATIENCE:
+            return ""
+        return f"it has waited for {self.awaits} since {clock(self._stuck_since)}"
 
 
 @dataclass(frozen=True)
@@ -92,6 +103,8 @@ class Orders:
         lost_any = not self._own.isdisjoint(bot.state.dead_units)
         if not (outcome := self._answer or order.settle(bot, lost_any)):
             return None
+        if outcome.get("code") == "Unseen" and site and bot.all_own_units.closer_than(0.5, site):
+            outcome = {"outcome": "paid"}  # A warp-in, or a building that was begun at once.
         self.open, maker = None, order.command.unit.tag
         self.outcomes[outcome["outcome"]] += 1
         if outcome["outcome"] != "paid":

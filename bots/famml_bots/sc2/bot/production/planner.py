@@ -18,6 +18,7 @@ from famml_bots.sc2.bot.production.builders import Builders, Errand
 from famml_bots.sc2.bot.production.makers import Makers
 from famml_bots.sc2.bot.production.orders import Orders, Want
 from famml_bots.sc2.recording.bot_memory import BotMemory
+from famml_bots.sc2.recording.events import RESOURCES
 from famml_bots.sc2.replays.forms import MOST_SUPPLY
 from famml_bots.sc2.roster import LAB, STRUCTURES
 from famml_core.schema import Event
@@ -26,7 +27,12 @@ from famml_core.schema import Event
 class Planner:
     """An earlier want has first call on money, supply and makers."""
 
-    def __init__(self, bot: BotAI, memory: BotMemory, census: Census, sites: Sites) -> None:
+    def __init__(
+        self, bot: BotAI, memory: BotMemory, census: Census, sites: Sites, asks: bool = True
+    ) -> None:
+        self.asks = asks
+        """Whether semantic memory is asked. If not, only the game says what cannot be done."""
+        self._guesses: dict[str, tuple[float, float, float]] = {}
         self.bot, self.memory, self.census, self.sites = bot, memory, census, sites
         self.recipes, self.kit = census.recipes, census.kit
         self.orders, self.builders = Orders(bot, census, sites), Builders(bot, census, sites)
@@ -73,7 +79,7 @@ class Planner:
         makers = sum(len(census.ready.get(name, ())) for name in self.makers.producers)
         use = min(
             tuning.SUPPLY_A_MAKER[self.kit.race] * makers,
-            self.income()[0] / tuning.MINERALS_A_SUPPLY,
+            (self.income()[0] + self.bot.minerals / 60) / tuning.MINERALS_A_SUPPLY,
         )
         return float(min(common.food_used + use * tuning.SUPPLY_AHEAD, MOST_SUPPLY) - cap)
 
@@ -96,7 +102,7 @@ class Planner:
 
     def _lacking(self, want: Want) -> Iterator[str]:
         census, kit, name = self.census, self.kit, want.name
-        (_, gas, supply), needs = self.recipes.price(name), self.recipes.needs(name)
+        (_, gas, supply), needs = self._terms(name)
         yield from (each for each in sorted(needs - {LAB}) if census.ready_in(each) == inf)
         yield from self.makers.lacking(name)
         if gas > self.bot.vespene and not census.counts[kit.gas]:
@@ -110,8 +116,8 @@ class Planner:
 
     async def _advance(self, want: Want, budget: Budget) -> None:
         name, recipe = want.name, self.recipes[want.name]
-        *price, supply = self.recipes.price(name)
-        waits = {f"a {n}": self.census.ready_in(n) for n in self.recipes.needs(name) - {LAB}}
+        (*price, supply), needs = self._terms(name)
+        waits = {f"a {each}": self.census.ready_in(each) for each in needs - {LAB}}
         waits["its time"], waits["supply"] = want.second - self.bot.time, self._supply_in(supply)
         waits["money"] = budget.seconds_until(price)
         maker = errand = None
@@ -135,6 +141,8 @@ class Planner:
             want.awaits, want.is_stuck = f"a free {recipe.by[0]}", True
         elif not wait and maker and not self.orders.open:
             await self._order(want, maker, errand)
+            if not self.orders.open:  # What cannot be given must not keep others waiting.
+                return
         if wait <= tuning.LOOK_AHEAD or (want.awaits == "money" and wait < inf):
             budget.hold(price, wait)
         if maker and wait <= tuning.CLAIM_SECONDS:
@@ -142,7 +150,8 @@ class Planner:
 
     async def _order(self, want: Want, maker: Unit, errand: Errand | None) -> None:
         name, recipe, now = want.name, self.recipes[want.name], self._senses(maker)
-        if not self.memory.orders.allows({**now, "action": name}):
+        if self.asks and not self.memory.orders.allows({**now, "action": name}):
+            self._guess(name, now)
             want.awaits, want.is_stuck = "what its rule asks for", False
             return
         commands = [UnitCommand(recipe.ability, maker, errand.target if errand else None)]
@@ -160,6 +169,27 @@ class Planner:
         if errand:
             self.builders.close(errand)
 
+    def _terms(self, name: str) -> tuple[tuple[float, float, float], frozenset[str]]:
+        """An order's price and what it needs."""
+        if not self.asks:
+            return (0, 0, 0), self.recipes[name].needs
+        price = self.recipes.price(name)
+        return price if price[0] else self._guesses.get(name, price), self.recipes.needs(name)
+
+    def _guess(self, name: str, now: Event) -> None:
+        """For an order of unknown price that was refused, save up enough for another try."""
+        (minerals, gas, supply), allows = self._terms(name)[0], self.memory.orders.allows
+        for guess in (
+            (now["minerals"] + 50, gas, supply),
+            (minerals, now["gas"] + 25, supply),
+            (minerals, gas, now["supply"] + 1),
+            (2 * now["minerals"] + 50, gas, supply),
+        ):
+            bank = {n: max(now[n], each) for n, each in zip(RESOURCES, guess, strict=True)}
+            if guess[0] <= tuning.DEAREST_GUESS and allows({**now, **bank, "action": name}):
+                self._guesses[name] = guess
+                return
+
     def _senses(self, maker: Unit) -> Event:
         """An add-on counts only for the building that has it."""
         common, recipes = self.bot.state.common, self.recipes
@@ -172,6 +202,8 @@ class Planner:
             "gas": common.vespene,
             "supply": max(common.food_cap - common.food_used, 0),
             "has": frozenset(has),
+            "workers": self.census.workers,
+            "army": self.census.army,
         }
 
     def _needs_power(self, name: str) -> bool:

@@ -88,7 +88,7 @@ class Recipes(dict[str, Recipe]):
                     if info is RESEARCH_INFO:
                         yield by, facts.upgrades.get(product.value, ""), way
                     elif (name := facts.named(product.value)) in (*RACE_OF, "OverlordTransport"):
-                        yield by, name, {"ability": way["ability"]}
+                        yield by, name, way
         for name in facts.abilities:
             if name.endswith(ADD_ONS) and RACE_OF.get(name) == race:
                 yield name.removesuffix(LAB).removesuffix("Reactor"), name, {}
@@ -113,12 +113,16 @@ class Recipes(dict[str, Recipe]):
             return Recipe(
                 by, AbilityId(order.ability_id), "", frozenset(needs), self._time(name, loops)
             )
+        # The game's data names one need, and none for a unit that has two.
+        listed = way.get("required_building")
+        needs = {facts.named(unit.tech_requirement or (listed.value if listed else 0))}
+        needs |= {LAB} if listed and way.get("requires_techlab") else set()
         grown = not site and self.is_structure(name)
         return Recipe(
             by,
             AbilityId(order.ability_id),
             site,
-            frozenset([facts.named(unit.tech_requirement)]) - {""},
+            frozenset(needs - {""}),
             self._time(name, unit),
             max(unit.food_provided - facts.units[by[0]].food_provided, 0),
             warp,

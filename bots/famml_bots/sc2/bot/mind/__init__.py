@@ -1,0 +1,1 @@
+"""What to make and when to attack, as memory has it."""

@@ -1,0 +1,118 @@
+"""The army mix: what winners fielded, shifted against the enemy seen, predicted and inferred."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+
+from famml_bots.sc2.bot import tuning
+from famml_bots.sc2.bot.body.census import Census
+from famml_bots.sc2.bot.body.forces import AIR, GROUND, UNSEEN_WEAPONS
+from famml_bots.sc2.recording.bot_memory import BotMemory
+from famml_bots.sc2.roster import FLYING, LAB, WORKERS
+
+
+class Mix:
+    def __init__(self, memory: BotMemory, census: Census) -> None:
+        self.memory, self.census = memory, census
+        self.fighters = [name for name in census.kit.fighters if name in census.recipes]
+        self.shares = dict.fromkeys(self.fighters, 1.0)
+        """Each one's part of the army's supply."""
+        self.lacking = {name: self._lacks(name) for name in self.fighters}
+        """How many buildings each still needs."""
+        self.advised: set[str] = set()
+        """The advice that has been taken: "detection", "anti-air"."""
+        self._rules = "the recalled games"
+        self._expected: Counter[str] = Counter()
+        self._said = ""
+        self._forecast_due = float(tuning.FORECAST_SECONDS)
+        self._inference_due = 2.5 * tuning.FORECAST_SECONDS  # Never in the step of a forecast.
+        memory.hidden()  # It lays out its tables at the first call, which no step should wait for.
+
+    def review(self, time: float, fielded: Mapping[str, float], seen: Counter[str]) -> None:
+        if time >= self._inference_due:
+            self._inference_due += tuning.FORECAST_SECONDS
+            self._heed()
+        if time >= self._forecast_due:
+            self._forecast_due += tuning.FORECAST_SECONDS
+            self._forecast()
+        enemies = seen + self._expected
+        self.lacking = {name: self._lacks(name) for name in self.fighters}
+        supplies = {name: fielded.get(name, 0) * self._supply(name) for name in self.fighters}
+        total = sum(supplies.values()) or 1
+        shares = {
+            name: (
+                supply / total
+                + tuning.UNRECALLED_SHARE * tuning.FOR_EACH_LACK ** self.lacking[name]
+            )
+            * self._worth(name, enemies)
+            for name, supply in supplies.items()
+        }
+        self.shares = {name: share / sum(shares.values()) for name, share in shares.items()}
+        self._say(enemies)
+
+    def _lacks(self, name: str) -> int:
+        """How many buildings are still to be ordered before a type can be."""
+        census, recipes = self.census, self.census.recipes
+        needs = {recipes[name].by[0] + LAB if n == LAB else n for n in recipes.needs(name)}
+        needs = (needs | {recipes[name].by[0]}) & recipes.keys() - {census.kit.worker}
+        return sum(recipes.is_structure(n) + self._lacks(n) for n in needs if not census.total(n))
+
+    def shortfalls(self, names: list[str]) -> dict[str, float]:
+        """How many of each the army is short of, among these; the most supply first."""
+        sizes = {name: self.census.counts[name] * self._supply(name) for name in names}
+        shares = sum(self.shares[name] for name in names) or 1
+        scale = (sum(sizes.values()) + tuning.MIX_SLACK) / shares
+        short = {name: self.shares[name] * scale - size for name, size in sizes.items()}
+        return {n: short[n] / self._supply(n) for n in sorted(short, key=lambda n: -short[n])}
+
+    def reason(self, name: str) -> str:
+        return f"{self.shares[name]:.0%} of the army, by {self._rules}"
+
+    def _supply(self, name: str) -> float:
+        return float(self.census.facts.units[name].food_required)
+
+    def _heed(self) -> None:
+        """Act on what the opponent probably has, or soon will."""
+        for need, chance in self.memory.hidden(within=tuning.FORECAST_SECONDS).advice.items():
+            if chance > tuning.LIKELY and need not in self.advised:
+                self.advised.add(need)
+                rule = f"needed with chance {chance:.2f}"
+                self.memory.record(event="mix", action=f"get {need}", rule=rule)
+
+    def _forecast(self) -> None:
+        facts = self.census.facts.units
+        forecast = self.memory.predict(1.5 * tuning.FORECAST_SECONDS).units
+        units = sorted((forecast.keys() & facts.keys()).difference(WORKERS))
+        self._expected = Counter(
+            {n: round(tuning.FORECAST_SUPPLY * forecast[n]) for n in units if self._supply(n)}
+        )
+
+    def _hits(self, name: str, flying: bool) -> bool:
+        if name in UNSEEN_WEAPONS:
+            return UNSEEN_WEAPONS[name][flying] >= 0
+        return any(
+            w.type != (GROUND if flying else AIR) for w in self.census.facts.units[name].weapons
+        )
+
+    def _worth(self, name: str, enemies: Counter[str]) -> float:
+        """A factor for a fighter's share, by how it trades and how well the body handles it."""
+        worth = tuning.HANDLED.get(name, 1) + 1e-6
+        if "anti-air" in self.advised and self._hits(name, flying=True):
+            worth *= tuning.ANTI_AIR
+        if not enemies or not (self._hits(name, True) or self._hits(name, False)):
+            return worth
+        total = 0.0
+        for enemy, weight in enemies.items():
+            flies = enemy in FLYING
+            trade = self.memory.trade(name, enemy) if self._hits(name, flies) else 0.1
+            total += weight * (0.5 + 0.2 * flies if trade is None else trade)
+        return worth * math.exp(tuning.COUNTERING * (total / enemies.total() - 0.5))
+
+    def _say(self, enemies: Counter[str]) -> None:
+        against = ", ".join(name for name, _ in enemies.most_common(4)) or "an unknown army"
+        self._rules = f"the recalled games and counter rules against {against}"
+        tenths = {name: round(10 * share) for name, share in self.shares.items()}
+        mix = ", ".join(f"{name} {10 * part}%" for name, part in tenths.items() if part)
+        if mix != self._said:
+            self._said = mix
+            self.memory.record(event="mix", action=mix, rule=self._rules)

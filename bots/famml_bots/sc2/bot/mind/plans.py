@@ -1,0 +1,29 @@
+"""The plans that the bot chooses among. Each is a cue: which of the winners' games to recall."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    army: tuple[float, float] = (0, 0)
+    workers: tuple[float, float] = (0, 0)
+    """A second, and how much it counts for a game to have had many by then."""
+    guard: float = 1.0
+    core: float = 1.0
+    """The army to keep and the workers that come before it, as multiples of those recalled."""
+    expands: bool = True
+    """Whether a new base comes before that army."""
+    steps: Sequence[tuple[str, float]] = ()
+    """The buildings of a learned opening, each with its second."""
+    waves: tuple[int, ...] = (110, 70, 140, 40)
+    """The army supplies from which it may attack. With nothing learned, the first."""
+
+
+STANDARD = Plan("standard")
+SAFE = Plan("safe", army=(240, 1), guard=1.6, core=0.8)
+PUSH = Plan(
+    "push", army=(240, 2), workers=(240, -1), guard=2.5, core=0.3, expands=False, waves=(26, 45, 70)
+)
+PLANS = (PUSH, SAFE, STANDARD, Plan("greedy", workers=(300, 1.5), guard=0.7))
