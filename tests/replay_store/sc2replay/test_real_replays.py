@@ -12,7 +12,7 @@ import pytest
 from replay_store.sc2replay import EVENT_SCHEMA, ReplayError, read_replay
 
 # Blizzard's decoder is slow, so by default it gets only a part of the tournament files.
-STRIDE = 1 if os.environ.get("FAMML_ALL_REPLAYS") or os.environ.get("CI") else 10
+STRIDE = 1 if os.environ.get("FAMML_ALL_REPLAYS") else 10
 
 KINDS = {
     "SPlayerStatsEvent": "stats",

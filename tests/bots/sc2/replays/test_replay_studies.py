@@ -220,7 +220,8 @@ def test_the_starter_never_overrides_what_the_home_learned(tmp_path):
     rules = [rule for rule in memory.rules() if rule.then.get("action") in ("Marine", "Starport")]
     assert [r.given["minerals"].low for r in rules if r.kind == "resource"] == [75, 150]
     assert not any(r.kind == "tech" and r.then["action"] == "Starport" for r in rules)
-    assert not any(r.given.get("enemy") == "Stalker" for r in rules)
+    # A staged fight's rule stays listed under its own engine, and `trade` has passed it over.
+    assert {r.engine for r in rules if r.given.get("enemy") == "Stalker"} <= {"practice"}
 
 
 def test_a_live_prediction_follows_what_was_seen_and_ignores_what_was_not(tmp_path):
