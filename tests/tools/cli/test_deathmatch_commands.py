@@ -76,7 +76,7 @@ def test_a_wrong_option_is_bad_usage(famml, options):
 
 
 def test_the_experiment_gives_each_bot_a_score_difference_with_its_interval(famml, monkeypatch):
-    for rounds in ("HEAT_ROUNDS", "FINAL_ROUNDS"):  # The firing range would take 40 s.
+    for rounds in ("HEAT_ROUNDS", "FINAL_ROUNDS"):
         monkeypatch.setattr(f"famml_tools.experiments.deathmatch.{rounds}", 2)
     result = famml(
         "experiment", "deathmatch", "--runs", "2", "--trials", "3", "--seed", "1", "--json"

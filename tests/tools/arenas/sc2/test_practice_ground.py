@@ -149,3 +149,11 @@ def test_the_rocks_and_towers_of_a_capture_stand_on_open_ground(shared, sc2_rule
     assert ("XelNagaTower", 112, 102) in terrain.resources
     assert ("DestructibleRockEx1HorizontalHuge", 87, 91) in terrain.resources
     assert world.ground[91, 87] and not terrain.ground[91, 87]
+
+
+def test_a_building_that_burns_down_never_shows_less_than_no_life(box):
+    depot, lives = box.put("SupplyDepot", 30, 20, health=1), []
+    while seen := box.find(depot):
+        lives.append(seen.health)
+        box.run(1)
+    assert len(lives) > 3 and min(lives) >= 0

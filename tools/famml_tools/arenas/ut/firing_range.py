@@ -1,6 +1,7 @@
 """Measures each weapon at each distance on a firing range, with no bot and no memory involved."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 from famml_tools.arenas.ut.floor import CELL, Floor
 from famml_tools.arenas.ut.match import BATCH, Limits
@@ -26,8 +27,7 @@ def measure_weapons(
     In a round, a fresh target strafes at that distance until it dies or four seconds are up.
     With `alt`, it is the alternate fire of the weapons that have one.
     """
-    floor = Floor("Range", "\n".join(["." * SIDE] * SIDE))
-    match = Practice(Limits(), seed, weapons, floor)
+    match = Practice(Limits(), seed, weapons, _floor())
     shooter, target = match.join("shooter"), match.join("target")
     dodger = Opponent(match, target, weapons, match.draw)
 
@@ -55,3 +55,8 @@ def measure_weapons(
 
     names = [name for name, weapon in weapons.items() if weapon.alt or not alt]
     return [{weapon: rate(weapon, distance) for weapon in names} for distance in distances]
+
+
+@cache
+def _floor() -> Floor:
+    return Floor("Range", "\n".join(["." * SIDE] * SIDE))

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from famml_bots.gamebots.codec import Flag, Vector
@@ -119,3 +120,9 @@ class Graph:
 
     def _is_plain(self, cell: Cell) -> bool:
         return cell in self.places and self.floor.marks[cell] not in "EDX"
+
+
+@lru_cache(maxsize=8)
+def graph_of(floor: Floor) -> Graph:
+    """It takes longer to draw than a short match to play."""
+    return Graph(floor)

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from famml_bots.gamebots.codec import Vector
 from famml_tools.arenas.ut.floor import Cell, Floor
-from famml_tools.arenas.ut.graph import Graph
+from famml_tools.arenas.ut.graph import graph_of
 from famml_tools.arenas.ut.movers import movers_of
 from famml_tools.arenas.ut.pawn import AROUND, Pawn
 from famml_tools.arenas.ut.tables import FLAT, LEVELS, Ballistics, Pickup
@@ -50,7 +50,7 @@ class Match(ABC):
 
     def __init__(self, limits: Limits, floor: Floor | None = None) -> None:
         self.limits, self.floor = limits, floor or Floor(**LEVELS[FLAT])
-        self.graph = Graph(self.floor)
+        self.graph = graph_of(self.floor)
         self.movers = movers_of(self.graph)
         self.weapons: Mapping[str, Ballistics] = {}
         """How the weapons fire, if the engine tells."""

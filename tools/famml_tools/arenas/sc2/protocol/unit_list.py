@@ -140,7 +140,7 @@ def _tell_state(unit: Record, player: int, loop: int, fields: Fields) -> None:
     cloak = raw.CloakedAllied if own else raw.CloakedDetected
     fields[UNIT.cloak] = cloak if unit["cloaked"] and not unit["tumor"] else raw.NotCloaked
     fields[UNIT.facing], fields[UNIT.is_flying] = unit["facing"], unit["flying"]
-    fields[UNIT.health], fields[UNIT.health_max] = unit["health"], unit["health_max"]
+    fields[UNIT.health], fields[UNIT.health_max] = max(unit["health"], 0.0), unit["health_max"]
     fields[UNIT.energy], fields[UNIT.energy_max] = unit["energy"], unit["energy_max"]
     if unit["shield_max"]:
         fields[UNIT.shield], fields[UNIT.shield_max] = unit["shield"], unit["shield_max"]
