@@ -139,17 +139,6 @@ class GameMemory:
         laid.state(laid.lay(Precedence(engine, version).ordered([*own, *told], *lower)))
         return laid
 
-    def by_trust(self, engine: str, version: str, kind: type[Kind]) -> list[Kind]:
-        """Every engine's knowledge of one kind for a match, the least trusted first."""
-        rank, found = Precedence(engine, version).rank, []
-        for layer in self.layers:
-            for source, met in layer.versions.items():
-                if any(isinstance(each, kind) for each in layer.blank_knowledge(source)):
-                    nearest = version if source == engine else met[-1]
-                    trust = rank(source, nearest, shipped=layer is not self.layers[-1])
-                    found.append((trust, layer.of(source, kind)))
-        return [each for _, each in sorted(found, key=lambda pair: pair[0])]
-
     def rules(self, version: str = "", kinds: Collection[str] | None = None) -> list[Rule]:
         """What was taught, then each engine's rules; with `version`, of that release alone."""
         semantic = self.semantic

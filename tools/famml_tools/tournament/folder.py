@@ -88,7 +88,8 @@ class Folder:
         """Refuse to mix the matches of two different tournaments."""
         old, new = _flat(self.plan()), _flat(plan)
         # A key that a later release has added may stay at its default.
-        compared = [key for key in new if key in old or key in _flat(plan, defaults=False)]
+        chosen = _flat(plan, defaults=False)
+        compared = [key for key in new if key in old or key in chosen]
         for key in [*compared, *(key for key in old if key.endswith(".name"))]:
             if key not in MAY_CHANGE and old.get(key) != new.get(key):
                 problem = f"it was {json.dumps(old.get(key))} when this tournament began"

@@ -18,7 +18,7 @@ from ..simulation.commands import command, shortfall
 from ..simulation.placement import SiteChecker, addon_site, snap
 from ..simulation.players import PlayerState
 from ..simulation.rules import Rules
-from ..simulation.tags import find_tag, find_tags
+from ..simulation.tags import find_slots, find_tag, find_tags
 from ..simulation.world import FOR_GOOD, World
 
 
@@ -38,8 +38,7 @@ def act(world: World, player: PlayerState, action: api.Action) -> int:
     if not action.action_raw.HasField("unit_command"):
         return results.NotSupported
     order, known = action.action_raw.unit_command, world.known(player)
-    slots = {find_tag(known, tag): None for tag in order.unit_tags}
-    slots.pop(NOBODY, None)
+    slots = find_slots(known, order.unit_tags)
     ours = [slot for slot in slots if known[slot]["owner"] == player.id]
     if slots and not ours:
         return results.YouCantControlThatUnit
@@ -75,8 +74,8 @@ def answer(
 
 
 def _own_slots(world: World, player: PlayerState, tags: Any) -> list[int]:
-    slots = {find_tag(world.units, tag): None for tag in tags}
-    return [slot for slot in slots if slot != NOBODY and world.units[slot]["owner"] == player.id]
+    slots = find_slots(world.units, tags)
+    return [slot for slot in slots if world.units[slot]["owner"] == player.id]
 
 
 def _point(message: Any) -> Point:

@@ -11,7 +11,7 @@ from ..simulation import cheats
 from ..simulation.match import Match
 from ..simulation.players import PlayerState
 from ..simulation.rules import RACES
-from ..simulation.tags import find_tag
+from ..simulation.tags import find_slots, find_tag
 from ..simulation.world import World
 from .actions import act
 from .unmodelled import name_of_type
@@ -51,8 +51,7 @@ def act_for_either(world: World, player: PlayerState, action: api.Action) -> int
     if "control_enemy" not in player.cheats or not order.unit_tags:
         return result
     enemy = world.players[3 - player.id]
-    slots = {find_tag(world.units, tag) for tag in order.unit_tags} - {NOBODY}
-    if enemy.id not in world.units["owner"][list(slots)]:
+    if enemy.id not in world.units["owner"][find_slots(world.units, order.unit_tags)]:
         return result
     meant = (a for a in world.rules.abilities.values() if order.ability_id in (a.id, a.remap))
     if any(any(ability.price) for ability in meant):

@@ -36,7 +36,7 @@ def _layout(message: Any) -> tuple[Any, int]:
 
 UNIT, UNIT_FLOATS = _layout(raw.Unit)
 ORDER, ORDER_FLOATS = _layout(raw.UnitOrder)
-POINT, POINT_FLOATS = _layout(common.Point)
+POINT = _layout(common.Point)[0]
 VIEW, PLAYER, POWER = (_layout(m)[0] for m in (raw.ObservationRaw, raw.PlayerRaw, raw.PowerSource))
 FIELDS = max(UNIT) + 1
 

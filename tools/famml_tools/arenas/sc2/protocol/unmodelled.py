@@ -11,9 +11,8 @@ from sc2.dicts.unit_abilities import UNIT_ABILITIES
 from sc2.ids.ability_id import AbilityId
 from sc2.ids.unit_typeid import UnitTypeId
 
-from ..kernels.records import NOBODY
 from ..simulation.rules import Rules
-from ..simulation.tags import find_tag
+from ..simulation.tags import find_slots
 from ..simulation.world import World
 
 _ABILITIES = {ability.value: ability.name for ability in AbilityId if ability.value}
@@ -35,8 +34,8 @@ def name_of_action(world: World, action: api.Action) -> str | None:
         name = _ABILITIES.get(raw.toggle_autocast.ability_id)
         return name and f"autocast {name}"
     asked = raw.unit_command.ability_id
-    slots = {find_tag(world.units, tag) for tag in raw.unit_command.unit_tags} - {NOBODY}
-    kinds = set(world.units["kind"][list(slots)].tolist())
+    slots = find_slots(world.units, raw.unit_command.unit_tags)
+    kinds = set(world.units["kind"][slots].tolist())
     lacking = any(_is_lacking(world.rules, kind, asked) for kind in kinds)
     return _ABILITIES.get(asked) if lacking else None
 

@@ -11,7 +11,7 @@ from ..kernels.buttons import BUTTON
 from ..kernels.records import NOBODY, STATS, WEAPON, Records, Verb
 from ..tables import LADDER_PATCH, patches, read_csv, read_toml
 from .kinds import Kind, Price, fill_stats, fill_weapons, read_kinds
-from .spellbook import Change, Spell, read_changes, read_spellbook
+from .spellbook import Change, Spell, read_buffs, read_changes, read_spells
 
 __all__ = ["PATCHES", "RACES", "RACE_TABLE", "Ability", "Kind", "Price", "Rules", "Upgrade"]
 
@@ -75,8 +75,8 @@ class Rules:
                 f"The practice server has no patch {patch}: use {' or '.join(PATCHES)}."
             )
         self.patch, self.starting_workers = patch, int(patches()[patch]["workers"])
-        rows, book = read_csv("abilities", patch), read_spellbook()
-        self.spells, self.buffs = book.spells, book.buffs
+        rows = read_csv("abilities", patch)
+        self.spells, self.buffs = read_spells(), read_buffs()
         # ResponseData also tells of what no ladder game has, since clients look up prices there.
         self.ability_rows = rows + read_csv("buttons")
         self.listed = read_kinds(prices or {}, patch)

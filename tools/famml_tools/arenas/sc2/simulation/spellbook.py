@@ -1,8 +1,7 @@
 """The tables of spells and buffs, read into values. A spell is a list of effects of a few kinds."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..kernels.records import LOOPS_PER_DATA_SECOND
@@ -116,20 +115,15 @@ class Spell:
         return self.lasts or self.channel
 
 
-@dataclass(frozen=True)
-class Spellbook:
-    spells: Mapping[str, Spell] = field(default_factory=dict)
-    buffs: Mapping[str, Buff] = field(default_factory=dict)
+def read_spells() -> dict[str, Spell]:
+    return {
+        name: Spell(name, **entry | {"effects": tuple(Effect(**e) for e in entry["effects"])})
+        for name, entry in read_toml("spells").items()
+    }
 
 
-def read_spellbook() -> Spellbook:
-    return Spellbook(
-        {
-            name: Spell(name, **entry | {"effects": tuple(Effect(**e) for e in entry["effects"])})
-            for name, entry in read_toml("spells").items()
-        },
-        {
-            name: Buff(name, entry.get("id", 0), 1 << bit, read_changes(entry.get("changes", "")))
-            for bit, (name, entry) in enumerate(read_toml("buffs").items())
-        },
-    )
+def read_buffs() -> dict[str, Buff]:
+    return {
+        name: Buff(name, entry.get("id", 0), 1 << bit, read_changes(entry.get("changes", "")))
+        for bit, (name, entry) in enumerate(read_toml("buffs").items())
+    }

@@ -1,5 +1,7 @@
 """The tags by which the protocol names units."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,6 +22,11 @@ def shown_tag(known: Records, slot: int) -> int:
 def find_tag(known: Records, tag: int) -> int:
     """The slot of a tag that this player knows, live or as a snapshot; else NOBODY."""
     return _find(known, min(int(tag), BEYOND_ALL_TAGS))
+
+
+def find_slots(known: Records, tags: Iterable[int]) -> list[int]:
+    """The slots that the tags name, each once and in their order."""
+    return [slot for slot in dict.fromkeys(find_tag(known, tag) for tag in tags) if slot != NOBODY]
 
 
 @kernel
