@@ -34,7 +34,29 @@ def build_order(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """List what each player ordered, when, and at what supply."""
+    """List what each player ordered, when, and at what supply.
+
+    A step is one unit, building or upgrade, so a pair of Zerglings is two steps.
+
+    \b
+    With --json, a list with an object for each player:
+    - id, path, map, engine, version: the game. `path` is null for an episode.
+    - player, name, race, result, versus: the player, and the enemies' races.
+    - start: `{supply_used, supply_cap}` as the game begins.
+    - steps: the orders, each with the keys below.
+
+    \b
+    The keys of a step:
+    - second: when it was ordered. A building counts from when it is placed. In
+      a replay, what waited in a queue counts from when its turn came.
+    - supply: the supply in use just before, or null if the game does not tell.
+    - name: the game's own name, such as `ShieldWall` for Combat Shield.
+    - chrono: the seconds that chrono boost saved, if it had any.
+    - cancelled: present for a building that its owner gave up.
+    - becomes: `{second, name}` of the last change of an add-on that was
+      swapped.
+    - untimed: present if its build time is unknown. `second` is then its end.
+    """
     from famml_bots.sc2.event_table import is_whole
     from famml_bots.sc2.replays.game import ReplayGame
     from famml_bots.sc2.review.build_order import build_orders

@@ -33,7 +33,7 @@ Realtime = Annotated[
     bool, Option("--realtime", help="Run at the speed people play, not as fast as the bots.")
 ]
 ControlPort = Annotated[
-    int | None, Option(min=0, max=65535, help="[default: the port after the bots']")
+    int | None, Option(min=0, max=65535, help="For control clients. [default: the next port]")
 ]
 
 
@@ -64,7 +64,16 @@ def play(
         bool, Option("--blank", help="Changes nothing: deathmatch has no starter memory.")
     ] = False,
 ) -> Setup:
-    """Play deathmatch on a UT2004 server, or else on the practice server or in Doom."""
+    """Play deathmatch on a UT2004 server, or else on the practice server or in Doom.
+
+    \b
+    With --json, one object:
+    - engine: `ut2004`, `practice` or `doom`.
+    - matches: `[{id, engine, result, kills, deaths, game_seconds,
+      wall_seconds}]`.
+    - rules: the weapon rules learned, as famml rules gives them.
+    - unmodelled: always empty in deathmatch.
+    """
     import asyncio
 
     from famml_bots import gamebots

@@ -19,7 +19,18 @@ def doctor(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Find StarCraft II and its maps and start it once, or join a UT2004 server."""
+    """Check that StarCraft II, or a UT2004 server, works with famml.
+
+    It checks the versions in use and the home. For StarCraft II it then finds the game and its
+    maps, starts the game and joins a match. With --server it checks that a bot is let in, gets the
+    level and spawns. It exits with 1 if a check fails.
+
+    \b
+    With --json, one object:
+    - ok: true unless a check failed.
+    - checks: `[{name, status, text}]`. A status is `ok`, `failed`, or `absent`
+      for a game that is not installed while SC2PATH is unset.
+    """
     if (map and server) or (password and not server):
         raise Usage("--map is for StarCraft II, and --password for a --server")
     address = None if server is None else host_and_port("--server", server)

@@ -54,7 +54,23 @@ def list_(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """List episodes, the oldest first."""
+    """List episodes, the oldest first.
+
+    A replay is read from the side that fits --matchup, --player and --opponent, or else from its
+    first player's.
+
+    \b
+    With --json, a list with an object for each episode:
+    - id, game, kind: the kind is `play`, `replay` or `taught`, for example.
+    - engine, version: the engine is `sc2`, `practice`, `replay`, `ut2004`,
+      `doom` or `taught`.
+    - result: `victory`, `defeat`, `tie` or null.
+    - status: `finished`, or `interrupted` for a match that broke off.
+    - played, map, seconds, events: its date, map, length and number of events.
+    - players: `[{name, race, result, computer}]`. A replay adds `id` and
+      `team`.
+    - about: further facts, which depend on the game and the kind.
+    """
     store = open_store(home)
     headers = _select(store, None, engine, version, map, matchup, opponent, result, player)
     if json:
@@ -71,7 +87,12 @@ def show(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Show one episode as a timeline."""
+    """Show one episode as a short timeline.
+
+    \b
+    With --json, the keys of famml episodes list, and also:
+    - timeline: every event, with the columns that it fills.
+    """
     header, events = open_store(home).read(id)
     if json:
         rows = ({k: v for k, v in row.items() if v is not None} for row in events.to_pylist())
@@ -99,7 +120,12 @@ def export(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Write the events of some episodes, by default all, to one file."""
+    """Write the events of some episodes, by default all, to one file.
+
+    \b
+    With --json, one object:
+    - output, episodes, events: the file, and how much it holds.
+    """
     from replay_store.export import FORMATS, export, is_export
 
     check_output(output, FORMATS, "an export", is_export)
@@ -114,7 +140,14 @@ def export(
 
 @app.command()
 def forget(ids: Ids = None, home: Home = None, json: Json = False) -> None:
-    """Delete episodes for good, and unlearn what came from them."""
+    """Delete episodes for good, and unlearn what came from them.
+
+    This rebuilds the game's memory from the episodes that remain, so name them all at once.
+
+    \b
+    With --json, one object:
+    - forgotten: their ids.
+    """
     if not ids:
         raise Usage("name the episodes to forget: see famml episodes list")
 

@@ -39,7 +39,14 @@ def toads(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Solve Toads and Frogs by the six methods of the paper's Table VII."""
+    """Solve Toads and Frogs by the six methods of the paper's Table VII.
+
+    \b
+    With --json, one object:
+    - runs, trials, seed: the settings.
+    - methods, paper: `{method: {figure: value}}`, as measured and as published.
+    - notes, picture: remarks on the result, and the file with the curves.
+    """
     picture = picture_path("toads", output, home)
 
     from famml_tools.experiments.toads import run
@@ -58,7 +65,10 @@ def macro(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Build up a StarCraft economy by PR, SP and PS. The paper has --runs 20 --games 200."""
+    """Build up a StarCraft economy by PR, SP and PS. The paper has --runs 20 --games 200.
+
+    With --json, it prints its settings and the other keys of famml experiment toads.
+    """
     picture = picture_path("macro", output, home)
 
     from famml_tools.experiments.macro import run
@@ -79,7 +89,10 @@ def deathmatch(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Play RLBot, RLBot++ and MemBot against AdvanceBot, then again on rebalanced weapons."""
+    """Play RLBot, RLBot++ and MemBot against AdvanceBot, then again on rebalanced weapons.
+
+    With --json, it prints its settings and the other keys of famml experiment toads.
+    """
     engine = named("engine", engine, ("practice", "doom"))
     picture = picture_path(f"deathmatch-{engine}", output, home)
 

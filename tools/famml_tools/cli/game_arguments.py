@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Games = Annotated[
     list[str],
-    Argument(metavar="GAME...", help="Replays, folders or zip packs of them, or episodes' ids."),
+    Argument(metavar="GAME", help="Replays, folders or zip packs of them, or episodes' ids."),
 ]
 PlayerName = Annotated[
     str | None, Option(metavar="NAME", help="Only this player: a name, or any part of one.")

@@ -29,7 +29,8 @@ def ladder_zip(
         Path, Option("--output", "-o", metavar="FILE", help="The zip to write.")
     ] = Path("ladder.zip"),
     race: Annotated[
-        str | None, Option(help="[default: the one that the bot's code names; terran for ours]")
+        str | None,
+        Option(help="The bot's race. [default: the one its code names; terran for ours]"),
     ] = None,
     extras: Annotated[
         list[str] | None,
@@ -40,11 +41,23 @@ def ladder_zip(
         Option(metavar="PATH", help="Send this too, even if git ignores it. Repeatable."),
     ] = None,
     learned: Annotated[bool, Option(help="Send what the home has learned.")] = True,
-    limit: Annotated[int, Option(min=1, metavar="MB", help="Your account's limit.")] = 50,
+    limit: Annotated[int, Option(min=1, metavar="MB", help="Refuse a larger zip.")] = 50,
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Build an upload for the AI Arena ladder, whose bot learns between matches."""
+    """Build an upload for the AI Arena ladder.
+
+    The bot goes on learning there between matches. The build downloads PyArrow for Linux, so it
+    needs the network.
+
+    \b
+    With --json, one object:
+    - output, bytes, bot, race: the zip, its size, and the bot in it.
+    - remembers, carries_memory: whether the bot derives from Remembering, and
+      whether the home's memory goes with it.
+    - files, packages: your files in the zip, and each package's version.
+    - left_out: the reason for each path that was left out.
+    """
     from famml_tools.ladder.archive import MB, build, is_upload
     from famml_tools.ladder.selection import Selection
     from famml_tools.matches.source import find

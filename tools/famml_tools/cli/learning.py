@@ -38,7 +38,16 @@ def import_(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Read .SC2Replay files into the home."""
+    """Read .SC2Replay files into the home.
+
+    A file that the home already has is skipped, so an interrupted import can be run again. A file
+    that cannot be read is named with the reason, the others are imported, and the exit code is 1.
+
+    \b
+    With --json, one object:
+    - imported, duplicates: how many files were new, and how many were skipped.
+    - refused: `[{path, reason}]`.
+    """
     from famml_tools.cluster import import_on
     from replay_store import import_replays
 
@@ -64,7 +73,13 @@ def consolidate(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Turn the new episodes into rules."""
+    """Turn the new episodes into rules.
+
+    \b
+    With --json, one object:
+    - episodes: how many were learned just now.
+    - total_episodes, rules: how many the memory now holds.
+    """
     store = open_store(home)
     known = [consolidated(store, rebuild, game) for game in games()]
     new, total = sum(each.new for each in known), sum(len(each.episodes) for each in known)
@@ -92,7 +107,19 @@ def rules(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """List what the home has learned."""
+    """List what the home has learned.
+
+    \b
+    With --json, a list with an object for each rule:
+    - id, kind, text: the rule's id, its kind, and its words.
+    - engine, version: where it was learned. A taught rule's engine is `taught`.
+    - if, then: its two sides. A range is `[low, high]`, and an open end is
+      null.
+    - support, confidence: how much evidence it has, and how well it holds.
+    - interval, doubt: the 95% interval of a rate, and the standard error of an
+      estimate. Each is null where it does not apply.
+    - episodes: only with --why, the ids of the latest episodes behind it.
+    """
     kinds = [*{each: None for game in games().values() for each in game.kinds}]
     kinds, engine = [named("kind of rule", kind, kinds)] if kind else kinds, engine_named(engine)
 

@@ -29,7 +29,31 @@ def opponents(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """List the players of replays and the opponents met, or say what one of them does."""
+    """List the known players, or say how one of them plays.
+
+    They are the players of imported one-on-one replays and the opponents that your bot has met. A
+    record is `games`, `wins` and `losses`, from that player's side. Ties and matches that broke off
+    make up the rest of its games.
+
+    \b
+    With --json, a list with an object for each player:
+    - name, ids, games, wins, losses: who it is, and their whole record.
+    - engines, episodes: how many games come from each engine, and their ids.
+    - matchups, maps: a record for each `matchup` and each `map`.
+    - openings: `{matchup, engine, name}` with a record. The name is the order
+      of the first bases, production and tech buildings.
+    - tactics: a record for each `name` of rush, proxy and all-in, `of` so many
+      games in which the tactic is known.
+    - timings: `{matchup, engine, workers, name, second, earliest, games, of}`,
+      the median second of each first building or unit, up to 12:00.
+    - armies: `{matchup, engine, workers, name, count, games, of}`, the median
+      number of each unit in the games that had it.
+    - beaten_by: `{kind, name}` with a record, for each enemy `opening`,
+      `tactic`, `army` unit and `player` that they lost to at least as often as
+      usual. The surest comes first.
+    - choices: `{engine, decision, option, reason}` with your bot's own record.
+    - lacking: for each key that is empty or thin, what would fill it.
+    """
     store = open_store(home)
     found = up_to_date(store).opponents(name or "")
     if name and not found:

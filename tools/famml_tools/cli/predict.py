@@ -50,15 +50,37 @@ def predict(
     ] = False,
     workers: Annotated[
         int | None,
-        Option(
-            min=1, help="With --seen, how many a player starts with. [default: as in the newest]"
-        ),
+        Option(min=1, help="With --seen, the starting workers. [default: as in the newest games]"),
     ] = None,
     real: Annotated[bool, Option("--real", hidden=True)] = False,
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Say which units each player of a replay will make next, or read a scouted opponent."""
+    """Predict a player's units from a replay or from sightings.
+
+    In --seen, write Name@time for each unit sighted and 3xName@time for several. After a building
+    you may add its place: /main, /natural or /proxy. Naming the main or the natural says that you
+    looked it over, so list every building that was there. nothing@1:40/natural is a look that found
+    nothing.
+
+    \b
+    With --json, for replays, a list with an object for each player:
+    - path, player, name, race: the file, and the player's number, name and
+      race.
+    - at, until: the span of the prediction, in seconds.
+    - units: for each unit, the probability that the player makes one in that
+      span. The text leaves out those under 5%.
+    - resembles: up to three of the home's episodes that are like this game.
+
+    \b
+    With --json, for --seen, one object:
+    - race, versus, player, at, until: the question that was asked.
+    - has: for each building, unit and upgrade, the probability that the
+      opponent has made it by `at`, lost ones included.
+    - units: for each unit, the probability that one is made next.
+    - advice: how much `detection` and `anti-air` are called for, from 0 to 1.
+    - tactics: the probability of a `rush`, a `proxy` and an `all-in`.
+    """
     if bool(replays) == bool(seen) or ((versus or workers) and not seen):
         scouted = "--seen Reaper@2:30,Factory@3:10 (no spaces; and --versus)"
         raise Usage(f"give either replays or {scouted}")

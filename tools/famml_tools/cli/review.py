@@ -26,9 +26,42 @@ def review(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Say how games went: the curves, the chance to win, the fights, and what cost most.
+    """Say how a game went, and what cost each player most.
 
-    Of a deathmatch: the score over time, each kill and death, and a map.
+    It shows the economy, the chance to win and the fights. For a deathmatch it gives the score over
+    time, each kill and death, and a map.
+
+    \b
+    With --json, a list with an object for each player of a replay or bot of a
+    match:
+    - id, path, engine, map, seconds: the game. `path` is null for an episode.
+    - player, name, race, result, versus: the player, and `[{name, race}]` of
+      the enemies.
+    - curves: a list for each of `second`, `workers`, `income`, `bank`, `army`,
+      `supply_used` and `supply_cap`.
+    - chance: `[[second, probability]]`, every 5 seconds and at the end.
+    - fights: `[{start, end, x, y, lost, killed, allies_lost, lost_value,
+      killed_value, allies_lost_value}]`, with the units counted by type.
+    - findings: `[{kind, second, text, value, cost}]`, the costliest first.
+    - killers: the value that each enemy type destroyed.
+    - choices: `[{second, decision, option, reason}]`, for a played match.
+    - unseen, notes: what the bot could not see, and what the review lacks.
+
+    \b
+    A deathmatch has the same keys for the game, the player, `findings` and
+    `notes`, and these:
+    - game, kills, deaths: `"ut"`, and the bot's totals.
+    - scores: `{name: [[second, score]]}`.
+    - frags: `[{second, killer, victim, weapon, distance, x, y, text}]`. A
+      player who fell is their own killer, and what is unknown is null.
+    - weapons: `[{weapon, kills, kill_distance, deaths, death_distance}]`, with
+      median distances.
+    - ground: `[[x, y, height]]`, for the corners of squares 200 units wide.
+
+    \b
+    With --summary, which is for StarCraft II only, one object:
+    - losses, wins, notes: the games counted, and what the summary lacks.
+    - shared: `[{kind, text, losses, wins}]`, the most telling first.
     """
     from famml_bots.gamebots.review.story import tell
     from famml_bots.sc2.review.patterns import patterns

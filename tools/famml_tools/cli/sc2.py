@@ -34,22 +34,47 @@ def play(
     race: Annotated[
         str | None, Option(help="The bot's race. [default: the one its code names, else terran]")
     ] = None,
-    versus: Annotated[str, Option(help="The opponent's race.")] = "random",
-    difficulty: Annotated[str, Option(help="From veryeasy to veryhard, or cheatinsane.")] = "easy",
+    versus: Annotated[
+        str, Option(help="The opponent: terran, protoss, zerg or random.")
+    ] = "random",
+    difficulty: Annotated[
+        str,
+        Option(
+            help="veryeasy, easy, medium, mediumhard, hard, harder, veryhard, cheatvision, "
+            "cheatmoney or cheatinsane."
+        ),
+    ] = "easy",
     style: Annotated[
-        str, Option(help="The opponent's: rush, timing, power, macro, air.")
+        str, Option(help="The opponent's style: rush, timing, power, macro, air or random.")
     ] = "random",
     plan: Plan = None,
-    map: Annotated[str | None, Option(help="A map's name. [default: the first found]")] = None,
+    map: Annotated[
+        str | None, Option(help="A map's name, or a .SC2Map file. [default: the first found]")
+    ] = None,
     engine: Annotated[str, Option(help="sc2, practice, or auto: sc2 if it is installed.")] = "auto",
     patch: Patch = None,
-    mode: Annotated[str, Option(help="How the memories interact: pr, sp or ps.")] = "ps",
+    mode: Annotated[
+        str, Option(help="How famml's own bot uses its memories: pr, sp or ps.")
+    ] = "ps",
     blank: Annotated[
         bool, Option("--blank", help="Leave out the starter memory: in a new home, know nothing.")
     ] = False,
     realtime: Annotated[bool, Option("--realtime", help="Run at the speed people play.")] = False,
 ) -> Setup:
-    """Play StarCraft II against the built-in AI, or the practice server if it is not installed."""
+    """Play StarCraft II against the built-in AI, or the practice server if it is not installed.
+
+    A match that lasts an hour of game time is a tie.
+
+    \b
+    With --json, one object:
+    - engine: `sc2` or `practice`.
+    - matches: `[{id, engine, result, game_seconds, wall_seconds, opponent,
+      enemy_starts, tactics, trade, unmodelled}]`. With famml's own bot, a match
+      also has `mode`, `seed`, `opening`, `orders`, `refused` and
+      `memory_ms_p99`.
+    - rules: the resource rules learned, as famml rules gives them.
+    - unmodelled: the count of each order that the practice server cannot play.
+    """
     from loguru import logger
 
     from famml_tools.games.sc2.hosting import find_map, find_patch, find_plan

@@ -16,7 +16,17 @@ def spar(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Learn counters from fights of equal cost on the practice server."""
+    """Learn counters from staged fights on the practice server.
+
+    Each type fights each other type, in armies of equal cost. With every fighter, that takes a few
+    minutes.
+
+    \b
+    With --json, one object:
+    - id, engine: the episode that holds the fights.
+    - fights: `[{type, count, worth, lost, enemy_type, enemy_count, enemy_worth,
+      enemy_lost}]`.
+    """
     from loguru import logger
 
     from famml_tools.games.sc2 import sparring

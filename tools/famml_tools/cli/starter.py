@@ -18,7 +18,15 @@ def starter(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Write what the home learned from replays and sparring as a starter memory, with no names."""
+    """Write the home's knowledge as a starter memory.
+
+    It holds what was learned from replays and sparring, and no names.
+
+    \b
+    With --json, one object:
+    - output, bytes: the file and its size.
+    - episodes: the number of replays behind it.
+    """
     from famml_bots.sc2.starter import write_starter
 
     check_output(output, [".arrow"], "a starter memory", is_starter)

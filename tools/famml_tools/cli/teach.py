@@ -15,12 +15,19 @@ def teach(
         str, Argument(metavar='"IF ... THEN ..."', help="In the words that famml rules prints.")
     ],
     game: Annotated[
-        str | None, Option(help="[default: the one in which the rule's words make sense]")
+        str | None, Option(help="The rule's game. [default: the one that its words fit]")
     ] = None,
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Write a rule into memory, where it outranks the learned ones."""
+    """Write a rule into memory, where it outranks the learned ones.
+
+    The rule is stored as an episode, so famml episodes forget removes it.
+
+    \b
+    With --json, the rule as famml rules gives it, and also:
+    - game, episodes: its game, and the id of the episode that holds it.
+    """
     from famml_core.schema.parsing import likeliest_mistake
 
     store, names = open_store(home), [named("game", game, games())] if game else games()

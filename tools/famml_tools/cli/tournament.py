@@ -28,7 +28,23 @@ def tournament(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Play a tournament, or what is left of it, and rate the players."""
+    """Play or resume a tournament, and rate the players.
+
+    It exits with 1 if a match is void because the engine failed. The next run plays that match
+    again.
+
+    \b
+    With --json, one object:
+    - name, game, engine, folder: the tournament, and where its results are.
+    - matches, void: how many matches count, and how many are void.
+    - standings: `[{name, wins, losses, ties, forfeits, rating, low, high,
+      learning, unmodelled}]`, the best first. `low` and `high` are the rating's
+      95% interval.
+    - learners: each learning player's score in each match, in order.
+    - test: `{verdict, matches, elo, alpha, beta, evidence, more_matches,
+      text}`, or null if the file has no test.
+    - unmodelled: the count of each order that the practice server cannot play.
+    """
     from famml_tools.tournament import run_tournament
     from famml_tools.tournament.folder import Folder
 
@@ -86,12 +102,21 @@ def report(
     tournament: Annotated[
         str | None, Argument(help="One tournament's name or file. [default: the whole home]")
     ] = None,
-    output: Annotated[Path, Option("--output", "-o", help="The file.")] = Path("report.html"),
+    output: Annotated[Path, Option("--output", "-o", help="The file to write.")] = Path(
+        "report.html"
+    ),
     pages: Annotated[int, Option(min=0, metavar="N", help="Review the latest N games.")] = 1000,
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Write one HTML page of games, opponents, standings and rules, which works offline."""
+    """Write an HTML report of games, players and rules.
+
+    It is one file that works offline.
+
+    \b
+    With --json, one object:
+    - output, matches: the file, and how many matches and replays it lists.
+    """
     from famml_tools.report import write_report
 
     with progress("Writing the report") as advance:
@@ -108,7 +133,10 @@ def watch(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Show what bots and tournaments publish, until interrupted."""
+    """Show what bots and tournaments publish, until interrupted.
+
+    With --json, it prints the list of messages when it ends, each with its `topic`.
+    """
     from famml_tools.live import watching
 
     messages = []
