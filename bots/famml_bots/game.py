@@ -34,7 +34,10 @@ class GameError(Exception):
 
 @dataclass(frozen=True)
 class Setting:
-    """A key of a tournament's file, with values of its default's type; text, if that is `None`."""
+    """A setting of a game: a key of a tournament's file, and for a match an option of `play`.
+
+    Its values have the type of its `default`, or are text if that is `None`.
+    """
 
     default: Any
     help: str = ""
@@ -45,14 +48,16 @@ class Setting:
 
 @dataclass(frozen=True)
 class Player:
+    """One of a match's two seats."""
+
     name: str
     bot: str = "famml"
     """One of the game's `bots`, `[folder/]module:Class`, or a ladder bot's folder."""
     kind: str = "python"
-    """Or "builtin", or "ladder": a program that joins by itself."""
+    """"python", "builtin", or "ladder" for a program that joins by itself."""
     home: "Store | Path | None" = None
     memory: str = "learning"
-    """Or "frozen", or "blank"."""
+    """"learning", "frozen" or "blank"."""
     options: Mapping[str, Any] = field(default_factory=dict)
     """Keyword arguments for its class."""
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -60,11 +65,12 @@ class Player:
 
 @dataclass(frozen=True)
 class Section:
-    """A part of a page of the report. All of its text is shown as text."""
+    """A part of a page of the report. Whatever it holds is shown as text, never as markup."""
 
     title: str
     note: str = ""
     table: Table | None = None
+    """The headings, and the rows."""
     lines: Mapping[str, Sequence[float]] | None = None
     """Curves by name, drawn on `axes`."""
     axes: tuple[float, str, str] | None = None
@@ -85,37 +91,47 @@ class Opponent(NamedTuple):
 
 
 class Game:
-    """Give `name`, `memory`, `events`, `engines`, `kinds`, `bots` and `play`. The rest is optional.
+    """The class that adds a game to famml. Name it in the entry point group `famml.games`.
 
-    `docs/add-a-game.md` shows a whole one.
+    A subclass gives `name`, `memory`, `events`, `engines`, `kinds`, `bots` and `play`, and the rest
+    is optional. `docs/your-game.md` shows a whole one.
     """
 
     name: ClassVar[str]
+    """The name of its entry point, which is also the `game` of its memory."""
     title: ClassVar[str] = ""
+    """Its name in the report."""
     memory: "type[GameMemory]"
+    """The class of its memory."""
     events: "Schema"
-    """What a bot records in a match."""
+    """The schema of what a bot records in a match."""
     engines: ClassVar[Mapping[str, str]]
-    """Those that its episodes may name, each with its words for people. The first is the usual."""
+    """Each engine that can run it, with a description. The first is the default."""
     kinds: ClassVar[Sequence[str]]
-    """Of the rules that its memory gives. `play` ends by showing those of the first."""
+    """The kinds of rule that its memory gives. `play` ends by showing those of the first."""
     bots: Mapping[str, type[Any]]
-    """Its own, by name. "famml" plays unless another is asked for."""
+    """The classes of its own bots, by name. "famml" plays unless another is asked for."""
     settings: ClassVar[Mapping[str, Setting]] = {}
-    """Of a match. In a tournament, a `map` takes turns among the file's `maps`."""
+    """The settings of a match. In a tournament, a `map` takes turns among the file's `maps`."""
     player_settings: ClassVar[Mapping[str, Mapping[str, Setting]]] = {BUILTIN: {}, "python": {}}
-    """For each kind of player that it seats. In a tournament, a `race` takes turns among a list."""
+    """The settings of each kind of player. In a tournament, a `race` takes turns among a list."""
     course: ClassVar[tuple[float, str, str]] = 1, "turns", "score"
     """How to draw a match's `timeline`: the step between two values, and the titles of the axes."""
     separates_bots: ClassVar[bool] = False
-    """Whether `play` gives the second of two users' bots a process of its own."""
+    """Whether `play` gives the second of two users' bots a process of its own.
+
+    If not, the two bots share a process, so their files must lie in one folder.
+    """
     seats_builtin_first: ClassVar[bool] = False
-    """Whether it does so wherever that player is listed, so that swapping sides changes nothing."""
+    """Whether the builtin player always gets the first seat, so that sides cannot be swapped."""
     commands: Mapping[str, Callable[..., Any]] = {}
-    """Typer commands of its own, by their words. "play NAME" replaces the usual one."""
+    """Typer commands of its own, by their words, such as "serve NAME".
+
+    "play NAME" replaces the usual one. `famml --help` lists only famml's own commands.
+    """
 
     def play(self, match: "Match") -> None:
-        """Play it to the end, and call `match.decide`."""
+        """Play one match to its end. Call `match.decide`, and then `match.keep` for each bot."""
         raise NotImplementedError
 
     def settle(self, match: "Match") -> dict[str, Any]:
@@ -135,7 +151,7 @@ class Game:
         return resolve_name(name)
 
     def tell(self, header: "Header", events: "pa.Table") -> Table:
-        """An episode, as a person reads it."""
+        """An episode as headings and rows, for `famml episodes show` and the report."""
         return events.column_names, (list(row.values()) for row in events.to_pylist())
 
     def charts(self, rules: Sequence["Rule"]) -> Iterator[tuple[str, Table]]:
@@ -166,7 +182,7 @@ class Match:
     seed: int = 0
     settings: Mapping[str, Any] = field(default_factory=dict)
     purpose: str = "play"
-    """Or "tournament", or before that its "settling" and each bot's "rehearsal"."""
+    """"play" or "tournament"; before a tournament, "settling" and each bot's "rehearsal"."""
 
     def __post_init__(self) -> None:
         offered = self.game.player_settings
@@ -200,25 +216,26 @@ class Match:
         return update(Store.of(self.players[seat].home), self.game.memory).memory
 
     def turn(self, seat: int, loading: bool = False) -> AbstractContextManager[None]:
-        """Around a bot's move: in a tournament, it forfeits by a crash or a hang in there.
+        """Put this around a bot's move. In a tournament, a crash or a hang there is its forfeit.
 
-        With `loading`, around its start or its own loop, in which it is sometimes `waiting`.
+        With `loading`, put it around the bot's start, or around a loop of its own in which it is
+        sometimes `waiting`.
         """
         return nullcontext()
 
     def waiting(self, seat: int, step: bool = False) -> AbstractContextManager[None]:
-        """Around a bot's wait for the engine, which with `step` moves the game on."""
+        """Put this around a bot's wait for the engine. With `step`, the wait moves the game on."""
         return nullcontext()
 
     def show(self, seat: int, **state: Any) -> None:
-        """Say how a bot is doing, as often as you like."""
+        """Say how a bot is doing, for the progress bar and MQTT. Call it as often as you like."""
 
     def note(self, **facts: Any) -> None:
         """Add to `facts`, so that the record has them even if a bot hangs."""
         self.facts |= facts
 
     def decide(self, winner: int | None) -> None:
-        """A seat has won, or with `None` neither. The first verdict stands."""
+        """Name the seat that has won, or `None` for a tie. The first verdict stands."""
         if not self.decided:
             self.decided, self.winner = True, winner
 

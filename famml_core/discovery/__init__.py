@@ -18,11 +18,15 @@ from famml_core.schema.rules import EVIDENCE_KEPT, Range, Rule
 
 
 class Discovery:
-    """Rules from the other channels of `schema` to its `outcomes`.
+    """Finds which of the other channels of `schema` predict its `outcomes`.
 
-    Rules are mined from one half of the episodes and kept only if they hold on the other. `risk`
-    is the chance of reporting any rule when nothing predicts the outcomes. Episodes are told apart
-    by their ids.
+    An outcome is a `Symbol` or a `Number`. Rules are mined from one half of the episodes and kept
+    only if they hold on the other. `risk` is the chance of reporting any rule when nothing predicts
+    the outcomes. Give each episode an id of its own, and put events that share their luck, such as
+    both players of a replay, in one episode.
+
+    A rule has up to three conditions. Its `confidence` is how often its outcome followed in the
+    held-out episodes, and its `support` counts the sampled events in which both sides held.
     """
 
     kind = "discovered"

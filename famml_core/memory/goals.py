@@ -41,6 +41,7 @@ class Goals:
         self.current = self._goals[0]
 
     def pursue(self, name: str) -> None:
+        """Make the goal of this name the current one."""
         self.current = self._goals[self.channel.place(name)]
 
     def __iter__(self) -> Iterator[Goal]:

@@ -20,12 +20,20 @@ Notice = Callable[[Episode], Events | None]
 
 
 class Network:
-    """Rules from the channels of `schema` that are not in `then` to those that are.
+    """One kind of rule, from the channels of `schema` that are not in `then` to those that are.
 
-    Rules are inserted, or learned from instances. Lower `vigilance` merges like instances into one
-    rule with ranges. Any channels can be the cue, so a rule is found from either side.
+    Rules are inserted, or learned from instances. Any channels can be the cue, so a rule is found
+    from either side, and a channel that the cue lacks does not count against a rule.
 
-    `subject` says what a rule is about. Of stated rules on one subject, only one counts in a match.
+    - `vigilance`: a learned rule spans at most `1 - vigilance` of a number's range. For this and
+      `rate`, one value sets every `Number` channel, and a dictionary sets channels by name.
+    - `relation`: "causal", "association" or "is-a".
+    - `notice`: a function from an episode to the columns of the instances to learn. See
+      `eventwise`.
+    - `subject`: says what a rule is about. Of stated rules on one subject, only one counts.
+
+    A rule's `confidence` is the share of the instances meeting its conditions that had its outcome.
+    That is exact for symbols, and an estimate where ranges overlap in part.
     """
 
     def __init__(
@@ -135,7 +143,7 @@ class Network:
         return list(dict.fromkeys(found))
 
     def retrieve(self, cue: Event) -> Rule | None:
-        """The rule that fits a cue best, or `None`."""
+        """The most specific covering rule, else the nearest within vigilance, else `None`."""
         node = self._best(cue)
         return None if node == NO_MATCH else self.rule(node)
 

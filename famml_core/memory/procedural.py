@@ -22,12 +22,15 @@ class ProceduralMemory:
     """Rules `state -> (action, value)`, with values from 0 to 1 learned by temporal difference.
 
     A node's state box widens as in any fusion ART, up to `vigilance`. Its value is overwritten,
-    since a box that only widens could not follow a changing estimate. An action that no node
-    speaks of is worth `initial`, so a high `initial` makes an agent try everything once.
+    since a box that only widens could not follow a changing estimate. An action that no node speaks
+    of is worth `initial`, so a high `initial` makes an agent try everything once. `rate` and
+    `discount` are those of the temporal difference, and `bounded` scales each change by `1 -
+    value`.
 
     With `pooled` channels, few and noisy steps go further. A rule's value is the mean of its steps
     until `rate` is the larger step. An action is then valued by all of its rules that differ only
-    in those channels, and by the rule for this very state as far as that has the support.
+    in those channels, and by the rule for this very state as far as that has the support. `initial`
+    counts for the square root of the pool's steps, so an action that began badly is tried again.
     """
 
     kind = "procedure"

@@ -32,7 +32,7 @@ class SemanticMemory(Mapping[str, Network]):
         return len(self._networks)
 
     def absorb(self, episode: Episode) -> None:
-        """Algorithm 1. If one network refuses a value, none has learned."""
+        """Let every network learn from an episode. If one refuses a value, none has learned."""
         noticed = [network.noticed(episode) for network in self.values()]
         for network, cues in zip(self.values(), noticed, strict=True):
             network.learn_cues(cues, episode.id)
@@ -73,9 +73,10 @@ class SemanticMemory(Mapping[str, Network]):
         )
 
     def parse(self, text: str, words: Words | None = None) -> Rule:
-        """A taught rule, from the words that rules are printed in; of the simplest kind that fits.
+        """Read a rule in the words that rules are printed in. Give it to `state` to teach it.
 
-        Raises a `ValueError` that names the mistake, with the nearest valid word.
+        A taught rule wins over any other that covers the cue. Raises a `ValueError` that names the
+        mistake, with the nearest valid word.
         """
         return first_sound(self.readings(text, words or {}))
 

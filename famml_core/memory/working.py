@@ -8,9 +8,10 @@ from famml_core.schema.channels import Flags
 
 
 class WorkingMemory(Mapping[str, Any]):
-    """One slot for each channel of a schema, and no more: the schema is its capacity.
+    """What is known now: one slot for each channel of a schema, and no more.
 
-    It reads like a dictionary of the slots that are known.
+    It reads like a dictionary of the slots that are known. NaN, a value out of range or a wrong
+    shape raises a `ValueError` that names the channel.
     """
 
     def __init__(self, schema: Schema) -> None:

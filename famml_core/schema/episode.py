@@ -19,7 +19,11 @@ class Table(Mapping[str, Any]):
 
 @dataclass(frozen=True)
 class Episode:
-    """Events as columns, with where they come from. Iterating plays them back one by one."""
+    """One match or trial: its `events` as a column for each channel, and where they come from.
+
+    Iterating gives the events one by one, each as a dictionary. A channel that is absent or `None`
+    is unknown.
+    """
 
     id: str
     events: Events

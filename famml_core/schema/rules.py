@@ -32,8 +32,10 @@ class Rule:
     given: Mapping[str, Any]
     then: Mapping[str, Any]
     support: int = 0
+    """How many instances it was learned from."""
     confidence: float = 1.0
     episodes: tuple[str, ...] = ()
+    """The ids of the latest episodes behind it, up to 50."""
     engine: str = ""
     version: str = ""
     relation: str = "causal"
@@ -63,6 +65,7 @@ class Rule:
         return self.text
 
     def to_json(self) -> dict[str, Any]:
+        """The rule as `famml rules --json` gives it."""
         return {
             "id": self.id,
             "kind": self.kind,

@@ -30,7 +30,10 @@ class ProtocolError(ConnectionError):
 
 @dataclass(slots=True)
 class Message:
-    """One line. A key that is absent or does not parse gives the default, never an error."""
+    """One line from the server. Read a key with `text`, `number`, `flag` or `vector`.
+
+    A key that is absent or does not parse gives the default, never an error.
+    """
 
     type: str
     fields: dict[str, str]

@@ -19,7 +19,7 @@ def doctor(
     home: Home = None,
     json: Json = False,
 ) -> None:
-    """Check that StarCraft II, or a UT2004 server, works with famml.
+    """Check that StarCraft II or a UT2004 server works.
 
     It checks the versions in use and the home. For StarCraft II it then finds the game and its
     maps, starts the game and joins a match. With --server it checks that a bot is let in, gets the

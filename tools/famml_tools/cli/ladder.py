@@ -20,7 +20,7 @@ def ladder_zip(
     bot: Annotated[
         str | None,
         Argument(
-            metavar="[BOT]",
+            metavar="BOT",
             help="A .py file, a folder or a module, with :Class if it holds several bots. "
             "[default: famml's own bot]",
         ),

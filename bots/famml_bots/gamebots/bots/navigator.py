@@ -32,7 +32,11 @@ Facing = SeenPlayer | Vector | None
 
 
 class Navigator:
-    """Call `look` at each batch. Then `plan` and `walk`, or move by other means after `stop`."""
+    """Follows a path over jumps, lifts, doors and teleporters, for which `move` is not enough.
+
+    Call `look()` at each batch, `plan(goal)` once, and `walk()` until it gives false. Call `stop()`
+    before you move by other means.
+    """
 
     _closest: float
     """How near it has been to the end of the present link."""
@@ -85,7 +89,7 @@ class Navigator:
         return self.world.level.distances(self.here)[point]
 
     def plan(self, goal: Vector) -> None:
-        """Leaves `goal` as `None` if there is no way."""
+        """Find a path to the goal. If there is none, the attribute `goal` is left as `None`."""
         level = self.world.level
         route = level.route(self.here, level.nearest(goal)) if level.points else []
         self.goal = goal if route or not level.points else None

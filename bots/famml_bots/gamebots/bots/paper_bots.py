@@ -50,7 +50,9 @@ class News(NamedTuple):
 class AdvanceBot:
     """Fixed rules choose the behaviour, and a fixed heuristic the weapon. It remembers nothing.
 
-    To write a bot on this body, override `choose_behaviour` or `choose_weapon`.
+    To write a bot on this body, override `choose_behaviour` or `choose_weapon`. A subclass may set
+    `self.body.alt = True` for alternate fire, and `self.body.distance = 900` to fight from that
+    far.
     """
 
     name: ClassVar[str] = "AdvanceBot"
@@ -68,11 +70,13 @@ class AdvanceBot:
         self.outcomes: Counter[str] = Counter()
 
     def choose_behaviour(self, state: Event, possible: Collection[str]) -> str:
+        """One of the `possible` behaviours, for this state."""
         if "fight" in possible and (state["armed"] or "collect" not in possible):
             return "fight" if state["health"] > 25 else "escape"
         return "collect" if "collect" in possible else "roam"
 
     def choose_weapon(self, distance: float) -> str:
+        """The name of the weapon to hold against an enemy at this distance."""
         loaded = self.world.loaded
         best = next(names for limit, names in PREFERENCES.items() if distance < limit)
         return next((name for name in best if name in loaded), loaded[-1])

@@ -56,6 +56,7 @@ class Client:
         self.send("MOVE", FirstLocation=first, SecondLocation=second, **focus)
 
     def jump(self, double: bool = False) -> None:
+        """Jump, or with `double` jump again at the top."""
         self.send("JUMP", DoubleJump=double or None, Delay=DOUBLE_JUMP_DELAY if double else None)
 
     def dodge(self, toward: Vector) -> None:
@@ -64,10 +65,11 @@ class Client:
         self.send("DODGE", Direction=(math.cos(turn), math.sin(turn), 0))
 
     def shoot(self, player: SeenPlayer, alt: bool = False) -> None:
-        """Fire until `stop_shooting` or a change of weapon."""
+        """Fire until `stop_shooting` or a change of weapon. `alt` uses the alternate fire."""
         self.send("SHOOT", Target=player.id, Location=player.location, Alt=alt or None)
 
     def stop_shooting(self) -> None:
+        """Release the trigger. Grenades, charged goo and loaded rockets leave only then."""
         self.send("STOPSHOOT")
 
     def wield(self, weapon: str) -> None:

@@ -65,7 +65,12 @@ class FireMode(NamedTuple):
 
 
 class Level(Graph):
-    """A map. The real game does not name itself, so a server that names no engine is `ut2004`."""
+    """A map, with its `name`, `engine`, `version`, navigation `points` and pickups (`items`).
+
+    `path(start, goal)` gives a way along the `links` that a bot can take, and `moves[start, end]`
+    says how each link is taken. The real game does not name itself, so a server that names no
+    engine is `ut2004`.
+    """
 
     def __init__(self, handshake: Iterable[Message] = ()) -> None:
         self.name, self.engine, self.version = "", "ut2004", ""
@@ -74,7 +79,10 @@ class Level(Graph):
         """The weapon that each class of pickup is or loads."""
         self._categories: dict[str, str] = {}
         self.modes: dict[tuple[str, bool], FireMode] = {}
-        """By weapon, and whether it is the alternate fire. One that shoots nothing is left out."""
+        """Each fire mode, by weapon and by whether it is the alternate fire.
+
+        One that shoots nothing is left out. A mode's `on_release` says that it fires when let go.
+        """
         super().__init__(handshake := list(handshake))
         for info in (message for message in handshake if message.type == "NFO"):
             self.name = info.text("Level")

@@ -12,6 +12,8 @@ NOT_FOR_SHOOTING = ("ShieldGun", "TransLauncher", "Translauncher", "BallLauncher
 
 
 class Me(NamedTuple):
+    """The bot's own state."""
+
     location: Vector = ZERO
     velocity: Vector = ZERO
     yaw: float = 0.0
@@ -24,6 +26,8 @@ class Me(NamedTuple):
 
 
 class SeenPlayer(NamedTuple):
+    """Another player who is in view."""
+
     id: str
     name: str
     location: Vector
@@ -51,15 +55,18 @@ class Weapon:
 
 
 class World:
-    """The newest whole batch, the inventory and the scores, and each event since the last look."""
+    """What the bot knows of the game. The server reports it in batches, four a game second."""
 
     def __init__(self) -> None:
         self.level, self.id, self.time = Level(), "", 0.0
         self.me = Me()
+        """The bot's own state. `id` is its id, `time` the game's clock, and `level` the `Level`."""
         self.players: list[SeenPlayer] = []
+        """The other players in view."""
         self.weapons: dict[str, Weapon] = {}
-        """What the bot carries, by name, such as `FlakCannon`."""
+        """What the bot carries, by name, such as `FlakCannon`. Each has its `ammo`."""
         self.scores: dict[str, int] = {}
+        """Each player's score, by id."""
         self.events: list[Message] = []
         """All that came between batches, such as `HIT`, `DAM`, `KIL` and `DIE`, in order."""
         self.alive = self.paused = self.over = False
@@ -75,6 +82,7 @@ class World:
 
     @property
     def projectiles(self) -> list[Projectile]:
+        """The projectiles in view, each with its `type`, `location` and `velocity`."""
         return [
             Projectile(short(message.text("Type")), location, message.vector("Velocity") or ZERO)
             for message in self._batch
@@ -111,6 +119,7 @@ class World:
         return (held.alt_ammo if mode.own_ammo else held.ammo) >= mode.ammo
 
     def distance(self, location: Vector) -> float:
+        """How far a place is from the bot, in a straight line."""
         return math.dist(self.me.location, location)
 
     def bearing(self, location: Vector) -> float:

@@ -23,7 +23,7 @@ Key = TypeVar("Key", bound=Hashable)
 def profile(games: Sequence[Outline], choices: Sequence[Row]) -> Row:
     """Of one player's games, the latest last. All is from their side but `choices`, which are ours.
 
-    The keys are described in docs/opponents.md.
+    The keys are described in the help of `famml opponents`.
     """
     replayed = [each for each in games if each.engine == "replay"]
     found = {

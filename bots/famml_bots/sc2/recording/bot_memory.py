@@ -33,15 +33,19 @@ Answer = TypeVar("Answer")
 
 
 class Price(NamedTuple):
+    """What an order takes from the bank and from the free supply."""
+
     minerals: int
     gas: int
     supply: float
 
 
 class BotMemory:
-    """Knows what the home had learned at the start, and what this match has shown since.
+    """A bot's `self.memory`, which `Remembering` creates for each match.
 
-    Unless `blank`, it also knows the starter memory, and the prices in the game's own data.
+    It knows what the home had learned at the start, and what this match has shown since. Unless
+    `blank`, it also knows the starter memory and the prices in the game's own data. A `thing` is a
+    `UnitTypeId`, an `UpgradeId` or a name. All times are in game seconds.
     """
 
     def __init__(
@@ -51,7 +55,11 @@ class BotMemory:
         self.learned = learned = learned if blank else learned.with_starter()
         engine, version, race = journal.header.engine, journal.header.version, bot.race.name
         self.opponent: str = journal.header.about["opponent"]
-        """The ladder's id for the opponent, else their name."""
+        """The key under which this opponent is remembered.
+
+        It is the bot's `opponent_id`, which ladders set. Without that, it is the opponent's name
+        and race, or the built-in AI's difficulty, build and race.
+        """
         self.seen = Scouted()
         """The game second at which each enemy unit was first seen, by type."""
         self.facts, self.workers = GameFacts(bot.game_data), int(bot.state.common.food_workers)
@@ -75,15 +83,23 @@ class BotMemory:
         self._asked = (0.0, 0)
 
     def price(self, thing: Named) -> Price | None:
-        """What the order for a unit, building or upgrade takes; `None` if that is not known yet."""
+        """What an order for a thing takes on this patch, or `None` if that is not known yet.
+
+        Prices start from the game's own data. They are also measured from what leaves the bank, the
+        first few times that the bot sends an order alone. Nothing is measured while a Carrier, a
+        repair or a WarpGate may be spending too.
+        """
         known = self.orders.price(self.facts.order_named(thing))
         if not {"minerals", "gas"} <= known.keys():
             return None
         return Price(int(known["minerals"]), int(known["gas"]), known.get("supply", 0))
 
     def expects(self, thing: Named, within: float = 60) -> float:
-        """The probability that the opponent has a unit, building or upgrade, or will within so many
-        game seconds. For a thing of which memory knows nothing, it is `UNKNOWN`."""
+        """The probability that the opponent has a thing, or will have it `within` so many seconds.
+
+        It is 0.1 for a thing of which memory knows nothing. The first call of `expects` or `hidden`
+        builds tables, so make one in `on_start`, where no step waits for it.
+        """
         name, race = self.facts.type_named(thing), self._enemy_race
         if name in self.seen:
             return 1.0
@@ -93,8 +109,11 @@ class BotMemory:
         return self.hidden(within).has.get(name, UNKNOWN * possible)
 
     def suspects(self, tactic: str) -> float:
-        """The probability that the opponent plays a "rush", a "proxy" or an "all-in", by what has
-        been scouted and what they did before. Without replays to go by, it is `UNKNOWN`."""
+        """The probability that the opponent is playing a "rush", a "proxy" or an "all-in".
+
+        It goes by what your scouts saw and did not see, and by what this opponent did before. It is
+        0.1 if memory has no replays to go by.
+        """
         return self.hidden().tactics.get(spelled(tactic, TACTICS), UNKNOWN)
 
     def recognised(self) -> dict[str, float]:
@@ -105,33 +124,43 @@ class BotMemory:
         return {name: round(chance, 3) for name, chance in found.items()}
 
     def hidden(self, within: float = 0) -> Inference:
-        """What the opponent probably has, seen or not, and the advice that follows from it."""
+        """What the opponent probably has, seen or not, and whether to get detection or anti-air."""
         return self._ask(self._model.infer, within)
 
     def predict(self, within: float = 60) -> Prediction:
-        """Which units the opponent will make within so many game seconds."""
+        """The probability that the opponent makes one more of each unit `within` that time."""
         return self._ask(self._model.predict, within)
 
     def choose(
         self, name: str, options: Iterable[Option], context: Mapping[str, Any] | None = None
     ) -> Option:
-        """The option, a name or a number, that memory expects most of here; of equals, the first.
+        """Make the decision `name`, and give the option that memory expects to do best.
 
-        Each call is a choice of its own. `context` adds what you know now to the opponent, the
-        races, the map, the time and the sightings. Bad input raises a `ValueError`.
+        Options are names, numbers or members of an enum. With nothing learned, the first is chosen.
+        `context` holds facts that you know now. Each call is a choice of its own, so ask when you
+        decide and not in every step. Raises a `ValueError` if there are no options, or if a fact is
+        NaN or has changed its type.
         """
         return self.choosing.choose(name, options, context)
 
     def note(self, /, **facts: Any) -> None:
-        """Add facts of this match, under any names: numbers, text or truths."""
+        """Add facts of this match, under any names: numbers, text, `True` or `False`.
+
+        They count for later choices in the match, and tell memory how this opponent plays. `None`
+        means unknown.
+        """
         self.choosing.note(facts)
 
     def reward(self, name: str, value: float) -> None:
-        """Credit a decision's choices since its last reward by this, in place of the result."""
+        """Judge the choices of the decision `name` since its last reward by `value`.
+
+        They are then not judged by the match's result. More is better, on any scale. Raises a
+        `ValueError` if the decision has not been made.
+        """
         self.choosing.reward(name, value)
 
     def opening(self, names: Sequence[str]) -> str:
-        """`choose("opening", names)`, but the choice holds for the match if you ask again."""
+        """Make the decision "opening". Asking again gives the same answer for the whole match."""
         held = [name for name in self._openings if not isinstance(names, str) and name in names]
         if not held:
             self._openings += (held := [self.choose(OPENING, names)])

@@ -24,21 +24,25 @@ Hook = Callable[..., Awaitable[Any]]
 
 
 class Remembering:
-    """`class MyBot(Remembering, BotAI)` records every match and has `self.memory` in every hook.
+    """A base class that records each match of a python-sc2 bot, and gives the bot a memory.
 
-    It wraps the hooks of each new bot, so they need no call to `super()`.
+    Write `class MyBot(Remembering, BotAI)`. Your hooks need no call to `super()`. A match is stored
+    and learned from when it ends, and one that ends in an exception is kept as interrupted. The
+    class uses the names `memory`, `recorder` and `follow`, so keep those free. Set the `memory_`
+    attributes on your class or in its `__init__`.
     """
 
     memory_home: Store | str | Path | None = None
-    """Where matches are kept; by default `FAMML_HOME`, else `./famml-home`."""
+    """The folder that keeps the matches; by default `FAMML_HOME`, else `./famml-home`."""
     memory_blank = False
-    """Whether to leave out the shipped starter memory."""
+    """Whether to leave out the starter memory and the prices in the game's own data."""
     memory_explores = True
-    """Whether a choice may try an option to learn about it, or always takes the best known."""
+    """Whether a choice may try an option to learn about it. If not, it takes the best known."""
     notes_own_orders = False
     """A bot that follows each of its orders itself can learn from refusals too."""
 
     memory: BotMemory
+    """The `BotMemory` of the current match. It is there from `on_before_start` on."""
     recorder: "Recorder"
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
@@ -47,11 +51,13 @@ class Remembering:
         return bot
 
     async def follow(self, build: BuildOrder | Path | str | None = None) -> bool:
-        """Carry on with a build order; says whether it is done. Call it in every `on_step`.
+        """Carry on with a build order, and say whether it is done. Call it in every `on_step`.
 
-        `build` is typed steps such as "14 Pylon, 16 Gateway", the path of a replay, the name of a
-        learned opening or a `BuildOrder`. With none, memory recalls one. It also keeps the workers
-        mining. Raises a `ValueError` for a build that cannot be read.
+        `build` is typed steps such as "14 Pylon, 16 Gateway", the `Path` of a file of such steps,
+        the path of a replay, the name of a learned opening or a `BuildOrder`. With none, memory
+        recalls one. It is done once every step has been started or dropped, and after that it only
+        keeps the workers mining and uses energy. Passing another build drops what remains of the
+        last. Raises a `ValueError` for a build that cannot be read.
         """
         if self.recorder.follower is None:
             self.recorder.follower = Follower(self, self.memory)

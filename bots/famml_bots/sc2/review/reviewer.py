@@ -30,7 +30,7 @@ Review = dict[str, Any]
 
 class Reviewer:
     """`Reviewer(memory.with_starter()).review(episode)`. Keep one for many games: it holds the
-    fitted chance to win, and each version's prices. docs/review.md has the keys of a review.
+    fitted chance to win, and each version's prices. `famml review --help` lists the keys.
     """
 
     def __init__(self, memory: Sc2Memory) -> None:
