@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from sc2.bot_ai import BotAI
 from sc2.data import Result
 from sc2.ids.ability_id import AbilityId
 
@@ -15,6 +14,7 @@ from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.army import Army
 from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.bot.body.economy import Economy
+from famml_bots.sc2.bot.body.quick_bot import QuickBot
 from famml_bots.sc2.bot.body.scouting import Scouting
 from famml_bots.sc2.bot.body.sites import Sites
 from famml_bots.sc2.bot.mind.agenda import Agenda
@@ -25,7 +25,7 @@ from famml_core.agent import MODES
 from replay_store import Store
 
 
-class FammlBot(Remembering, BotAI):
+class FammlBot(Remembering, QuickBot):
     """Plays any race. It starts from what `home` has learned, over the starter unless `blank`.
 
     `opening` fixes the opening, which memory would otherwise choose.

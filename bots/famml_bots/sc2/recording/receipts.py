@@ -34,6 +34,8 @@ UNBIDDEN = frozenset(
     each.value for each in AbilityId if each.name.startswith(("EFFECT_REPAIR", "MORPH_WARPGATE"))
 )
 """Orders that a unit may give itself, and that are paid for."""
+SPENDERS = frozenset(UnitTypeId[name].value for name in ("CARRIER", "GATEWAY", "MULE", "SCV"))
+_CARRIER = UnitTypeId.CARRIER.value
 
 
 def turned_down(code: str) -> dict[str, Any]:
@@ -134,8 +136,9 @@ def _like(command: UnitCommand, maker: Unit) -> list[Any]:
 
 def _spends_unbidden(bot: BotAI, command: UnitCommand) -> bool:
     """A Carrier buys Interceptors with no order, and others repair or morph by autocast."""
+    spenders = (each._proto for each in bot.all_own_units if each._proto.unit_type in SPENDERS)
     return any(
-        unit.unit_type == UnitTypeId.CARRIER.value
-        or (unit.tag != command.unit.tag and any(o.ability_id in UNBIDDEN for o in unit.orders))
-        for unit in (each._proto for each in bot.all_own_units)
+        unit.unit_type == _CARRIER
+        or (unit.tag != command.unit.tag and any(o.ability_id in UNBIDDEN for o in unit.orders[:]))
+        for unit in spenders
     )

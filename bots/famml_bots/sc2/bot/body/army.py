@@ -55,7 +55,7 @@ class Army:
         units = [unit for name in self._names for unit in self.census.ready.get(name, ())]
         ours = Force([unit for unit in units if not unit._proto.is_hallucination], self._arms)
         theirs = self._foes.look()
-        battle = Battle(self.bot, ours, theirs, self._held)
+        battle = Battle(self.census, ours, theirs, self._held)
         threats = find_threats(battle)
         self._hazards.look()
         await self._militia.step(battle, threats, self._hazards)

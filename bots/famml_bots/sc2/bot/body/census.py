@@ -37,6 +37,10 @@ class Census:
             for name, unit in self.facts.units.items()
             if unit.tech_alias
         }
+        self._grown: dict[str, list[str]] = defaultdict(list)
+        for name in UPGRADED_FROM:
+            for earlier in self._aliases.get(name, ()):
+                self._grown[earlier].append(name)
         self.counts: Counter[str] = Counter()
         """By name, with those that are ordered or under way."""
         self.coming: Counter[str] = Counter()
@@ -46,31 +50,42 @@ class Census:
         """The types and upgrades that are ready. A Lair counts as a Hatchery too."""
         self.planned: dict[Point2, str] = {}
         """Where workers are on their way to build, and buildings to land."""
+        self.orders: dict[int, list[Any]] = {}
+        """Each unit's, as the wire gives them."""
         self.away: set[int] = set()
         """The workers that have a task other than mining."""
         self.unsafe: set[int] = set()
         """The bases and gas buildings whose workers would be under fire."""
         self.needs_scans = False
         self._progress: dict[str, list[float]] = {}
+        self._miners: list[Unit] | None = None
 
     def take(self) -> None:
-        self.ready, self.planned, self._progress = {}, {}, defaultdict(list)
+        ready, progress, made, named = (
+            defaultdict(list),
+            defaultdict(list),
+            self._made,
+            self.facts.named,
+        )
+        self.planned, self.orders, self._miners = {}, {}, None
         standing = {structure.position_tuple for structure in self.bot.structures}
         for unit in self.bot.all_own_units:
             raw = unit._proto  # Parsing every unit's orders would double the cost of a step.
             if raw.build_progress == 1:
-                self.ready.setdefault(self.facts.of(unit), []).append(unit)
+                ready[named(raw.unit_type)].append(unit)
             else:
-                self._progress[self.facts.of(unit)].append(raw.build_progress)
-            for order in raw.orders:
-                if name := self._made.get(order.ability_id):
-                    site = self._site(unit, name, order)
+                progress[named(raw.unit_type)].append(raw.build_progress)
+            self.orders[unit.tag] = orders = raw.orders[:]
+            for order in orders:
+                if (ability := order.ability_id) in made:
+                    site = self._site(unit, name := made[ability], order)
                     if site is None or (site.x, site.y) not in standing:
-                        self._progress[name].append(order.progress)
+                        progress[name].append(order.progress)
                         self.planned.update({site: name} if site else {})
-                elif order.ability_id in LANDINGS:
+                elif ability in LANDINGS:
                     site = Point2.from_proto(order.target_world_space_pos)
                     self.planned[site] = self.facts.of(unit)
+        self.ready, self._progress = dict(ready), dict(progress)
         self.coming = Counter({name: len(each) for name, each in self._progress.items()})
         self.researched = set(map(self.facts.order_named, self.bot.state.upgrades))
         self.counts = self.coming + Counter({name: len(us) for name, us in self.ready.items()})
@@ -96,9 +111,7 @@ class Census:
 
     def total(self, name: str) -> int:
         """How many there are or will be, with those that have grown into something else."""
-        grown = (
-            n for n, earlier in self._aliases.items() if name in earlier and n in UPGRADED_FROM
-        )
+        grown = self._grown.get(name, ())
         return self.counts[name] + sum(len(self.ready.get(each, ())) for each in grown)
 
     def remaining(self, name: str) -> list[float]:
@@ -116,7 +129,7 @@ class Census:
             max(1 - order.progress, 0.001) * self.recipes[self._made[order.ability_id]].seconds
             if order.ability_id in self._made
             else 1
-            for order in maker._proto.orders
+            for order in maker._proto.orders[:]
         )
         return float(sum(left[: len(left) - places + 1])) if len(left) >= places else 0
 
@@ -133,18 +146,24 @@ class Census:
 
     def free_workers(self) -> list[Unit]:
         """Those that stand idle or mine minerals, and have had no order in this step."""
-        gas_buildings, ordered = self.bot.gas_buildings.tags, self.bot.unit_tags_received_action
-        return [
-            each
-            for each in self.ready.get(self.kit.worker, ())
-            if all(
-                o.ability_id in MINING and o.target_unit_tag not in gas_buildings
-                for o in each._proto.orders
-            )
-            and GAS_LOADS.isdisjoint(each._proto.buff_ids)
-            and each.tag not in ordered
-            and each.tag not in self.away
-        ]
+        if self._miners is None:
+            gas_buildings = self.bot.gas_buildings.tags
+            self._miners = [
+                each
+                for each in self.ready.get(self.kit.worker, ())
+                if all(
+                    order.ability_id in MINING and order.target_unit_tag not in gas_buildings
+                    for order in self.orders[each.tag]
+                )
+                and GAS_LOADS.isdisjoint(each._proto.buff_ids[:])
+            ]
+        taken = self.away | self.bot.unit_tags_received_action
+        return [each for each in self._miners if each.tag not in taken]
+
+    def target_of(self, unit: Unit) -> int:
+        """The tag of the unit at which its first order is aimed, or 0."""
+        orders = self.orders.get(unit.tag)
+        return int(orders[0].target_unit_tag) if orders else 0
 
     def _site(self, maker: Unit, name: str, order: Any) -> Point2 | None:
         kind = self.recipes[name].site

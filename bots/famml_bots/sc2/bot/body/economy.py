@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
+import numpy as np
 from sc2.bot_ai import BotAI
 from sc2.data import Race
 from sc2.ids.ability_id import AbilityId
@@ -16,6 +18,7 @@ from famml_bots.sc2.bot.body.census import GAS_LOADS, Census
 BASE_RADIUS = 10
 MULE_ENERGY = BOOST_ENERGY = 50
 INJECT_ENERGY = 25
+GATHERING = frozenset(each.value for each in AbilityId if each.name.startswith("HARVEST_GATHER"))
 
 
 class Economy:
@@ -26,6 +29,8 @@ class Economy:
         self.boosts: dict[int, float] | None = None
         """The buildings to boost, each until some second; by default any that is busy."""
         self._jobs: dict[int, int] = {}  # The patch or gas building of each worker.
+        self._rising: set[tuple[int, float]] = set()
+        self._places = -1, np.zeros((0, 2))  # Of the mineral fields, in one loop.
         self._due = 0
 
     def step(self) -> None:
@@ -34,20 +39,27 @@ class Economy:
             return
         self._due = bot.state.game_loop + tuning.CHORE_LOOPS
         workers = self.census.free_workers()
-        for worker in bot.workers:
-            if worker.is_gathering:
-                self._jobs[worker.tag] = worker._proto.orders[0].target_unit_tag
-        rising = bot.race == Race.Terran and bot.structures.not_ready
-        for site in bot.structures_without_construction_SCVs if rising else ():
+        for tag in (worker.tag for worker in workers):
+            if (orders := self.census.orders[tag]) and orders[0].ability_id in GATHERING:
+                self._jobs[tag] = orders[0].target_unit_tag
+        for site in self._abandoned():
             if workers and not bot.enemy_units.closer_than(7, site):
                 _take(workers, site).smart(site)
         self._mine_gas(workers)
         self._mine_minerals(workers)
-        for depot in bot.structures(UnitTypeId.SUPPLYDEPOT).ready:
-            depot(AbilityId.MORPH_SUPPLYDEPOT_LOWER)
+        for depot in self.census.ready.get("SupplyDepot", ()):
+            if depot.type_id == UnitTypeId.SUPPLYDEPOT:
+                depot(AbilityId.MORPH_SUPPLYDEPOT_LOWER)
         self._call_mule()
         self._boost()
         self._inject()
+
+    def _abandoned(self) -> list[Unit]:
+        """The Terran buildings that have lost their builder."""
+        bot, before = self.bot, self._rising
+        rising = bot.structures.not_ready if bot.race == Race.Terran else ()
+        self._rising = {(each.tag, each.build_progress) for each in rising}
+        return bot.structures_without_construction_SCVs if before & self._rising else []
 
     def _mine_gas(self, workers: list[Unit]) -> None:
         buildings = [each for each in self.bot.gas_buildings.ready if each.vespene_contents]
@@ -57,10 +69,11 @@ class Economy:
             )
             for _ in range(min(lacking, len(workers) - tuning.FEWEST_MINERS)):
                 _take(workers, building).gather(building)
-            crew = (w for w in self.bot.workers if w.order_target == building.tag)
-            empty_handed = [each for each in crew if GAS_LOADS.isdisjoint(each._proto.buff_ids)]
-            for worker in empty_handed[: max(-lacking, 0)] if self.bot.mineral_field else ():
-                worker.gather(self.bot.mineral_field.closest_to(worker))
+            if lacking < 0 and self.bot.mineral_field:
+                crew = (w for w in self.bot.workers if self.census.target_of(w) == building.tag)
+                empty_handed = [w for w in crew if GAS_LOADS.isdisjoint(w._proto.buff_ids)]
+                for worker in empty_handed[:-lacking]:
+                    worker.gather(self.bot.mineral_field.closest_to(worker))
 
     def _gas_crews(self, buildings: list[Unit]) -> Iterator[int]:
         bot, most = self.bot, len(tuning.GAS_A_MINUTE)
@@ -77,23 +90,31 @@ class Economy:
         bases = [base for base in bot.townhalls.ready if base.ideal_harvesters]
         bases = [base for base in bases if base.tag not in self.census.unsafe] or bases
         surplus = {base: base.surplus_harvesters for base in bases}
-        moving = [worker for worker in workers if worker.is_idle]
+        moving = [worker for worker in workers if not self.census.orders[worker.tag]]
         room = sum(max(-each, 0) for each in surplus.values()) - len(moving)
         for base in (each for each in bases if surplus[each] > 0 < room):
-            patches = bot.mineral_field.closer_than(BASE_RADIUS, base).tags
-            spare = (w for w in workers if w.order_target in patches and not w.is_carrying_resource)
-            moving += [*spare][: min(surplus[base], room, 2)]
+            patches = {each.tag for each in self._patches(base)}
+            crew = (each for each in workers if self.census.target_of(each) in patches)
+            spare = (each for each in crew if not each.is_carrying_resource)
+            moving += islice(spare, min(surplus[base], room, 2))
         if not moving or not bot.mineral_field:
             return
-        crews = Counter(self._jobs.get(each.tag) for each in workers if each not in moving)
+        crews = Counter(map(self._jobs.get, {w.tag for w in workers} - {w.tag for w in moving}))
         for worker in moving:
             roomy = [base for base in bases if surplus[base] < 0] or bases
             base = min(roomy, key=worker.distance_to, default=worker)
-            patches = bot.mineral_field.closer_than(BASE_RADIUS, base) or bot.mineral_field
+            patches = self._patches(base) or bot.mineral_field
             patch = min(patches, key=lambda each: 2 * crews[each.tag] + each.distance_to(base))
             worker.gather(patch)
             crews[patch.tag] += 1
             surplus[base] = surplus.get(base, 0) + 1
+
+    def _patches(self, base: Unit) -> list[Unit]:
+        fields, loop = self.bot.mineral_field, self.bot.state.game_loop
+        if self._places[0] != loop:
+            self._places = loop, np.array([each.position_tuple for each in fields]).reshape(-1, 2)
+        near = np.hypot(*(self._places[1] - base.position_tuple).T) < BASE_RADIUS
+        return [fields[index] for index in near.nonzero()[0]]
 
     def _charged(self, name: str, energy: int) -> list[Unit]:
         return [each for each in self.census.ready.get(name, ()) if each.energy >= energy]
@@ -106,7 +127,7 @@ class Economy:
             return
         ordered = bot.unit_tags_received_action
         for orbital in [u for u in orbitals if not u.is_flying and u.tag not in ordered][:1]:
-            near = (bot.mineral_field.closer_than(BASE_RADIUS, b) for b in bot.townhalls.ready)
+            near = map(self._patches, bot.townhalls.ready)
             if fields := [field for each in near for field in each]:
                 richest = max(fields, key=lambda field: field.mineral_contents)
                 orbital(AbilityId.CALLDOWNMULE_CALLDOWNMULE, richest)
@@ -126,7 +147,7 @@ class Economy:
 
     def _inject(self) -> None:
         queens = [each for each in self._charged("Queen", INJECT_ENERGY) if each.is_idle]
-        coming = {each.order_target for each in self.census.ready.get("Queen", ())}
+        coming = set(map(self.census.target_of, self.census.ready.get("Queen", ())))
         for base in self.bot.townhalls.ready if queens else ():
             is_bare = base.tag not in coming and not base.has_buff(BuffId.QUEENSPAWNLARVATIMER)
             if is_bare and any(each.distance_to(base) < tuning.INJECT_REACH for each in queens):

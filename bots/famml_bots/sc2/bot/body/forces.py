@@ -1,8 +1,9 @@
 """A group of units as arrays, so that a battle of 200 supply costs a few array operations."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from enum import IntFlag
-from typing import Any
+from itertools import chain
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +35,13 @@ UNSEEN_WEAPONS = {
 """About the reach against ground and air, and the damage a second, of the units whose weapons the
 game's data leaves out."""
 
+_read_type = attrgetter("unit_type", "is_flying")  # A Phoenix lifts what walks.
+_read_state = attrgetter(
+    *("pos.x", "pos.y", "radius", "health", "health_max", "shield", "shield_max", "energy"),
+    *("weapon_cooldown", "is_flying", "build_progress", "cloak"),
+    *("attack_upgrade_level", "armor_upgrade_level"),
+)
+
 
 class Trait(IntFlag):
     """The game's attributes, and what else a spell or a mode asks of its target."""
@@ -63,9 +71,13 @@ class Arms:
         """For each kind against each other: the reach (-1 for none), what one attack takes with
         bonuses and armour, and the damage a second."""
 
-    def kind(self, unit: Unit) -> int:
-        type = unit._proto.unit_type, unit._proto.is_flying  # A Phoenix lifts what walks.
-        if type not in self._kinds:
+    def kinds(self, units: Sequence[Unit]) -> list[int]:
+        known = self._kinds.get
+        kinds = [known(_read_type(unit._proto)) for unit in units]
+        return [self._kind(u) if k is None else k for u, k in zip(units, kinds, strict=True)]
+
+    def _kind(self, unit: Unit) -> int:
+        if (type := _read_type(unit._proto)) not in self._kinds:
             self._kinds[type] = len(self._examples)
             self._examples.append(unit)
             self.names.append(unit.name)
@@ -116,16 +128,17 @@ class Force:
 
     def __init__(self, units: Sequence[Unit], arms: Arms, seen: int | None = None) -> None:
         self.units, self._arms = list(units), arms
-        self.tags = [unit._proto.tag for unit in units]
-        self.kinds = np.array([arms.kind(unit) for unit in units], int)
-        state = np.array([_state(unit._proto) for unit in units], float).reshape(-1, 12)
+        self.tags, raws = [unit.tag for unit in units], [unit._proto for unit in units]
+        state = np.fromiter(chain.from_iterable(map(_read_state, raws)), float).reshape(-1, 14)
+        self.kinds = np.array(arms.kinds(units), int)
         self.places = state[:, :2]
-        self.radius, life, full_life, self.shield, self.energy, self.cooldown = state.T[2:8]
-        flying, built, cloak, levels = state.T[8:]
+        self.radius, health, full_health, self.shield, full_shield, self.energy = state.T[2:8]
+        self.cooldown, flying, built, cloak, weapons, armour = state.T[8:]
+        life, full_life, levels = health + self.shield, full_health + full_shield, weapons + armour
         kinds = arms.table[self.kinds].T
         self.ground, self.air, self.damage, weight, self.speed, self.price, traits = kinds
         self.flying, self.built, self.hidden = flying > 0, built == 1, cloak == Cloaked
-        self._traits = traits.astype(int) | self.flying * Trait.FLYING.value
+        self._traits = traits.astype(int) | self.flying * int(Trait.FLYING)
         self.works, self.stands = self.having(Trait.WORKER), self.having(Trait.STRUCTURE)
         self.armed = (np.maximum(self.ground, self.air) >= 0) & self.built
         self.in_sight = np.arange(len(units)) < (len(units) if seen is None else seen)
@@ -144,12 +157,14 @@ class Force:
 
     def having(self, traits: Trait, but: Trait = Trait.ANY) -> Mask:
         """Those that have all of `traits`, and none of `but`."""
-        return np.asarray(self._traits & (traits.value | but.value) == traits.value)
+        return np.asarray(self._traits & (int(traits) | int(but)) == int(traits))
 
     def named(self, names: tuple[str, ...]) -> Mask:
         return np.asarray(self._arms.named(names)[self.kinds])
 
-    def tagged(self, tags: Container[int]) -> Mask:
+    def tagged(self, tags: Collection[int]) -> Mask:
+        if not tags:
+            return np.zeros(len(self.tags), bool)
         return np.fromiter(map(tags.__contains__, self.tags), bool, len(self.tags))
 
     def names(self, some: Mask) -> set[str]:
@@ -198,12 +213,3 @@ class Force:
 def each(some: Mask) -> Iterable[int]:
     """The numbers of those that a mask picks."""
     return list(some.nonzero()[0].tolist())
-
-
-def _state(raw: Any) -> tuple[float, ...]:
-    at, shield = raw.pos, raw.shield
-    return (
-        *(at.x, at.y, raw.radius, raw.health + shield, raw.health_max + raw.shield_max, shield),
-        *(raw.energy, raw.weapon_cooldown, raw.is_flying, raw.build_progress, raw.cloak),
-        raw.attack_upgrade_level + raw.armor_upgrade_level,
-    )

@@ -1,6 +1,7 @@
 """Where buildings go, worked out from the game's own grids."""
 
 from collections.abc import Iterable, Mapping
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,8 @@ class Sites:
         self.bot, self.kit, self._census = bot, census.kit, census
         self._bars: dict[Point2, float] = {}
         self._y, self._x = np.indices(bot.game_info.placement_grid.data_numpy.shape) + 0.5
+        self._scenery = 0, self._covered(())
+        """How many resources and rocks there are, and their cells."""
         self._survey()
 
     def keep_surveyed(self) -> None:
@@ -131,6 +134,7 @@ class Sites:
         width, height, lane = SHAPES[kind]
         fits = _fits(buildable & ~self._reserved, width, height) & self.reachable
         clear = _fits(free, width + 2 * lane, height + 2 * lane)
+        fits &= self._near_bases()
         y, x = np.nonzero(fits & np.roll(clear, (lane, lane), axis=(0, 1)))
         centres = np.column_stack([x, y]) + height / 2
         allowed = _nearest(centres, [base.position for base in self.bot.townhalls]) <= REACH
@@ -140,12 +144,18 @@ class Sites:
         cost = cost + self._preference(kind, centres, planned)
         return Point2(centres[cost.argmin()].tolist()) if np.isfinite(cost).any() else None
 
+    def _near_bases(self) -> Grid:
+        near = np.zeros(self._x.shape, bool)
+        for base in self.bot.townhalls:
+            near[_cells(base.position, 2 * REACH + 4)] = True
+        return near
+
     def _preference(self, kind: str, centres: Points, planned: Mapping[Point2, str]) -> Any:
         """What a site costs besides its distance; infinite where the race cannot build."""
         bot, cost = self.bot, np.zeros(len(centres))
         if kind == "depot":  # Along the edges, to keep open ground for what needs it.
             x, y = centres.T.astype(int)
-            return 6 * np.minimum(ndimage.distance_transform_cdt(self._open())[y, x], 3)
+            return 6 * (1 + sum(_centred(self._open(), size)[y, x] * 1 for size in (3, 5)))
         if kind in ("pylon", "guard"):  # Spread out, to cover more ground.
             names = [name for name, each in self._census.recipes.items() if each.site == kind]
             others = [each.position for each in bot.structures if each.name in names]
@@ -176,11 +186,15 @@ class Sites:
     def warp_in(self, near: Point2) -> Point2 | None:
         """Open, powered ground with no unit on it, at the Pylon that is nearest to a place."""
         bot = self.bot
-        y, x = np.nonzero(ndimage.minimum_filter(self._open(), 3) & self.reachable)
+        pylons = bot.structures(UnitTypeId.PYLON).ready.sorted_by_distance_to(near)[:3]
+        powered = np.zeros(self._x.shape, bool)
+        for pylon in pylons:
+            powered[_cells(pylon.position, 2 * int(POWER_RADIUS))] = True
+        roomy = _centred(self._open(), 3)
+        y, x = np.nonzero(powered & roomy & self.reachable)
         spots = np.column_stack([x, y]) + 0.5
-        pylons = bot.structures(UnitTypeId.PYLON).ready.sorted_by_distance_to(near)
-        spots = spots[_nearest(spots, [each.position for each in pylons[:3]]) < POWER_RADIUS - 0.5]
-        taken = [each.position for each in (bot.units + bot.enemy_units).not_flying]
+        spots = spots[_nearest(spots, [each.position for each in pylons]) < POWER_RADIUS - 0.5]
+        taken = [u.position for u in (*bot.units, *bot.enemy_units) if not u._proto.is_flying]
         spots = spots[(_nearest(spots, taken + self.barred) > 1.4) & (self.power_in(spots) == 0)]
         return Point2(spots[_nearest(spots, [near]).argmin()].tolist()) if len(spots) else None
 
@@ -221,12 +235,19 @@ class Sites:
     def _around(self, centre: Point2, radius: float) -> Grid:
         return np.asarray((abs(self._x - centre.x) < radius) & (abs(self._y - centre.y) < radius))
 
+    def _covered(self, things: Iterable[Unit]) -> Grid:
+        grid = np.zeros(self._x.shape, bool)
+        for each in things:
+            grid[_cells(each.position, int(2 * each.radius + 0.9))] = True
+        return grid
+
     def _taken(self, planned: Mapping[Point2, str]) -> tuple[Grid, Grid]:
         """What the pathing grid may show as open though it is spoken for; then the depots."""
         bot, products = self.bot, self._census.recipes
-        taken, depots = np.zeros((2, *self._x.shape), bool)
-        for each in (*bot.resources, *bot.destructables, *bot.enemy_structures):
-            taken[_cells(each.position, int(2 * each.radius + 0.9))] = True
+        depots = np.zeros(self._x.shape, bool)
+        if self._scenery[0] != (count := len(bot.resources) + len(bot.destructables)):
+            self._scenery = count, self._covered([*bot.resources, *bot.destructables])
+        taken = self._scenery[1] | self._covered(bot.enemy_structures)
         standing = {u.position: self._census.facts.of(u) for u in bot.structures.not_flying}
         for site, name in {**standing, **planned}.items():
             kind = products[name].site if name in products else ""
@@ -247,14 +268,22 @@ def _nearest(points: Points, others: Iterable[Point2]) -> Doubles:
 
 
 def _cells(centre: Point2, size: int) -> tuple[slice, slice]:
-    x, y = max(round(centre[0] - size / 2), 0), max(round(centre[1] - size / 2), 0)
-    return slice(y, y + size), slice(x, x + size)
+    x, y = round(centre[0] - size / 2), round(centre[1] - size / 2)
+    return slice(max(y, 0), y + size), slice(max(x, 0), x + size)
 
 
 def _fits(grid: Grid, width: int, height: int) -> Grid:
     """The cells that are the lower left corner of a rectangle that is true throughout."""
-    origin = (-(height // 2), -(width // 2))
-    return np.asarray(ndimage.minimum_filter(grid, (height, width), mode="constant", origin=origin))
+    fits = np.zeros_like(grid)
+    rows = reduce(np.logical_and, (grid[y : len(grid) - height + y + 1] for y in range(height)))
+    wide = grid.shape[1] - width + 1
+    fits[: len(rows), :wide] = reduce(np.logical_and, (rows[:, x : x + wide] for x in range(width)))
+    return fits
+
+
+def _centred(grid: Grid, size: int) -> Grid:
+    """The cells that are the middle of a square that is true throughout."""
+    return np.roll(_fits(grid, size, size), (size // 2, size // 2), axis=(0, 1))
 
 
 def _walking_distance(walkable: Grid, start: Point2) -> Doubles:

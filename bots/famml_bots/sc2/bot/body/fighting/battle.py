@@ -1,15 +1,17 @@
 """Both sides as they stand in one step, and the one order that each of our fighters gets in it."""
 
 from collections import defaultdict
-from typing import Any, TypeAlias
+from itertools import chain
+from operator import attrgetter
+from typing import TypeAlias
 
 import numpy as np
 from s2clientprotocol.sc2api_pb2 import RequestAction
-from sc2.bot_ai import BotAI
 from sc2.ids.ability_id import AbilityId
 from sc2.unit import Unit
 
 from famml_bots.sc2.bot import tuning
+from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.bot.body.forces import Force, Index, Mask, each
 from famml_core.arrays import Doubles
 
@@ -18,6 +20,7 @@ ARCHON_MERGE = AbilityId.MORPH_ARCHON, AbilityId.ARCHON_WARP_TARGET
 MOVES = AbilityId.MOVE, AbilityId.MOVE_MOVE, AbilityId.MOVE_BATTLECRUISER
 SHARED = AbilityId.MOVE, AbilityId.ATTACK, AbilityId.MORPH_ARCHON
 """What is ordered of a group at once. A spell would be cast by only one of it."""
+_read_order = attrgetter("ability_id", "target_world_space_pos.x", "target_world_space_pos.y")
 
 
 class Battle:
@@ -26,8 +29,9 @@ class Battle:
     `held` says until which second a unit is left to what it was told, and lasts between steps.
     """
 
-    def __init__(self, bot: BotAI, ours: Force, theirs: Force, held: dict[int, float]) -> None:
-        self.bot, self.ours, self.theirs, self.now = bot, ours, theirs, bot.time
+    def __init__(self, census: Census, ours: Force, theirs: Force, held: dict[int, float]) -> None:
+        bot = self.bot = census.bot
+        self.ours, self.theirs, self.now = ours, theirs, bot.time
         self.gaps = ours.distances(theirs.places) - ours.radius[:, None] - theirs.radius
         self.reach, self.their_reach = ours.reach(theirs), theirs.reach(ours).T
         threatens = (self.their_reach >= 0) & theirs.built
@@ -38,8 +42,10 @@ class Battle:
         self.goals = np.full((len(ours), 2), np.nan)
         """Where each is to go, if it has nothing better to do."""
         self.fleeing = np.zeros(len(ours), bool)
-        orders = np.array([_order(unit._proto) for unit in ours.units], float).reshape(-1, 3)
-        self._doing, self._aims = orders[:, 0], orders[:, 1:]
+        orders = [census.orders[tag] for tag in ours.tags]
+        first = (_read_order(each[0]) if each else (0, 0, 0) for each in orders)
+        table = np.fromiter(chain.from_iterable(first), float).reshape(-1, 3)
+        self._doing, self._aims, self.target_of = table[:, 0], table[:, 1:], census.target_of
         self._held = held
         for tag in [tag for tag, until in held.items() if until <= self.now]:
             del held[tag]
@@ -104,10 +110,3 @@ def unit_vectors(vectors: Doubles) -> Doubles:
     """A vector of no length points east."""
     vectors = np.add(vectors, (1e-6, 0))
     return np.asarray(vectors / np.hypot(*vectors.T)[:, None])
-
-
-def _order(raw: Any) -> tuple[float, float, float]:
-    for order in raw.orders:
-        aim = order.target_world_space_pos
-        return order.ability_id, aim.x, aim.y
-    return 0, 0, 0

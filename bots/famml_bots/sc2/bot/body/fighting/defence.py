@@ -1,5 +1,6 @@
 """Finds the enemies at each of our bases, and shares out defenders among them."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -45,7 +46,7 @@ def find_threats(battle: Battle) -> list[Threat]:
 def _is_biting(bot: BotAI, place: Point2) -> bool:
     """Whether a worker there has a hurt worker or building of ours beside it."""
     return any(
-        each.distance_to(place) < each.radius + tuning.SHY_MARGIN
+        math.dist(each.position_tuple, place) < each.radius + tuning.SHY_MARGIN
         and each.shield_health_percentage < each.build_progress
         for each in (*bot.workers, *bot.structures)
     )

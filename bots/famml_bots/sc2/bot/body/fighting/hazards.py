@@ -1,5 +1,7 @@
 """Units step out of storms, biles, novas, nukes and Liberators' circles, and walk around them."""
 
+import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +9,7 @@ from sc2.bot_ai import BotAI
 from sc2.data import Alliance
 from sc2.ids.effect_id import EffectId
 from sc2.ids.unit_typeid import UnitTypeId
+from sc2.position import Point2
 
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.fighting.battle import Battle, unit_vectors
@@ -43,6 +46,9 @@ class Hazards:
 
     def __bool__(self) -> bool:
         return bool(self._known)
+
+    def any_near(self, places: Iterable[Point2], radius: float) -> bool:
+        return any(math.dist(at, each[:2]) < radius for at in places for each in self._known)
 
     def look(self) -> None:
         bot, now, nova = self._bot, self._bot.time, UnitTypeId.DISRUPTORPHASED.value

@@ -31,10 +31,10 @@ class Militia:
     async def step(self, army: Battle, threats: Sequence[Threat], hazards: Hazards) -> None:
         bot, census = self._bot, self._census
         census.unsafe = self._unsafe(army.theirs) if threats else set()
-        if not (threats or hazards or self._called or self._sheltering):
+        if not (self._called or self._sheltering or self._is_near(army, threats, hazards)):
             return
         census.away -= self._sheltering
-        battle = Battle(bot, Force(bot.workers, self._arms), army.theirs, {})
+        battle = Battle(census, Force(bot.workers, self._arms), army.theirs, {})
         workers, were_called = battle.ours, battle.ours.tagged(self._called)
         spare = were_called | workers.tagged({worker.tag for worker in census.free_workers()})
         self._sheltering = {workers.tags[i] for i in each(hazards.dodge(battle) & spare)}
@@ -53,6 +53,14 @@ class Militia:
         self._send_back(battle, were_called & ~called)
         self._evacuate(battle)
         await battle.send()
+
+    def _is_near(self, army: Battle, threats: Sequence[Threat], hazards: Hazards) -> bool:
+        """Whether anything could concern a worker: most fights are far from all of them."""
+        bases = [each.position for each in self._bot.townhalls]
+        theirs, radius = army.theirs, tuning.HOME_RADIUS
+        return hazards.any_near(bases, radius) or (
+            bool(threats) and bool((theirs.distances(bases) < radius).any())
+        )
 
     def _unsafe(self, theirs: Force) -> set[int]:
         sites = [*self._bot.townhalls, *self._bot.gas_buildings]
@@ -98,7 +106,7 @@ class Militia:
         if not self._muster or battle.now > self._muster[1]:
             return False
         for index in crew:
-            if workers.units[index].order_target != self._muster[0].tag:
+            if battle.target_of(workers.units[index]) != self._muster[0].tag:
                 battle.order(index, AbilityId.HARVEST_GATHER, self._muster[0])
             battle.free[index] = False
         return True
@@ -110,7 +118,7 @@ class Militia:
             at_hand = battle.in_reach[index] & theirs.armed
             if at_hand.any() and not isinstance(target, Unit):
                 aim = theirs.units[np.where(at_hand, theirs.life, np.inf).argmin()]
-            if not isinstance(aim, Unit) or worker.order_target != aim.tag:
+            if not isinstance(aim, Unit) or battle.target_of(worker) != aim.tag:
                 battle.order(index, AbilityId.ATTACK, aim)
             battle.free[index] = False
 
@@ -139,7 +147,7 @@ class Militia:
         if danger.any() and safety.max() > tuning.BATTLE_RADIUS:
             field = bot.mineral_field.closest_to(bases[safety.argmax()])
             for index in each(danger):
-                if workers.units[index].order_target != field.tag:
+                if battle.target_of(workers.units[index]) != field.tag:
                     battle.order(index, AbilityId.HARVEST_GATHER, field)
         elif (unseen := raiders & theirs.hidden).any():
             nearest = theirs.places[np.where(unseen, battle.gaps, np.inf).argmin(axis=1)]

@@ -59,7 +59,6 @@ def _focus(battle: Battle, in_reach: Mask) -> None:
         prey = (harm[index] * worth).argmax()
         left[prey] -= harm[index, prey]
         worth[prey] = theirs.damage[prey] / (left[prey] + 1) if left[prey] > 0 else 1e-6
-        orders = ours.units[index]._proto.orders
-        if not orders or orders[0].target_unit_tag != theirs.tags[prey]:
+        if battle.target_of(ours.units[index]) != theirs.tags[prey]:
             battle.order(index, AbilityId.ATTACK, theirs.units[prey])
     battle.free &= ~ready
