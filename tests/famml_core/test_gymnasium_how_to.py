@@ -2,11 +2,11 @@ import re
 from pathlib import Path
 from statistics import mean
 
-PAGE = Path(__file__).parents[2] / "docs" / "gymnasium.md"
+PAGE = Path(__file__).parents[2] / "docs" / "your-game.md"
 
 
 def test_the_how_to_is_under_forty_lines_and_learns_to_balance_the_pole(capsys):
-    (program,) = re.findall(r"```python\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
+    program, *_ = re.findall(r"```python\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
     assert len(program.splitlines()) < 40
     names = {}
     exec(program, names)

@@ -107,7 +107,7 @@ def test_a_third_game_plays_learns_is_taught_rated_and_reported(third):
 def test_the_example_is_short_and_is_the_one_that_the_how_to_shows():
     files = [(EXAMPLE / name).read_text("utf-8") for name in ("roshambo.py", "pyproject.toml")]
     assert sum(each.count("\n") for each in files) < 100
-    assert files[0] in (ROOT / "docs" / "add-a-game.md").read_text("utf-8")
+    assert all(each in (ROOT / "docs" / "your-game.md").read_text("utf-8") for each in files)
 
 
 def test_a_game_that_cannot_be_loaded_is_one_line(third, capsys):

@@ -265,7 +265,7 @@ def test_the_archive_keeps_what_memory_learns_from_and_no_more(tmp_path):
 def test_the_manuals_example_reviews_a_homes_matches(tmp_path, monkeypatch):
     monkeypatch.setenv("FAMML_HOME", str(tmp_path))
     match(tmp_path, blocked)
-    exec(blocks("review.md", "python")[0], names := {})
+    exec(blocks("reference/reviews.md", "python")[0], names := {})
     assert names["reviews"][0]["findings"][0]["kind"] == "supply_block"
 
 

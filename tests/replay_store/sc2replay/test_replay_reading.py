@@ -113,7 +113,7 @@ def test_events_come_back_from_parquet_unchanged(make_replay):
 
 
 def test_the_manuals_query_runs(make_replay, pytestconfig):
-    manual = (pytestconfig.rootpath / "docs" / "replays.md").read_text(encoding="utf-8")
+    manual = (pytestconfig.rootpath / "docs/reference/replay-files.md").read_text(encoding="utf-8")
     database = duckdb.connect()
     database.register("events", read_replay(make_replay()).events)
     query = manual.split("```sql")[1].split("```")[0]
