@@ -1,13 +1,17 @@
 """One body for each kernel: compiled where Numba is installed, plain NumPy where it is not."""
 
+import sys
 from collections.abc import Callable
-from functools import cached_property, partial, update_wrapper
+from functools import cache, cached_property, partial, update_wrapper
+from importlib import import_module
 from importlib.util import find_spec
+from threading import Lock
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 HAS_NUMBA = find_spec("numba") is not None
+_BLAS, _LOADING = "scipy.linalg.cython_blas", Lock()
 
 
 def kernel(function: Function) -> Function:
@@ -37,10 +41,30 @@ class _Compiled:
 
     @cached_property
     def _dispatcher(self) -> Any:
-        from numba import njit
-
-        compiled = partial(njit, self._function, nogil=True, error_model="numpy")
+        compiled = partial(_numba().njit, self._function, nogil=True, error_model="numpy")
         try:
             return compiled(cache=True)
         except RuntimeError:  # Neither the installation nor the user's cache can be written.
             return compiled()
+
+
+@cache
+def _numba() -> Any:
+    """A third of Numba's start goes to importing SciPy, to see whether `np.convolve` may use it.
+
+    Hiding it meanwhile costs nothing else: a kernel that needs linear algebra imports it then.
+    """
+    with _LOADING:
+        numba, is_hidden = import_module("numba"), _BLAS not in sys.modules
+        try:
+            sys.modules.setdefault(_BLAS, cast(Any, None))
+            import_module("numba.np.arraymath")
+        finally:
+            if is_hidden:
+                del sys.modules[_BLAS]
+    return numba
+
+
+@kernel
+def load_numba() -> None:
+    """Call it before a match, so that no step has to wait half a second for the first kernel."""

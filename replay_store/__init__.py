@@ -1,11 +1,16 @@
 """Episodes and memory snapshots on disk, and the reader of `.SC2Replay` files."""
 
-from replay_store.files import StoreError
-from replay_store.header import Header
-from replay_store.importing import import_replays
-from replay_store.journal import Journal
-from replay_store.memories import copy_home, latest, prune, recall, update
-from replay_store.store import Store
+from typing import TYPE_CHECKING
+
+from famml_core.exports import exports
+
+if TYPE_CHECKING:
+    from replay_store.files import StoreError
+    from replay_store.header import Header
+    from replay_store.importing import import_replays
+    from replay_store.journal import Journal
+    from replay_store.memories import copy_home, latest, prune, recall, update
+    from replay_store.store import Store
 
 __all__ = [
     "Header",
@@ -19,3 +24,16 @@ __all__ = [
     "recall",
     "update",
 ]
+
+if not TYPE_CHECKING:
+    __getattr__, __dir__ = exports(
+        __name__,
+        {
+            "files": "StoreError",
+            "header": "Header",
+            "importing": "import_replays",
+            "journal": "Journal",
+            "memories": "copy_home latest prune recall update",
+            "store": "Store",
+        },
+    )

@@ -8,16 +8,18 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, Self
+from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 import pyarrow as pa
-from filelock import FileLock
 
 from famml_core import Schema
 from famml_core.schema import Event
 from replay_store.columns import arrow_schema, cell
 from replay_store.files import KEY, make_folder, reading, replacing, stamp, stamped
 from replay_store.header import Header
+
+if TYPE_CHECKING:
+    from filelock import FileLock
 
 FLUSH_SECONDS = 1.0
 FLUSH_EVENTS = 64
@@ -173,11 +175,13 @@ def _schema_checksum(shape: pa.Schema) -> int:
     return zlib.crc32(shape.metadata[KEY] + " ".join(shape.names).encode())
 
 
-def lock_of(journal: Path) -> FileLock:
-    return FileLock(journal.with_suffix(".lock"), thread_local=False)
+def lock_of(file: Path) -> "FileLock":
+    from filelock import FileLock  # It is slow to import, and a reader needs no lock.
+
+    return FileLock(file.with_suffix(".lock"), thread_local=False)
 
 
-def release(lock: FileLock) -> None:
+def release(lock: "FileLock") -> None:
     lock.release()
     with suppress(OSError):  # On Windows, another process may be trying the lock just now.
         Path(lock.lock_file).unlink()

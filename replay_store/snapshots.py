@@ -39,7 +39,7 @@ def read_snapshot(path: Path) -> dict[str, Any]:
             raise Damaged(f"{path} is damaged")
 
         def resolve(found: dict[str, Any]) -> Any:
-            if found.keys() != {"$array", "shape"}:
+            if "$array" not in found or found.keys() != {"$array", "shape"}:
                 return found
             return _array(table, found["$array"]).reshape(found["shape"]).copy()
 
@@ -59,5 +59,5 @@ def _array(table: pa.Table, name: str) -> Any:
 def _checksum(table: pa.Table) -> int:
     checksum = zlib.crc32(table["state"][0].as_buffer())
     for name in table.column_names[:-1]:
-        checksum = zlib.crc32(_array(table, name).tobytes(), checksum)
+        checksum = zlib.crc32(_array(table, name).data, checksum)
     return checksum

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from filelock import FileLock, Timeout
 
 from famml_core import Episode, Schema
 from replay_store import format1
@@ -207,10 +206,10 @@ class Store:
     @contextmanager
     def consolidating(self, game: str) -> Iterator[None]:
         """Wait until no other process is changing a game's memory."""
-        lock = self.snapshot_path(game).with_suffix(".lock")
+        snapshot = self.snapshot_path(game)
         with self.writing():
-            make_folder(lock.parent)
-            held = FileLock(lock).acquire()
+            make_folder(snapshot.parent)
+            held = lock_of(snapshot).acquire()
         with held:
             yield
 
@@ -310,7 +309,7 @@ class Store:
         lock = lock_of(journal)
         try:
             lock.acquire(blocking=False)
-        except (Timeout, OSError):  # Still being played, or this home is read-only.
+        except OSError:  # Still being played, or this home is read-only.
             return
         try:
             with self.guarding(journal):

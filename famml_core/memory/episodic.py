@@ -141,6 +141,11 @@ class EpisodicMemory(Mapping[int, Episode]):
         found, places, counts = np.unique(codes, return_inverse=True, return_counts=True)
         return [self._layout.value(channel, code) for code in found.tolist()], places, counts
 
+    def names(self, channel: str) -> list[str]:
+        """The texts that a `Name` channel has in any episode."""
+        self.schema.expect([channel])
+        return self._layout.names(channel)
+
     def timelines(self, what: str, when: str, ids: Iterable[int] | None = None) -> Timelines:
         """Some episodes, by default all, laid side by side for a weighted recall."""
         ids = list(self if ids is None else ids)

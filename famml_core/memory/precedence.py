@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from famml_core.schema.rules import TAUGHT, Range, Rule
@@ -14,8 +15,10 @@ from famml_core.schema.rules import TAUGHT, Range, Rule
 PRACTICE = "practice"
 MOD = "mod "
 """Starts the version of a game that has other rules than its release."""
+VERSIONS_KEPT = 1024
 
 
+@lru_cache(VERSIONS_KEPT)
 def release(version: str) -> tuple[int, ...]:
     """A version as numbers, which sort by age."""
     return tuple(map(int, re.findall(r"\d+", version)))
@@ -38,6 +41,7 @@ class Precedence:
     engine: str = ""
     version: str = ""
 
+    @lru_cache(VERSIONS_KEPT)  # noqa: B019
     def rank(self, engine: str, version: str, shipped: bool = False) -> tuple[Any, ...]:
         """Higher for a source that is trusted more. `shipped` marks the starter's."""
         own = engine == self.engine and not shipped
@@ -78,5 +82,6 @@ def over(upper: Rule, lower: Rule) -> Rule:
     return replace(upper, given=given)
 
 
+@lru_cache(VERSIONS_KEPT)
 def _age(version: str) -> float:
     return sum(part * math.pow(100, -place) for place, part in enumerate(release(version)[:3]))

@@ -42,8 +42,11 @@ class SemanticMemory(Mapping[str, Network]):
 
     def state(self, rules: Iterable[Rule]) -> None:
         """Give each rule to the network of its kind."""
+        by_kind: dict[str, list[Rule]] = {}
         for rule in rules:
-            self[rule.kind].state(rule)
+            by_kind.setdefault(rule.kind, []).append(rule)
+        for kind, its in by_kind.items():
+            self[kind].state_all(its)
 
     def withdraw(self, which: Callable[[Rule], bool]) -> None:
         for network in self.values():
@@ -60,9 +63,11 @@ class SemanticMemory(Mapping[str, Network]):
     def newest(self, rules: Iterable[Rule]) -> list[Rule]:
         """Of one engine's rules on each subject, that of the newest version."""
         chosen: dict[Hashable, Rule] = {}
+        rank = Precedence().rank
         for rule in rules:
-            rivals = chosen.get(key := self.subject(rule), rule), rule
-            chosen[key] = Precedence().ordered(rivals)[-1]
+            rival = chosen.setdefault(key := self.subject(rule), rule)
+            if rank(rule.engine, rule.version) >= rank(rival.engine, rival.version):
+                chosen[key] = rule
         return list(chosen.values())
 
     def subject(self, rule: Rule) -> Hashable:

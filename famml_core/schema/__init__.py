@@ -42,6 +42,9 @@ class Schema(Mapping[str, Channel]):
     def __getitem__(self, name: str) -> Channel:
         return self._named[name]
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._named
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._named)
 

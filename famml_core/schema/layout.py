@@ -75,11 +75,13 @@ class Layout:
             return int(code) if channel.whole and code.is_integer() else code
         return self._texts[code]
 
+    def names(self, name: str) -> list[str]:
+        """The texts that the memory holds in a `Name` channel."""
+        return [self._texts[code] for code in self._used(name)]
+
     def describe(self) -> dict[str, Any]:
         """What another process needs to read what is held: the features, and the text of names."""
-        names = {
-            name: [self._texts[code] for code in self._used(name)] for name in self.schema.texts
-        }
+        names = {name: self.names(name) for name in self.schema.texts}
         return {"channels": self._outline(), "names": names}
 
     def adopt(self, description: Mapping[str, Any]) -> None:

@@ -1,9 +1,14 @@
 """Reads a `.SC2Replay` file of any release since 2.0.8 into its players and a table of events."""
 
-from replay_store.sc2replay.columns import EVENT_SCHEMA
-from replay_store.sc2replay.limits import MAX_FILE_BYTES, ReplayError
-from replay_store.sc2replay.players import Player
-from replay_store.sc2replay.replay import LOOPS_A_SECOND, Replay, read_replay
+from typing import TYPE_CHECKING
+
+from famml_core.exports import exports
+
+if TYPE_CHECKING:
+    from replay_store.sc2replay.columns import EVENT_SCHEMA
+    from replay_store.sc2replay.limits import MAX_FILE_BYTES, ReplayError
+    from replay_store.sc2replay.players import Player
+    from replay_store.sc2replay.replay import LOOPS_A_SECOND, Replay, read_replay
 
 __all__ = [
     "EVENT_SCHEMA",
@@ -14,3 +19,14 @@ __all__ = [
     "ReplayError",
     "read_replay",
 ]
+
+if not TYPE_CHECKING:
+    __getattr__, __dir__ = exports(
+        __name__,
+        {
+            "columns": "EVENT_SCHEMA",
+            "limits": "MAX_FILE_BYTES ReplayError",
+            "players": "Player",
+            "replay": "LOOPS_A_SECOND Replay read_replay",
+        },
+    )

@@ -4,7 +4,6 @@ import html
 from dataclasses import dataclass
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from replay_store.sc2replay.versioned import Value, field, number_field, text_field
 
@@ -72,7 +71,5 @@ def _ids(events: pa.Table, count: int) -> list[int]:
 
 
 def _races_by_worker(events: pa.Table) -> dict[int, str]:
-    is_worker = pc.is_in(events["unit_type"], pa.array(list(_WORKERS)))
-    workers = events.select(["player", "unit_type"]).filter(is_worker).to_pydict()
-    pairs = zip(workers["player"], workers["unit_type"], strict=True)
-    return {player: _WORKERS[worker] for player, worker in reversed(list(pairs))}
+    pairs = zip(events["player"].to_pylist(), events["unit_type"].to_pylist(), strict=True)
+    return {player: _WORKERS[unit] for player, unit in reversed(list(pairs)) if unit in _WORKERS}

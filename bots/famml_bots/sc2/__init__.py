@@ -1,7 +1,8 @@
 """StarCraft II: a bot on burnysc2, and the memory that it and imported replays feed."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from famml_core.exports import exports
 
 if TYPE_CHECKING:
     from famml_bots.sc2.bot.famml_bot import FammlBot
@@ -11,16 +12,13 @@ if TYPE_CHECKING:
 
 __all__ = ["BuildOrder", "FammlBot", "Remembering", "Sc2Memory"]
 
-# Loaded on first use: consolidating replays should not wait for burnysc2.
-_MODULES = {
-    "BuildOrder": "bot.production.build_order",
-    "FammlBot": "bot.famml_bot",
-    "Remembering": "recording.remembering",
-    "Sc2Memory": "memory",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+if not TYPE_CHECKING:
+    __getattr__, __dir__ = exports(
+        __name__,
+        {
+            "bot.famml_bot": "FammlBot",
+            "bot.production.build_order": "BuildOrder",
+            "memory": "Sc2Memory",
+            "recording.remembering": "Remembering",
+        },
+    )

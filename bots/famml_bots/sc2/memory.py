@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from famml_bots.memory import GameMemory, Knowledge
 from famml_bots.sc2 import format1, starter
@@ -18,7 +18,6 @@ from famml_bots.sc2.knowledge.history import History, side_of
 from famml_bots.sc2.knowledge.meetings import Meetings
 from famml_bots.sc2.knowledge.networks import needs, networks, trade, whole
 from famml_bots.sc2.knowledge.openings import Opening, Openings, best_openings
-from famml_bots.sc2.knowledge.opponent import Inference, OpponentModel, Prediction
 from famml_bots.sc2.knowledge.outlines import Outline
 from famml_bots.sc2.knowledge.players import NAMING, Players
 from famml_bots.sc2.knowledge.prices import Prices
@@ -38,6 +37,9 @@ from famml_core import Episode, Network, Rule, SemanticMemory
 from famml_core.schema.parsing import Reading, Words
 from replay_store.columns import Columns
 from replay_store.snapshots import read_snapshot
+
+if TYPE_CHECKING:  # Most commands predict nothing, and need not load the graphical memory.
+    from famml_bots.sc2.knowledge.opponent import Inference, OpponentModel, Prediction
 
 Seen = Mapping[Any, Iterable[Any]]
 """For each type, a second or a (second, place) for each one: see `Scouted.of`."""
@@ -71,9 +73,8 @@ class Sc2Memory(GameMemory):
 
     def words(self) -> Words:
         known = self.with_starter()
-        made = {
-            n for race in ROSTERS for n in Sides.recalled(race, None, known._replays).made.values
-        }
+        made = {name for each in ROSTERS.values() for name in each.names}
+        made.update(*(history.memory.names("type") for history in known._replays))
         ordered = {rule.then["action"] for rule in known.rules(kinds=["resource"])}
         return {"action": made.union(ordered, STARTING.keys() - PASSING)}
 
@@ -159,7 +160,7 @@ class Sc2Memory(GameMemory):
         complete: bool = False,
         workers: int | None = None,
         player: str | None = None,
-    ) -> Prediction:
+    ) -> "Prediction":
         """What a player of `race` makes after second `at` and up to `until`.
 
         `seen` gives the second at which each unit was first seen, and what it lacks is unknown.
@@ -177,7 +178,7 @@ class Sc2Memory(GameMemory):
         at: float,
         workers: int | None = None,
         player: str | None = None,
-    ) -> Inference:
+    ) -> "Inference":
         """What an opponent of `race` has made by second `at`, and whether it is a rush or the like.
 
         `seen` gives the second at which each unit was first seen. Either race may be "Random".
@@ -188,7 +189,7 @@ class Sc2Memory(GameMemory):
 
     def foresee(
         self, game: ReplayGame, at: float, until: float
-    ) -> Iterator[tuple[Player, Prediction]]:
+    ) -> Iterator[tuple[Player, "Prediction"]]:
         """A prediction for each player of a replay, from its events up to second `at`."""
         game = game.until(at)
         sides = {player["id"]: side_of(game, player, enemy) for player, enemy in game.sides}
@@ -238,12 +239,16 @@ class Sc2Memory(GameMemory):
         semantic: SemanticMemory,
         meetings: Meetings | None = None,
         games: Sequence[Outline] = (),
-    ) -> OpponentModel:
+    ) -> "OpponentModel":
+        from famml_bots.sc2.knowledge.opponent import OpponentModel
+
         games = [each for each in games if not workers or each.workers in (None, workers)]
         recall = partial(Sides.recalled, workers=workers, histories=self._replays)
         return OpponentModel(recall, partial(needs, semantic), versus, meetings, games)
 
-    def _model(self, versus: str, workers: int | None, player: str | None = None) -> OpponentModel:
+    def _model(
+        self, versus: str, workers: int | None, player: str | None = None
+    ) -> "OpponentModel":
         if (key := (versus, workers, player)) not in self._laid:
             games, meetings = self.players().games(player) if player else [], None
             for met in [each for each in games if each.engine != "replay"][-1:]:

@@ -59,6 +59,10 @@ app.add_typer(episodes.app, name="episodes")
 app.add_typer(experiment.app, name="experiment")
 app.add_typer(GROUPS["serve"], name="serve")
 
+_OWN_WORDS = {"-h", "--help", "episodes"} | {
+    each.name or getattr(each.callback, "__name__", "") for each in app.registered_commands
+}
+
 
 @cache
 def add_games() -> None:
@@ -75,7 +79,7 @@ def add_games() -> None:
 def main() -> None:
     # Numba loads as many small objects that live to the end. Searching them for garbage, while they
     # load and again at exit, is much of a short command's time.
-    gc.set_threshold(20_000)
+    gc.set_threshold(100_000)
     if game := os.environ.get("SC2PATH"):  # The game and a tournament's matches run elsewhere.
         os.environ["SC2PATH"] = os.path.abspath(os.path.expanduser(game))  # noqa: PTH100, PTH111
     code = run(sys.argv[1:])
@@ -91,7 +95,7 @@ def run(arguments: list[str]) -> int:
 
             say(f"famml {version('famml')}")
             return 0
-        if arguments and arguments[0] not in ("-h", "--help"):  # That need not wait for games.
+        if arguments and arguments[0] not in _OWN_WORDS:  # Those need not wait for games.
             add_games()
         code = app(episodes.with_default(arguments) or ["--help"], "famml", standalone_mode=False)
         return int(code or 0)

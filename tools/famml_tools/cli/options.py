@@ -65,10 +65,12 @@ def up_to_date(store: "Store", game: str = "sc2") -> Any:
 
 def engine_named(word: str | None) -> str | None:
     """Among those of every game."""
+    if not word:
+        return None
     from famml_core.schema.rules import TAUGHT
 
     engines = {engine: None for game in games().values() for engine in game.engines}
-    return word and named("engine", word, [*engines, TAUGHT])
+    return named("engine", word, [*engines, TAUGHT])
 
 
 def check_output(

@@ -6,7 +6,8 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Any, TextIO
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -46,13 +47,19 @@ def answer(as_json: bool, document: Any, *lines: str) -> None:
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Aligned columns, one line a row and nothing cut, so that the output can be searched."""
-    from rich.cells import cell_len
-
     lines = [headings, *(["" if cell is None else str(cell) for cell in row] for row in rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         cells = zip(line, widths, strict=True)
-        say("  ".join(cell + " " * (width - cell_len(cell)) for cell, width in cells).rstrip())
+        say("  ".join(cell + " " * (width - _width(cell)) for cell, width in cells).rstrip())
+
+
+def _width(cell: str) -> int:
+    if cell.isascii():
+        return len(cell)
+    from rich.cells import cell_len
+
+    return cell_len(cell)
 
 
 def section(heading: str, lines: Sequence[str]) -> None:
@@ -71,13 +78,28 @@ def counted(count: int, noun: str) -> str:
 
 @contextmanager
 def progress(label: str) -> Iterator[Callable[..., None]]:
-    """A bar while stderr is a terminal. Call it with the work done and the total, or a `note`."""
+    """A bar while stderr is a terminal. Call it with the work done and the total, or a `note`.
+
+    It shows from the first call, so a command with nothing to do does not wait for it.
+    """
+    is_watched = sys.stderr.isatty()
+    with ExitStack() as stack:
+        bar = cache(lambda: stack.enter_context(_bar(label)))
+
+        def advance(done: int = 0, total: int | None = None, note: str = "") -> None:
+            if is_watched:
+                bar().update(0, completed=done, total=total, description=note or f"{done}/{total}")
+
+        yield advance
+
+
+def _bar(label: str) -> Any:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     console = Console(stderr=True)
     columns = TextColumn(label, markup=False), BarColumn(), TextColumn("{task.description}")
-    with Progress(
+    bar = Progress(
         *columns,
         TimeElapsedColumn(),
         console=console,
@@ -85,10 +107,6 @@ def progress(label: str) -> Iterator[Callable[..., None]]:
         disable=not console.is_terminal,
         refresh_per_second=4,
         redirect_stdout=False,
-    ) as bar:
-        task = bar.add_task("", total=None)
-
-        def advance(done: int = 0, total: int | None = None, note: str = "") -> None:
-            bar.update(task, completed=done, total=total, description=note or f"{done}/{total}")
-
-        yield advance
+    )
+    bar.add_task("", total=None)
+    return bar

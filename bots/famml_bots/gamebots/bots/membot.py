@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from famml_bots.gamebots.bots.enemy_recall import EnemyRecall, Expected
 from famml_bots.gamebots.bots.matchup import Matchup
-from famml_bots.gamebots.bots.paper_bots import News, RLBotPlus
+from famml_bots.gamebots.bots.paper_bots import AdvanceBot, News, RLBot, RLBotPlus
 from famml_bots.gamebots.bots.pickup_chooser import PickupChooser
 from famml_bots.gamebots.bots.playback import Playback
 from famml_bots.gamebots.bots.weapon_chooser import WeaponChooser
@@ -93,3 +93,6 @@ class MemBot(RLBotPlus):
             for mode in MODES
             if self.world.can_fire(weapon, alt=mode == ALTERNATE)
         ]
+
+
+BOTS = {"advancebot": AdvanceBot, "rlbot": RLBot, "rlbot_plus": RLBotPlus, "membot": MemBot}

@@ -13,6 +13,7 @@ from famml_bots.gamebots.knowledge.weapons import Attack, points_a_second, slope
 from famml_bots.gamebots.memory import DeathmatchMemory
 from famml_core import Rule
 from famml_core.arrays import Doubles
+from famml_core.compiled import load_numba
 from famml_core.schema import Event
 from famml_core.schema.rules import TAUGHT
 
@@ -33,6 +34,7 @@ class WeaponChooser:
     """`semantic` is the match's own. If `learning`, an estimator revises it between bursts."""
 
     def __init__(self, memory: DeathmatchMemory, engine: str, version: str, learning: bool) -> None:
+        load_numba()
         self.here, self.learning = (engine, version), learning
         self.semantic = memory.for_match(engine, version)
         self._estimator = memory.estimator(engine, version)

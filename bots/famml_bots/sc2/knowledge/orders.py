@@ -9,6 +9,7 @@ from famml_bots.sc2.knowledge.tech import Attempts, Tech, needs_of
 from famml_bots.sc2.recording.events import RESOURCES, SENSES
 from famml_bots.sc2.roster import STRUCTURES
 from famml_core import Episode, Network, Range, Rule, Schema, SemanticMemory, Symbol
+from famml_core.compiled import load_numba
 from famml_core.memory.precedence import MOD, over
 from famml_core.schema import Event
 from famml_core.schema.rules import TAUGHT
@@ -32,6 +33,7 @@ class OrderRules:
         payments: Mapping[str, Payments] = {},
         attempts: Mapping[str, Attempts] = {},
     ) -> None:
+        load_numba()
         self._known = known or SemanticMemory(*networks())
         self._prices, self._tech = Prices(), Tech(lambda action, _: self.price(action))
         self._payments, self._attempts = self._prices.versions[""], self._tech.versions[""]

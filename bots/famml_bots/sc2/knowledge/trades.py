@@ -29,10 +29,13 @@ FEWEST_DUE = 10
 ONE_SIDED = 0.95
 """Against an enemy that cannot shoot back, this share of the value lost must be the enemy's."""
 
-_FLIES, _LANDS, _TALL = (np.isin(UNITS, names) for names in (FLYING, LANDING, TALL))
+_FLIES, _LANDS, _TALL, _CASTS, _LIFTS = (
+    np.array([unit in names for unit in UNITS])
+    for names in (FLYING, LANDING, TALL, CASTERS, LIFTING)
+)
 LAYERS = np.array([_FLIES & ~_LANDS, ~_FLIES & ~_TALL])
 """[air or ground, unit]: those that are always there alone."""
-BY_SPELL = np.isin(UNITS, CASTERS)[:, None] | np.outer(np.isin(UNITS, LIFTING), LAYERS[1])
+BY_SPELL = _CASTS[:, None] | np.outer(_LIFTS, LAYERS[1])
 """[unit, enemy]. To be out of an enemy's reach is no counter without a weapon for it."""
 
 

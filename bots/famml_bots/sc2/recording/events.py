@@ -1,7 +1,6 @@
 """What a bot records: the course of the match, what each order took, each choice of memory."""
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from famml_bots.sc2.roster import STRUCTURES
 from famml_core import Flags, Name, Number, Schema, Symbol
@@ -90,4 +89,4 @@ def lessons(events: pa.Table) -> pa.Table:
     if "army_value" not in events.column_names:
         return events
     kept = events.select([name for name in events.column_names if name not in _COURSE])
-    return kept.filter(pc.invert(pc.is_in(events["event"], pa.array(COURSE))))
+    return kept.filter(pa.array([e not in COURSE for e in events["event"].to_pylist()], pa.bool_()))
