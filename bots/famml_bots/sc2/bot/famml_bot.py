@@ -14,6 +14,7 @@ from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.army import Army
 from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.bot.body.economy import Economy
+from famml_bots.sc2.bot.body.home.creep import Creep
 from famml_bots.sc2.bot.body.quick_bot import QuickBot
 from famml_bots.sc2.bot.body.scouting import Scouting
 from famml_bots.sc2.bot.body.sites import Sites
@@ -54,8 +55,8 @@ class FammlBot(Remembering, QuickBot):
         self.game_data.abilities = defaultdict(lambda: known[AbilityId.SMART.value], known)
         self.census = Census(self, self.memory)
         self.census.take()
-        self.sites = Sites(self, self.census)
-        self.economy = Economy(self, self.census)
+        self.sites = Sites(self, self.census, walls=True)
+        self.economy, self.creep = Economy(self, self.census), Creep(self.census, self.sites)
         self.scouting = Scouting(self, self.census)
         self.army = Army(self, self.census, self.sites, self.seed)
         self.planner = Planner(self, self.memory, self.census, self.sites, asks=self.mode != "pr")
@@ -75,6 +76,7 @@ class FammlBot(Remembering, QuickBot):
             with self._in_memory():
                 self.strategy.attack_ended()
         self.economy.step()
+        await self.creep.step(is_calm=not self.army.defending)
         pace = tuning.WARY_LOOPS if self.army.in_contact else tuning.QUIET_LOOPS
         is_busy = self.planner.orders.open or self.army.under_fire
         self.client.game_step = tuning.FIRE_LOOPS if is_busy else pace

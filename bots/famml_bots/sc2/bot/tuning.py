@@ -71,6 +71,24 @@ one counts that fights already."""
 MUSTER_WORKERS, MUSTER_RADIUS, MUSTER_SECONDS = 7, 6, 2.5
 EVACUATE_MARGIN, EVACUATE_STRENGTH = 4, 40
 
+# The wall, Bunkers, repairs and creep
+WALL_SECONDS = 300
+"""No building is put in the wall after this."""
+GATE_ODDS, GATE_LAST_MOMENT = 1.3, 6
+"""The wall is shut with less than these odds; with our own outside, when the enemy is this near."""
+AMONG_BUILDINGS, BUNKER_RADIUS = 7.5, 13
+"""An enemy this near to any building is a threat; and this near, keeps a Bunker manned."""
+REPAIR_HEALTH, REPAIR_BANK = 0.6, 15
+REPAIR_CREW, FORTRESS_CREW, STRENGTH_A_REPAIRER, PAST_REPAIR = 4, 10, 35, 900
+"""The most workers at a building under fire; one for so much enemy strength, and none above so."""
+DOOMED_CHORES = 2.5
+"""A building that rises is cancelled when it would be dead after so many times `CHORE_LOOPS`."""
+CREEP_SECONDS, MOST_TUMOURS, FRESH_TUMOURS, TUMOURS_APART = 2, 24, 3, 4
+"""Between two tumours; how many in all; Queens plant while fewer can spread; cells between two."""
+BARE_GROUND, CREEP_PULL = 0.12, 0.015
+"""The least share of the ground round a tumour that lacks creep, and what a cell nearer to the
+enemy adds to it."""
+
 # Drops
 DROP_SUPPLY, DROP_GUARDS, DROP_FLAK = 36, 150, 70
 """The army that can spare a drop; the strength that bars a base, and that turns a flight back."""
@@ -90,6 +108,8 @@ CAST_WALK, ASK_SECONDS = 1.5, 0.7
 """How far a caster walks to cast, and how soon one that could not is asked again."""
 IDLE_WORTH, EMP_SHIELD, FRIENDLY_FIRE = 20, 100, 1.5
 """To a spell: the most that a harmless target is worth, or shields; and a friend, by its price."""
+BRAWL_REACH = 4
+"""Force fields are cast before enemies with no more reach than this."""
 NOVA_CHASE, SPENT_ENERGY = 7, 40
 SCAN_MARGIN, SCAN_ODDS = 3, 1.0
 
@@ -167,7 +187,7 @@ of what is made with spare money."""
 WORKED_FOR = 0.15
 """What a fighter lacks is built for it from this share on."""
 HANDLED = {
-    **dict.fromkeys(("Bunker", "SensorTower", "NydusNetwork", "NydusCanal"), 0.0),
+    **dict.fromkeys(("SensorTower", "NydusNetwork", "NydusCanal"), 0.0),
     "OverlordTransport": 0,
     **dict.fromkeys(("WarpPrism", "Oracle", "Phoenix", "Reaper", "Sentry", "SwarmHostMP"), 0.2),
     **dict.fromkeys(("Zergling", "Baneling", "Mutalisk", "Hellion", "Adept", "Banshee"), 0.3),

@@ -6,6 +6,7 @@ import numpy as np
 from sc2.bot_ai import BotAI
 from sc2.ids.ability_id import AbilityId
 from sc2.position import Point2
+from sc2.unit import Unit
 
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.census import Census
@@ -21,14 +22,21 @@ from famml_bots.sc2.bot.body.fighting.search import Search
 from famml_bots.sc2.bot.body.fighting.skirmish import fight
 from famml_bots.sc2.bot.body.fighting.spells import Spells
 from famml_bots.sc2.bot.body.forces import Arms, Force, Mask, each
+from famml_bots.sc2.bot.body.home.bunkers import man_bunkers
+from famml_bots.sc2.bot.body.home.gate import Gate
+from famml_bots.sc2.bot.body.home.repairs import Repairs
 from famml_bots.sc2.bot.body.sites import Sites
 from famml_bots.sc2.roster import ROSTERS
+
+
+def _fights(unit: Unit) -> bool:
+    return not unit._proto.is_hallucination and (unit.name != "Bunker" or unit.cargo_used > 0)
 
 
 class Army:
     def __init__(self, bot: BotAI, census: Census, sites: Sites, seed: int | None) -> None:
         self.bot, self.census, self.sites = bot, census, sites
-        self.attacking = self.in_contact = self.under_fire = False
+        self.attacking = self.defending = self.in_contact = self.under_fire = False
         self._names = (
             *ROSTERS[census.kit.race].units,
             *roles.TOWERS,
@@ -40,6 +48,7 @@ class Army:
         self._hazards, self._modes, self._spells = Hazards(bot), Modes(), Spells(bot, census)
         self._militia = Militia(bot, census, self._arms)
         self._search, self._drops = Search(bot, sites, seed), Drops(bot)
+        self._gate, self._repairs = Gate(census, sites), Repairs(census)
         self._last_stand = bot.start_location.towards(bot.game_info.map_center, 6)
         self._held: dict[int, float] = {}
         self._fleeing: dict[int, tuple[float, Point2]] = {}
@@ -53,25 +62,29 @@ class Army:
             return
         self._due = loop + tuning.MARCH_LOOPS
         units = [unit for name in self._names for unit in self.census.ready.get(name, ())]
-        ours = Force([unit for unit in units if not unit._proto.is_hallucination], self._arms)
+        ours = Force([*filter(_fights, units)], self._arms)
         theirs = self._foes.look()
         battle = Battle(self.census, ours, theirs, self._held)
         threats = find_threats(battle)
         self._hazards.look()
+        self._gate.step(battle)
+        self._repairs.step(theirs)
         await self._militia.step(battle, threats, self._hazards)
         guarding = self._deploy(battle, threats, should_attack)
+        man_bunkers(battle, self.census, threats, self.attacking)
         dodging = self._hazards.dodge(battle).any()
         if theirs.in_sight.any():
             await self._spells.cast(battle)
             self._spells.steer_novas(battle)
             self._spells.scan(battle)
-        self._spells.merge_templar(battle)
+        self._spells.merge_templar(battle, self.sites)
         self._modes.step(battle, guarding)
         fight(battle)
         await battle.send()
         fighters = theirs.in_sight & (theirs.strength > 0) & ~theirs.works
         close = battle.gaps < np.maximum(battle.reach, battle.their_reach) + tuning.KITE_MARGIN
         self.census.needs_scans |= bool((fighters & theirs.hidden).any())
+        self.defending = bool(threats)
         self.in_contact = bool(self.attacking or fighters.any() or threats or self._hazards)
         self.under_fire = bool(dodging or close[:, fighters].any() or self._militia.is_out)
 
@@ -185,6 +198,8 @@ class Army:
         ours, theirs = battle.ours, battle.theirs
         is_coming = (theirs.speed[foes & ~theirs.works] > 0).any()
         if is_coming and front.distance_to(self._last_stand) < tuning.LAST_STAND_RADIUS:
+            return False
+        if self._gate.shelters(middle, front):
             return False
         towers = ours.stands & ours.near(front, tuning.COMPANY)
         friends = (ours.near(middle, tuning.HELP_RADIUS) & ~ours.stands) | towers

@@ -48,7 +48,7 @@ class Economy:
         self._mine_gas(workers)
         self._mine_minerals(workers)
         for depot in self.census.ready.get("SupplyDepot", ()):
-            if depot.type_id == UnitTypeId.SUPPLYDEPOT:
+            if depot.type_id == UnitTypeId.SUPPLYDEPOT and depot.tag not in self.census.raised:
                 depot(AbilityId.MORPH_SUPPLYDEPOT_LOWER)
         self._call_mule()
         self._boost()

@@ -1,23 +1,30 @@
 """Where buildings go, worked out from the game's own grids."""
 
 from collections.abc import Iterable, Mapping
-from functools import reduce
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sc2.bot_ai import BotAI
 from sc2.ids.unit_typeid import UnitTypeId
 from sc2.position import Point2
 from sc2.unit import Unit
 from scipy import ndimage
-from scipy.spatial.distance import cdist
 
+from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.census import Census
+from famml_bots.sc2.bot.body.grids import (
+    VISIBLE,
+    Grid,
+    Points,
+    at,
+    centred,
+    corners,
+    nearest,
+    square,
+    walking_distance,
+)
+from famml_bots.sc2.bot.body.home.wall import find_wall
 from famml_core.arrays import Doubles
-
-Grid = NDArray[np.bool_]
-Points = NDArray[np.floating[Any]]
 
 SHAPES = {
     # It is lowered, so it blocks no way.
@@ -25,6 +32,8 @@ SHAPES = {
     "pylon": (2, 2, 1),
     "guard": (2, 2, 1),
     "small": (2, 2, 1),
+    "front": (2, 2, 1),
+    "bunker": (3, 3, 1),
     "plain": (3, 3, 1),
     # Two more cells for an add-on. Infantry need narrower lanes than tanks.
     "barracks": (5, 3, 1),
@@ -34,11 +43,15 @@ SHAPES = {
 """Width, height, and the open ground to leave on every side."""
 
 HOSTS = ("barracks", "factory")
+FRONT = ("front", "bunker")
+"""They stand where the army does."""
 ADD_ON_HOST = Point2((-2.5, 0.5))
 """From an add-on to the building that has it."""
 POWER_RADIUS = 6.5
 UNPOWERED_COST = 10
 """The cells of walking that a second of waiting for power is worth."""
+CREEP_RADIUS = 7
+"""Of the square that lies within a tumour's creep."""
 BAR_SECONDS = 90
 REACH = 30
 """How far from a base a building may stand."""
@@ -47,9 +60,10 @@ RESOURCE_GAP = 5.99
 
 
 class Sites:
-    """Grids are indexed [y, x], as the game sends them."""
+    """With `walls`, the first buildings close the main ramp."""
 
-    def __init__(self, bot: BotAI, census: Census) -> None:
+    def __init__(self, bot: BotAI, census: Census, walls: bool = False) -> None:
+        self._walls = walls
         self.bot, self.kit, self._census = bot, census.kit, census
         self._bars: dict[Point2, float] = {}
         self._y, self._x = np.indices(bot.game_info.placement_grid.data_numpy.shape) + 0.5
@@ -86,6 +100,9 @@ class Sites:
                 self._reserved |= self._around(site.towards(resource, 5), 3)
         ramps = self._open() & (info.placement_grid.data_numpy == 0)
         self._reserved |= ndimage.binary_dilation(ramps, iterations=1)
+        self.wall = find_wall(bot, self._walkable, self._walk, self._enemy) if self._walls else None
+        if self.wall:
+            self._reserved |= ndimage.binary_dilation(self.wall.cells, np.ones((5, 5)))
 
     def bar(self, site: Point2) -> None:
         """Avoid a site that the game turned down, for a while: a unit may have stood on it."""
@@ -102,6 +119,8 @@ class Sites:
     def guard_post(self) -> Point2:
         """Where the army is nearest to its farthest base, on the side that the enemy comes from."""
         bases = [each.position for each in self.bot.townhalls] or [self.bot.start_location]
+        if self.wall and len(bases) == 1 and at(self.wall.inside, bases[0]):
+            return self.wall.post
         if self._post is None or set(self._post[0]) != set(bases):
             farthest = np.max([self._way(base) for base in bases], axis=0)
             cost = np.maximum(farthest, 9) + 0.3 * self._walk + 0.45 * self._enemy
@@ -112,7 +131,7 @@ class Sites:
 
     def _way(self, start: Point2) -> Doubles:
         if start not in self._ways:
-            self._ways[start] = _walking_distance(self._walkable | self._around(start, 3), start)
+            self._ways[start] = walking_distance(self._walkable | self._around(start, 3), start)
         return self._ways[start]
 
     def find(
@@ -131,23 +150,60 @@ class Sites:
             return self._expansion(buildable)
         if self.kit.ground == "creep":
             buildable &= creep
+        if near is None and (site := self._wall_site(kind, buildable)):
+            return site
         width, height, lane = SHAPES[kind]
-        fits = _fits(buildable & ~self._reserved, width, height) & self.reachable
-        clear = _fits(free, width + 2 * lane, height + 2 * lane)
+        fits = corners(buildable & ~self._reserved, width, height) & self.reachable
+        clear = corners(free, width + 2 * lane, height + 2 * lane)
         fits &= self._near_bases()
         y, x = np.nonzero(fits & np.roll(clear, (lane, lane), axis=(0, 1)))
         centres = np.column_stack([x, y]) + height / 2
-        allowed = _nearest(centres, [base.position for base in self.bot.townhalls]) <= REACH
-        allowed &= _nearest(centres, self.barred) >= 2.5
+        allowed = nearest(centres, [base.position for base in self.bot.townhalls]) <= REACH
+        allowed &= nearest(centres, self.barred) >= 2.5
         x, y, centres = x[allowed], y[allowed], centres[allowed]
-        cost = _nearest(centres, [near]) if near else self._walk[y + 1, x + 1]
+        cost = nearest(centres, [near]) if near else self._walk[y + 1, x + 1]
+        if kind in FRONT:
+            cost = 3 * at(self._way(self.guard_post()), centres) + at(self._enemy, centres)
         cost = cost + self._preference(kind, centres, planned)
         return Point2(centres[cost.argmin()].tolist()) if np.isfinite(cost).any() else None
+
+    def _wall_site(self, kind: str, buildable: Grid) -> Point2 | None:
+        """Not under the enemy's guns, and only while the wall is of use: early in a match."""
+        bot = self.bot
+        if not self.wall or bot.time > tuning.WALL_SECONDS:
+            return None
+        if len(bot.enemy_units.closer_than(tuning.TOGETHER, self.wall.middle)) > 1:
+            return None
+        for site, piece in self.wall.pieces.items():
+            if piece == kind and buildable[square(site, SHAPES[kind][1])].all():
+                is_dark = kind == "plain" and np.isinf(self.power_in(np.array([site]))[0])
+                if not is_dark and site not in self.barred:
+                    return site
+        return None
+
+    def would_trap(self, place: Point2) -> bool:
+        """Whether an Archon that formed there could not get out through the wall's gap."""
+        return bool(self.wall and self.wall.gap and at(self.wall.inside, place))
+
+    def tumour(self, near: Point2, reach: int, others: Iterable[Point2]) -> Point2 | None:
+        """In sight on the edge of the creep, where most ground is bare, and towards the enemy."""
+        state, window = self.bot.state, square(near, 2 * (reach + CREEP_RADIUS))
+        ground, creep = self._open()[window], state.creep.data_numpy[window] != 0
+        bare = ndimage.uniform_filter((ground & ~creep) * 1.0, 2 * CREEP_RADIUS + 1)
+        free = ground & creep & (self.bot.game_info.placement_grid.data_numpy[window] != 0)
+        free &= ~self._reserved[window] & self.reachable[window] & (bare > tuning.BARE_GROUND)
+        free &= state.visibility.data_numpy[window] == VISIBLE
+        spots = np.column_stack([self._x[window][free], self._y[window][free]])
+        gain = bare[free] - tuning.CREEP_PULL * self._enemy[window][free]
+        gain[
+            (nearest(spots, [near]) > reach) | (nearest(spots, others) < tuning.TUMOURS_APART)
+        ] = -np.inf
+        return Point2(spots[gain.argmax()].tolist()) if np.isfinite(gain).any() else None
 
     def _near_bases(self) -> Grid:
         near = np.zeros(self._x.shape, bool)
         for base in self.bot.townhalls:
-            near[_cells(base.position, 2 * REACH + 4)] = True
+            near[square(base.position, 2 * REACH + 4)] = True
         return near
 
     def _preference(self, kind: str, centres: Points, planned: Mapping[Point2, str]) -> Any:
@@ -155,18 +211,18 @@ class Sites:
         bot, cost = self.bot, np.zeros(len(centres))
         if kind == "depot":  # Along the edges, to keep open ground for what needs it.
             x, y = centres.T.astype(int)
-            return 6 * (1 + sum(_centred(self._open(), size)[y, x] * 1 for size in (3, 5)))
+            return 6 * (1 + sum(centred(self._open(), size)[y, x] * 1 for size in (3, 5)))
         if kind in ("pylon", "guard"):  # Spread out, to cover more ground.
             names = [name for name, each in self._census.recipes.items() if each.site == kind]
             others = [each.position for each in bot.structures if each.name in names]
             others += [site for site, name in planned.items() if name in names]
-            cost -= 6 * np.minimum(_nearest(centres, others), 8 if kind == "pylon" else 20)
+            cost -= 6 * np.minimum(nearest(centres, others), 8 if kind == "pylon" else 20)
         if kind in HOSTS:  # Side by side, for swapping add-ons.
             names = [name for name, each in self._census.recipes.items() if each.site in HOSTS]
             others = [each.position for each in bot.structures if each.name in names]
-            cost += 2 * np.minimum(_nearest(centres, others), 12)
+            cost += 2 * np.minimum(nearest(centres, others), 12)
         if kind == "guard":
-            cost += 10 * _nearest(centres, [base.position for base in bot.townhalls])
+            cost += 10 * nearest(centres, [base.position for base in bot.townhalls])
         if self.kit.ground == "power" and kind != "pylon":
             cost += UNPOWERED_COST * self.power_in(centres)
         return cost
@@ -177,9 +233,9 @@ class Sites:
         waits, pylon = np.full(len(x), np.inf), self.kit.supply
         for source in self.bot.structures(UnitTypeId.PYLON):
             # Power does not reach up a cliff.
-            at, left = source.position, 1 - source.build_progress
-            powered = heights[y, x] <= heights[int(at.y), int(at.x)]
-            powered &= _nearest(centres, [at]) < POWER_RADIUS - 0.1
+            place, left = source.position, 1 - source.build_progress
+            powered = heights[y, x] <= at(heights, place)
+            powered &= nearest(centres, [place]) < POWER_RADIUS - 0.1
             waits[powered] = np.minimum(waits[powered], left * self._census.recipes[pylon].seconds)
         return waits
 
@@ -189,21 +245,21 @@ class Sites:
         pylons = bot.structures(UnitTypeId.PYLON).ready.sorted_by_distance_to(near)[:3]
         powered = np.zeros(self._x.shape, bool)
         for pylon in pylons:
-            powered[_cells(pylon.position, 2 * int(POWER_RADIUS))] = True
-        roomy = _centred(self._open(), 3)
+            powered[square(pylon.position, 2 * int(POWER_RADIUS))] = True
+        roomy = centred(self._open(), 3)
         y, x = np.nonzero(powered & roomy & self.reachable)
         spots = np.column_stack([x, y]) + 0.5
-        spots = spots[_nearest(spots, [each.position for each in pylons]) < POWER_RADIUS - 0.5]
+        spots = spots[nearest(spots, [each.position for each in pylons]) < POWER_RADIUS - 0.5]
         taken = [u.position for u in (*bot.units, *bot.enemy_units) if not u._proto.is_flying]
-        spots = spots[(_nearest(spots, taken + self.barred) > 1.4) & (self.power_in(spots) == 0)]
-        return Point2(spots[_nearest(spots, [near]).argmin()].tolist()) if len(spots) else None
+        spots = spots[(nearest(spots, taken + self.barred) > 1.4) & (self.power_in(spots) == 0)]
+        return Point2(spots[nearest(spots, [near]).argmin()].tolist()) if len(spots) else None
 
     def _expansion(self, buildable: Grid) -> Point2 | None:
         bot = self.bot
         for site in self.expansions:
             if (
                 site not in self.barred
-                and buildable[_cells(site, 5)].all()
+                and buildable[square(site, 5)].all()
                 and bot.mineral_field.closer_than(10, site)
                 and not bot.resources.closer_than(RESOURCE_GAP, site)
                 and not bot.enemy_structures.closer_than(15, site)
@@ -213,7 +269,7 @@ class Sites:
 
     def has_room_for_add_on(self, host: Unit) -> bool:
         info, site = self.bot.game_info, host.add_on_position
-        cells = _cells(site, 2)
+        cells = square(site, 2)
         grids = (info.pathing_grid, info.placement_grid)
         return site not in self.barred and all(grid.data_numpy[cells].all() for grid in grids)
 
@@ -238,7 +294,7 @@ class Sites:
     def _covered(self, things: Iterable[Unit]) -> Grid:
         grid = np.zeros(self._x.shape, bool)
         for each in things:
-            grid[_cells(each.position, int(2 * each.radius + 0.9))] = True
+            grid[square(each.position, int(2 * each.radius + 0.9))] = True
         return grid
 
     def _taken(self, planned: Mapping[Point2, str]) -> tuple[Grid, Grid]:
@@ -252,49 +308,12 @@ class Sites:
         for site, name in {**standing, **planned}.items():
             kind = products[name].site if name in products else ""
             if kind == "add-on":  # Its host may be in the air, and another about to land.
-                taken[_cells(site + ADD_ON_HOST, 3)] = True
+                taken[square(site + ADD_ON_HOST, 3)] = True
+            elif name.startswith("CreepTumor"):
+                taken[square(site, 1)] = True
             elif kind in SHAPES:
                 width, height, _ = SHAPES[kind]
                 grid = depots if kind == "depot" else taken
-                rows, columns = _cells(site, height)
+                rows, columns = square(site, height)
                 grid[rows, columns.start : columns.start + width] = True
         return taken, depots
-
-
-def _nearest(points: Points, others: Iterable[Point2]) -> Doubles:
-    """The distance from each point to the nearest of the others."""
-    distances = cdist(np.reshape([(each.x, each.y) for each in others], (-1, 2)), points)
-    return np.asarray(distances.min(axis=0, initial=np.inf))
-
-
-def _cells(centre: Point2, size: int) -> tuple[slice, slice]:
-    x, y = round(centre[0] - size / 2), round(centre[1] - size / 2)
-    return slice(max(y, 0), y + size), slice(max(x, 0), x + size)
-
-
-def _fits(grid: Grid, width: int, height: int) -> Grid:
-    """The cells that are the lower left corner of a rectangle that is true throughout."""
-    fits = np.zeros_like(grid)
-    rows = reduce(np.logical_and, (grid[y : len(grid) - height + y + 1] for y in range(height)))
-    wide = grid.shape[1] - width + 1
-    fits[: len(rows), :wide] = reduce(np.logical_and, (rows[:, x : x + wide] for x in range(width)))
-    return fits
-
-
-def _centred(grid: Grid, size: int) -> Grid:
-    """The cells that are the middle of a square that is true throughout."""
-    return np.roll(_fits(grid, size, size), (size // 2, size // 2), axis=(0, 1))
-
-
-def _walking_distance(walkable: Grid, start: Point2) -> Doubles:
-    """Steps from the start to each cell, a diagonal counting as one."""
-    padded = np.pad(walkable, 1)
-    width, unseen = padded.shape[1], padded.ravel()
-    around = (np.arange(-1, 2)[:, None] * width + np.arange(-1, 2)).ravel()
-    distance = np.full(padded.size, np.inf)
-    wave, steps = np.array([(int(start.y) + 1) * width + int(start.x) + 1]), 0
-    while len(wave):
-        distance[wave], unseen[wave] = steps, False
-        reached = (wave[:, None] + around).ravel()
-        wave, steps = np.unique(reached[unseen[reached]]), steps + 1
-    return distance.reshape(padded.shape)[1:-1, 1:-1]

@@ -91,7 +91,8 @@ class Makers:
         return min(others, key=maker.distance_to) if is_merged else None
 
     def _all(self, name: str) -> list[Unit]:
-        return [unit for by in self.recipes[name].by for unit in self.census.ready.get(by, ())]
+        units = [unit for by in self.recipes[name].by for unit in self.census.ready.get(by, ())]
+        return [u for u in units if name != "Archon" or not self.sites.would_trap(u.position)]
 
     def _capacity(self, maker: Unit) -> int:
         return 1 + bool(maker.add_on_tag and maker.has_reactor)

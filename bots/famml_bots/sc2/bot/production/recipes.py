@@ -23,8 +23,9 @@ from replay_store.sc2replay import LOOPS_A_SECOND
 
 Site = Literal[
     "", "depot", "pylon", "plain", "small", "guard", "barracks", "factory",
-    "geyser", "base", "add-on",
+    "front", "bunker", "geyser", "base", "add-on",
 ]  # fmt: skip
+FRONT: dict[str, Site] = {"Bunker": "bunker", "SpineCrawler": "front", "ShieldBattery": "front"}
 ADD_ONS = (LAB, "Reactor")
 
 
@@ -151,6 +152,8 @@ class Recipes(dict[str, Recipe]):
             return "base"
         if name == kit.supply:
             return "pylon" if kit.ground == "power" else "depot"
+        if name in FRONT:
+            return FRONT[name]
         if name + LAB in units:
             return "factory" if name == "Factory" else "barracks"
         return "small" if order.footprint_radius <= 1 else "plain"

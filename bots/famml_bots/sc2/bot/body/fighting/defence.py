@@ -12,12 +12,16 @@ from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.fighting.battle import Battle
 from famml_bots.sc2.bot.body.forces import Mask
 
+TUMOUR_RADIUS = 0.6
+
 
 class Threat(NamedTuple):
     place: Point2
     """Of the enemy that is nearest to a base."""
     foes: Mask
     strength: float
+    is_inside: bool
+    """Whether it has reached our buildings."""
 
 
 def find_threats(battle: Battle) -> list[Threat]:
@@ -29,7 +33,9 @@ def find_threats(battle: Battle) -> list[Threat]:
     distance = theirs.distances(bases).min(axis=1)
     is_ours = distance < theirs.distances(bot.enemy_start_locations).min(axis=1, initial=np.inf) / 3
     radius = np.where(theirs.stands & is_ours, tuning.PROXY_RADIUS, tuning.HOME_RADIUS)
-    inside = (distance < radius) & ((theirs.damage > 0) | theirs.stands)
+    buildings = [each.position_tuple for each in bot.structures if each.radius > TUMOUR_RADIUS]
+    among = theirs.distances(buildings).min(axis=1, initial=np.inf) < tuning.AMONG_BUILDINGS
+    inside = ((distance < radius) | among) & ((theirs.damage > 0) | theirs.stands)
     inside &= theirs.in_sight | (theirs.speed == 0)
     threats = []
     while inside.any():
@@ -38,7 +44,7 @@ def find_threats(battle: Battle) -> list[Threat]:
         is_alone = (foes & inside).sum() == 1 and theirs.works[foes & inside][0]
         if not is_alone or _is_biting(bot, place):
             strength = max(theirs.strength[foes].sum(), tuning.LEAST_THREAT)
-            threats.append(Threat(place, foes, strength))
+            threats.append(Threat(place, foes, strength, bool((foes & inside & among).any())))
         inside &= ~foes
     return sorted(threats, key=lambda threat: -threat.strength)
 

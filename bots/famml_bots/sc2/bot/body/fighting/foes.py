@@ -7,13 +7,12 @@ from sc2.unit import Unit
 
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.forces import Arms, Force, each
+from famml_bots.sc2.bot.body.grids import VISIBLE
 from famml_bots.sc2.recording.game_facts import GameFacts
 from famml_bots.sc2.roster import PASSING
 
 HARMLESS = "Changeling", "CreepTumor", "OracleStasisTrap"
 """How the names begin of what is not worth a march, and need not die for a win."""
-VISIBLE = 2
-"""In the game's grid of what is in sight."""
 
 
 class Foes:

@@ -1,6 +1,13 @@
 """The types of our own that are not led like any other fighter."""
 
-TOWERS = "PlanetaryFortress", "MissileTurret", "PhotonCannon", "SpineCrawler", "SporeCrawler"
+TOWERS = (
+    "Bunker",
+    "PlanetaryFortress",
+    "MissileTurret",
+    "PhotonCannon",
+    "SpineCrawler",
+    "SporeCrawler",
+)
 SUMMONED = "LocustMP", "LocustMPFlying"
 DETECTORS = "Observer", "Overseer", "Raven"
 SHY = *DETECTORS, "WarpPrism", "HighTemplar", "Disruptor", "Infestor", "Viper", "SwarmHostMP"
@@ -10,5 +17,6 @@ SUPPORT = *SHY, "Medivac"
 CHANGING = "WidowMine", "LurkerMP", "Liberator", "VikingFighter", "LocustMPFlying"
 """They hit the ground only in another form."""
 AIMING_THEMSELVES = "WidowMineBurrowed", "LiberatorAG"
+GATEKEEPERS = "Zealot", "Adept", "Stalker"
 TRANSPORTS = "Medivac", "WarpPrism", "OverlordTransport"
 RIDERS = "Marine", "Marauder", "Hellion", "Zealot", "Adept", "DarkTemplar", "Zergling", "Roach"

@@ -6,8 +6,9 @@ from sc2.position import Point2
 
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.fighting.battle import Battle
-from famml_bots.sc2.bot.body.fighting.foes import HARMLESS, VISIBLE
+from famml_bots.sc2.bot.body.fighting.foes import HARMLESS
 from famml_bots.sc2.bot.body.forces import Mask, each
+from famml_bots.sc2.bot.body.grids import VISIBLE
 from famml_bots.sc2.bot.body.sites import Sites
 
 

@@ -11,7 +11,7 @@ from famml_bots.sc2.bot.body.forces import Mask
 MELEE = 1
 """The longest reach that is still a blow."""
 TANK_BLIND_SPOT = 2
-CHORES = AbilityId.EFFECT_INJECTLARVA, AbilityId.MEDIVACHEAL_HEAL
+CHORES = AbilityId.EFFECT_INJECTLARVA, AbilityId.BUILD_CREEPTUMOR_QUEEN, AbilityId.MEDIVACHEAL_HEAL
 
 
 def fight(battle: Battle) -> None:

@@ -37,7 +37,8 @@ class Spell:
     least: float = 1
     """What the targets must be worth together; for a friend, the life that it must lack."""
     worth: str = "price"
-    """Or `energy`, `charge` (energy and shields), or `hidden` (the price of what is cloaked)."""
+    """Or `energy`, `charge` (energy and shields), `hidden` (the price of what is cloaked), or
+    `brawl` (the price of what must come close to strike)."""
     lasts: float = 0
     """Seconds before it is cast on the same unit again."""
     hold: float = 0.5
@@ -47,6 +48,8 @@ class Spell:
     """Of its casters, the most that are at it at once."""
     reach: float | None = None
     """In place of the game's."""
+    short: float = 0
+    """How far before its targets it is cast."""
 
 
 _FLYING, _STRUCTURE = Trait.FLYING, Trait.STRUCTURE
@@ -89,6 +92,18 @@ SPELLS = (
     # Protoss
     Spell("Stalker", A.EFFECT_BLINK_STALKER, Use.AWAY, hold=0, reach=6),
     _on_self("Sentry", A.GUARDIANSHIELD_GUARDIANSHIELD, 8, 13, but=_STRUCTURE | Trait.WORKER),
+    Spell(
+        "Sentry",
+        A.FORCEFIELD_FORCEFIELD,
+        but=_WALKS | Trait.MASSIVE,
+        radius=1.7,
+        least=200,
+        worth="brawl",
+        lasts=4,
+        hold=0.1,
+        reach=8,
+        short=1.5,
+    ),
     Spell("HighTemplar", A.PSISTORM_PSISTORM, radius=1.5, least=250, lasts=2.5, hits_friends=True),
     Spell("HighTemplar", A.FEEDBACK_FEEDBACK, least=100, worth="energy", lasts=2),
     NOVA,

@@ -14,6 +14,7 @@ from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.bot.body.fighting.battle import Battle, Target
 from famml_bots.sc2.bot.body.fighting.spellbook import NOVA, SPELLS, Spell, Use
 from famml_bots.sc2.bot.body.forces import Force, Mask, Trait, each
+from famml_bots.sc2.bot.body.sites import Sites
 from famml_core.arrays import Doubles
 
 SCAN_ENERGY, SCAN_SECONDS = 50, 9
@@ -75,11 +76,12 @@ class Spells:
                 orbital(AbilityId.SCANNERSWEEP_SCAN, place)
                 self._scan_due = self._bot.time + SCAN_SECONDS
 
-    def merge_templar(self, battle: Battle) -> None:
+    def merge_templar(self, battle: Battle, sites: Sites) -> None:
         """Two at a time: those that are spent, or any if there is no storm to wait for."""
         ours = battle.ours
         least = tuning.SPENT_ENERGY if self._census.counts["PsiStormTech"] else np.inf
         spent = battle.free & ours.named(("HighTemplar",)) & (ours.energy < least)
+        spent[[index for index in each(spent) if sites.would_trap(ours.place(index))]] = False
         if spent.sum() > 1:
             first = spent.argmax()
             spent[first] = False
@@ -137,6 +139,8 @@ class Spells:
                     return
                 on_unit = self._data[spell].target == AbilityData.Unit
                 aim = theirs.units[best] if on_unit else theirs.place(best)
+                if spell.short:
+                    aim = theirs.place(best).towards(here, spell.short)
                 covered = theirs.near(theirs.place(best), spell.radius + theirs.radius)
                 taken = [theirs.tags[i] for i in (each(covered) if spell.radius else [best])]
             case Use.ON_FRIEND:
@@ -162,6 +166,7 @@ def _worth(spell: Spell, theirs: Force) -> Doubles:
         "price": np.where(
             theirs.damage > 0, theirs.price, np.minimum(theirs.price, tuning.IDLE_WORTH)
         ),
+        "brawl": theirs.price * (theirs.ground >= 0) * (theirs.ground <= tuning.BRAWL_REACH),
         "energy": theirs.energy,
         "charge": theirs.energy + np.minimum(theirs.shield, tuning.EMP_SHIELD),
     }

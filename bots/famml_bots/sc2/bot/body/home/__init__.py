@@ -1,0 +1,1 @@
+"""What keeps the bases: the wall, Bunkers, repairs and creep."""
