@@ -11,7 +11,7 @@ import argparse
 import asyncio
 import inspect
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -28,6 +28,7 @@ from sc2.position import Point2
 from sc2.unit import Unit
 
 from famml_bots.sc2 import FammlBot
+from famml_bots.sc2.bot.body.quick_bot import QuickBot
 from famml_bots.sc2.roster import RACE_OF
 from famml_tools.arenas.sc2 import MAPS
 from famml_tools.arenas.sc2.versus import play_match
@@ -41,6 +42,7 @@ FIGHTS = {
     "mech": ("6 Hellion 3 Cyclone 2 Thor 1 Raven", "12 Roach 8 Mutalisk"),
     "fleet": ("3 Battlecruiser 4 VikingFighter 2 Banshee", "12 Stalker 4 VoidRay"),
     "gateway": ("10 Stalker 4 Zealot 2 Sentry", "20 Marine 8 Marauder"),
+    "sentries": ("8 Stalker 4 Sentry", "12 Roach 12 Zergling"),
     "templar": ("8 Zealot 4 Stalker 4 HighTemplar", "44 Marine"),
     "robotics": ("8 Stalker 2 Colossus 3 Disruptor", "20 Roach 10 Hydralisk"),
     "stargate": ("5 Phoenix 2 Oracle 3 VoidRay", "14 Hydralisk 4 Queen"),
@@ -53,6 +55,7 @@ FIGHTS = {
     "brood": ("4 BroodLord 5 Corruptor 2 Ultralisk", "14 Stalker 4 VoidRay 2 Archon"),
 }
 APART = 26
+WORKERS = UnitTypeId.SCV, UnitTypeId.PROBE, UnitTypeId.DRONE
 
 
 @dataclass
@@ -70,6 +73,8 @@ class Scene:
     """The enemy's step, given where our army is; by default `charge`."""
     energy: int = 150
     """What our casters start with."""
+    buildings: Callable[[FammlBot], dict[Point2, str]] = lambda bot: {}
+    """More of ours, each at its own place."""
 
 
 def _middle(bot: BotAI, nearer: float) -> Point2:
@@ -91,15 +96,18 @@ def _created(bot: BotAI, natives: set[int]) -> list[Unit]:
     return [unit for unit in units if unit.name in RACE_OF]
 
 
-def _worth(bot: BotAI, units: Iterable[Unit]) -> float:
-    costs = ((bot.calculate_unit_value(u.type_id), u.shield_health_percentage) for u in units)
-    return float(sum((cost.minerals + cost.vespene) * (1 + life) / 2 for cost, life in costs))
+def _worth(units: list[Unit]) -> float:
+    prices = (unit._type_data._proto for unit in units)
+    lives = ((1 + unit.shield_health_percentage) / 2 for unit in units)
+    return float(
+        sum((p.mineral_cost + p.vespene_cost) * n for p, n in zip(prices, lives, strict=True))
+    )
 
 
 def charge(bot: BotAI, place: Point2) -> None:
     walkers = bot.enemy_units.not_flying.visible
-    for unit in bot.units.exclude_type((UnitTypeId.LARVA, UnitTypeId.OVERLORD)):
-        gap = walkers.closest_distance_to(unit) if walkers else np.inf
+    for unit in bot.units.exclude_type((UnitTypeId.LARVA, UnitTypeId.OVERLORD, *WORKERS)):
+        gap = walkers.closest_distance_to(unit) if walkers and "Tank" in unit.name else np.inf
         if unit.name in ("SiegeTank", "SiegeTankSieged") and (gap < 14) == bool(
             unit.movement_speed
         ):
@@ -107,7 +115,7 @@ def charge(bot: BotAI, place: Point2) -> None:
         elif unit.name in ("Marine", "Marauder") and unit.weapon_cooldown and not unit.buffs:
             if unit.health_percentage > 0.7 and UpgradeId.STIMPACK in bot.state.upgrades:
                 unit(AbilityId.EFFECT_STIM)
-        elif unit.movement_speed and not (unit.is_collecting or unit.engaged_target_tag):
+        elif unit.movement_speed and not unit.engaged_target_tag:
             unit.attack(place)
 
 
@@ -121,7 +129,7 @@ class Side:
 
     def count(self, bot: BotAI) -> None:
         self.units = _created(bot, self.natives)
-        self.worth = _worth(bot, self.units)
+        self.worth = _worth(self.units)
         self.start = self.start or self.worth
 
     @property
@@ -133,7 +141,7 @@ class Side:
         return Point2(np.median([unit.position for unit in self.units], axis=0).tolist())
 
 
-class Enemy(BotAI):
+class Enemy(QuickBot):
     def __init__(self, scene: Scene, rival: Side) -> None:
         super().__init__()
         self.scene, self.side, self.rival = scene, Side(), rival
@@ -165,6 +173,8 @@ class Staged(FammlBot):
         self.side.natives = self.all_own_units.tags
         scene, random = self.scene, np.random.default_rng(self.seed)
         await self.client.debug_upgrade()
+        for at, name in scene.buildings(self).items():
+            await self.client.debug_create_unit([[UnitTypeId[name.upper()], 1, at, self.player_id]])
         for army, place, owner in (
             (scene.ours, scene.our_place, self.player_id),
             (scene.theirs, scene.their_place, 3 - self.player_id),

@@ -5,16 +5,19 @@ import numpy as np
 import pytest
 from s2clientprotocol import sc2api_pb2 as api
 from sc2.client import Client
+from sc2.data import Race
 from sc2.main import _play_game_ai
+from scipy import ndimage
 
 from famml_bots.sc2 import FammlBot
+from famml_bots.sc2.bot.body.sites import Sites
 
 CAPTURES = [
     *("AcropolisLE", "BerlingradAIE", "CactusValleyLE", "Equilibrium513AIE", "HardwireAIE"),
     *("InsideAndOutAIE", "MoondanceAIE", "Oceanborn513AIE", "PylonAIE_v4", "StargazersAIE"),
     *("TorchesAIE_v4", "WaterfallAIE"),
 ]
-SIDES = {"depot": 2, "plain": 3, "barracks": 3, "factory": 3, "base": 5}
+SIDES = {"depot": 2, "pylon": 2, "plain": 3, "barracks": 3, "factory": 3, "base": 5}
 
 
 class Recording:
@@ -100,6 +103,29 @@ def test_orders_that_take_nothing_teach_no_price_and_the_match_counts_as_real(pl
     assert (episode.engine, episode.version) == ("sc2", "4.10.0.75689")
     assert set(episode.events["outcome"]) == {None, "refused"}
     assert bot.memory.price("SCV") is None
+
+
+@pytest.mark.parametrize("race", [Race.Terran, Race.Protoss])
+def test_the_wall_stands_on_legal_ground_and_only_its_gate_leads_out(played, race, monkeypatch):
+    game, bot = played
+    monkeypatch.setattr(bot, "race", race)
+    monkeypatch.setattr(bot, "enemy_race", Race.Zerg)
+    wall = Sites(bot, bot.census, walls=True).wall
+    assert wall.middle == bot.main_base_ramp.top_center
+    shut = game.grid("pathing_grid")
+    opened, buildable = shut.copy(), game.grid("placement_grid")
+    for site, kind in wall.pieces.items():
+        cells = footprint(*site, SIDES[kind])
+        assert (shut & buildable)[cells].all()
+        shut[cells], opened[cells] = False, kind == "depot"
+    if wall.gap:
+        shut[footprint(*wall.gap, 1)] = False
+    ends = bot.start_location.towards(wall.middle, 5), bot.main_base_ramp.bottom_center
+    for grid, is_joined in ((shut, False), (opened, True)):
+        labels = ndimage.label(grid)[0]
+        inside, outside = (labels[int(y), int(x)] for x, y in ends)
+        assert inside
+        assert (inside == outside) == is_joined
 
 
 def test_a_whole_base_of_sites_is_legal_on_the_real_grids(played):

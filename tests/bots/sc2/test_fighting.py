@@ -12,6 +12,7 @@ from sc2.position import Point2
 
 from famml_bots.sc2.bot.body.fighting.modes import MODES
 from famml_bots.sc2.bot.body.fighting.spellbook import SPELLS, Use
+from famml_bots.sc2.bot.body.grids import at
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[3] / "tools/benchmarks/fights.py"))
 Scene, stage, middle = BENCHMARK["Scene"], BENCHMARK["stage"], BENCHMARK["_middle"]
@@ -122,3 +123,57 @@ def test_a_spare_medivac_drops_marines_on_the_enemys_workers():
     bot = stage(scene)
     assert bot.used[Ability.UNLOADALLAT]
     assert len(bot.enemy.workers) < 6
+
+
+def storm_the_base(bot, place):
+    for unit in bot.units(Type.ZERGLING).idle if bot.time > 3 else ():
+        unit.attack(bot.enemy_start_locations[0])
+
+
+def walled(ours, theirs, seconds, **kinds):
+    def pieces(bot):
+        return {site: kinds[kind] for site, kind in bot.sites.wall.pieces.items()}
+
+    def below(bot):
+        return bot.main_base_ramp.bottom_center.towards(bot.main_base_ramp.top_center, -9)
+
+    scene = Scene(ours, theirs, seconds, lambda bot: bot.sites.wall.post, below, attacks=False)
+    scene.enemy, scene.buildings = storm_the_base, pieces
+    return scene
+
+
+def test_marines_hold_a_repaired_wall():
+    bot = stage(walled("3 Marine", "12 Zergling", 26, depot="SupplyDepot", barracks="Barracks"))
+    assert bot.used[Ability.EFFECT_REPAIR]
+    assert not bot.enemy.side.units
+    assert (names(bot.side).count("Marine"), len(bot.workers)) == (3, 12)
+
+
+def test_a_zealot_holds_the_gap_in_the_wall():
+    bot = stage(walled("1 Zealot 1 Stalker", "10 Zergling", 7, plain="Gateway", pylon="Pylon"))
+    assert bot.used[Ability.HOLDPOSITION]
+    assert not any(at(bot.sites.wall.inside, each.position) for each in bot.enemy.side.units)
+
+
+def test_tanks_get_out_through_the_wall():
+    scene = walled("2 SiegeTank", "1 Overlord", 10, depot="SupplyDepot", barracks="Barracks")
+    scene.attacks, scene.their_place = True, near(30)
+    bot = stage(scene)
+    assert not any(at(bot.sites.wall.inside, each.position) for each in bot.units(Type.SIEGETANK))
+
+
+def test_marines_man_a_bunker():
+    scene = Scene("4 Marine 1 Bunker", "1 Pylon", 5, at_home(9), attacks=False)
+    assert stage(scene).structures(Type.BUNKER).first.cargo_used == 4
+
+
+def test_a_spare_queen_starts_creep_that_spreads_by_itself():
+    bot = stage(Scene("2 Queen", "1 Pylon", 35, at_home(6), attacks=False, energy=30))
+    assert bot.used[Ability.EFFECT_INJECTLARVA]
+    tumours = bot.structures.filter(lambda each: each.name.startswith("CreepTumor"))
+    assert tumours.furthest_distance_to(bot.start_location) > 14  # Beyond a Hatchery's creep.
+
+
+def test_sentries_cast_force_fields_before_roaches():
+    bot = stage(Scene("2 Sentry 4 Stalker", "8 Roach", 4, their_place=near(12)))
+    assert bot.used[Ability.FORCEFIELD_FORCEFIELD] > 1

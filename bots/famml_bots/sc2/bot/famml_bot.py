@@ -57,7 +57,7 @@ class FammlBot(Remembering, QuickBot):
         self.census.take()
         self.sites = Sites(self, self.census, walls=True)
         self.economy, self.creep = Economy(self, self.census), Creep(self.census, self.sites)
-        self.scouting = Scouting(self, self.census)
+        self.scouting = Scouting(self, self.census, self.sites)
         self.army = Army(self, self.census, self.sites, self.seed)
         self.planner = Planner(self, self.memory, self.census, self.sites, asks=self.mode != "pr")
         self.strategy = Strategy(self, self.memory, self.census, self.scouting, self.opening)

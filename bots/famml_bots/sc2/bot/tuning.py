@@ -39,6 +39,10 @@ COMPANY, CONTACT, BATTLE_RADIUS, HELP_RADIUS = 9, 9, 17, 24
 """In cells: what is one crowd, near enough to be judged, in one fight, and in time to join it."""
 LOST_FIGHT, ROUT, ENGAGED = 1.15, 1.7, 0.25
 """A group falls back from an enemy so much stronger; or so much, with this share under fire."""
+OUTRUN = 0.9
+"""A group under fire does not flee with less than this share of the enemy's speed."""
+FORMED, FORM_UP_SECONDS = 0.6, 1.5
+"""A unit waits if it would be in a fight so much sooner than this share of its group."""
 UNHINDERED = 0.25
 """The share of its strength that a group has even against what it cannot hit."""
 RALLY_SECONDS, REGROUP_SECONDS = 4, 12
@@ -57,6 +61,8 @@ POST_RADIUS, DETECT_FROM = 7, 6
 # Defence
 HOME_RADIUS, PROXY_RADIUS, GUARD_RADIUS, LAST_STAND_RADIUS = 22, 36, 32, 16
 """How near a base an enemy is a threat, and a building; how far guards come; where none flees."""
+AWAIT_RADIUS, DANGER_RADIUS = 22, 10.5
+"""An army this near the post is awaited there; nothing is built this near a raid or a tower."""
 LEAST_THREAT, DEFENCE_ODDS = 25, (1.3, 4)
 """Every threat gets defenders at the first odds before any gets them at the second."""
 RAID, BEARABLE_RAID = 0.6, 0.15

@@ -33,6 +33,23 @@ def _fights(unit: Unit) -> bool:
     return not unit._proto.is_hallucination and (unit.name != "Bunker" or unit.cargo_used > 0)
 
 
+def _pace(force: Force, some: Mask) -> float:
+    return float(np.average(force.speed[some], weights=force.strength[some] + 1e-6))
+
+
+def _form_up(battle: Battle, group: Mask, foes: Mask) -> None:
+    """Those that would be in the fight long before most of the others wait for them."""
+    ours = battle.ours
+    to_walk = np.where(foes & (battle.reach >= 0), battle.gaps - battle.reach, np.inf).min(axis=1)
+    if (group := group & (ours.speed > 0) & np.isfinite(to_walk)).any():
+        seconds = to_walk / np.maximum(ours.speed, 0.1)
+        order = np.flatnonzero(group)[seconds[group].argsort()]
+        arrived = ours.strength[order].cumsum()
+        usual = seconds[order[np.searchsorted(arrived, tuning.FORMED * arrived[-1])]]
+        early = group & (seconds < usual - tuning.FORM_UP_SECONDS) & (to_walk > 0)
+        battle.halt(early)
+
+
 class Army:
     def __init__(self, bot: BotAI, census: Census, sites: Sites, seed: int | None) -> None:
         self.bot, self.census, self.sites = bot, census, sites
@@ -67,7 +84,10 @@ class Army:
         battle = Battle(self.census, ours, theirs, self._held)
         threats = find_threats(battle)
         self._hazards.look()
-        self._gate.step(battle)
+        towers = theirs.places[theirs.stands & (theirs.ground >= 0)].tolist()
+        raids = [each.place for each in threats if (theirs.speed * ~theirs.works)[each.foes].any()]
+        self.census.dangers = [*map(Point2, towers), *raids]
+        self._gate.step(battle, is_idle=not (self.attacking or any(t.is_inside for t in threats)))
         self._repairs.step(theirs)
         await self._militia.step(battle, threats, self._hazards)
         guarding = self._deploy(battle, threats, should_attack)
@@ -116,15 +136,23 @@ class Army:
         ]
         busy = field & self.attacking
         for threat, guards in zip(threats, share_out(battle, threats, able), strict=True):
-            battle.goals[guards], busy = threat.place, busy | guards
             # A raid needs haste more than order.
             is_raid = threat.strength < tuning.RAID * ours.strength[guards].sum()
+            if not (is_raid or self.attacking) and self._is_awaited(battle, threat, post):
+                continue
+            battle.goals[guards], busy = threat.place, busy | guards
             if not is_raid and (guards & field).any():
                 self._march(battle, guards & field, ours.thickest(guards & field), threat.place)
         self._meet(battle, field | queens, busy, core, bool(threats))
         self._escort(battle, field, core)
         self._hunt(battle, summoned, battle.theirs.exposed & ~battle.theirs.flying)
         return np.asarray((battle.goals == post).all(axis=1))
+
+    def _is_awaited(self, battle: Battle, threat: Threat, post: Point2) -> bool:
+        """An army is met at the post, among our tanks and towers, if it is coming that way."""
+        is_army = (battle.theirs.speed * ~battle.theirs.works)[threat.foes].any()
+        is_near = threat.place.distance_to(post) < tuning.AWAIT_RADIUS
+        return bool(is_army and is_near and not threat.is_inside)
 
     def _keep_home(self, battle: Battle, some: Mask) -> None:
         if some.any() and (bases := [base.position for base in self.bot.townhalls]):
@@ -185,6 +213,8 @@ class Army:
             else:
                 provoked = (battle.margin[group] < tuning.HURT_MARGIN).any()
                 self._hunt(battle, group & (busy | provoked), foes & fighters & ~theirs.hidden)
+                if not provoked:
+                    _form_up(battle, group & busy, foes & fighters)
             left &= ~group
         self._fleeing = {tag: each for tag, each in self._fleeing.items() if each[0] > now}
         for index in each(ours.tagged(self._fleeing)):
@@ -210,6 +240,8 @@ class Army:
         # Under fire, turning its back costs a group dearly.
         shot_at = ours.strength[group & (battle.margin < tuning.KITE_MARGIN)].sum()
         is_engaged = shot_at > tuning.ENGAGED * ours.strength[group].sum()
+        if is_engaged and _pace(ours, group) < tuning.OUTRUN * _pace(theirs, foes):
+            return False
         odds = tuning.ROUT if is_engaged or self._is_full else tuning.LOST_FIGHT
         return bool(enemy > odds * own)
 

@@ -56,6 +56,8 @@ class Census:
         """The workers that have a task other than mining."""
         self.unsafe: set[int] = set()
         """The bases and gas buildings whose workers would be under fire."""
+        self.dangers: list[Point2] = []
+        """Where the enemy's towers are, and its raiders: nothing is built beside them."""
         self.raised: set[int] = set()
         """The buildings of the wall, while it is shut."""
         self.needs_scans = False

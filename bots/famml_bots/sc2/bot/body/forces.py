@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from s2clientprotocol.raw_pb2 import Cloaked
 from sc2.data import Attribute
+from sc2.ids.upgrade_id import UpgradeId
 from sc2.position import Point2
 from sc2.unit import Unit
 from scipy.spatial.distance import cdist
@@ -34,6 +35,14 @@ UNSEEN_WEAPONS = {
 }
 """About the reach against ground and air, and the damage a second, of the units whose weapons the
 game's data leaves out."""
+LONGER_REACH = {
+    UpgradeId.EVOLVEGROOVEDSPINES: (("Hydralisk",), 1),
+    UpgradeId.LURKERRANGE: (("LurkerMPBurrowed",), 2),
+    UpgradeId.EXTENDEDTHERMALLANCE: (("Colossus",), 2),
+    UpgradeId.PHOENIXRANGEUPGRADE: (("Phoenix",), 2),
+    UpgradeId.HISECAUTOTRACKING: (("MissileTurret", "PlanetaryFortress"), 1),
+}
+"""The game's data, as read at the start, has the reach without these."""
 
 _read_type = attrgetter("unit_type", "is_flying")  # A Phoenix lifts what walks.
 _read_state = attrgetter(
@@ -174,9 +183,12 @@ class Force:
         """One row a unit, one column a place."""
         return np.asarray(cdist(self.places, np.array(places, float).reshape(-1, 2)))
 
-    def reach(self, other: "Force") -> Doubles:
+    def reach(self, other: "Force", upgrades: Collection[UpgradeId] = ()) -> Doubles:
         """From how far each of these hits each of the others; -1 if it cannot."""
-        return np.asarray(self._arms.blows[self.kinds, :, 0][:, other.kinds])
+        reach = self._arms.blows[:, :, 0].copy()
+        for names, cells in (LONGER_REACH[each] for each in LONGER_REACH if each in upgrades):
+            reach += cells * (self._arms.named(names)[:, None] & (reach >= 0))
+        return np.asarray(reach[self.kinds][:, other.kinds])
 
     def harm(self, other: "Force") -> Doubles:
         """What one attack of each of these takes from each of the others."""

@@ -5,12 +5,16 @@ from collections import Counter
 from sc2.bot_ai import BotAI
 from sc2.ids.unit_typeid import UnitTypeId
 from sc2.position import Point2
+from sc2.unit import Unit
 
 from famml_bots.sc2.bot.body.census import Census
+from famml_bots.sc2.bot.body.sites import Sites
 from famml_bots.sc2.roster import PASSING, WORKERS
 
 LOOKS = (40, 210, 300, 390)
 """The game seconds at which a worker sets out."""
+PATROL = 62
+"""When a worker goes round our own base, in time to find a cannon before it is ready."""
 ROUND = ((9, 0), (0, 9), (-9, 0), (0, -9), (9, 0))
 SUPPLY_A_PRODUCER = 0.08
 """The army to expect each second for every barracks or gateway past the usual one."""
@@ -20,8 +24,9 @@ STALE_SECONDS = 150
 
 
 class Scouting:
-    def __init__(self, bot: BotAI, census: Census) -> None:
-        self.bot, self.census = bot, census
+    def __init__(self, bot: BotAI, census: Census, sites: Sites) -> None:
+        self.bot, self.census, self._sites = bot, census, sites
+        self._has_patrolled = False
         self.losses = 0.0, 0.0
         """The army supply that the enemy has lost, and that we have."""
         self._ours: dict[int, str] = {}
@@ -46,9 +51,15 @@ class Scouting:
             ] or bot.enemy_start_locations
             nearest_first = sorted(homes, key=bot.start_location.distance_to)
             stops = [home + Point2(offset) for home in nearest_first for offset in ROUND]
-            for number, place in enumerate(stops):
-                workers[0].move(place, queue=number > 0)
-            workers[0].move(bot.start_location, queue=True)
+            self._send(workers[0], stops)
+        elif not self._has_patrolled and bot.time >= PATROL:
+            self._has_patrolled, stops = True, self._sites.dark_corners()
+            if stops and (workers := self.census.free_workers()):
+                self._send(min(workers, key=lambda each: each.distance_to(stops[0])), stops)
+
+    def _send(self, worker: Unit, stops: list[Point2]) -> None:
+        for number, place in enumerate([*stops, self.bot.start_location]):
+            worker.move(place, queue=number > 0)
 
     def _count_losses(self) -> None:
         census, (killed, lost) = self.census, self.losses

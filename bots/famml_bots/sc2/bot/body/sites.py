@@ -23,7 +23,7 @@ from famml_bots.sc2.bot.body.grids import (
     square,
     walking_distance,
 )
-from famml_bots.sc2.bot.body.home.wall import find_wall
+from famml_bots.sc2.bot.body.home.wall import Wall, find_wall
 from famml_core.arrays import Doubles
 
 SHAPES = {
@@ -52,6 +52,7 @@ UNPOWERED_COST = 10
 """The cells of walking that a second of waiting for power is worth."""
 CREEP_RADIUS = 7
 """Of the square that lies within a tumour's creep."""
+WORKER_SIGHT = 8
 BAR_SECONDS = 90
 REACH = 30
 """How far from a base a building may stand."""
@@ -64,6 +65,7 @@ class Sites:
 
     def __init__(self, bot: BotAI, census: Census, walls: bool = False) -> None:
         self._walls = walls
+        self.wall: Wall | None = None
         self.bot, self.kit, self._census = bot, census.kit, census
         self._bars: dict[Point2, float] = {}
         self._y, self._x = np.indices(bot.game_info.placement_grid.data_numpy.shape) + 0.5
@@ -100,7 +102,8 @@ class Sites:
                 self._reserved |= self._around(site.towards(resource, 5), 3)
         ramps = self._open() & (info.placement_grid.data_numpy == 0)
         self._reserved |= ndimage.binary_dilation(ramps, iterations=1)
-        self.wall = find_wall(bot, self._walkable, self._walk, self._enemy) if self._walls else None
+        if self._walls:
+            self.wall = find_wall(bot, self._walkable, self._walk, self._enemy) or self.wall
         if self.wall:
             self._reserved |= ndimage.binary_dilation(self.wall.cells, np.ones((5, 5)))
 
@@ -160,6 +163,7 @@ class Sites:
         centres = np.column_stack([x, y]) + height / 2
         allowed = nearest(centres, [base.position for base in self.bot.townhalls]) <= REACH
         allowed &= nearest(centres, self.barred) >= 2.5
+        allowed &= nearest(centres, self._census.dangers) > tuning.DANGER_RADIUS
         x, y, centres = x[allowed], y[allowed], centres[allowed]
         cost = nearest(centres, [near]) if near else self._walk[y + 1, x + 1]
         if kind in FRONT:
@@ -172,7 +176,7 @@ class Sites:
         bot = self.bot
         if not self.wall or bot.time > tuning.WALL_SECONDS:
             return None
-        if len(bot.enemy_units.closer_than(tuning.TOGETHER, self.wall.middle)) > 1:
+        if not self._is_safe(self.wall.middle):
             return None
         for site, piece in self.wall.pieces.items():
             if piece == kind and buildable[square(site, SHAPES[kind][1])].all():
@@ -259,6 +263,7 @@ class Sites:
         for site in self.expansions:
             if (
                 site not in self.barred
+                and self._is_safe(site)
                 and buildable[square(site, 5)].all()
                 and bot.mineral_field.closer_than(10, site)
                 and not bot.resources.closer_than(RESOURCE_GAP, site)
@@ -281,9 +286,24 @@ class Sites:
             lambda each: (-each.build_progress, self.walk(each.position))
         ):
             for geyser in bot.vespene_geyser.closer_than(10, base):
-                if geyser.position not in taken and geyser.vespene_contents:
+                is_free = geyser.position not in taken and self._is_safe(geyser.position)
+                if is_free and geyser.vespene_contents:
                     return geyser
         return None
+
+    def _is_safe(self, site: Point2) -> bool:
+        return all(site.distance_to(each) > tuning.DANGER_RADIUS for each in self._census.dangers)
+
+    def dark_corners(self) -> list[Point2]:
+        """A round of the places near the start that are out of sight, and could hide a cannon."""
+        bot, start = self.bot, self.bot.start_location
+        dark = (self._walk < tuning.HOME_RADIUS - 4) & (bot.state.visibility.data_numpy != VISIBLE)
+        dark &= (bot.game_info.placement_grid.data_numpy != 0) & centred(self._open(), 3)
+        spots, stops = np.column_stack([self._x[dark], self._y[dark]]), []
+        while len(spots):
+            stops.append(Point2(spots[nearest(spots, [start]).argmin()].tolist()))
+            spots = spots[nearest(spots, stops[-1:]) > WORKER_SIGHT]
+        return sorted(stops, key=lambda stop: np.arctan2(*(stop - start)))
 
     def _open(self) -> Grid:
         return np.asarray(self.bot.game_info.pathing_grid.data_numpy != 0)

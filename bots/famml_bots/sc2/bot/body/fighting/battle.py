@@ -18,7 +18,7 @@ from famml_core.arrays import Doubles
 Target: TypeAlias = tuple[float, ...] | Unit | None
 ARCHON_MERGE = AbilityId.MORPH_ARCHON, AbilityId.ARCHON_WARP_TARGET
 MOVES = AbilityId.MOVE, AbilityId.MOVE_MOVE, AbilityId.MOVE_BATTLECRUISER
-SHARED = AbilityId.MOVE, AbilityId.ATTACK, AbilityId.MORPH_ARCHON
+SHARED = AbilityId.MOVE, AbilityId.STOP, AbilityId.ATTACK, AbilityId.MORPH_ARCHON
 """What is ordered of a group at once. A spell would be cast by only one of it."""
 _read_order = attrgetter("ability_id", "target_world_space_pos.x", "target_world_space_pos.y")
 
@@ -33,7 +33,7 @@ class Battle:
         bot = self.bot = census.bot
         self.ours, self.theirs, self.now = ours, theirs, bot.time
         self.gaps = ours.distances(theirs.places) - ours.radius[:, None] - theirs.radius
-        self.reach, self.their_reach = ours.reach(theirs), theirs.reach(ours).T
+        self.reach, self.their_reach = ours.reach(theirs, bot.state.upgrades), theirs.reach(ours).T
         threatens = (self.their_reach >= 0) & theirs.built
         self.margins = np.where(threatens, self.gaps - self.their_reach, np.inf)
         """How far each of ours is from being shot by each of theirs."""
@@ -71,6 +71,11 @@ class Battle:
 
     def step_by(self, some: Mask, steps: Doubles) -> None:
         self._send_to(some & self.free, AbilityId.MOVE, np.maximum(self.ours.places + steps, 0))
+
+    def halt(self, some: Mask) -> None:
+        self.goals[some] = self.ours.places[some]
+        for index in each(some & self.free & (self._doing > 0)):
+            self.order(index, AbilityId.STOP)
 
     def head(self, some: Mask, ability: AbilityId) -> None:
         """Move or attack towards their goals, unless that would only restart their orders."""

@@ -94,6 +94,8 @@ class Militia:
         most = int(tuning.MILITIA_SHARE * len(self._bot.workers)) // tuning.WORKERS_A_BUILDING
         for index in [*each(rising & (theirs.damage > 0))][:most]:
             yield theirs.units[index], tuning.WORKERS_A_BUILDING
+        if rising.any() and not (rising & (theirs.damage > 0)).any() and not guards:
+            yield theirs.units[rising.argmax()], 1  # It sees what is put up beside this one.
 
     def _musters(self, battle: Battle, crew: list[int], target: Point2 | Unit) -> bool:
         """Against many, workers first pile up on one mineral field, and so strike together."""

@@ -18,5 +18,6 @@ CHANGING = "WidowMine", "LurkerMP", "Liberator", "VikingFighter", "LocustMPFlyin
 """They hit the ground only in another form."""
 AIMING_THEMSELVES = "WidowMineBurrowed", "LiberatorAG"
 GATEKEEPERS = "Zealot", "Adept", "Stalker"
+"""For the gap in a wall, the best first."""
 TRANSPORTS = "Medivac", "WarpPrism", "OverlordTransport"
 RIDERS = "Marine", "Marauder", "Hellion", "Zealot", "Adept", "DarkTemplar", "Zergling", "Roach"

@@ -1,5 +1,6 @@
 """Shuts the wall against an enemy that the army beside it could not beat, and opens it again."""
 
+import numpy as np
 from sc2.ids.ability_id import AbilityId
 from sc2.ids.unit_typeid import UnitTypeId
 from sc2.position import Point2
@@ -27,15 +28,17 @@ class Gate:
         """Whether the wall is shut between a place of ours and an enemy that has come up to it."""
         if not (wall := self._sites.wall) or not self._is_shut:
             return False
-        return bool(at(wall.inside, place) and not at(wall.inside, front))
+        is_behind = at(wall.inside, place) or place.distance_to(wall.middle) < tuning.GOAL_SLACK
+        return bool(is_behind and not at(wall.inside, front))
 
-    def step(self, battle: Battle) -> None:
+    def step(self, battle: Battle, is_idle: bool) -> None:
+        """`is_idle` says that the army has nowhere else to be."""
         if not (wall := self._sites.wall):
             return
         pieces = [each for each in self._bot.structures if each.position_tuple in wall.pieces]
         pieces = [each for each in pieces if not each.is_flying]
-        is_pressed = _is_pressed(battle, wall)
-        self._is_shut = is_pressed and len(pieces) == len(wall.pieces)
+        is_whole = len(pieces) == len(wall.pieces)
+        self._is_shut = is_whole and _is_pressed(battle, wall)
         self._census.raised = {each.tag for each in pieces if self._is_shut}
         for piece in pieces:
             if self._is_shut and piece.type_id == UnitTypeId.SUPPLYDEPOTLOWERED:
@@ -44,7 +47,9 @@ class Gate:
                 piece(AbilityId.RALLY_BUILDING, wall.post)  # Or they come out on the wrong side.
                 self._rallied.add(piece.tag)
         if self._is_shut and wall.gap:
-            self._is_shut = _hold(battle, wall.gap)
+            self._is_shut = _keep(battle, wall.gap, holds=True)
+        elif wall.gap and is_whole and is_idle and self._sites.guard_post() == wall.post:
+            _keep(battle, wall.gap, holds=False)
 
 
 def _is_pressed(battle: Battle, wall: Wall) -> bool:
@@ -63,16 +68,18 @@ def _is_pressed(battle: Battle, wall: Wall) -> bool:
     return bool(is_weaker and (foes & outside & theirs.near(wall.middle, radius)).any())
 
 
-def _hold(battle: Battle, gap: Point2) -> bool:
-    """Put a unit in the gap. Says whether there is one for it."""
+def _keep(battle: Battle, gap: Point2, holds: bool) -> bool:
+    """Put a unit in the gap, and say if there is one. Unless it holds, our own can push by."""
     ours = battle.ours
-    able = ours.named(roles.GATEKEEPERS) & ours.near(gap, tuning.TOGETHER)
-    if not able.any():
+    near = ours.near(gap, tuning.TOGETHER)
+    kinds = (near & ours.named((name,)) for name in roles.GATEKEEPERS)
+    if (able := next(filter(np.any, kinds), None)) is None:
         return False
     index = ours.nearest(gap, able)
+    is_holding = battle.doing(AbilityId.HOLDPOSITION, AbilityId.HOLDPOSITION_HOLD)[index]
     if ours.place(index).distance_to(gap) > IN_THE_GAP:
         battle.order(index, AbilityId.MOVE, gap)
-    elif not battle.doing(AbilityId.HOLDPOSITION, AbilityId.HOLDPOSITION_HOLD)[index]:
-        battle.order(index, AbilityId.HOLDPOSITION)
+    elif is_holding != holds:
+        battle.order(index, AbilityId.HOLDPOSITION if holds else AbilityId.STOP)
     battle.free[index] = False
     return True
