@@ -1,23 +1,20 @@
-"""Measure the StarCraft II bot against the practice server's hardest opponent.
+"""Measure the StarCraft II bot against the practice server's opponent.
 
-    uv run python tools/benchmarks/strength.py wins [--matches 50] [--race Zerg]
+    uv run python tools/benchmarks/strength.py wins [--race Zerg] [--level CheatInsane]
     uv run python tools/benchmarks/strength.py pace [--race Zerg]
-    uv run python tools/benchmarks/strength.py memory [--runs 1] [--race Zerg] [--method cycling]
 
 `wins` plays each match from a new home with the starter memory. The opponent's race, its plan and
 the map take turns. It also gives the bot's medians, to set beside those of `opponent.py`.
 
 `pace` plays the plan `standard` undisturbed against each race, and sets its median workers and
 supply beside those of the starter's replays.
-
-`memory` plays 20 matches from a blank home against one plan, and counts the last ten's losses.
 """
 
 import argparse
 import asyncio
-from collections.abc import Callable
-from itertools import cycle, product
+from itertools import cycle
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 from loguru import logger
@@ -25,7 +22,6 @@ from sc2.data import Difficulty, Race, Result
 from sc2.player import Bot, Computer
 
 from famml_bots.sc2 import FammlBot
-from famml_bots.sc2.bot.mind.plans import PLANS
 from famml_bots.sc2.knowledge.history import SAMPLE_LOOPS, TOTALS, History
 from famml_bots.sc2.knowledge.sides import Sides
 from famml_bots.sc2.memory import shipped
@@ -34,8 +30,7 @@ from famml_tools.arenas.sc2 import MAPS, RACES, opponent
 from famml_tools.arenas.sc2.versus import play_match
 
 MINUTES, PACE_MINUTES = (4, 6), (4, 6, 8)
-RIVALS = {"Terran": ("Terran", "macro"), "Protoss": ("Zerg", "macro"), "Zerg": ("Protoss", "air")}
-"""For each race, an opponent that its first opening finds hard."""
+LIMIT_SECONDS = 1500
 
 
 class Measured(FammlBot):
@@ -52,11 +47,28 @@ class Measured(FammlBot):
             self.figures[minute] = self.supply_workers, sum(v.minerals + v.vespene for v in values)
 
 
-def wins(bot: FammlBot, race: str, versus: str, plan: str, map: str, seed: int) -> bool:
-    rival = Computer(Race[versus], Difficulty.VeryHard)
-    outcome = asyncio.run(play_match(Bot(Race[race], bot), rival, map, seed, plan=plan))
+class Rival(NamedTuple):
+    level: str
+    race: str
+    plan: str
+
+    def __str__(self) -> str:
+        return " ".join(self)
+
+
+def wins(bot: FammlBot, race: str, rival: Rival, seed: int) -> bool:
+    """The seed also picks the map."""
+    map = MAPS[(seed + seed // len(MAPS)) % len(MAPS)]
+    players = Bot(Race[race], bot), Computer(Race[rival.race], Difficulty[rival.level])
+    outcome = asyncio.run(play_match(*players, map, seed, LIMIT_SECONDS, plan=rival.plan))
     if outcome.errors[0]:
         raise outcome.errors[0]
+    result = outcome.results[0].name
+    opening = bot.strategy.plan.name
+    print(
+        f"  {race} {opening} against {rival}, seed {seed}: {result}, {outcome.seconds:.0f} s",
+        flush=True,
+    )
     return outcome.results[0] == Result.Victory
 
 
@@ -65,16 +77,14 @@ def share(count: int, total: int) -> str:
     return f"{count} of {total}, {count / total:.0%} ({low:.0%} to {high:.0%})"
 
 
-def measure_wins(race: str, seeds: range) -> None:
-    lost, figures = [], []
+def measure_wins(race: str, level: str, seeds: range) -> None:
+    won, figures = 0, []
     for seed, plan, versus in zip(seeds, cycle(opponent.PLANS), cycle(RACES)):
-        map = MAPS[(seed + seed // len(MAPS)) % len(MAPS)]
         with TemporaryDirectory() as home:
             bot = Measured(home, seed=seed)
-            if not wins(bot, race, versus, plan, map, seed):
-                lost.append(f"{versus} {plan} (seed {seed})")
+            won += wins(bot, race, Rival(level, versus, plan), seed)
         figures.append([bot.figures.get(minute, (np.nan, np.nan)) for minute in MINUTES])
-    print(f"{race} won {share(len(seeds) - len(lost), len(seeds))}; not against {lost}")
+    print(f"{race} won {share(won, len(seeds))}")
     for minute, (workers, army) in zip(MINUTES, np.nanmedian(figures, axis=0), strict=True):
         print(f"  median at {minute}:00: {workers:.0f} workers, army value {army:.0f}", flush=True)
 
@@ -104,62 +114,21 @@ def measure_pace(race: str, seed: int) -> None:
         print(race, total, *(f"{m}:00 {a:.0f} of {b:.0f}" for m, a, b in pairs), sep="; ")
 
 
-def learning(play: Callable[[FammlBot, int], bool], home: str) -> list[bool]:
-    return [play(FammlBot(home, blank=True, seed=n), n) for n in range(20)][10:]
-
-
-def learning_off(play: Callable[[FammlBot, int], bool], home: str) -> list[bool]:
-    """It finds out prices within a match, or it could not play, and keeps nothing."""
-    return [play(FammlBot(f"{home}/{n}", blank=True, seed=n), n) for n in range(10, 20)]
-
-
-def cycling(play: Callable[[FammlBot, int], bool], home: str) -> list[bool]:
-    """It learns everything but the opening, of which it takes the next after each loss."""
-    won: list[bool] = []
-    for n in range(20):
-        opening = PLANS[won.count(False) % len(PLANS)].name
-        won.append(play(FammlBot(home, blank=True, opening=opening, seed=n), n))
-    return won[10:]
-
-
-METHODS = {each.__name__: each for each in (learning, learning_off, cycling)}
-
-
-def measure_memory(methods: list[str], races: list[str], runs: int, first_seed: int) -> None:
-    for method in methods:
-        won = []
-        for race, run in product(races, range(runs)):
-
-            def play(bot: FammlBot, n: int, race: str = race, run: int = run) -> bool:
-                seed = first_seed + 20 * run + n
-                return wins(bot, race, *RIVALS[race], MAPS[n % len(MAPS)], seed)
-
-            with TemporaryDirectory() as home:
-                won += METHODS[method](play, home)
-            print(f"  {method}, {race}: lost {won[-10:].count(False)} of 10", flush=True)
-        print(f"{method} lost {share(won.count(False), len(won))}", flush=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["wins", "pace", "memory"])
+    parser.add_argument("measure", choices=["wins", "pace"])
     parser.add_argument("--race", choices=RACES, action="append")
-    parser.add_argument("--method", choices=METHODS, action="append")
-    parser.add_argument("--matches", type=int, default=50)
-    parser.add_argument("--runs", type=int, default=1)
+    parser.add_argument("--level", choices=opponent.DIFFICULTIES, default="VeryHard")
+    parser.add_argument("--matches", type=int, default=39)
     parser.add_argument("--seed", type=int, default=1000)
     options = parser.parse_args()
     logger.disable("sc2")
-    races = options.race or list(RACES)
     print("On the practice server, with 95% intervals. A tie is not a win.")
-    if options.measure == "memory":
-        measure_memory(options.method or list(METHODS), races, options.runs, options.seed)
-    elif options.measure == "pace":
-        for race in races:
+    for race in options.race or RACES:
+        if options.measure == "pace":
             measure_pace(race, options.seed)
-    else:
-        for race in races:
-            measure_wins(race, range(options.seed, options.seed + options.matches))
+        else:
+            measure_wins(race, options.level, range(options.seed, options.seed + options.matches))
 
 
 if __name__ == "__main__":

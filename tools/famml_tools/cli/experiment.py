@@ -58,8 +58,8 @@ def toads(
 
 @app.command()
 def macro(
-    runs: Runs = 8,
-    games: Annotated[int, Option(min=1, max=2000, help="Games in each run.")] = 40,
+    runs: Runs = 4,
+    games: Annotated[int, Option(min=1, max=2000, help="Games in each run.")] = 10,
     output: Output = None,
     seed: Seed = None,
     home: Home = None,

@@ -1,37 +1,38 @@
-"""The paper's StarCraft experiment: PR, SP and PS learn to gather, build and produce."""
+"""The paper's StarCraft experiment: `FammlBot` learns to gather, build and produce in each mode."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
+from tempfile import TemporaryDirectory
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from loguru import logger
 from numpy.typing import NDArray
+from sc2.data import Difficulty, Race
+from sc2.data import Result as Ending
+from sc2.player import Bot, Computer
 
-from famml_bots.sc2.knowledge.orders import OrderRules
-from famml_core import Agent, Flags, Number, ProceduralMemory, Schema
+from famml_bots.sc2 import FammlBot
+from famml_bots.sc2.knowledge.choices import OPENING
 from famml_core.agent import MODES
-from famml_core.schema import Event
-from famml_tools.experiments.buildup import ACTIONS, BUILDINGS, UNITS, BuildUp, Tally
+from famml_tools.arenas.sc2.versus import play_match
 from famml_tools.experiments.results import Chart, Result, spelled, with_interval
 from famml_tools.experiments.runs import Progress, repeat
 
-FULL_MARKS = Tally(resources=5000, units=50, buildings=25)
+GAME_SECONDS = 240
+
+
+class Tally(NamedTuple):
+    resources: float
+    """Minerals and gas gathered."""
+    units: float
+    buildings: float
+
+
+FULL_MARKS = Tally(resources=6000, units=60, buildings=30)
 """Each is a third of the score. A building counts as two units, since the cheapest cost so."""
-
-STATE = Schema(
-    Number("minerals", 0, 400, whole=True, clip=True),
-    Number("gas", 0, 200, whole=True, clip=True),
-    Number("supply", 0, 4, whole=True, clip=True),
-    Flags("has", BUILDINGS),
-)
-"""Procedural memory sees all that the resource rules see, so it can learn to do without them."""
-
-VIGILANCE = {"minerals": 0.88, "gas": 0.5, "supply": 0.3}
-
-UNTRIED, TRANSFER = 0.15, 0.16
-"""Waiting is worth more than an untried order, or one that is never affordable would stay first."""
-EXPLORE, EXPLORE_FADING, EXPLORE_LEAST = 0.8, 0.88, 0.02
 
 PER_DECISION = ("refused_percent", "queries_per_decision", "decision_us")
 GAME = np.dtype([(name, float) for name in ("score", *Tally._fields, *PER_DECISION)])
@@ -57,41 +58,32 @@ COLUMNS = {
 }
 
 
-class BuildUpBot:
-    """The one `Agent`, with resource rules that start empty. `pr` never consults them."""
+class BuildUpBot(FammlBot):
+    """Counts what its decisions cost, and rewards its choice of opening with the score."""
 
-    def __init__(self, method: str, seed: int) -> None:
-        self.rules = OrderRules()
-        self.agent = Agent(
-            ProceduralMemory(STATE, ACTIONS, vigilance=VIGILANCE, initial=UNTRIED, discount=0.2),
-            feasible=self.rules.allows,
-            mode=method,
-            transfer=TRANSFER,
-            explore=EXPLORE,
-            seed=seed,
-        )
+    def __init__(self, home: str, mode: str, seed: int) -> None:
+        super().__init__(home, blank=True, mode=mode, seed=seed)
+        self.decisions: list[float] = []
+        """The seconds that each took."""
+        self.game: tuple[float, ...] = ()
+        """A `GAME`, once it is over."""
 
-    def play(self, game: BuildUp) -> tuple[float, ...]:
-        """Play a game and learn from it; gives a `GAME`."""
-        agent, turns = self.agent, []
-        senses, available = game.senses(), game.available()
-        while not game.over:
-            asked, start = agent.queries, perf_counter()
-            action = agent.act(senses, available)
-            seconds, asked = perf_counter() - start, agent.queries - asked
-            gathered, outcome = game.tally().resources, game.play(action)
-            self.rules.learn(senses | outcome | {"action": action})
-            earned = reward(action, outcome, game.tally().resources - gathered)
-            refused = outcome.get("outcome") == "refused"
-            senses, available = game.senses(), game.available()
-            agent.observe(senses, earned, refused=refused, available=available)
-            turns.append((100 * refused, asked, 1e6 * seconds))
-        agent.finish()  # The clock cut the game off, and the state does not show the clock.
-        agent.explore = max(agent.explore * EXPLORE_FADING, EXPLORE_LEAST)
-        refusals, queries, times = np.transpose(turns)
+    async def decide(self) -> None:
+        start = perf_counter()
+        await super().decide()
+        self.decisions.append(perf_counter() - start)
+
+    async def on_end(self, game_result: Ending) -> None:
+        gathered = self.state.score.collected_minerals + self.state.score.collected_vespene
+        units = self.supply_workers + len(self.units - self.workers)
+        tally = Tally(gathered, units, len(self.structures))
+        self.memory.reward(OPENING, score(tally))
+        await super().on_end(game_result)
+        figures, count = self.recorder.figures, len(self.decisions)
         # The slowest tenth would count the moments that other programs ran.
-        time = np.sort(times)[: len(times) * 9 // 10].mean()
-        return score(game.tally()), *game.tally(), refusals.mean(), queries.mean(), time
+        seconds = np.sort(self.decisions)[: count * 9 // 10].mean()
+        refused = 100 * figures["refused"] / figures["orders"]
+        self.game = score(tally), *tally, refused, self.memory.orders.queries / count, 1e6 * seconds
 
 
 def score(tally: Tally) -> float:
@@ -99,19 +91,18 @@ def score(tally: Tally) -> float:
     return sum(min(got / full, 1) for got, full in zip(tally, FULL_MARKS, strict=True)) / 3
 
 
-def reward(action: str, outcome: Event, gathered: float) -> float:
-    """What a turn adds to the score, less half of what its minerals could have added otherwise."""
-    paid, refused = (outcome.get("outcome") == each for each in ("paid", "refused"))
-    gain = score(Tally(gathered, paid and action in UNITS, paid and action in BUILDINGS))
-    return float(30 * gain - 0.002 * outcome.get("took_minerals", 0) - 0.1 * refused)
-
-
 def play(method: str, seed: int, games: int) -> Games:
-    """One run: a new player's games, in order."""
-    # A throwaway player loads the kernels, or their loading would pass for slow early decisions.
-    BuildUpBot(method, seed).play(BuildUp(seed))
-    player = BuildUpBot(method, seed)
-    return np.array([player.play(BuildUp(seed + game)) for game in range(games)], GAME)
+    """One run: the games of a bot that starts with no memory, in order."""
+    logger.disable("sc2")
+    rival, played = Computer(Race.Terran, Difficulty.VeryEasy), []
+    with TemporaryDirectory() as home:
+        for each in range(seed, seed + games):
+            bot = BuildUpBot(home, method, each)
+            match = play_match(Bot(Race.Terran, bot), rival, seed=each, limit=GAME_SECONDS)
+            if error := asyncio.run(match).errors[0]:
+                raise error
+            played.append(bot.game)
+    return np.array(played, GAME)
 
 
 def run(runs: int, games: int, seed: int, progress: Progress | None = None) -> Result:
@@ -131,8 +122,7 @@ def run(runs: int, games: int, seed: int, progress: Progress | None = None) -> R
             notes.append(f"{method} minus pr, {span}: {spelled(gap, '+.3f')}")
 
     def chart(title: str, y: str, curve: Callable[[Games], Any]) -> Chart:
-        order = ("pr", "ps", "sp")  # The dashes of sp go on top of ps, whose score it shares.
-        return Chart(title, "game", y, {name: curve(records[name]).tolist() for name in order})
+        return Chart(title, "game", y, {name: curve(records[name]).tolist() for name in MODES})
 
     return Result(
         "StarCraft build-up",
@@ -141,7 +131,7 @@ def run(runs: int, games: int, seed: int, progress: Progress | None = None) -> R
         COLUMNS,
         charts=[
             chart("Learning", "score", lambda games: games["score"].mean(axis=0)),
-            chart("Refusals", "% of turns", lambda games: games["refused_percent"].mean(axis=0)),
+            chart("Refusals", "% of orders", lambda games: games["refused_percent"].mean(axis=0)),
             chart("Decision time", "microseconds a decision", _decision_us),
         ],
         notes=[*notes, "The paper gives only plots: SP and PS above PR, and their times falling."],

@@ -53,13 +53,13 @@ class FammlBot(Remembering, QuickBot):
         # burnysc2 cannot read the orders of a unit that uses an ability from a newer patch.
         known = self.game_data.abilities
         self.game_data.abilities = defaultdict(lambda: known[AbilityId.SMART.value], known)
-        self.census = Census(self, self.memory)
+        self.census = Census(self, self.memory, asks=self.mode != "pr")
         self.census.take()
         self.sites = Sites(self, self.census, walls=True)
         self.economy, self.creep = Economy(self, self.census), Creep(self.census, self.sites)
         self.scouting = Scouting(self, self.census, self.sites)
         self.army = Army(self, self.census, self.sites, self.seed)
-        self.planner = Planner(self, self.memory, self.census, self.sites, asks=self.mode != "pr")
+        self.planner = Planner(self, self.census, self.sites)
         self.strategy = Strategy(self, self.memory, self.census, self.scouting, self.opening)
         self.agenda = Agenda(self, self.strategy, self.planner, foresight=self.mode != "sp")
         self._memory_seconds: list[float] = []
@@ -97,10 +97,15 @@ class FammlBot(Remembering, QuickBot):
         if self.time >= self.strategy.review_due and not receipt:
             with self._in_memory():
                 self.strategy.review()
+            self.economy.gas_workers = 0 if self.agenda.needs_only_minerals() else None
         elif receipt or loop >= self._plan_due:
             self._plan_due = loop + tuning.WARY_LOOPS
-            await self.planner.step(self.agenda.wants())
-            self.agenda.milestones.drop_stuck()
+            await self.decide()
+
+    async def decide(self) -> None:
+        """Give the next order to make something, if one is due."""
+        await self.planner.step(self.agenda.wants())
+        self.agenda.milestones.drop_stuck()
 
     def _should_attack(self) -> bool:
         with self._in_memory():

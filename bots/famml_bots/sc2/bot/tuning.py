@@ -169,11 +169,14 @@ OTHER_MATCHUP, DEFEAT, OVER = 6.0, 2.0, 12.0
 """Against a game with another enemy race, one that was lost, and one that had ended by now."""
 UNLIKE_OURS, UNLIKE_THEIRS = 1.0, 0.4
 """For each building by which a game differs from ours, and each type that its enemy lacked."""
+LIKE_OUR_ARMY, TELLING_ARMY = 12.0, 10
+"""For a game whose army was just like ours; half of that while ours has only so much supply."""
+TRICK_SECONDS = 20
+"""A gas building that a replay began so early was never meant to be finished."""
 STEP_OFF_SECONDS = 30
 """A game whose building is this far from an opening's time does not share that step."""
-RECALL_SECONDS, RECALL_AHEAD = 30, 100
-FIELDED_SECONDS = (0, 240)
-"""The span around now whose fighters make the mix."""
+RECALL_SECONDS, RECALL_AHEAD = 30, 0.4
+"""How often the bot recalls, and the share of its plan's horizon that a game must still last."""
 WORKERS_BEHIND, WORKERS_FOR_FULL_PACE = 5, 60
 """With so many fewer workers than the recalled games, their clock waits for ours."""
 
@@ -183,6 +186,9 @@ FORECAST_SECONDS, FORECAST_SUPPLY = 90, 4
 LIKELY = 0.6
 COUNTERING, ANTI_AIR = 5, 1.3
 """How far counter rules shift a share, and advice against air."""
+FOR_EACH_FLIER, FOR_LIFTED, MOST_ANTI_AIR = 1.4, 0.2, 0.85
+"""The share that can shoot upwards: as a multiple of the enemy's that flies, once a building of
+theirs does, and the most that either asks for."""
 UNRECALLED_SHARE, FOR_EACH_LACK = 0.01, 0.3
 """The share of a fighter that no recalled game had, and its factor for each building lacking."""
 WORTH_ONE = 1 / 3
@@ -209,16 +215,22 @@ WORKERS_FIRST, WORKERS_FOR_TECH = 16, 26
 """From so many workers on, the bot works towards its first fighter, and towards better ones."""
 CORE_WORKERS = 21
 """So many come before the army in any plan."""
-UNUSED = 0.08
+UNUSED = 0.12
 """A recalled building is left out if the fighters that need it have less than this share."""
 HALF_AN_ARMY = 0.5
 """While less of the mix than this can be made, what it lacks comes before the army."""
 FLOATING = 350
 """Money that lies unspent beyond this is put to any use."""
+PILE = 200, 120
+"""The spare minerals that call for one more production building: as a rule, and when outmatched."""
+IDLE_GAS = 100
+"""No more gas is opened up while this much more of it than of minerals lies unspent."""
 WORKERS_BEFORE_GAS, WORKERS_A_GEYSER = 11, 5
 WORKERS_A_MAKER = {"Terran": 3.0, "Protoss": 3.5, "Zerg": 8.0}
+LEAD_A_DEFENCE, MOST_DEFENCES = 5, {"Terran": 2, "Protoss": 2, "Zerg": 4}
+"""The enemy's lead in supply that calls for one more Bunker, battery or spine; and their most."""
 DETECTORS = 2
-DROPPED_SECONDS, OBJECTED_SECONDS = 180, 60
+DROPPED_SECONDS, OBJECTED_SECONDS = 180, 30
 """A milestone is not wanted again for this long, if it was stuck or if it did not suit."""
 SUPPLY_A_SPARE = 12
 """Supply comes first when less than one is free for every so many in use."""
@@ -226,11 +238,17 @@ SUPPLY_A_SPARE = 12
 # Threats and attacks
 REVIEW_SECONDS = 4
 EARLY_SECONDS, OPENING_SECONDS, LATE = 270, 390, 1200
+WARNING_SECONDS = 45
+"""So long before an opponent has lately shown an army, the bot begins to match it."""
+RUSH_ARMY = (100, 240), (0, 22)
+"""Two seconds, and the army supply that a rush has by each."""
 THREAT_SHARE, THREAT_WHILE_EXPANDING, MOST_THREAT = 0.9, 0.5, 90
 """How much of the enemy's army supply ours must match."""
 PRESSURE = 8
 """The enemy's lead in supply from which memory is asked whether to defend."""
 ATTACK_LEAD, COUNTER_SUPPLY, FULL_SUPPLY = 1.2, 36, 188
 """An attack needs such a lead; after a fight won, only so much army; at full supply, nothing."""
+WON_FIGHT, WON_FIGHT_SUPPLY = 1.3, 12
+"""A fight is won if the enemy lost so many times our supply, and so much more."""
 WARY_LOOPS, QUIET_LOOPS = 8, 20
 """From one step to the next: few near the enemy, else more."""

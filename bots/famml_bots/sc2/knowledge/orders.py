@@ -41,6 +41,8 @@ class OrderRules:
         self._attempts |= deepcopy(attempts)
         self._allowing = networks()[0]
         self._refusing = Network("refusal", _REFUSAL, "outcome")
+        self.queries = 0
+        """How often it has been asked about an order."""
         self._stated: dict[str, tuple[Rule | None, list[Rule]]] = {}
 
     def allows(self, cue: Event) -> bool:
@@ -65,6 +67,7 @@ class OrderRules:
         self._restate(order["action"])
 
     def _rules(self, action: str) -> tuple[Rule | None, list[Rule]]:
+        self.queries += 1
         return self._stated.get(action) or self._restate(action)
 
     def _restate(self, action: str) -> tuple[Rule | None, list[Rule]]:

@@ -28,9 +28,9 @@ GAS_LOADS = frozenset(
 
 
 class Census:
-    def __init__(self, bot: BotAI, memory: BotMemory) -> None:
+    def __init__(self, bot: BotAI, memory: BotMemory, asks: bool = True) -> None:
         self.bot, self.kit, self.facts = bot, KITS[bot.race.name], memory.facts
-        self.recipes = Recipes(bot.game_data, memory, self.kit)
+        self.recipes = Recipes(bot.game_data, memory, self.kit, asks)
         self._made = {each.ability.value: name for name, each in self.recipes.items()}
         self._aliases = {
             name: [self.facts.named(each) for each in unit.tech_alias]

@@ -3,7 +3,6 @@
 from collections import Counter
 
 from sc2.bot_ai import BotAI
-from sc2.ids.unit_typeid import UnitTypeId
 from sc2.position import Point2
 from sc2.unit import Unit
 
@@ -16,10 +15,6 @@ LOOKS = (40, 210, 300, 390)
 PATROL = 62
 """When a worker goes round our own base, in time to find a cannon before it is ready."""
 ROUND = ((9, 0), (0, 9), (-9, 0), (0, -9), (9, 0))
-SUPPLY_A_PRODUCER = 0.08
-"""The army to expect each second for every barracks or gateway past the usual one."""
-EARLY_POOL = 100
-"""A pool that is ready before this second was built ahead of any expansion."""
 STALE_SECONDS = 150
 
 
@@ -30,7 +25,6 @@ class Scouting:
         self.losses = 0.0, 0.0
         """The army supply that the enemy has lost, and that we have."""
         self._ours: dict[int, str] = {}
-        self._early_pool = False
         self._looks = list(LOOKS)
         self._alive: dict[int, tuple[str, float]] = {}
 
@@ -41,9 +35,6 @@ class Scouting:
             if real and (name := facts.of(unit)) not in (*PASSING, *WORKERS):
                 self._alive[unit.tag] = name, bot.time
         self._count_losses()
-        if bot.time < EARLY_POOL:
-            pools = bot.enemy_structures(UnitTypeId.SPAWNINGPOOL)
-            self._early_pool |= any(pool.is_visible and pool.is_ready for pool in pools)
         if self._looks and bot.time >= self._looks[0] and (workers := self.census.free_workers()):
             del self._looks[0]
             homes = [each.position for each in bot.enemy_structures][
@@ -71,13 +62,6 @@ class Scouting:
         self.losses = killed, lost
         fighters = census.kit.fighters
         self._ours = {unit.tag: name for name in fighters for unit in census.ready.get(name, ())}
-
-    def early_army(self, second: float) -> float:
-        """The army supply that the buildings seen so far can have made by then."""
-        seen = Counter(map(self.census.facts.of, self.bot.enemy_structures))
-        producers = seen["Barracks"] + seen["Gateway"]
-        producers += 3 * self._early_pool
-        return max(producers - 1, 0) * SUPPLY_A_PRODUCER * max(second - 75, 0)
 
     def army(self) -> Counter[str]:
         """The supply of each type of enemy fighter that was seen lately and not seen to die."""

@@ -11,7 +11,8 @@ from famml_bots.sc2.bot.mind.strategy import Strategy
 from famml_bots.sc2.bot.production.makers import LARVA
 from famml_bots.sc2.bot.production.orders import Want
 from famml_bots.sc2.bot.production.planner import Planner
-from famml_bots.sc2.roster import MADE_OF, UPGRADED_FROM
+from famml_bots.sc2.bot.production.recipes import FRONT, REACTOR
+from famml_bots.sc2.roster import LAB, MADE_OF, UPGRADED_FROM
 
 
 class Agenda:
@@ -35,12 +36,16 @@ class Agenda:
         guard = plan.guard * strategy.proposal.army_at(bot.time + tuning.ARMY_AHEAD)
         is_outmatched, is_short = census.army < strategy.threat, census.workers < usual
         is_pressed = is_outmatched or census.army < guard
-        production = [*self._production(army, tuning.FLOATING / (1 + is_pressed))]
         expansion = [*self._expansion()] if is_short or not strategy.is_opening else []
+        # What is being saved for a building does not lie idle.
+        saved = max((self.recipes.price(w.name)[0] for w in (*recalled, *expansion)), default=0)
+        spare = bot.minerals - saved * (plan.expands and not is_outmatched)
+        production = [*self._production(army or tech, spare / tuning.PILE[is_outmatched])]
         # A list that stands in several places counts in the first whose condition holds.
         stages = (
             (supply, bot.supply_left <= 1 + bot.supply_used // tuning.SUPPLY_A_SPARE),
             (army or tech, is_outmatched),
+            ([*self._defences()], True),
             (production, is_outmatched),
             ([*self._detection()], True),
             ([each for each in recalled if self._pays_for_itself(each.name)], True),
@@ -49,7 +54,9 @@ class Agenda:
             ([each for each in due if self._is_first(each.name)], True),
             (expansion, plan.expands),
             (tech, self._makeable_share() < tuning.HALF_AN_ARMY),
-            ([*self._untried()], census.workers >= tuning.WORKERS_FOR_TECH),
+            ([*self._untried()], self.recipes.asks and census.workers >= tuning.WORKERS_FOR_TECH),
+            ([each for each in due if each.name not in census.facts.units], True),
+            ([*self._add_ons(army)], True),
             (army, is_pressed),
             (production, is_pressed),
             (workers, is_short),
@@ -59,6 +66,11 @@ class Agenda:
             ([*expansion, *self._gas(), *army, *workers, *production], True),
         )
         return [*dict.fromkeys(want for wants, holds in stages if holds for want in wants)]
+
+    def needs_only_minerals(self) -> bool:
+        """Whether the army must grow at once, and has the gas for that."""
+        is_urgent = self.census.army < self.strategy.threat or not self.strategy.in_force.expands
+        return is_urgent and self.bot.vespene > self.bot.minerals // 2 + 1.5 * tuning.IDLE_GAS
 
     def _pays_for_itself(self, name: str) -> bool:
         """What a base makes of itself, or for itself: an Orbital Command, or a first Queen."""
@@ -78,6 +90,15 @@ class Agenda:
         for name in self.kit.detectors[:kinds]:
             if self.census.counts[name] < min(len(self.bot.townhalls), tuning.DETECTORS):
                 yield Want(name, "the enemy can hide", goal="detection")
+
+    def _defences(self) -> Iterator[Want]:
+        """They need no maker's time, so they make up for an army that cannot be had in time."""
+        lead = self.strategy.threat - self.census.army
+        for name in FRONT.keys() & self.recipes.keys():
+            is_possible = self.recipes.needs(name) <= self.census.has
+            wanted = min(lead // tuning.LEAD_A_DEFENCE, tuning.MOST_DEFENCES[self.kit.race])
+            if is_possible and self.census.counts[name] < wanted:
+                yield Want(name, f"the enemy may lead by {lead:.0f} supply", goal="army")
 
     def _workers(self) -> Iterator[Want]:
         census = self.census
@@ -107,7 +128,8 @@ class Agenda:
         mix, census = self.mix, self.census
         lacking = {name: mix.shares[name] / lacks for name, lacks in mix.lacking.items() if lacks}
         best = max(lacking, key=lacking.__getitem__, default="")
-        has_none = len(lacking) == len(mix.fighters) and census.workers > tuning.WORKERS_FIRST
+        is_late = census.workers > tuning.WORKERS_FIRST or not self.strategy.proposal.milestones
+        has_none = len(lacking) == len(mix.fighters) and is_late
         is_poor = self._makeable_share() < tuning.HALF_AN_ARMY and census.army > 0
         is_time = self.foresight and (is_poor or census.workers >= tuning.WORKERS_FOR_TECH)
         if has_none or (best and is_time and lacking[best] > tuning.WORKED_FOR):
@@ -134,17 +156,28 @@ class Agenda:
                 want = Want(name, mix.reason(name), goal="army", chains=name in MADE_OF)
                 yield from (want, replace(want))[: 1 + (short > 1 or is_free)]
 
-    def _production(self, army: list[Want], floating: float) -> Iterator[Want]:
-        """One more building for a fighter that is wanted, if minerals pile up."""
+    def _production(self, army: list[Want], piles: float) -> Iterator[Want]:
+        """One more building for a fighter that is wanted, up to one for each pile of minerals."""
         census, bot, price = self.census, self.bot, self.recipes.price
         makers = sum(census.counts[name] for name in self.planner.makers.producers)
         most = census.workers / tuning.WORKERS_A_MAKER[self.kit.race]
-        for want in army if bot.minerals > floating and makers < most else ():
+        for want in army if piles >= 1 and makers < most else ():
             maker = self.recipes[want.name].by[0]
             maker = self.kit.bases[0] if maker == LARVA else maker
-            if not self.recipes.is_structure(maker) or not census.ready.get(maker):
+            if not self.recipes.is_structure(maker) or not census.counts[maker]:
                 continue
-            if 2 * price(maker)[1] + price(want.name)[1] <= bot.vespene:
-                if census.coming[maker] < bot.minerals // floating:
+            minerals, gas, _ = price(maker)
+            if minerals <= bot.minerals and gas + price(want.name)[1] <= bot.vespene:
+                if census.coming[maker] + 1 <= piles:
                     yield Want(maker, f"money piles up; {want.name} is wanted", goal="production")
                 return
+
+    def _add_ons(self, army: list[Want]) -> Iterator[Want]:
+        """A building that has no add-on gets the one that the most wanted of its fighters needs."""
+        census, recipes = self.census, self.recipes
+        for maker, name in {recipes[w.name].by[0]: w.name for w in reversed(army)}.items():
+            add_on = maker + (LAB if LAB in recipes.needs(name) else REACTOR)
+            if add_on in recipes and census.workers >= tuning.WORKERS_FOR_TECH:
+                bare = sum(not each.add_on_tag for each in census.ready.get(maker, ()))
+                if bare and not census.coming[add_on] and self.bot.vespene >= tuning.IDLE_GAS:
+                    yield Want(add_on, f"{name} is wanted", goal="production", chains=False)

@@ -38,7 +38,6 @@ class Milestones:
                 continue
             if listed[name] >= AT_ONCE or time < self._dropped.get(name, 0):
                 continue
-            # Replays also count the Extractors that were cancelled at once, for supply.
             if census.total(name) >= count or (name == self.kit.gas and count > census.gas_crews):
                 continue
             if objection := self._objection(name):
@@ -71,11 +70,11 @@ class Milestones:
         bot, census, is_building = self.bot, self.census, self.recipes.is_structure(name)
         if tuning.HANDLED.get(name) == 0:
             return "the body has no use for it"
-        if name == self.kit.gas and bot.vespene > tuning.FLOATING:
+        if name == self.kit.gas and bot.vespene > bot.minerals + tuning.IDLE_GAS:
             return "gas lies unspent"
         if not is_building and census.counts[name] > len(bot.townhalls):
             return "there is one for each base"
-        served = self._served.get(name if is_building else self.recipes[name].by[0])
+        served = self._served.get(name)
         if served and census.workers >= tuning.CORE_WORKERS and census.army:
             share = sum(self.strategy.mix.shares[each] for each in served)
             return "no fighter of the mix needs it" if share < tuning.UNUSED else ""

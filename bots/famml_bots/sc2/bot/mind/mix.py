@@ -47,8 +47,20 @@ class Mix:
             * self._worth(name, enemies)
             for name, supply in supplies.items()
         }
-        self.shares = {name: share / sum(shares.values()) for name, share in shares.items()}
+        self.shares = self._with_anti_air(shares, seen)
         self._say(enemies)
+
+    def _with_anti_air(self, shares: dict[str, float], seen: Counter[str]) -> dict[str, float]:
+        """The shares, scaled to one, with enough that shoots upwards for what is seen to fly."""
+        flying = sum(n for name, n in seen.items() if name in FLYING and self._is_armed(name))
+        needed = tuning.FOR_EACH_FLIER * flying / (seen.total() + tuning.MIX_SLACK)
+        if any(each.is_flying for each in self.census.bot.enemy_structures):
+            needed = max(needed, tuning.FOR_LIFTED)
+        able = {name: share for name, share in shares.items() if self._hits(name, flying=True)}
+        total, of_able = sum(shares.values()), sum(able.values())
+        part = max(min(needed, tuning.MOST_ANTI_AIR), of_able / total)
+        scales = {True: part / of_able, False: (1 - part) / (total - of_able or 1)}
+        return {name: share * scales[name in able] for name, share in shares.items()}
 
     def _lacks(self, name: str) -> int:
         """How many buildings are still to be ordered before a type can be."""
@@ -94,12 +106,15 @@ class Mix:
             w.type != (GROUND if flying else AIR) for w in self.census.facts.units[name].weapons
         )
 
+    def _is_armed(self, name: str) -> bool:
+        return self._hits(name, flying=True) or self._hits(name, flying=False)
+
     def _worth(self, name: str, enemies: Counter[str]) -> float:
         """A factor for a fighter's share, by how it trades and how well the body handles it."""
         worth = tuning.HANDLED.get(name, 1) + 1e-6
         if "anti-air" in self.advised and self._hits(name, flying=True):
             worth *= tuning.ANTI_AIR
-        if not enemies or not (self._hits(name, True) or self._hits(name, False)):
+        if not enemies or not self._is_armed(name):
             return worth
         total = 0.0
         for enemy, weight in enemies.items():

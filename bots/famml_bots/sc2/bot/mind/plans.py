@@ -1,7 +1,7 @@
 """The plans that the bot chooses among. Each is a cue: which of the winners' games to recall."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Plan:
     """Whether a new base comes before that army."""
     steps: Sequence[tuple[str, float]] = ()
     """The buildings of a learned opening, each with its second."""
+    horizon: float = 240
+    """How many seconds ahead the recalled games count: what they fielded by then makes the mix."""
     waves: tuple[int, ...] = (110, 70, 140, 40)
     """The army supplies from which it may attack. With nothing learned, the first."""
 
@@ -26,4 +28,5 @@ SAFE = Plan("safe", army=(240, 1), guard=1.6, core=0.8)
 PUSH = Plan(
     "push", army=(240, 2), workers=(240, -1), guard=2.5, core=0.3, expands=False, waves=(26, 45, 70)
 )
-PLANS = (PUSH, SAFE, STANDARD, Plan("greedy", workers=(300, 1.5), guard=0.7))
+RUSH = replace(PUSH, name="rush", army=(150, 2), workers=(180, -2), horizon=90, waves=(10, 16))
+PLANS = (PUSH, SAFE, RUSH, STANDARD, Plan("greedy", workers=(300, 1.5), guard=0.7))

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from famml_bots.sc2.bot import tuning
+from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.bot.mind.plans import Plan
 from famml_bots.sc2.bot.mind.winners import ENEMIES, MOST_OF_A_KIND, TIMES, Winners
-from famml_bots.sc2.bot.production.recipes import Recipes
 from famml_bots.sc2.roster import ROSTERS
 from famml_core.arrays import Doubles
 
@@ -51,9 +51,14 @@ class Proposal:
 
 
 class Recall:
-    def __init__(self, winners: Winners, recipes: Recipes, race: str) -> None:
-        self._winners, self._types, self._base = winners, [*recipes], ROSTERS[race].base
-        self._landmarks = [n for n, name in enumerate(recipes) if name in ROSTERS[race].landmarks]
+    def __init__(self, winners: Winners, census: Census) -> None:
+        recipes, kit, units = census.recipes, census.kit, census.facts.units
+        roster = ROSTERS[kit.race]
+        self._winners, self._types, self._base = winners, [*recipes], roster.base
+        self._landmarks = [n for n, name in enumerate(recipes) if name in roster.landmarks]
+        self._supplies = np.array(
+            [units[n].food_required if n in kit.fighters else 0 for n in recipes]
+        )
 
     def propose(
         self, plan: Plan, second: float, own: Counter[str], seen: Mapping[str, float]
@@ -63,7 +68,10 @@ class Recall:
         if not len(games):
             return Proposal()
         fit = games.prior + self._suits(plan) + self._is_like_ours(second, own) + self._met(seen)
-        fit -= tuning.OVER * (games.seconds < second + tuning.RECALL_AHEAD)
+        start, end = (int(TIMES.searchsorted(second + at)) for at in (0, plan.horizon))
+        start, end = min(start, len(TIMES) - 8), min(end, len(TIMES) - 1)
+        fit += self._fields_like_us(games.made[:, end], own)
+        fit -= tuning.OVER * (games.seconds < second + tuning.RECALL_AHEAD * plan.horizon)
         best = np.argsort(-fit, kind="stable")[: tuning.GAMES_RECALLED]
         weights = np.exp(tuning.SHARPNESS * (fit[best] - fit[best[0]]))
         weights /= weights.sum()
@@ -72,9 +80,8 @@ class Recall:
             Milestone(float(due[place, nth]), self._types[place], nth + 1)
             for place, nth in np.argwhere(due < np.inf).tolist()
         )
-        start, end = (int(TIMES.searchsorted(second + at)) for at in tuning.FIELDED_SECONDS)
         made = games.made[best]
-        lately = made[:, min(end, len(TIMES) - 1)] - made[:, min(start, len(TIMES) - 8)]
+        lately = made[:, end] - made[:, start]
         named = ", ".join(games.names[best[:GAMES_NAMED]])
         return Proposal(
             named + f" and {len(best) - GAMES_NAMED} more" * (len(best) > GAMES_NAMED),
@@ -103,6 +110,13 @@ class Recall:
         ours = np.array([own[self._types[place]] for place in self._landmarks])
         gaps = np.sqrt(ours) - np.sqrt(theirs)
         return np.asarray(-tuning.UNLIKE_OURS * np.maximum(gaps, 0).sum(axis=1))
+
+    def _fields_like_us(self, made: Doubles, own: Counter[str]) -> Doubles:
+        """Those who fielded our army also built and researched what it needs."""
+        theirs, ours = made * self._supplies, [own[name] for name in self._types] * self._supplies
+        shares = theirs / (theirs.sum(axis=1, keepdims=True) + 1)
+        overlap = np.minimum(shares, ours / (ours.sum() + tuning.TELLING_ARMY)).sum(axis=1)
+        return np.asarray(tuning.LIKE_OUR_ARMY * overlap)
 
     def _met(self, seen: Mapping[str, float]) -> Doubles:
         """Whether their enemy had what ours has shown, and no later."""

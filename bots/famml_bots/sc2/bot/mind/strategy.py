@@ -3,17 +3,18 @@
 from collections import Counter, deque
 from dataclasses import replace
 
+import numpy as np
 from sc2.bot_ai import BotAI
 
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.bot.body.scouting import Scouting
 from famml_bots.sc2.bot.mind.mix import Mix
-from famml_bots.sc2.bot.mind.plans import PLANS, SAFE, STANDARD, Plan
+from famml_bots.sc2.bot.mind.plans import PLANS, RUSH, SAFE, STANDARD, Plan
 from famml_bots.sc2.bot.mind.recall import Proposal, Recall
 from famml_bots.sc2.bot.mind.winners import Winners
+from famml_bots.sc2.knowledge.tactics import TACTICS
 from famml_bots.sc2.recording.bot_memory import BotMemory
-from famml_bots.sc2.roster import ROSTERS
 
 LEARNED_OPENINGS = 2
 
@@ -29,7 +30,7 @@ class Strategy:
         self.plan = plans[memory.opening([opening] if opening else [*plans])]
         self.mix = Mix(memory, census)
         winners = Winners.recalled(memory, census.recipes, race, bot.enemy_race.name)
-        self._recall = Recall(winners, census.recipes, race)
+        self._recall = Recall(winners, census)
         self.proposal = Proposal()
         self._behind = 0.0
         self.threat = 0.0
@@ -42,7 +43,7 @@ class Strategy:
         self._attack: tuple[int, float, float] | None = None
         self._recent = deque([(0.0, 0.0)], maxlen=60 // tuning.REVIEW_SECONDS)
         self._enemy = 0.0
-        self._has_attacked = False
+        self._has_attacked = self._is_alarmed = False
         self._recall_anew()
 
     @property
@@ -57,9 +58,11 @@ class Strategy:
 
     @property
     def in_force(self) -> Plan:
-        """After the opening the bot plays on as most winners do, with the army that it kept."""
-        later = replace(STANDARD, guard=min(self.plan.guard, SAFE.guard))
-        return self.plan if self.is_opening else later
+        """After the opening the bot plays on as most winners do, with the army that it kept.
+        While it suspects a rush, it puts off expanding."""
+        if not self.is_opening:
+            return replace(STANDARD, guard=min(self.plan.guard, SAFE.guard))
+        return replace(RUSH, waves=self.plan.waves) if self._is_alarmed else self.plan
 
     def review(self) -> None:
         """Recall anew if that is due, or else judge the threat and the mix."""
@@ -71,9 +74,7 @@ class Strategy:
         self._enemy = enemy.total()
         self._recent.append(self.scouting.losses)
         self._behind = time - self.proposal.pace(time, self.census.workers)
-        # Early on, what this opponent did before says more than the little that has been seen.
-        early = max(memory.meetings.army(time + 45), self.scouting.early_army(min(time + 25, 210)))
-        threat = max(self._enemy, early if time < tuning.EARLY_SECONDS else 0)
+        threat = max(self._enemy, self._expected_army() - self.scouting.losses[0])
         self._answer(min(tuning.THREAT_SHARE * threat, tuning.MOST_THREAT))
         self.enemy_hides |= any(
             (each.is_cloaked or each.is_burrowed) and each.name != "Observer"
@@ -122,7 +123,7 @@ class Strategy:
         """A milestone that was due and is no longer proposed is dropped, and that is recorded."""
         memory, census, old = self.memory, self.census, self.proposal
         self._recall_due, self._shown = self.bot.time + tuning.RECALL_SECONDS, len(memory.seen)
-        own = Counter({name: census.total(name) for name in ROSTERS[census.kit.race].landmarks})
+        own = Counter({name: census.total(name) for name in census.recipes})
         seen = {name: min(seconds) for name, seconds in memory.seen.items()}
         self.proposal = new = self._recall.propose(self.in_force, self.pace, own, seen)
         if new.source != old.source:
@@ -136,6 +137,24 @@ class Strategy:
             action = "recall" + f", and drop {', '.join(dropped)}" * bool(dropped)
             memory.record(event="plan", action=action, rule=new.source)
 
+    def _expected_army(self) -> float:
+        """What the enemy will soon have made, by their past matches and by the signs of a rush."""
+        memory, time = self.memory, self.bot.time
+        if time >= tuning.OPENING_SECONDS:
+            return 0
+        soon = time + tuning.WARNING_SECONDS
+        chance, tactic = 0.0, ""
+        if time < tuning.EARLY_SECONDS and memory.seen:
+            chance, tactic = max((memory.suspects(each), each) for each in TACTICS)
+        was_alarmed, self._is_alarmed = self._is_alarmed, chance > tuning.LIKELY
+        if self._is_alarmed != was_alarmed:
+            self._recall_due = time
+        if self._is_alarmed and not was_alarmed:
+            rule = f"the scouted buildings are those of a {tactic} with chance {chance:.2f}"
+            memory.record(event="plan", action="army first", rule=rule)
+        rush = float(np.interp(soon, *tuning.RUSH_ARMY)) * self._is_alarmed
+        return max(memory.meetings.army(soon), rush)
+
     def _answer(self, threat: float) -> None:
         """Each time that the enemy's army gets well ahead, memory says whether to match it."""
         if threat <= self.census.army:
@@ -147,6 +166,7 @@ class Strategy:
         self.threat = threat * (tuning.THREAT_WHILE_EXPANDING if self._defends is False else 1)
 
     def _has_won_a_fight(self) -> bool:
-        """Whether the enemy has lately lost much more than we have."""
+        """Whether the enemy has lately lost much more than we have, and our losses are over."""
         killed, lost = (a - b for a, b in zip(self.scouting.losses, self._recent[0], strict=True))
-        return killed > 1.3 * lost + 12
+        is_over = self.scouting.losses[1] == self._recent[max(-2, -len(self._recent))][1]
+        return is_over and killed > tuning.WON_FIGHT * lost + tuning.WON_FIGHT_SUPPLY

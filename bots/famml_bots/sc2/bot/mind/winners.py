@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.production.recipes import Recipes
+from famml_bots.sc2.bot.races import KITS
 from famml_bots.sc2.knowledge.history import SAMPLE_LOOPS, TOTALS, UNNAMED, History
 from famml_bots.sc2.knowledge.sides import Sides
 from famml_bots.sc2.knowledge.wins import SECONDS_KEPT, Wins
@@ -71,6 +72,10 @@ def _replayed(memory: BotMemory, recipes: Recipes, race: str, versus: str) -> Wi
     # A replay shows a building when it is begun, and all else when it is ready.
     took = [0 if r.site and n not in UPGRADED_FROM else r.seconds for n, r in recipes.items()]
     ordered = made.earliest(MOST_OF_A_KIND, np.inf).T[rows].swapaxes(1, 2) - np.c_[took]
+    # Replays also count the Extractor that was cancelled at once, for the supply of its Drone.
+    gas = ordered[:, made.places[KITS[race].gas]]
+    tricked = gas[:, 0] < tuning.TRICK_SECONDS
+    gas[tricked] = np.pad(gas[tricked, 1:], ((0, 0), (0, 1)), constant_values=np.inf)
     samples = np.minimum(np.rint(TIMES * LOOPS_A_SECOND / SAMPLE_LOOPS), sides.totals.shape[1] - 1)
     totals = sides.totals[rows][:, samples.astype(int)]
     workers, supply = (

@@ -29,7 +29,7 @@ class Follower:
         self.census = Census(bot, memory)
         self.sites = Sites(bot, self.census)
         self.economy = Economy(bot, self.census)
-        self.planner = Planner(bot, memory, self.census, self.sites)
+        self.planner = Planner(bot, self.census, self.sites)
         self.build = BuildOrder(())
         self.dropped: list[tuple[Step, str]] = []
         """Each step that was given up, with the reason."""

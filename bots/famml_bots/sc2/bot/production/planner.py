@@ -17,7 +17,6 @@ from famml_bots.sc2.bot.production.budget import Budget
 from famml_bots.sc2.bot.production.builders import Builders, Errand
 from famml_bots.sc2.bot.production.makers import Makers
 from famml_bots.sc2.bot.production.orders import Orders, Want
-from famml_bots.sc2.recording.bot_memory import BotMemory
 from famml_bots.sc2.recording.events import RESOURCES
 from famml_bots.sc2.replays.forms import MOST_SUPPLY
 from famml_bots.sc2.roster import LAB, STRUCTURES
@@ -27,13 +26,9 @@ from famml_core.schema import Event
 class Planner:
     """An earlier want has first call on money, supply and makers."""
 
-    def __init__(
-        self, bot: BotAI, memory: BotMemory, census: Census, sites: Sites, asks: bool = True
-    ) -> None:
-        self.asks = asks
-        """Whether semantic memory is asked. If not, only the game says what cannot be done."""
+    def __init__(self, bot: BotAI, census: Census, sites: Sites) -> None:
         self._guesses: dict[str, tuple[float, float, float]] = {}
-        self.bot, self.memory, self.census, self.sites = bot, memory, census, sites
+        self.bot, self.census, self.sites = bot, census, sites
         self.recipes, self.kit = census.recipes, census.kit
         self.orders, self.builders = Orders(bot, census, sites), Builders(bot, census, sites)
         self.makers = Makers(bot, census, sites)
@@ -150,7 +145,7 @@ class Planner:
 
     async def _order(self, want: Want, maker: Unit, errand: Errand | None) -> None:
         name, recipe, now = want.name, self.recipes[want.name], self._senses(maker)
-        if self.asks and not self.memory.orders.allows({**now, "action": name}):
+        if not self.recipes.rules.allows({**now, "action": name}):
             self._guess(name, now)
             want.awaits, want.is_stuck = "what its rule asks for", False
             return
@@ -162,7 +157,7 @@ class Planner:
             commands = [UnitCommand(recipe.warp, maker, spot)]
         elif partner := self.makers.partner(name, maker):
             commands.append(UnitCommand(recipe.ability, partner))
-        rule = f"{want.reason}; {self.memory.orders.rule(name) or 'price unknown'}"
+        rule = f"{want.reason}; {self.recipes.rules.rule(name) or 'price unknown'}"
         await self.orders.give(
             want, commands, {**now, "goal": want.goal, "action": name, "rule": rule}
         )
@@ -171,14 +166,12 @@ class Planner:
 
     def _terms(self, name: str) -> tuple[tuple[float, float, float], frozenset[str]]:
         """An order's price and what it needs."""
-        if not self.asks:
-            return (0, 0, 0), self.recipes[name].needs
         price = self.recipes.price(name)
         return price if price[0] else self._guesses.get(name, price), self.recipes.needs(name)
 
     def _guess(self, name: str, now: Event) -> None:
         """For an order of unknown price that was refused, save up enough for another try."""
-        (minerals, gas, supply), allows = self._terms(name)[0], self.memory.orders.allows
+        (minerals, gas, supply), allows = self._terms(name)[0], self.recipes.rules.allows
         for guess in (
             (now["minerals"] + 50, gas, supply),
             (minerals, now["gas"] + 25, supply),

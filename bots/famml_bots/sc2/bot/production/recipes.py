@@ -16,6 +16,7 @@ from sc2.ids.ability_id import AbilityId
 from sc2.ids.unit_typeid import UnitTypeId
 
 from famml_bots.sc2.bot.races import Kit
+from famml_bots.sc2.knowledge.orders import OrderRules
 from famml_bots.sc2.knowledge.tech import needs_of
 from famml_bots.sc2.recording.bot_memory import BotMemory
 from famml_bots.sc2.roster import LAB, MADE_OF, PASSING, RACE_OF
@@ -26,7 +27,8 @@ Site = Literal[
     "front", "bunker", "geyser", "base", "add-on",
 ]  # fmt: skip
 FRONT: dict[str, Site] = {"Bunker": "bunker", "SpineCrawler": "front", "ShieldBattery": "front"}
-ADD_ONS = (LAB, "Reactor")
+REACTOR = "Reactor"
+ADD_ONS = LAB, REACTOR
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,13 @@ class Recipe:
 
 
 class Recipes(dict[str, Recipe]):
-    """All that one race can order in the running game, by name."""
+    """All that one race can order in the running game, by name.
 
-    def __init__(self, data: GameData, memory: BotMemory, kit: Kit) -> None:
+    Unless it `asks` semantic memory, it knows no price, and only the needs in the game's data.
+    """
+
+    def __init__(self, data: GameData, memory: BotMemory, kit: Kit, asks: bool = True) -> None:
+        self.asks, self.rules = asks, memory.orders if asks else OrderRules()
         self._data, self._memory, self._kit, self._facts = data, memory, kit, memory.facts
         ways: dict[str, dict[str, Mapping[str, Any]]] = {}
         for maker, name, way in self._ways():
@@ -66,12 +72,12 @@ class Recipes(dict[str, Recipe]):
 
     def price(self, name: str) -> tuple[float, float, float]:
         """Minerals, gas and supply. What memory does not know yet counts as nothing."""
-        known = self._memory.orders.price(name)
+        known = self.rules.price(name)
         return known.get("minerals", 0), known.get("gas", 0), known.get("supply", 0)
 
     def needs(self, name: str) -> frozenset[str]:
         """The buildings and upgrades that must be ready, but for its maker."""
-        rule, recipe = self._memory.orders.rule(name), self[name]
+        rule, recipe = self.rules.rule(name), self[name]
         if name not in self._needs or self._needs[name][0] is not rule:
             needs = {LAB if each.endswith(LAB) else each for each in needs_of(rule)} | recipe.needs
             self._needs[name] = rule, frozenset(needs & {*self, LAB} - {*recipe.by})

@@ -1,0 +1,106 @@
+"""What each memory is worth to the StarCraft II bot, in a league on the practice server.
+
+    uv run python tools/benchmarks/emptied.py [--meetings 10] [--method whole] [--workers 2]
+
+Each race starts from the starter in a new home, and meets an opponent of each race in turn. Every
+method gets the same seeds and maps. An emptied memory holds nothing at the start of any match.
+`cycling` has all memories, but takes its next opening against an opponent after each loss to them.
+"""
+
+import argparse
+import gc
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+from tempfile import TemporaryDirectory
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+from loguru import logger
+from strength import Rival, share, wins
+
+from famml_bots.sc2 import FammlBot, Sc2Memory
+from famml_bots.sc2.bot.mind.plans import PLANS
+from famml_bots.sc2.knowledge.choices import Choices
+from famml_bots.sc2.knowledge.history import History
+from famml_bots.sc2.knowledge.wins import Wins
+from famml_tools.arenas.sc2 import RACES
+from famml_tools.experiments.results import spelled, with_interval
+
+LEAGUE = {
+    "Terran": ("VeryHard Terran cloak", "VeryHard Zerg rush", "CheatMoney Protoss macro"),
+    "Protoss": ("VeryHard Terran timing", "VeryHard Protoss proxy", "CheatMoney Zerg air"),
+    "Zerg": ("VeryHard Protoss cannons", "VeryHard Zerg timing", "CheatMoney Terran siege"),
+}
+
+
+def nothing(*_: Any) -> None:
+    pass
+
+
+METHODS: dict[str, list[tuple[type, str, Any]]] = {
+    "whole": [],
+    "episodic": [
+        (History, "restore", nothing),
+        (History, "absorb", nothing),
+        (Wins, "absorb", nothing),
+    ],
+    "semantic": [(Sc2Memory, "for_match", lambda *_: Sc2Memory().semantic)],
+    "procedural": [(Choices, "absorb", nothing)],
+    "cycling": [],
+}
+"""What each replaces, to keep a memory empty."""
+
+
+def season(method: str, race: str, meetings: int, first_seed: int) -> tuple[list[bool], set[str]]:
+    """Whether each match was won, and the types of fighter that were fielded."""
+    logger.disable("sc2")
+    gc.freeze()
+    for each in METHODS[method]:
+        patch.object(*each).start()
+    won, fielded, losses = [], set(), Counter[str]()
+    with TemporaryDirectory() as home:
+        for seed, (_, rival) in enumerate(product(range(meetings), LEAGUE[race]), first_seed):
+            opening = PLANS[losses[rival] % len(PLANS)].name if method == "cycling" else None
+            bot = FammlBot(home, opening=opening, seed=seed)
+            bot.opponent_id = rival
+            print(method, end="")
+            won.append(wins(bot, race, Rival(*rival.split()), seed))
+            losses[rival] += not won[-1]
+            events = bot.recorder.store.read(bot.recorder.header.id)[1].to_pylist()
+            made = {each["action"] for each in events if each["outcome"] == "paid"}
+            fielded |= made.intersection(bot.census.kit.fighters)
+    return won, fielded
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--method", choices=METHODS, action="append")
+    parser.add_argument("--meetings", type=int, default=10)
+    parser.add_argument("--seed", type=int, default=3000)
+    parser.add_argument("--workers", type=int, default=2)
+    options = parser.parse_args()
+    methods = options.method or [*METHODS]
+    print("On the practice server, with 95% intervals. A tie is not a win.")
+    with ProcessPoolExecutor(options.workers, max_tasks_per_child=1) as pool:
+        jobs = {
+            method: [
+                pool.submit(season, method, race, options.meetings, options.seed) for race in RACES
+            ]
+            for method in methods
+        }
+        results = {}
+        for method, seasons in jobs.items():
+            won, fielded = zip(*(each.result() for each in seasons), strict=True)
+            results[method] = won = np.concatenate(won).astype(int)
+            lead = spelled(with_interval("lead", won - results[methods[0]]), "+.0%")
+            types = len(set().union(*fielded))
+            print(
+                f"{method}: {share(won.sum(), len(won))}; {lead} on {methods[0]}; {types} types",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
