@@ -72,7 +72,7 @@ def test_the_first_guide_leads_from_an_empty_folder_to_an_upload(monkeypatch, ca
     for words in commands("your-bot.md"):
         assert run(words) == 0, words
     out, err = capsys.readouterr()
-    assert "absent  game" in out and "IF anything THEN opening = " in out
+    assert "absent  game" in out and "1 decision rule learned" in out
     assert re.findall("Opening: (.*)", err) == ["stay home", "worker rush"]
     with ZipFile("ladder.zip") as upload:
         assert {"run.py", "my_bot.py", "famml-upload/memory.arrow"} <= {*upload.namelist()}

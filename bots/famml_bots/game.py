@@ -108,7 +108,7 @@ class Game:
     engines: ClassVar[Mapping[str, str]]
     """Each engine that can run it, with a description. The first is the default."""
     kinds: ClassVar[Sequence[str]]
-    """The kinds of rule that its memory gives. `play` ends by showing those of the first."""
+    """The kinds of rule that its memory gives. `play` ends by showing the first that has any."""
     bots: Mapping[str, type[Any]]
     """The classes of its own bots, by name. "famml" plays unless another is asked for."""
     settings: ClassVar[Mapping[str, Setting]] = {}

@@ -15,6 +15,7 @@ SHARED = ("--home", "--json")
 INTRODUCTION = """`famml COMMAND --help` prints the same text, and `famml --version` names the release. Names of
 races, maps, engines and kinds take any letter case. A time is written as `4:30`, `4m30s`, `4.5m`
 or `270`. A replay argument is a file, a folder, a zip pack or a pattern such as `*.SC2Replay`.
+`--output` replaces only an earlier file of the same kind that famml wrote.
 
 | Exit code | Meaning |
 |---|---|

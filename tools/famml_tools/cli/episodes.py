@@ -56,8 +56,8 @@ def list_(
 ) -> None:
     """List episodes, the oldest first.
 
-    A replay is read from the side that fits --matchup, --player and --opponent, or else from its
-    first player's.
+    Plain famml episodes does the same. A replay is read from the side that fits --matchup, --player
+    and --opponent, or else from its first player's.
 
     \b
     With --json, a list with an object for each episode:

@@ -26,6 +26,7 @@ from famml_tools.matches.source import Source, find
 from famml_tools.unmodelled import in_words, summed
 
 if TYPE_CHECKING:
+    from famml_core import Rule
     from famml_tools.live import Live
     from replay_store import Store
 
@@ -178,14 +179,18 @@ def _play(match: DrivenMatch, label: str, live: "Live") -> dict[str, Any]:
 def _show_learned(game: Game, store: "Store", played: list[dict[str, Any]], json: bool) -> None:
     from replay_store import recall
 
-    engine, kind = played[-1]["engine"], game.kinds[0]
-    rules = recall(store, game.memory).memory.rules(kinds=[kind])
-    learned = [rule for rule in rules if rule.engine == engine]
+    engine, memory = played[-1]["engine"], recall(store, game.memory).memory
+
+    def of(kind: str) -> list["Rule"]:
+        return [rule for rule in memory.rules(kinds=[kind]) if rule.engine == engine]
+
     if json:
         unmodelled = summed(each.get("unmodelled", {}) for each in played)
         told = {"engine": engine, "matches": played, "unmodelled": unmodelled}
-        dump(told | {"rules": [rule.to_json() for rule in learned]})
+        dump(told | {"rules": [rule.to_json() for rule in of(game.kinds[0])]})
         return
+    kind = next(filter(of, game.kinds), game.kinds[0])  # A bot may have bought nothing.
+    learned = of(kind)
     say("")
     say(f"{counted(len(learned), f'{kind} rule')} learned; the episodes are in {store.home}")
     if learned and not show_charts(game, learned):
