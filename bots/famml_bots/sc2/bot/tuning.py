@@ -106,6 +106,8 @@ FIRE_LOOPS, MARCH_LOOPS, AIM_LOOPS = 4, 8, 10
 """Between the army's steps while shots fall, and else; from choosing a target to the shot."""
 HURT, FRESH, ESCAPE_HEALTH, BLINK_SHIELD = 0.5, 0.7, 0.3, 10
 HURT_MARGIN, SHY_MARGIN, KITE_MARGIN, STEP = 0.5, 1, 2, 2
+IDLE_DANGER = 0.2
+"""For the choice of a target: how much of its damage counts even if it cannot hit the shooters."""
 DODGE_MARGIN, SKIRT_MARGIN = 0.3, 1.5
 SIEGE_LEAD, MORPH_SECONDS, FORM_SECONDS = 2.5, 2, 3
 """How many cells sooner a unit digs in against what walks; how long that takes; and how long it

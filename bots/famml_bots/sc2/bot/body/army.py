@@ -114,7 +114,7 @@ class Army:
         """Give each unit its goal. Returns those that stand guard."""
         ours, post = battle.ours, self.sites.guard_post()
         queens, summoned = ours.named(("Queen",)), ours.named(roles.SUMMONED)
-        dropping = self._drops.step(battle, post, may_start=not (threats or self.attacking))
+        dropping = self._drops.step(battle, post, is_needed=bool(threats or self.attacking))
         field = ~(ours.stands | queens | summoned | dropping | ours.named(("OverlordTransport",)))
         leaders = field & (ours.damage > 0) & ~ours.named(roles.TRANSPORTS)
         core = ours.thickest(leaders) if leaders.any() else post
@@ -122,6 +122,8 @@ class Army:
         self.attacking &= bool(leaders.any())
         if leaders.any():
             self._decide(battle, core, threats, should_attack)
+        if not (threats or self.attacking):
+            self._drops.start(battle)
         battle.goals[field] = post
         self._keep_home(battle, queens)
         if self.attacking and self._search.objective:

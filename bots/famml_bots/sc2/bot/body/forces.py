@@ -42,7 +42,8 @@ LONGER_REACH = {
     UpgradeId.PHOENIXRANGEUPGRADE: (("Phoenix",), 2),
     UpgradeId.HISECAUTOTRACKING: (("MissileTurret", "PlanetaryFortress"), 1),
 }
-"""The game's data, as read at the start, has the reach without these."""
+"""The game's data, as read at the start, has the reach without these. An enemy is taken to have
+them all, since its research does not show."""
 
 _read_type = attrgetter("unit_type", "is_flying")  # A Phoenix lifts what walks.
 _read_state = attrgetter(

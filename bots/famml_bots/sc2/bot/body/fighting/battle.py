@@ -12,7 +12,7 @@ from sc2.unit import Unit
 
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.census import Census
-from famml_bots.sc2.bot.body.forces import Force, Index, Mask, each
+from famml_bots.sc2.bot.body.forces import LONGER_REACH, Force, Index, Mask, each
 from famml_core.arrays import Doubles
 
 Target: TypeAlias = tuple[float, ...] | Unit | None
@@ -33,7 +33,10 @@ class Battle:
         bot = self.bot = census.bot
         self.ours, self.theirs, self.now = ours, theirs, bot.time
         self.gaps = ours.distances(theirs.places) - ours.radius[:, None] - theirs.radius
-        self.reach, self.their_reach = ours.reach(theirs, bot.state.upgrades), theirs.reach(ours).T
+        self.reach, self.their_reach = (
+            ours.reach(theirs, bot.state.upgrades),
+            theirs.reach(ours, LONGER_REACH).T,
+        )
         threatens = (self.their_reach >= 0) & theirs.built
         self.margins = np.where(threatens, self.gaps - self.their_reach, np.inf)
         """How far each of ours is from being shot by each of theirs."""

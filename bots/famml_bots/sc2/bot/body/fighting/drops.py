@@ -35,15 +35,13 @@ class Drops:
         self._stage, self._until = Stage.BOARDING, 0.0
         """When a stage is given up; between drops, when the next may begin."""
 
-    def step(self, battle: Battle, post: Point2, may_start: bool) -> Mask:
+    def step(self, battle: Battle, post: Point2, is_needed: bool) -> Mask:
         """Gives the units that are on a drop, which the army must leave alone."""
         ours = battle.ours
-        if not self._transport and may_start and battle.now >= self._until:
-            self._start(battle)
         if not self._transport:
             return np.zeros(len(ours), bool)
         transport, riders = ours.tagged({self._transport}), ours.tagged(self._riders)
-        if self._stage == Stage.BOARDING and not may_start:
+        if self._stage == Stage.BOARDING and is_needed:
             self._enter(Stage.RETURNING, battle.now)
         if transport.any():
             self._lead(battle, transport.argmax(), riders, post)
@@ -52,8 +50,11 @@ class Drops:
         is_on = self._transport and self._stage != Stage.RETURNING
         return np.asarray(transport | (riders & bool(is_on)))
 
-    def _start(self, battle: Battle) -> None:
+    def start(self, battle: Battle) -> None:
+        """If none is under way, and the army can spare one."""
         bot, ours = self._bot, battle.ours
+        if self._transport or battle.now < self._until:
+            return
         transports = ours.named(roles.TRANSPORTS) & (ours.health > tuning.FRESH) & battle.free
         # The army keeps its only Medivac.
         is_spare = transports.sum() > ours.named(("Medivac",)).any()

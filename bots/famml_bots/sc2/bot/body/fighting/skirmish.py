@@ -11,6 +11,8 @@ from famml_bots.sc2.bot.body.forces import Mask
 MELEE = 1
 """The longest reach that is still a blow."""
 TANK_BLIND_SPOT = 2
+LOOPS_OF_SPEED = 16
+"""The game's data gives a speed as the cells covered in so many loops."""
 CHORES = AbilityId.EFFECT_INJECTLARVA, AbilityId.BUILD_CREEPTUMOR_QUEEN, AbilityId.MEDIVACHEAL_HEAL
 
 
@@ -26,6 +28,7 @@ def fight(battle: Battle) -> None:
     if len(theirs):
         _footwork(battle)
         _focus(battle, in_reach)
+        battle.free &= ~engaged
     striking = battle.in_reach[:, theirs.damage > 0].any(axis=1)
     battle.head(mobile & ~striking & ~battle.doing(*CHORES), AbilityId.ATTACK)
 
@@ -39,12 +42,20 @@ def _footwork(battle: Battle) -> None:
     fresh = (margin < tuning.KITE_MARGIN) & (ours.health > tuning.FRESH)
     relieved = (ours.health < tuning.HURT) & (margin < tuning.HURT_MARGIN) & fresh.any()
     outranging = (own - battle.their_reach[rows, nearest] >= 1) & (margin < tuning.KITE_MARGIN)
-    back = (ours.cooldown > tuning.FIRE_LOOPS) & (own > MELEE) & (relieved | outranging)
+    gaps = np.where((battle.reach >= 0) & (theirs.damage > 0), battle.gaps - battle.reach, np.inf)
+    spare = (ours.cooldown - 2 * tuning.FIRE_LOOPS) * ours.speed / LOOPS_OF_SPEED
+    loses_no_shot = (ours.cooldown > tuning.FIRE_LOOPS) & (gaps.min(axis=1) < spare)
+    back = loses_no_shot & (own > MELEE) & (relieved | outranging)
     shy = ours.named(roles.SHY) | (ours.named(roles.SUPPORT) & (ours.health < tuning.HURT))
     helpless = shy | (theirs.hidden[nearest] & ~battle.in_reach.any(axis=1))
     back |= helpless & (margin < tuning.SHY_MARGIN)
-    away = unit_vectors(ours.places - theirs.places[nearest])
-    battle.step_by(back & (ours.speed > 0), tuning.STEP * away)
+    if (back := back & (ours.speed > 0) & battle.free).any():
+        # Away from all that is about to hit it, and most from what is nearest.
+        fear = np.exp(margin[back, None] - battle.margins[back]) * (theirs.strength + 1)
+        fear /= np.maximum(battle.gaps[back], 0) + 1
+        harm = ours.places.copy()
+        harm[back] = fear @ theirs.places / fear.sum(axis=1)[:, None]
+        battle.step_by(back, tuning.STEP * unit_vectors(ours.places - harm))
 
 
 def _focus(battle: Battle, in_reach: Mask) -> None:
@@ -52,13 +63,18 @@ def _focus(battle: Battle, in_reach: Mask) -> None:
     for the harm that it does, unless enough shots are aimed at it already."""
     ours, theirs = battle.ours, battle.theirs
     ready = in_reach.any(axis=1) & battle.free
-    shooters = np.flatnonzero(ready & (ours.cooldown <= tuning.AIM_LOOPS))
-    harm, left = ours.harm(theirs) * in_reach, theirs.life.copy()
-    worth = theirs.damage / (left + 1)
-    for index in shooters[in_reach[shooters].sum(axis=1).argsort(kind="stable")].tolist():
-        prey = (harm[index] * worth).argmax()
-        left[prey] -= harm[index, prey]
-        worth[prey] = theirs.damage[prey] / (left[prey] + 1) if left[prey] > 0 else 1e-6
+    if not len(shooters := np.flatnonzero(ready & (ours.cooldown <= tuning.AIM_LOOPS))):
+        return
+    harm, left = ours.harm(theirs) * in_reach, theirs.life + 1
+    danger = theirs.power(ours, ready) ** 2 / left + tuning.IDLE_DANGER * theirs.damage
+    worth = danger / left
+    # Those that are loaded choose first, and of them, those that have least choice.
+    turns = np.lexsort(
+        (in_reach[shooters].sum(axis=1), ours.cooldown[shooters] > tuning.FIRE_LOOPS)
+    )
+    for index in shooters[turns].tolist():
+        prey = (np.minimum(harm[index], left) * worth).argmax()
+        left[prey] = max(left[prey] - harm[index, prey], 1)
+        worth[prey] = danger[prey] / left[prey] if left[prey] > 1 else 1e-6
         if battle.target_of(ours.units[index]) != theirs.tags[prey]:
             battle.order(index, AbilityId.ATTACK, theirs.units[prey])
-    battle.free &= ~ready
