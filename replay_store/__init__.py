@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from replay_store.importing import import_replays
     from replay_store.journal import Journal
     from replay_store.memories import copy_home, latest, prune, recall, update
+    from replay_store.spreading import on_all_cores
     from replay_store.store import Store
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "copy_home",
     "import_replays",
     "latest",
+    "on_all_cores",
     "prune",
     "recall",
     "update",
@@ -34,6 +36,7 @@ if not TYPE_CHECKING:
             "importing": "import_replays",
             "journal": "Journal",
             "memories": "copy_home latest prune recall update",
+            "spreading": "on_all_cores",
             "store": "Store",
         },
     )

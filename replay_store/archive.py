@@ -14,8 +14,8 @@ PACK_SIZE = 100
 Stored = tuple[Header, pa.Table]
 
 
-def read_pack(path: Path) -> list[Stored]:
-    pack, events = read_episode(path)
+def read_pack(path: Path, data: bytes | None = None) -> list[Stored]:
+    pack, events = read_episode(path, data)
     headers = [Header(**each) for each in pack.about["episodes"]]
     starts = accumulate((each.events for each in headers), initial=0)
     return [(h, events.slice(at, h.events)) for h, at in zip(headers, starts, strict=False)]

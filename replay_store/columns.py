@@ -49,24 +49,35 @@ class Columns(Table):
 
     def __init__(self, table: pa.Table) -> None:
         self.table = table
+        self._columns = dict(zip(table.column_names, table.columns, strict=True))
+        self._lists: dict[str, list[Any]] = {}
 
     def rows(self) -> Iterator[dict[str, Any]]:
         return map(dict.copy, self._rows)
 
+    def listed(self, name: str) -> list[Any]:
+        if name not in self._lists:
+            known = self._is_known(name)
+            self._lists[name] = (
+                self._columns[name].to_pylist() if known else [None] * len(self.table)
+            )
+        return self._lists[name]
+
+    def _is_known(self, name: str) -> bool:
+        return name in self._columns and self._columns[name].null_count < len(self.table)
+
     @cached_property
     def _rows(self) -> list[dict[str, Any]]:
         """Kept, since each part of a memory plays the episode back for itself."""
-        table = self.table
-        known = [name for name in table.column_names if table[name].null_count < len(table)]
-        blank = dict.fromkeys(table.column_names)
-        rows = [blank.copy() for _ in range(len(table))]
-        for name in known:
-            for row, value in zip(rows, table[name].to_pylist(), strict=True):
+        blank = dict.fromkeys(self._columns)
+        rows = [blank.copy() for _ in range(len(self.table))]
+        for name in filter(self._is_known, self._columns):
+            for row, value in zip(rows, self.listed(name), strict=True):
                 row[name] = value
         return rows
 
     def __getitem__(self, name: str) -> Any:
-        column = self.table[name]
+        column = self._columns[name]
         if not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
             return column.to_pylist()
         if column.null_count:
@@ -74,7 +85,7 @@ class Columns(Table):
         return column.to_numpy()
 
     def __contains__(self, name: object) -> bool:
-        return name in self.table.column_names
+        return name in self._columns
 
     def __iter__(self) -> Iterator[str]:
         yield from self.table.column_names

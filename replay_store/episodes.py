@@ -54,13 +54,14 @@ def read_schema(path: Path) -> pa.Schema:
         return pq.read_schema(file)
 
 
-def read_episode(path: Path) -> tuple[Header, pa.Table]:
+def read_episode(path: Path, data: bytes | None = None) -> tuple[Header, pa.Table]:
+    """`data` is the file's contents, if they were read already or on another machine."""
     with reading(path):
-        data = pa.BufferReader(path.read_bytes())
-        file = pq.ParquetFile(data, pre_buffer=False, page_checksum_verification=True)
+        source = pa.BufferReader(path.read_bytes() if data is None else data)
+        file = pq.ParquetFile(source, pre_buffer=False, page_checksum_verification=True)
         header, outline = _header(file.metadata.metadata, path)
         events = file.read(use_threads=False).replace_schema_metadata()
-        if outline not in (None, crc32(_outline(events))):
+        if outline is not None and outline != crc32(_outline(events)):
             raise ValueError("the columns do not fit their checksum")
         return header, events
 
@@ -77,5 +78,5 @@ def _header(metadata: Mapping[bytes, bytes] | None, path: Path) -> tuple[Header,
 
 
 def _outline(events: pa.Table) -> bytes:
-    columns = ((name, events[name].null_count) for name in events.column_names)
+    columns = zip(events.column_names, (each.null_count for each in events.columns), strict=True)
     return ascii([len(events), *columns]).encode()

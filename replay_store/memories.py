@@ -1,9 +1,8 @@
 """Keeps a memory's snapshot in step with the episodes, which are the truth."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
@@ -11,7 +10,9 @@ from famml_core import Episode
 from replay_store.files import DiskFault, StoreError, replacing
 from replay_store.header import is_ahead
 from replay_store.snapshots import read_snapshot, write_snapshot
-from replay_store.store import Store, as_episode
+from replay_store.spreading import Spread
+from replay_store.store import Store
+from replay_store.studying import played_back
 
 Progress = Callable[[int, int], object]
 
@@ -54,9 +55,18 @@ def recall(store: Store, kind: type[Memory]) -> Remembered[Memory]:
 
 
 def update(
-    store: Store, kind: type[Memory], *, rebuild: bool = False, progress: Progress = _quietly
+    store: Store,
+    kind: type[Memory],
+    *,
+    rebuild: bool = False,
+    progress: Progress = _quietly,
+    spread: Spread | None = None,
 ) -> Remembered[Memory]:
-    """Play the new episodes back to the memory and save it; with `rebuild`, all of them anew."""
+    """Play the new episodes back to the memory and save it; with `rebuild`, all of them anew.
+
+    With `spread=on_all_cores`, other processes study many episodes at once. That needs the class
+    to have a method `study(episode)`, whose result `absorb` takes. The same is learned either way.
+    """
     path = store.snapshot_path(kind.game)
     if not path.exists() and not store.paths(kind.game) and not any(store.archived(kind.game)):
         return inherited(store, kind)
@@ -65,18 +75,20 @@ def update(
             with store.guarding(path):
                 read_snapshot(path)  # Only to name it, if it is damaged.
         saved = None if rebuild else _saved(store, kind, upgrading=False)
-        known = _learn(store, kind, saved, progress)
+        known = _learn(store, kind, saved, progress, spread)
         if known.new or not saved:
             with store.writing():
                 save(known, path)
     return known
 
 
-def latest(store: Store, kind: type[Memory], progress: Progress = _quietly) -> Remembered[Memory]:
+def latest(
+    store: Store, kind: type[Memory], progress: Progress = _quietly, spread: Spread | None = None
+) -> Remembered[Memory]:
     """As `update`, for a reader: if the home cannot be written, what is new is not saved."""
     with suppress(DiskFault):
-        return update(store, kind, progress=progress)
-    return _learn(store, kind, _saved(store, kind, upgrading=False), progress)
+        return update(store, kind, progress=progress, spread=spread)
+    return _learn(store, kind, _saved(store, kind, upgrading=False), progress, spread)
 
 
 def prune(store: Store, kind: type[Memory], keep: int) -> int:
@@ -97,7 +109,7 @@ def prune(store: Store, kind: type[Memory], keep: int) -> int:
 def copy_home(source: Store, target: Store, game: str) -> None:
     """Give `target` a game's memory, and all that it can be rebuilt from."""
     memories = source.inherited_path(game), source.snapshot_path(game)
-    files = [*source.paths(game).values(), *source.home.glob(f"archive/{game}/*.parquet")]
+    files = [*source.paths(game).values(), *source.packs(game)]
     with target.writing():
         for path in [*files, *filter(Path.exists, memories)]:
             place = target.home / path.relative_to(source.home)
@@ -111,28 +123,31 @@ def copy_home(source: Store, target: Store, game: str) -> None:
 
 
 def _learn(
-    store: Store, kind: type[Memory], saved: Remembered[Memory] | None, progress: Progress
+    store: Store,
+    kind: type[Memory],
+    saved: Remembered[Memory] | None,
+    progress: Progress,
+    spread: Spread | None,
 ) -> Remembered[Memory]:
     """Go on from a saved memory, or else start again."""
     known = saved or inherited(store, kind)
     stored, learned = store.paths(kind.game), set(known.episodes)
     new = [stored[id] for id in stored if id not in learned]
     new.sort(key=lambda path: not is_ahead(path.stem))
-    archived = () if saved else (each for _, pack in store.archived(kind.game) for each in pack)
-    for episode in map(as_episode, chain(archived, store.tables(new))):
-        if episode.id in learned:
-            continue
-        try:
-            known.memory.absorb(episode)
-        except (ValueError, LookupError, TypeError) as error:
-            raise StoreError(
-                f"cannot learn from {stored.get(episode.id, episode.id)} ({error!r}): "
-                f"`famml episodes forget {episode.id}` deletes it"
-            ) from error
-        learned.add(episode.id)
-        known.episodes.append(episode.id)
-        known.new += 1
-        progress(known.new, max(len(new), known.new))
+    packs = [] if saved else store.packs(kind.game)
+    with closing(played_back(store, kind, packs, new, spread)) as episodes:
+        for episode in (each for each in episodes if each.id not in learned):
+            try:
+                known.memory.absorb(episode)
+            except (ValueError, LookupError, TypeError) as error:
+                raise StoreError(
+                    f"cannot learn from {stored.get(episode.id, episode.id)} ({error!r}): "
+                    f"`famml episodes forget {episode.id}` deletes it"
+                ) from error
+            learned.add(episode.id)
+            known.episodes.append(episode.id)
+            known.new += 1
+            progress(known.new, max(len(new), known.new))
     return known
 
 

@@ -101,7 +101,7 @@ class Store:
         ids = [ids] if isinstance(ids, str) else ids
         for path in paths.values() if ids is None else filter(None, map(paths.get, ids)):
             with self.guarding(path):
-                headers.append(_named(read_header(path), path))
+                headers.append(well_named(read_header(path), path))
         return sorted(headers, key=lambda header: header.played or "")
 
     def find(self, *ids: str) -> list[Path]:
@@ -119,15 +119,19 @@ class Store:
         for path in paths:
             with self.guarding(path):
                 header, events = read_episode(path)
-                yield _named(header, path), events
+                yield well_named(header, path), events
 
     def playback(self, paths: Iterable[Path] | None = None) -> Iterator[Episode]:
         """Episodes as the memories take them; by default, all."""
         return map(as_episode, self.tables(self.paths().values() if paths is None else paths))
 
+    def packs(self, game: str | None = None) -> list[Path]:
+        """The files of the archive, the oldest first."""
+        return sorted(self.home.glob(f"archive/{game or '*'}/*.parquet"))
+
     def archived(self, game: str | None = None) -> Iterator[tuple[Path, list[Stored]]]:
         """Each pack of the archive with its matches, the oldest first."""
-        for path in sorted(self.home.glob(f"archive/{game or '*'}/*.parquet")):
+        for path in self.packs(game):
             with self.guarding(path):
                 yield path, read_pack(path)
 
@@ -329,7 +333,7 @@ def as_episode(stored: Stored) -> Episode:
     return Episode(header.id, Columns(events), header.engine, header.version, vars(header))
 
 
-def _named(header: Header, path: Path) -> Header:
+def well_named(header: Header, path: Path) -> Header:
     """A copy under another name, as syncing programs make, would be learned again and again."""
     if header.id != path.stem:
         raise Damaged(f"{path} is a misnamed copy of the episode {header.id}")

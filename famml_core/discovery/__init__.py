@@ -13,7 +13,7 @@ from famml_core.discovery.sample import Sample
 from famml_core.schema import Schema
 from famml_core.schema.channels import Flags, Name, Number, Symbol
 from famml_core.schema.episode import Episode
-from famml_core.schema.layout import Layout
+from famml_core.schema.layout import Layout, Packed
 from famml_core.schema.rules import EVIDENCE_KEPT, Range, Rule
 
 
@@ -49,14 +49,21 @@ class Discovery:
 
     def absorb(self, episode: Episode) -> None:
         """Take in an episode's events. Those without any outcome are passed over."""
-        if not any(name in episode.events for name in self.schema):
-            return
-        table = self._layout.pack(episode.events)
+        self.keep(episode.id, self.prepared(episode))
+
+    def prepared(self, episode: Episode) -> Packed:
+        """Its events checked and packed for `keep`, by any such discovery in any process."""
+        is_about = any(name in episode.events for name in self.schema)
+        table, texts = self._layout.packed(episode.events if is_about else {})
         for row, (channel, _) in zip(table, self._layout.features, strict=True):
             if isinstance(channel, Number) and channel.clip:
                 row.clip(channel.low, channel.high, out=row)
         outcomes = table[[self._layout.rows[name].start for name in self.outcomes]]
-        self._sample.add(episode.id, table[:, ~np.isnan(outcomes).all(axis=0)])
+        return Packed(table[:, ~np.isnan(outcomes).all(axis=0)], texts)
+
+    def keep(self, episode: str, events: Packed) -> None:
+        """The rest of `absorb`, for the episode with this id."""
+        self._sample.add(episode, self._layout.admit(events))
 
     def rules(self) -> list[Rule]:
         """The rules that hold: by outcome, the strongest first."""

@@ -5,7 +5,7 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from famml_core.memory.packing import PackedTable, packed
 from famml_core.memory.timelines import Timelines
 from famml_core.schema import Event, Schema
 from famml_core.schema.episode import Episode
-from famml_core.schema.layout import Layout
+from famml_core.schema.layout import Layout, Packed
 
 FIRST_STRENGTH = 0.5
 REINFORCEMENT = 0.5
@@ -35,6 +35,12 @@ class Recall:
     episode: Episode
     match: float
     repeats: int
+
+
+class Prepared(NamedTuple):
+    origin: Episode
+    """Without its events."""
+    events: Packed
 
 
 @dataclass
@@ -160,10 +166,18 @@ class EpisodicMemory(Mapping[int, Episode]):
 
     def absorb(self, episode: Episode) -> None:
         """Remember an episode. One with the events, engine and version of another is a repeat."""
-        table = self._layout.pack(episode.events)
+        self.keep(self.prepared(episode))
+
+    def prepared(self, episode: Episode) -> Prepared:
+        """An episode checked and packed for `keep`, by any memory of this schema in any process."""
+        origin = replace(episode, events={}, about=deepcopy(dict(episode.about)))
+        return Prepared(origin, self._layout.packed(episode.events))
+
+    def keep(self, episode: Prepared) -> None:
+        """The rest of `absorb`."""
+        origin, table = episode.origin, self._layout.admit(episode.events)
         if not table.size:
             return
-        origin = replace(episode, events={}, about=deepcopy(dict(episode.about)))
         trace = _Trace(self._made, origin, table, slice(0, table.shape[1]))
         self._strengths *= 1 - self.decay
         if self.merge and trace.key in self._by_content:

@@ -9,6 +9,7 @@ import numpy as np
 from famml_core.arrays import Doubles, Floats, Ints
 from famml_core.art import FusionART, check_shares, kernels
 from famml_core.art.kernels import INSIDE, NO_MATCH, SLACK, VIGILANCE
+from famml_core.compiled import kernel
 from famml_core.schema import Event, Schema, Setting
 from famml_core.schema.channels import Number, Symbol
 from famml_core.schema.episode import Episode
@@ -164,6 +165,18 @@ class ProceduralMemory:
         weights[-1, node] = 1 - weights[-2, node]
         remember(self._episodes[node], episode)
 
+    def practise(self, nodes: Ints, rewards: Doubles, floor: float, episode: str = "") -> None:
+        """Reinforce rules in turn, as `reinforce` does at a trial's end, without a search for each.
+
+        A step with no reward passes over a rule whose value is under `floor` already.
+        """
+        values, rest = self.art.weights[-2:]
+        steps = _practised(values, nodes, rewards, self.rate, floor)
+        rest[:] = np.where(steps, 1 - values, rest)
+        for node in steps.nonzero()[0].tolist():
+            self._support[node] += steps.item(node)
+            remember(self._episodes[node], episode)
+
     def worth(self) -> tuple[Doubles, Ints]:
         """Each node's value and support."""
         return self.art.weights[-2].astype(np.float64), np.array(self._support, np.int64)
@@ -227,6 +240,18 @@ class ProceduralMemory:
     def _cue(self, state: Event, action: Any) -> Floats:
         self.actions.place(action)
         return np.concatenate([self.state.cue(state), self.actions.cue(action), self._asked[-2:]])
+
+
+@kernel
+def _practised(values: Floats, nodes: Ints, rewards: Doubles, rate: float, floor: float) -> Ints:
+    """Gives the steps that each node took."""
+    steps = np.zeros(len(values), np.int64)
+    for step in range(len(nodes)):
+        node, value = nodes[step], np.float64(values[nodes[step]])
+        if rewards[step] or value >= floor:
+            values[node] = min(max(value + rate * (rewards[step] - value), 0.0), 1.0)
+            steps[node] += 1
+    return steps
 
 
 def check_reward(reward: Any) -> float:

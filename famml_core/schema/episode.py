@@ -1,9 +1,9 @@
 """An episode: the events of one match or trial, in order."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,6 +15,10 @@ class Table(Mapping[str, Any]):
 
     @abstractmethod
     def rows(self) -> Iterator[dict[str, Any]]: ...
+
+    @abstractmethod
+    def listed(self, name: str) -> list[Any]:
+        """A column as plain values, all `None` if there is no such column. Do not change it."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,17 @@ class Episode:
         rows = list(events)
         names = dict.fromkeys(name for row in rows for name in row)
         return cls(id, {name: [row.get(name) for row in rows] for name in names}, **origin)
+
+    def column(self, name: str) -> Sequence[Any]:
+        """One channel's value in each event; `None` where it is unknown."""
+        if isinstance(self.events, Table):
+            return self.events.listed(name)
+        column = self.events[name] if name in self.events else [None] * len(self)
+        return cast(Sequence[Any], column.tolist() if isinstance(column, np.ndarray) else column)
+
+    def select(self, *names: str) -> Iterator[tuple[Any, ...]]:
+        """Each event's values of some channels, which is far quicker than playing it back whole."""
+        return zip(*map(self.column, names), strict=True)
 
     def __len__(self) -> int:
         return next((len(column) for column in self.events.values()), 0)

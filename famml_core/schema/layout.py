@@ -1,6 +1,7 @@
 """Events as one table of plain numbers, for the memories that keep them as they were."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from famml_core.schema.channels import CUES_KEPT, Channel, Flags, Name, Number, 
 
 PLACES = float(Name.LEVELS) ** -np.arange(4)
 """Joins the four parts of a name's code into one number below 1, without rounding."""
+_PLAIN = {str, int, float, bool, type(None)}
 
 
 class Feature(NamedTuple):
@@ -18,6 +20,12 @@ class Feature(NamedTuple):
 
     channel: Channel
     flag: Any = None
+
+
+class Packed(NamedTuple):
+    table: Doubles
+    texts: dict[float, str]
+    """Behind the codes of its names."""
 
 
 class Layout:
@@ -42,18 +50,29 @@ class Layout:
 
     def pack(self, events: Events) -> Doubles:
         """Check columns of events and make a table of them."""
+        return self.admit(self.packed(events))
+
+    def packed(self, events: Events) -> Packed:
+        """The half of `pack` that any layout of this schema can do, in any process."""
         given, count = self.schema.columns(events) if events else ({}, 0)
         for name, column in given.items():
             if getattr(column, "ndim", 1) != 1:
                 self.schema[name].refuse(f"expected a column of values, not {column!r}")
+        packed = Packed(np.full((len(self.features), count), np.nan), {})
+        for name, column in given.items() if count else ():
+            channel, rows = self.schema[name], self.rows[name]
+            if isinstance(channel, Number):
+                packed.table[rows] = _numbers(channel, column)
+            else:
+                packed.table[rows] = _codes(channel, column, packed.texts)
+        return packed
+
+    def admit(self, packed: Packed) -> Doubles:
+        """The other half: keep the text of its names."""
         if len(self._texts) > self._room:
             self._drop_texts()
-        table = np.full((len(self.features), count), np.nan)
-        for name, column in given.items() if count else ():
-            channel = self.schema[name]
-            packer = _numbers if isinstance(channel, Number) else self._codes
-            table[self.rows[name]] = packer(channel, column)
-        return table
+        self._texts |= packed.texts
+        return packed.table
 
     def unpack(self, table: Doubles) -> dict[str, list[Any]]:
         """The columns of events that a table was made from."""
@@ -90,23 +109,7 @@ class Layout:
             raise ValueError(f"the snapshot is not of these channels: {', '.join(self.schema)}")
         for name, texts in description["names"].items():
             if texts:
-                self._codes(self.schema[name], texts)
-
-    def _codes(self, channel: Channel, column: Any) -> Doubles:
-        distinct: dict[Any, int] = {}
-        listed = column.tolist() if isinstance(column, np.ndarray) else column
-        index = [distinct.setdefault(channel.plain(value), len(distinct)) for value in listed]
-        points = np.array([channel.cue(value)[: channel.size] for value in distinct], np.float64)
-        if isinstance(channel, Flags):
-            codes = points.T
-        elif isinstance(channel, Name):
-            codes = np.array([points @ PLACES])
-            spelled = zip(codes[0].tolist(), distinct, strict=True)
-            self._texts |= {code: str(text) for code, text in spelled if text is not None}
-        else:
-            codes = np.array([points.argmax(axis=1)])
-        packed: Doubles = np.where(points[:, 0] < 0, np.nan, codes)[:, index]
-        return packed
+                _codes(self.schema[name], texts, self._texts)
 
     def _drop_texts(self) -> None:
         used = {code for name in self.schema.texts for code in self._used(name)}
@@ -123,7 +126,34 @@ class Layout:
         ]
 
 
-def _numbers(channel: Channel, column: Any) -> Doubles:
+def _codes(channel: Channel, column: Any, texts: dict[float, str]) -> Doubles:
+    """[feature, event]. The text of each name goes into `texts`."""
+    listed = column.tolist() if isinstance(column, np.ndarray) else column
+    if isinstance(channel, Flags) or not {*map(type, listed)} <= _PLAIN:
+        listed = [*map(channel.plain, listed)]
+    places = {value: place for place, value in enumerate(dict.fromkeys(listed))}
+    codes = [_code(channel, value) for value in places]
+    if isinstance(channel, Name):
+        texts |= {
+            code: str(text) for (code,), text in zip(codes, places, strict=True) if code == code
+        }
+    index = np.fromiter(map(places.__getitem__, listed), np.intp, len(listed))
+    return np.array(codes).take(index, axis=0).T
+
+
+@lru_cache(CUES_KEPT)
+def _code(channel: Channel, value: Any) -> list[float]:
+    point = channel.cue(value)[: channel.size].astype(np.float64)
+    if isinstance(channel, Flags):
+        codes = point.tolist()
+    else:
+        codes = [float(point @ PLACES if isinstance(channel, Name) else point.argmax())]
+    return [np.nan] * len(codes) if value is None else codes
+
+
+def _numbers(channel: Number, column: Any) -> Doubles:
+    if (numbers := _sound_numbers(channel, column)) is not None:
+        return numbers
     if isinstance(column, np.ndarray) and column.dtype != object:
         known, values = ~np.ma.getmaskarray(column), np.ma.compressed(column)
     else:
@@ -139,3 +169,19 @@ def _numbers(channel: Channel, column: Any) -> Doubles:
     numbers = np.full(len(known), np.nan)
     numbers[known] = values
     return numbers
+
+
+def _sound_numbers(channel: Number, column: Any) -> Doubles | None:
+    """At once, if the column is plain numbers within the channel's range, as nearly all are."""
+    if type(column) is list and {*map(type, column)} <= _PLAIN - {str}:
+        numbers, gaps = np.array(column, np.float64), column.count(None)
+    elif isinstance(column, np.ndarray) and column.dtype.kind in "biuf":
+        numbers, mask = np.array(column, np.float64), getattr(column, "mask", False)
+        np.copyto(numbers, np.nan, where=mask)
+        gaps = int(np.count_nonzero(mask))
+    else:
+        return None
+    sound = (
+        numbers == numbers if channel.clip else (numbers >= channel.low) & (numbers <= channel.high)
+    )
+    return numbers if np.count_nonzero(sound) + gaps == len(numbers) else None

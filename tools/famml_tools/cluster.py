@@ -1,4 +1,4 @@
-"""Work on a Dask cluster. Only bytes and text cross, so no disk need be shared."""
+"""Work on a Dask cluster. Files cross as bytes, so no disk need be shared."""
 
 import logging
 import tempfile
@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from replay_store import Store, import_replays
 from replay_store.files import replacing
 from replay_store.importing import Imported, convert
 from replay_store.sc2replay import ReplayError
+from replay_store.spreading import Spread, in_order
 
 PATIENCE = 10
 
@@ -43,6 +45,14 @@ def connected(address: str) -> Iterator[Any]:
             if client.status == "running" and not isinstance(error, CancelledError):
                 raise
             raise Failure(f"lost the scheduler at {address}: run this again to go on") from error
+
+
+@contextmanager
+def spreading_on(address: str) -> Iterator[Spread]:
+    """For `update`: the workers study the episodes, and this machine learns from what they find."""
+    with connected(address) as client:
+        threads = sum(client.nthreads().values())
+        yield partial(in_order, client.get_executor(pure=False), threads)
 
 
 def import_on(

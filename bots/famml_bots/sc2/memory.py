@@ -7,6 +7,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from famml_bots.memory import GameMemory, Knowledge
+from famml_bots.noticing import Studied, studied
 from famml_bots.sc2 import format1, starter
 from famml_bots.sc2.knowledge import choices
 from famml_bots.sc2.knowledge.build_times import BuildTimes, known_orders
@@ -35,6 +36,7 @@ from famml_bots.sc2.roster import PASSING, RACE_OF, ROSTERS, STARTING
 from famml_bots.sc2.scouted import Scouted
 from famml_core import Episode, Network, Rule, SemanticMemory
 from famml_core.schema.parsing import Reading, Words
+from famml_core.schema.rules import TAUGHT
 from replay_store.columns import Columns
 from replay_store.snapshots import read_snapshot
 
@@ -109,13 +111,20 @@ class Sc2Memory(GameMemory):
             self.meet(episode.engine, episode.version)
             self.of(episode.engine, Sparring).spar(episode)
             return
+        episode = self.study(episode)
+        if episode.engine != "replay" or self.of("replay", Copies).is_new(episode):
+            super().absorb(episode)
+
+    def study(self, episode: Episode) -> Episode:
+        """Most of the work of `absorb`, which a blank memory can do in another process."""
+        kind = episode.about.get("kind")
+        if isinstance(episode, Studied) or kind in (NAMING, SPARRING) or episode.engine == TAUGHT:
+            return episode
         if episode.engine == "replay":
             episode = ReplayGame.of_episode(episode)
-            if not self.of("replay", Copies).is_new(episode):
-                return
         elif isinstance(episode.events, Columns):
             episode = replace(episode, events=Columns(lessons(episode.events.table)))
-        super().absorb(episode)
+        return studied(episode, self.knowledge(episode.engine))
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         self._laid.clear()

@@ -1,6 +1,7 @@
 """`famml import`, `consolidate` and `rules`."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -70,6 +71,7 @@ def import_(
 
 def consolidate(
     rebuild: Annotated[bool, Option("--rebuild", help="Learn again from every episode.")] = False,
+    scheduler: Scheduler = None,
     home: Home = None,
     json: Json = False,
 ) -> None:
@@ -80,8 +82,11 @@ def consolidate(
     - episodes: how many were learned just now.
     - total_episodes, rules: how many the memory now holds.
     """
+    from famml_tools.cluster import spreading_on
+
     store = open_store(home)
-    known = [consolidated(store, rebuild, game) for game in games()]
+    with spreading_on(scheduler) if scheduler else nullcontext() as spread:
+        known = [consolidated(store, rebuild, game, spread) for game in games()]
     new, total = sum(each.new for each in known), sum(len(each.episodes) for each in known)
     count = sum(len(each.memory.rules()) for each in known)
     answer(

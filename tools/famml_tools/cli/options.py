@@ -15,6 +15,7 @@ from famml_tools.outputs import expect_replaceable
 if TYPE_CHECKING:
     from replay_store import Store
     from replay_store.memories import Remembered
+    from replay_store.spreading import Spread
 
 Home = Annotated[
     Path | None,
@@ -48,19 +49,22 @@ def open_store(home: Path | None) -> "Store":
     return Store(home, warn=tell)
 
 
-def consolidated(store: "Store", rebuild: bool = False, game: str = "sc2") -> "Remembered[Any]":
-    from replay_store import update
+def consolidated(
+    store: "Store", rebuild: bool = False, game: str = "sc2", spread: "Spread | None" = None
+) -> "Remembered[Any]":
+    from replay_store import on_all_cores, update
 
     with progress("Consolidating") as advance:
-        return update(store, games()[game].memory, rebuild=rebuild, progress=advance)
+        kind, spread = games()[game].memory, spread or on_all_cores
+        return update(store, kind, rebuild=rebuild, progress=advance, spread=spread)
 
 
 def up_to_date(store: "Store", game: str = "sc2") -> Any:
     """The memory for a command that only reads, and so must work in a home that is read-only."""
-    from replay_store import latest
+    from replay_store import latest, on_all_cores
 
     with progress("Consolidating") as advance:
-        return latest(store, games()[game].memory, advance).memory
+        return latest(store, games()[game].memory, advance, on_all_cores).memory
 
 
 def engine_named(word: str | None) -> str | None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from famml_bots.memory import Estimator
+from famml_bots.noticing import Noticing
 from famml_bots.sc2.knowledge.prices import Prices, price_of
 from famml_bots.sc2.replays import forms
 from famml_bots.sc2.replays.game import ReplayGame
@@ -51,6 +52,9 @@ FEWEST_PAYMENTS, LEAST_AGREEING = 4, 0.4
 """How many payments, and what share of the orders, must show an upgrade's price."""
 _PRICES = np.arange(50, 401, 25)
 
+Found = tuple[str, str | None, Clues]
+"""A type, its race, and one game's clues to it."""
+
 
 @dataclass
 class Orders:
@@ -62,7 +66,7 @@ class Orders:
 
     def add(self, clues: Clues, episode: str) -> None:
         self.clues = np.concatenate([self.clues, clues])
-        self.clues = self.clues[np.flatnonzero(self.clues[:, FIRST])[-ORDERS_KEPT:][0] :]
+        self.clues = self.clues[self.clues[:, FIRST].nonzero()[0][-ORDERS_KEPT:][0] :]
         remember(self.episodes, episode)
 
 
@@ -87,7 +91,7 @@ class Era(NamedTuple):
         return Era(self.versions + later.versions, orders, self.doubt + later.doubt)
 
 
-class BuildTimes(Estimator):
+class BuildTimes(Noticing[list[Found]], Estimator):
     """Of the types whose start is no event: trained units, morphed structures and upgrades."""
 
     kind = "time"
@@ -96,18 +100,22 @@ class BuildTimes(Estimator):
         self._types: dict[str, dict[str, Orders]] = defaultdict(dict)
         self._found: dict[str, list[Rule]] = {}
 
-    def absorb(self, game: Episode) -> None:
+    def notice(self, game: Episode) -> list[Found] | None:
         if not isinstance(game, ReplayGame):
-            return
-        self._found.clear()
+            return None
         found = [(name, RACE_OF.get(name), clues) for name, clues in game.unit_clues.items()]
         for player, _ in game.sides:
             if spent := game.spending(player):
                 upgrades = upgrade_clues(researched(game.table, player["id"]), spent)
                 found += [(name, player["race"], clues) for name, clues in upgrades.items()]
+        return found
+
+    def tally(self, game: Episode, found: list[Found]) -> None:
+        self._found.clear()
         for name, race, clues in found:
-            blank = Orders(race in forms.BOOSTING_RACES)
-            self._types[name].setdefault(game.version, blank).add(clues, game.id)
+            if game.version not in (met := self._types[name]):
+                met[game.version] = Orders(race in forms.BOOSTING_RACES)
+            met[game.version].add(clues, game.id)
 
     def rules_of(self, version: str) -> Iterator[Rule]:
         return (rule for rule in self._rules(version) if rule.kind == self.kind)
@@ -180,8 +188,8 @@ def _doubts(orders: Orders) -> Doubles:
     gas = clues[:, SPENT_GAS].astype(float)
     # Upgrades that are ready together were mostly ordered together, and cost the same.
     shared: Doubles = gas / clues[:, TOGETHER]
-    ways = ((price_doubt(gas, p), price_doubt(shared, p)) for p in _PRICES.tolist())
-    extras = (np.where(clues[:, SPAN], np.minimum(*each), QUEUED) for each in ways)
+    ways = (price_doubt(each, _PRICES[:, None]) for each in (gas, shared))
+    extras = np.where(clues[:, SPAN], np.minimum(*ways), QUEUED)
     return np.array([doubts(clues, orders.boostable, extra) for extra in extras])
 
 

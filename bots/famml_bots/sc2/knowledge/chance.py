@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from famml_bots.memory import Estimator
-from famml_bots.sc2.replays.columns import integers
+from famml_bots.noticing import Noticing
 from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_bots.sc2.roster import ROSTERS
 from famml_core import Episode
@@ -42,11 +43,13 @@ SAMPLE_SECONDS, MOST_SAMPLES_A_GAME, SAMPLES_KEPT = 60, 40, 20_000
 FEWEST_GAMES = 5
 _STEPS = 127  # A lead is kept in one byte.
 _SMALL = np.array([small for _, small in MEASURES.values()])
+_TOTALS = [name for totals, _ in MEASURES.values() for name in totals]
+_FIRSTS = [_TOTALS.index(totals[0]) for totals, _ in MEASURES.values()]
 _RACES = tuple(ROSTERS)
 _FEATURES = 4 * len(MEASURES) + len(_RACES) * len(STAGES)
 
 
-class Chance(Estimator):
+class Chance(Noticing[NDArray[np.int8]], Estimator):
     """Keeps a sample a minute of each one-on-one game, and fits them when it is asked."""
 
     kind = "chance"
@@ -59,9 +62,9 @@ class Chance(Estimator):
         self._precision = np.eye(_FEATURES)
         """What is believed before the samples."""
 
-    def absorb(self, game: Episode) -> None:
+    def notice(self, game: Episode) -> NDArray[np.int8] | None:
         if not (isinstance(game, ReplayGame) and game.duel):
-            return
+            return None
         sides = game.duel[0]
         minutes = np.arange(1, min(game.seconds / SAMPLE_SECONDS, MOST_SAMPLES_A_GAME))
         if len(minutes) and {each["result"] for each in sides} == {"victory", "defeat"}:
@@ -69,8 +72,12 @@ class Chance(Estimator):
             ahead = leads(*(standing(game, [each], seconds) for each in sides))
             about = [*(_RACES.index(each["race"]) for each in sides), _has_won(sides[0])]
             columns = np.rint(ahead * _STEPS), minutes, np.tile(about, (len(minutes), 1))
-            self._samples.append(np.column_stack(columns).astype(np.int8))
-            self.games += 1
+            return np.column_stack(columns).astype(np.int8)
+        return None
+
+    def tally(self, game: Episode, samples: NDArray[np.int8]) -> None:
+        self._samples.append(samples)
+        self.games += 1
 
     def over(self, lower: "Chance") -> "Chance":
         """A model with no samples, which believes what `lower` does and what these add to it."""
@@ -126,15 +133,12 @@ def with_earlier(seconds: Doubles) -> Doubles:
 
 def standing(game: ReplayGame, side: Sequence[Player], seconds: Doubles) -> Doubles:
     """[second, measure] of some players together, from the last totals at or before each second."""
-    table, found = game.table, np.zeros((len(seconds), len(MEASURES)))
-    owners = np.where(integers(table, "workers") >= 0, integers(table, "player"), -1)
-    names = [name for totals, _ in MEASURES.values() for name in totals]
-    starts = [names.index(totals[0]) for totals, _ in MEASURES.values()]
+    found = np.zeros((len(seconds), len(MEASURES)))
     for player in side:
-        own = table.select(["loop", *names]).take(np.flatnonzero(owners == player["id"]))
-        loops, *totals = np.nan_to_num([column.to_numpy() for column in own.columns])
-        samples = np.add.reduceat(np.pad(totals, ((0, 0), (1, 0))), starts).T
-        found += samples[np.searchsorted(loops, seconds * LOOPS_A_SECOND + 1e-6)].clip(0)
+        loops, totals = game.totals(player, _TOTALS)
+        samples = np.zeros((len(loops) + 1, len(MEASURES)))
+        samples[1:] = np.add.reduceat(np.where(np.isnan(totals), 0, totals), _FIRSTS, axis=1)
+        found += np.maximum(samples[loops.searchsorted(seconds * LOOPS_A_SECOND + 1e-6)], 0)
     return found
 
 

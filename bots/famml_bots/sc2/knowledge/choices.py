@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import repeat
 from typing import Any, NamedTuple
 
+from famml_bots.noticing import Noticing
 from famml_bots.sc2.roster import RACE_OF, STARTING
 from famml_core import Decisions, Episode, Rule
 from famml_core.decisions import Outcome, taught
@@ -49,7 +50,17 @@ class Trade(NamedTuple):
     lost: float = 0
 
 
-class Choices:
+class Played(NamedTuple):
+    """As `Choices.learn` takes it."""
+
+    race: str
+    match: Match
+    result: str | None
+    seconds: float
+    trades: list[Trade]
+
+
+class Choices(Noticing[Played]):
     """One engine's `Decisions`, apart for each race that the bot has played."""
 
     kind = taught.KIND
@@ -62,10 +73,10 @@ class Choices:
             self.races[race] = Decisions()
         return self.races[race]
 
-    def absorb(self, episode: Episode) -> None:
+    def notice(self, episode: Episode) -> Played | None:
         about = episode.about
         if not (opponent := about.get("about", {}).get("opponent")):
-            return
+            return None
         us, *others = about["players"]
         match, seen, seconds = Match(opponent, id=episode.id), [], about.get("seconds") or 0
         trades = []
@@ -86,7 +97,10 @@ class Choices:
         match.facts = given | sighted(seen, seconds) | match.facts
         last = about["about"].get("trade")
         since = [trade_since(each, Trade(*last or each)) for each in trades]
-        self.learn(us["race"], match, about.get("result"), seconds, since)
+        return Played(us["race"], match, about.get("result"), seconds, since)
+
+    def tally(self, episode: Episode, played: Played) -> None:
+        self.learn(*played)
 
     def learn(
         self,
@@ -163,8 +177,10 @@ def trade_since(then: Trade, now: Trade) -> Trade:
 
 
 def _events(episode: Episode) -> Iterator[tuple[float, Mapping[str, Any], dict[str, Any]]]:
-    for event in episode:
-        if event.get("event") in ("seen", "note", "reward", "choice", OPENING):
+    names = "event", "loop", "action", "rule", "details", "enemy", "enemy_supply"
+    for values in episode.select(*names):
+        if values[0] in ("seen", "note", "reward", "choice", OPENING):
+            event = dict(zip(names, values, strict=True))
             second = round((event.get("loop") or 0) / LOOPS_A_SECOND, 1)
             yield second, event, json.loads(event["details"]) if event.get("details") else {}
 

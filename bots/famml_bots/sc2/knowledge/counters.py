@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from famml_bots.memory import Estimator
+from famml_bots.noticing import Noticing
 from famml_bots.sc2.knowledge.prices import Prices, price_of
 from famml_bots.sc2.knowledge.trades import SUMS, Trades
 from famml_bots.sc2.replays import forms
-from famml_bots.sc2.replays.columns import integers
 from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_bots.sc2.roster import MADE_OF, PROXIES, UNITS
 from famml_core import Episode, Rule
@@ -36,22 +36,28 @@ class Tally:
     episodes: dict[str, list[str]] = field(default_factory=dict)
 
 
-class Counters(Estimator):
+class Counters(Noticing[tuple[Ints, Doubles]], Estimator):
     kind = "counter"
 
     def __init__(self, prices: Prices) -> None:
         self._prices = prices
         self._tallies: dict[str, Tally] = {}
 
-    def absorb(self, game: Episode) -> None:
+    def notice(self, game: Episode) -> tuple[Ints, Doubles] | None:
+        """The few cells of the sums that the game adds to, and what it adds."""
         if not (isinstance(game, ReplayGame) and game.life.standard):
-            return
-        sums = _tallied(game)
+            return None
+        sums = _tallied(game).ravel()
+        cells = np.flatnonzero(sums != 0)
+        return cells, sums[cells]
+
+    def tally(self, game: Episode, sums: tuple[Ints, Doubles]) -> None:
         if game.version not in self._tallies:
             self._tallies[game.version] = Tally()
-        tally = self._tallies[game.version]
-        tally.sums += sums
-        for unit, enemy in np.argwhere(np.triu(sums[0], 1)).tolist():
+        tally, (cells, amounts) = self._tallies[game.version], sums
+        tally.sums.flat[cells] += amounts
+        pairs = (divmod(cell, len(UNITS)) for cell in cells[cells < len(UNITS) ** 2].tolist())
+        for unit, enemy in (pair for pair in pairs if pair[0] < pair[1]):
             behind = tally.episodes.setdefault(_pair(UNITS[unit], UNITS[enemy]), [])
             behind[:] = *behind[1 - EPISODES_KEPT :], game.id
 
@@ -137,12 +143,11 @@ def _tallied(game: ReplayGame) -> Doubles:
 
 def _armies(game: ReplayGame, player: Player, types: Ints, loops: Ints) -> Doubles | None:
     """[loop, type]: how many the player had for each supply of army; `None` without totals."""
-    workers, life = integers(game.table, "workers"), game.life
-    samples = np.flatnonzero((integers(game.table, "player") == player["id"]) & (workers >= 0))
-    supply = game.table["supply_used"].take(samples).to_numpy() - workers[samples]
+    life, (sampled, totals) = game.life, game.totals(player, ("supply_used", "workers"))
+    supply = totals[:, 0] - totals[:, 1]
     if not np.any(supply > 0):
         return None
-    before = integers(game.table, "loop")[samples].searchsorted(loops).clip(1) - 1
+    before = np.maximum(sampled.searchsorted(loops), 1) - 1
     own, steps = (life.player == player["id"]) & (types >= 0), np.sort(loops)
     changes = np.zeros((len(steps) + 1, len(UNITS)))
     np.add.at(changes, (steps.searchsorted(life.finished[own]), types[own]), 1)

@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from famml_bots.memory import Estimator
+from famml_bots.noticing import Noticing
 from famml_bots.sc2.knowledge.history import SAMPLE_LOOPS, TOTALS, History
 from famml_bots.sc2.knowledge.sides import Sides
 from famml_bots.sc2.roster import ROSTERS
 from famml_core import Discovery, Episode, Flags, Name, Number, Rule, Schema, Symbol
 from famml_core.memory.precedence import is_release, release
+from famml_core.schema.layout import Packed
 from replay_store.sc2replay import LOOPS_A_SECOND
 
 SECOND = 360
@@ -43,7 +45,7 @@ _ORDER = Schema(
 )
 
 
-class Positions(Estimator):
+class Positions(Noticing[None], Estimator):
     """How both players stand, against the result. It reads the replays from history."""
 
     kind = Discovery.kind
@@ -89,7 +91,7 @@ def _position(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> dict[str, A
     return position
 
 
-class Outcomes(Estimator):
+class Outcomes(Noticing[Packed], Estimator):
     """A bot's own orders. A new release of the game starts the sample afresh."""
 
     kind = Discovery.kind
@@ -97,11 +99,15 @@ class Outcomes(Estimator):
     def __init__(self) -> None:
         self._version, self._discovery = "", Discovery(_ORDER, "outcome")
 
-    def absorb(self, episode: Episode) -> None:
+    def notice(self, episode: Episode) -> Packed:
+        orders = {name: episode.column(name) for name in _ORDER}
+        return self._discovery.prepared(Episode(episode.id, orders))
+
+    def tally(self, episode: Episode, orders: Packed) -> None:
         if release(episode.version)[:3] > release(self._version)[:3]:
             self._version, self._discovery = episode.version, Discovery(_ORDER, "outcome")
         if release(episode.version)[:3] == release(self._version)[:3]:
-            self._discovery.absorb(episode)
+            self._discovery.keep(episode.id, orders)
 
     def rules_of(self, version: str) -> Iterator[Rule]:
         rules = self._discovery.rules() if is_release(self._version, version) else ()

@@ -6,9 +6,12 @@ They are kept so that such a home opens whole. Today's bot neither adds to them 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
+from famml_bots.noticing import Noticing
 from famml_bots.sc2.recording.events import MEASURES
 from famml_core import Episode, ProceduralMemory, Rule, Schema, Symbol
-from famml_core.schema import Event
+from famml_core.arrays import Doubles, Ints
 
 UNTRIED = 0.1
 """The value of an order never given. One that does nothing for a goal falls below it at once."""
@@ -33,8 +36,11 @@ _ORDERS = {
         ZergMissileWeaponsLevel2 ZergGroundArmorsLevel1 ZergGroundArmorsLevel2""",
 }
 
+Orders = tuple[Ints, Doubles]
+"""Each order's place in `_ORDERS`, and its reward for each goal."""
 
-class Habits:
+
+class Habits(Noticing[Orders]):
     """One engine's, for each race."""
 
     kind = ProceduralMemory.kind
@@ -42,18 +48,23 @@ class Habits:
     def __init__(self) -> None:
         self.races: dict[str, ProceduralMemory] = {}
 
-    def absorb(self, episode: Episode) -> None:
-        if not (orders := [event for event in episode if event.get("gained_army") is not None]):
-            return
-        memory = self._of(episode.about["players"][0]["race"])
-        useless = {goal: memory.values({"goal": goal}) < UNTRIED for goal in MEASURES}
-        for order in (each for each in orders if each["action"] in memory.actions.values):
-            action, place = order["action"], memory.actions.place(order["action"])
-            for goal in MEASURES:
-                # Most orders do nothing for most goals.
-                if (reward := _reward(goal, order)) or not useless[goal][place]:
-                    value = memory.reinforce({"goal": goal}, action, reward, episode=episode.id)
-                    useless[goal][place] = value < UNTRIED
+    def notice(self, episode: Episode) -> Orders | None:
+        gains = episode.column("gained_army")
+        if gains.count(None) == len(gains):
+            return None
+        known = _ORDERS[episode.about["players"][0]["race"]].split()
+        places = {name: place for place, name in enumerate(known)}
+        actions = np.array([places.get(each, -1) for each in episode.column("action")])
+        rows = (actions >= 0) & [each is not None for each in gains]
+        return actions[rows], _rewards(episode)[rows]
+
+    def tally(self, episode: Episode, orders: Orders) -> None:
+        memory, (actions, rewards) = self._of(episode.about["players"][0]["race"]), orders
+        for action in dict.fromkeys(actions[(_nodes(memory) < 0).any(axis=1)[actions]].tolist()):
+            for goal, node in zip(MEASURES, _nodes(memory)[action], strict=True):
+                if node < 0:
+                    memory.insert({"goal": goal}, memory.actions.values[action], UNTRIED, 0)
+        memory.practise(_nodes(memory)[actions].ravel(), rewards.ravel(), UNTRIED, episode.id)
 
     def rules(self) -> Iterator[Rule]:
         for _, memory in sorted(self.races.items()):
@@ -76,7 +87,19 @@ class Habits:
         return self.races[race]
 
 
-def _reward(goal: str, order: Event) -> float:
-    """The share of what is enough that an order gained, less a little for what it took."""
-    gained = min(max(order[f"gained_{MEASURES[goal][1]}"] / ENOUGH.get(goal, 1), 0), 1)
-    return float(gained * max(1 - (order["took_minerals"] + order["took_gas"]) / 1000, 0.3))
+def _nodes(memory: ProceduralMemory) -> Ints:
+    """[order, goal]: its rule, or -1."""
+    weights, goals, orders = memory.art.weights, len(MEASURES), memory.actions.size
+    nodes = np.full((orders, goals), -1)
+    order, goal = weights[2 * goals :][:orders].argmax(axis=0), weights[:goals].argmax(axis=0)
+    nodes[order, goal] = np.arange(len(memory))
+    return nodes
+
+
+def _rewards(episode: Episode) -> Doubles:
+    """[event, goal]: the share of what is enough that it gained, less a little for what it took."""
+    names = ["took_minerals", "took_gas", *(f"gained_{each}" for _, each in MEASURES.values())]
+    amounts = np.array([*map(episode.column, names)], float).T
+    gained = (amounts[:, 2:] / [ENOUGH.get(goal, 1) for goal in MEASURES]).clip(0, 1)
+    rewards: Doubles = gained * np.maximum(1 - (amounts[:, :1] + amounts[:, 1:2]) / 1000, 0.3)
+    return rewards

@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
+from itertools import starmap
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from famml_bots.memory import Estimator
+from famml_bots.noticing import Noticing
 from famml_bots.sc2.knowledge.outlines import Outline, Outlines, Play
 from famml_bots.sc2.knowledge.tactics import ALL_IN_SECONDS, Made, tactics_of
 from famml_bots.sc2.replays import forms
@@ -17,6 +20,7 @@ from famml_bots.sc2.roster import RACE_OF, ROSTERS, STARTING, UPGRADED_FROM
 from famml_bots.sc2.scouted import PLACES, place_at
 from famml_core import Episode, EpisodicMemory, Name, Number, Schema
 from famml_core.arrays import Doubles
+from famml_core.memory.episodic import Prepared
 from famml_core.memory.precedence import release
 from famml_core.schema import Event
 from replay_store.sc2replay import LOOPS_A_SECOND
@@ -57,7 +61,7 @@ MET = Schema(*_TIMED, Name("opening"), _amount("supply"), Number("reward", 0, 1)
 """An event is an enemy seen, an opening chosen, or the end of an attack with so much supply."""
 
 
-class History(Estimator):
+class History(Noticing[list[tuple[Prepared, Outline]]], Estimator):
     """One engine's. It does not depend on the order of the replays.
 
     `memory` has the details of the newest games, and levels off. `outlines` has every game.
@@ -71,32 +75,31 @@ class History(Estimator):
         self.outlines, self._engine = Outlines(), engine
         self._groups: dict[Hashable, list[int]] = {}
 
-    def absorb(self, episode: Episode) -> None:
+    def notice(self, episode: Episode) -> list[tuple[Prepared, Outline]]:
         if isinstance(episode, ReplayGame):
             sides = [(each["name"], side_of(episode, each, enemy)) for each, enemy in episode.duel]
             plays = [_play_of(*each) for each in sides]
-            for (_, each), own, enemy in zip(sides, plays, plays[::-1], strict=True):
-                self.add(each)
-                self.outlines.add(self._outline(each, episode.about, own, enemy))
-        elif opponent := episode.about.get("about", {}).get("opponent"):
+            return [
+                (self.memory.prepared(each), self._outline(each, episode.about, own, enemy))
+                for (_, each), own, enemy in zip(sides, plays, plays[::-1], strict=True)
+            ]
+        if opponent := episode.about.get("about", {}).get("opponent"):
             about = {"opponent": opponent, "race": episode.about["players"][0]["race"]}
             about |= {name: episode.about.get(name) for name in ("result", "seconds")}
-            self.add(meeting_of(episode.id, about, _met_in(episode)), episode.about)
+            meeting = meeting_of(episode.id, about, _met_in(episode))
+            return [(self.memory.prepared(meeting), self._outline_met(meeting, episode.about))]
+        return []
+
+    def tally(self, episode: Episode, games: list[tuple[Prepared, Outline]]) -> None:
+        for game, outline in games:
+            self._keep(game)
+            self.outlines.add(outline)
 
     def add(self, episode: Episode, header: Mapping[str, Any] | None = None) -> None:
         """Remember a side, or a meeting with what is known of its match's header."""
-        self.memory.absorb(episode)
-        ids = self._join(next(reversed(self.memory)))
-        if "opponent" not in episode.about:
-            if len(ids) > SIDES_KEPT * 1.1:
-                self._trim()
-            return
-        self.outlines.add(self._outline(episode, header or {}, *_plays_met(episode, header or {})))
-        old, ids[:] = ids[:-MATCHES_KEPT], ids[-MATCHES_KEPT:]
-        if len(self._groups) > OPPONENTS_KEPT:
-            old += self._groups.pop(next(iter(self._groups)))
-        for id in old:
-            self.memory.forget(id)
+        self._keep(self.memory.prepared(episode))
+        if "opponent" in episode.about:
+            self.outlines.add(self._outline_met(episode, header or {}))
 
     def against(self, opponent: str) -> list[int]:
         """The matches against one opponent, the latest last."""
@@ -117,6 +120,22 @@ class History(Estimator):
         self.outlines.restore(snapshot["outlines"])
         for id in self.memory:
             self._join(id)
+
+    def _keep(self, game: Prepared) -> None:
+        self.memory.keep(game)
+        ids = self._join(next(reversed(self.memory)))
+        if "opponent" not in game.origin.about:
+            if len(ids) > SIDES_KEPT * 1.1:
+                self._trim()
+            return
+        old, ids[:] = ids[:-MATCHES_KEPT], ids[-MATCHES_KEPT:]
+        if len(self._groups) > OPPONENTS_KEPT:
+            old += self._groups.pop(next(iter(self._groups)))
+        for id in old:
+            self.memory.forget(id)
+
+    def _outline_met(self, meeting: Episode, header: Mapping[str, Any]) -> Outline:
+        return self._outline(meeting, header, *_plays_met(meeting, header))
 
     def _outline(self, game: Episode, header: Mapping[str, Any], own: Play, enemy: Play) -> Outline:
         """A meeting is told from the opponent's side."""
@@ -160,7 +179,11 @@ def side_of(game: ReplayGame, player: Player, enemy: Player | None) -> Episode:
     hatched = (places >= len(roster.structures)) & (race == "Zerg")
     shown = np.where(hatched, life.finished, life.started)
     rows = (places >= 0) & (shown < NEVER) & ~life.hallucinated
-    made = [*zip(map(roster.names.__getitem__, places[rows]), shown[rows].tolist(), strict=True)]
+    made = [
+        *zip(
+            map(roster.names.__getitem__, places[rows].tolist()), shown[rows].tolist(), strict=True
+        )
+    ]
     stood = dict(enumerate(map(place_at, game.distances(player)[rows].tolist())))
     made += [
         (n, at) for n, at in game.swaps(player).items() if all(m != n or t > at for m, t in made)
@@ -171,10 +194,9 @@ def side_of(game: ReplayGame, player: Player, enemy: Player | None) -> Episode:
     rows = own & (upgrade >= 0) & (loops > 0) & ~matches(names, forms.COSMETIC)[upgrade]
     made += zip(map(names.__getitem__, upgrade[rows]), loops[rows].tolist(), strict=True)
 
-    samples = np.flatnonzero(own & (integers(game.table, "workers") >= 0))[:SAMPLES]
-    loop, *totals = (
-        c.to_numpy() for c in game.table.select(["loop", *TOTALS]).take(samples).drop_null()
-    )
+    loop, totals = (each[:SAMPLES] for each in game.totals(player, TOTALS))
+    whole = ~np.isnan(totals).any(axis=1)
+    loop, totals = loop[whole], totals[whole]
     # A player's last sample is taken on leaving, out of step with the rest.
     in_step = loop // SAMPLE_LOOPS == np.arange(len(loop))
     about = {
@@ -192,7 +214,7 @@ def side_of(game: ReplayGame, player: Player, enemy: Player | None) -> Episode:
         )
         for n, (name, at) in enumerate(made)
     ]
-    return side(game.id, game.version, about, seconds, np.array(totals).T[in_step].astype(int))
+    return side(game.id, game.version, about, seconds, totals[in_step].astype(int))
 
 
 def side(
@@ -203,14 +225,15 @@ def side(
     totals: Doubles,
 ) -> Episode:
     """From each thing that showed with its second and any place, and totals as [sample, total]."""
-    made = sorted((Made(*each) for each in things), key=lambda each: (each.second, each.name))
+    made = sorted(starmap(Made, things), key=attrgetter("second", "name"))
     early, count = [each for each in made if each.second <= ALL_IN_SECONDS], len(totals)
     numbers = np.full((len(REPLAYED) - 1, len(made) + count), np.nan)
     numbers[0, : len(made)] = [each.second for each in made]
     numbers[1 : -len(PLACES), len(made) :] = np.vstack([np.arange(count), totals.T])
     for row, place in enumerate(PLACES, -len(PLACES)):
         numbers[row, : len(early)] = [e.second if e.place == place else np.nan for e in early]
-    events = dict(zip([*REPLAYED][1:], np.ma.masked_invalid(numbers), strict=True))
+    masked = map(np.ma.MaskedArray, numbers, np.isnan(numbers))
+    events: dict[str, Any] = dict(zip([*REPLAYED][1:], masked, strict=True))
     events["type"] = [each.name for each in made] + [None] * count
     workers = {n * SAMPLE_LOOPS / LOOPS_A_SECOND: each for n, each in enumerate(totals[:, 0])}
     tactics = tactics_of(about["race"], early, workers, about["seconds"])
@@ -240,37 +263,38 @@ def _plays_met(meeting: Episode, header: Mapping[str, Any]) -> tuple[Play, Play]
     about, opponent = header.get("about", {}), meeting.about["opponent"]
     players: list[Mapping[str, Any]] = [*header.get("players", ()), {}, {}]
     us, them = players[:2]
-    events = list(meeting)
-    seen = [(e["type"], e["second"]) for e in events if e.get("type") not in (None, *STARTING)]
-    race = next(
-        filter(None, (RACE_OF.get(e.get("type", "")) for e in events)), them.get("race", "")
-    )
+    seen = [(name, at) for name, at in meeting.select("type", "second") if name is not None]
+    race = next(filter(None, (RACE_OF.get(name) for name, _ in seen)), them.get("race", ""))
+    seen = [each for each in seen if each[0] not in STARTING]
     # The first base that shows is most likely the one that they started with.
     bases = [each for each in seen if race in ROSTERS and each[0] == ROSTERS[race].base]
     for first in bases[:1]:
         seen.remove(first)
     chances = about.get("tactics")
     tactics = [each for each, p in chances.items() if p > RECOGNISED] if chances else None
-    opening = next((each["opening"] for each in events if each.get("opening")), "")
+    opening = next(filter(None, meeting.column("opening")), "")
     ours = Play(about.get("player") or us.get("name", ""), meeting.about["race"], opening)
     return Play.of(opponent_named(header, opponent), race, seen, tactics), ours
 
 
 def _met_in(match: Episode) -> list[Event]:
     events: list[Event] = []
-    seen, second = set(), 0.0
-    for event in match:
-        second = round((event.get("loop") or 0) / LOOPS_A_SECOND, 1)
-        match event.get("event"):
+    seen, loop = set(), 0
+    for loop, kind, action, reward, army, enemy, supply in match.select(
+        "loop", "event", "action", "reward", "army", "enemy", "enemy_supply"
+    ):
+        match kind:
             case "opening":
-                events.append({"second": second, "opening": event["action"]})
-            case "attack" if event["reward"] is not None:
-                events.append(
-                    {"second": second, "supply": event["army"], "reward": event["reward"]}
-                )
+                events.append({"second": _second(loop), "opening": action})
+            case "attack" if reward is not None:
+                events.append({"second": _second(loop), "supply": army, "reward": reward})
             case "seen":
-                early = event["enemy_supply"] if second < EARLY_SECONDS else None
-                if early or event["enemy"] not in seen:
-                    seen.add(event["enemy"])
-                    events.append({"second": second, "type": event["enemy"], "supply": early})
-    return [*events, {"second": second}]
+                early = supply if _second(loop) < EARLY_SECONDS else None
+                if early or enemy not in seen:
+                    seen.add(enemy)
+                    events.append({"second": _second(loop), "type": enemy, "supply": early})
+    return [*events, {"second": _second(loop)}]
+
+
+def _second(loop: int | None) -> float:
+    return round((loop or 0) / LOOPS_A_SECOND, 1)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from famml_bots.memory import Estimator
+from famml_bots.noticing import Noticing
 from famml_bots.sc2.replays.game import Player, ReplayGame
 from famml_bots.sc2.roster import ROSTERS
 from famml_core import Episode, FusionART, Name, Range, Rule
@@ -37,6 +38,16 @@ class Step(NamedTuple):
     """When it is ordered."""
 
 
+class Start(NamedTuple):
+    """How one side of a game began."""
+
+    race: str
+    versus: str
+    workers: int
+    steps: list[Step]
+    result: str
+
+
 @dataclass(frozen=True)
 class Opening:
     name: str
@@ -60,23 +71,29 @@ class Cluster:
     """A table of what the latest winners ordered."""
 
 
-class Openings(Estimator):
+class Openings(Noticing[list[Start]], Estimator):
     kind = "opening"
 
     def __init__(self) -> None:
         self._art = FusionART([_PLAN.size, _WIDTH], [1.0, VIGILANCE])
         self._clusters: list[Cluster] = []
 
-    def absorb(self, game: Episode) -> None:
-        if not isinstance(game, ReplayGame) or not game.duel or game.seconds < SHORTEST_GAME:
-            return
+    def notice(self, game: Episode) -> list[Start] | None:
+        if not isinstance(game, ReplayGame) or game.seconds < SHORTEST_GAME:
+            return None
+        return [
+            Start(own["race"], enemy["race"], game.workers(own), _steps(game, own), own["result"])
+            for own, enemy in game.duel
+            if own["result"] in _SCORES
+        ]
+
+    def tally(self, game: Episode, starts: list[Start]) -> None:
         scores = defaultdict(list)
-        for player, enemy in game.duel:
-            steps = _steps(game, player)
-            if player["result"] in _SCORES and (found := self._cluster(game, player, enemy, steps)):
-                scores[id(found)].append((found, _SCORES[player["result"]]))
-                if player["result"] == "victory":
-                    found.winners[:] = *found.winners[1 - WINNERS_KEPT :], steps
+        for start in starts:
+            if found := self._cluster(start):
+                scores[id(found)].append((found, _SCORES[start.result]))
+                if start.result == "victory":
+                    found.winners[:] = *found.winners[1 - WINNERS_KEPT :], start.steps
         # Two sides of one game that open alike are one game, which was half won.
         for sides in scores.values():
             blank = {"games": 0, "score": 0.0, "episodes": []}
@@ -129,14 +146,12 @@ class Openings(Estimator):
         self._art.restore(snapshot["art"])
         self._clusters = [Cluster(**saved) for saved in snapshot["clusters"]]
 
-    def _cluster(
-        self, game: ReplayGame, player: Player, enemy: Player, steps: list[Step]
-    ) -> Cluster | None:
-        race = player["race"]
+    def _cluster(self, start: Start) -> Cluster | None:
+        race, versus, workers, steps, _ = start
         marks = [step for step in steps if step.name in ROSTERS[race].landmarks][: LANDMARKS[race]]
         if not marks:
             return None
-        plan = race, enemy["race"], game.workers(player), [step.name for step in marks]
+        plan = race, versus, workers, [step.name for step in marks]
         times = [step.second / SECONDS for step in marks] + [1] * (_WIDTH - len(marks))
         node: int = self._art.learn(_PLAN.scale(repr(plan)), times)
         if node < len(self._clusters):

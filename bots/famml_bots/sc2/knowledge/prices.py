@@ -9,19 +9,37 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from famml_bots.memory import Estimator
+from famml_bots.noticing import Noticing
 from famml_bots.sc2.recording.events import RESOURCES
 from famml_bots.sc2.replays.game import ReplayGame
 from famml_bots.sc2.replays.prices import payments
 from famml_core import Episode, Range, Rule
 from famml_core.memory.precedence import MOD, Precedence, is_release
-from famml_core.schema import Event
 from famml_core.schema.rules import EVIDENCE_KEPT, remember
 
 Tallies = dict[str, Counter[float]]
 """For each resource, how often each amount was taken."""
+
+
+class Shortage(NamedTuple):
+    """The game called so much of a resource too little."""
+
+    resource: str
+    bank: float
+
+
+Bill = dict[tuple[float | None, ...], int] | Shortage
+"""How often an order took such amounts of the resources, from one shortage to the next."""
+
+
+class Bills(NamedTuple):
+    """One episode's, for each order."""
+
+    orders: dict[str, list[Bill]]
+    estimated: bool
 
 
 @dataclass
@@ -59,7 +77,7 @@ class Payments:
         )
 
 
-class Prices(Estimator):
+class Prices(Noticing[Bills], Estimator):
     """A match reads amounts off the bank, so its price replaces an older one. A replay's amounts
     are estimates, so there the commonest stands.
 
@@ -72,25 +90,22 @@ class Prices(Estimator):
         self._upgrades = upgrades
         self.versions: dict[str, dict[str, Payments]] = defaultdict(lambda: defaultdict(Payments))
 
-    def absorb(self, episode: Episode) -> None:
-        known, fresh = self.versions[episode.version], defaultdict[str, Tallies](dict)
-        is_replay = isinstance(episode, ReplayGame)
-        for order in _paid_in(episode) if isinstance(episode, ReplayGame) else episode:
-            if order.get("outcome") == "paid":
-                known[order["action"]].short.clear()
-                for name in RESOURCES:
-                    if (took := order.get(f"took_{name}")) is not None and not math.isnan(took):
-                        tally = fresh[order["action"]].setdefault(name, Counter())
-                        tally[int(took) if took == int(took) else took] += order.get("count", 1)
-            elif order.get("outcome") == "refused" and order.get("short"):
-                _note_shortage(known[order["action"]], fresh[order["action"]], order)
-        for action, tallies in fresh.items():
+    def notice(self, episode: Episode) -> Bills:
+        if isinstance(episode, ReplayGame):
+            return Bills(_paid_in(episode), estimated=True)
+        return Bills(_billed_in(episode), estimated=False)
+
+    def tally(self, episode: Episode, bills: Bills) -> None:
+        known = self.versions[episode.version]
+        for action, runs in bills.orders.items():
             evidence = known[action]
-            for name, tally in tallies.items():
-                amount = _commonest(tally)
-                if not is_replay and evidence.price.get(name, amount) != amount:
+            for name, tally in _unrefuted(evidence, runs).items():
+                paid = evidence.paid.get(name)
+                if paid and not bills.estimated and _commonest(paid) != _commonest(tally):
                     del evidence.paid[name], evidence.episodes[:]
-                evidence.paid.setdefault(name, Counter()).update(tally)
+                if name not in evidence.paid:
+                    evidence.paid[name] = Counter()
+                _add(evidence.paid[name], tally)
                 remember(evidence.episodes, episode.id)
 
     def price(self, action: str, version: str) -> dict[str, float]:
@@ -132,26 +147,61 @@ def price_of(rule: Rule | None) -> dict[str, float]:
     return {n: given[n].low for n in RESOURCES if n in given and given[n].low is not None}
 
 
-def _paid_in(game: ReplayGame) -> Iterable[Event]:
+def _paid_in(game: ReplayGame) -> dict[str, list[Bill]]:
     paid = payments(game.table, game.life, game.valuation)
     actions = paid["action"].tolist()
-    return (
-        {f"took_{name}": float(paid[name][actions.index(action)]) for name in RESOURCES}
-        | {"action": action, "outcome": "paid", "count": count}
+    return {
+        action: [{tuple(paid[name].item(actions.index(action)) for name in RESOURCES): count}]
         for action, count in Counter(actions).items()
-    )
+    }
 
 
-def _note_shortage(evidence: Payments, fresh: Tallies, order: Event) -> None:
+def _billed_in(match: Episode) -> dict[str, list[Bill]]:
+    found: dict[str, list[Bill]] = defaultdict(list)
+    taken = match.select(*(f"took_{name}" for name in RESOURCES))
+    orders = zip(match.select("outcome", "action", "short"), taken, strict=True)
+    for place, ((outcome, action, short), took) in enumerate(orders):
+        if outcome == "paid":
+            if (bills := found[action]) and isinstance(last := bills[-1], dict):
+                last[took] = last.get(took, 0) + 1
+            else:
+                bills.append({took: 1})
+        elif outcome == "refused" and short:
+            found[action].append(Shortage(short, match.column(short)[place]))
+    return found
+
+
+def _unrefuted(evidence: Payments, bills: Iterable[Bill]) -> dict[str, dict[float, int]]:
+    """How often one episode paid each amount of each resource, as far as that still counts."""
+    fresh: dict[str, dict[float, int]] = {}
+    for bill in bills:
+        if isinstance(bill, Shortage):
+            _note_shortage(evidence, fresh, *bill)
+            continue
+        evidence.short.clear()
+        for taken, count in bill.items():
+            for name, took in zip(RESOURCES, taken, strict=True):
+                if took is not None and not math.isnan(took):
+                    _add(fresh.setdefault(name, {}), {int(took) if took % 1 == 0 else took: count})
+    return fresh
+
+
+def _note_shortage(evidence: Payments, fresh: dict[str, Any], name: str, bank: float) -> None:
     """If the bank held the price that was believed, that price is too low."""
-    name = order["short"]
     tally = fresh.get(name) or evidence.paid.get(name)
-    if not tally or _commonest(tally) <= order[name]:
+    if not tally or _commonest(tally) <= bank:
         evidence.paid.pop(name, None)
         fresh.pop(name, None)
-        evidence.short[name] = max(evidence.short.get(name, 0), order[name])
+        evidence.short[name] = max(evidence.short.get(name, 0), bank)
 
 
-def _commonest(tally: Counter[float]) -> float:
+def _add(tally: dict[float, int], more: Mapping[float, int]) -> None:
+    for amount, count in more.items():
+        tally[amount] = tally.get(amount, 0) + count
+
+
+def _commonest(tally: Mapping[float, int]) -> float:
     """Of amounts that are as common, the lowest, so that the order of episodes does not matter."""
+    if len(tally) == 1:
+        return next(iter(tally))
     return min(tally, key=lambda amount: (-tally[amount], amount))

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from famml_bots.memory import Estimator
+from famml_bots.noticing import Noticing
 from famml_bots.sc2.knowledge.counters import DEFENCELESS
 from famml_bots.sc2.knowledge.trades import BY_SPELL, LAYERS
 from famml_bots.sc2.roster import UNITS
@@ -35,7 +36,7 @@ FEWEST_UNANSWERED = 6
 """A unit that did no harm in so many fights with flyers has no weapon for them; so for walkers."""
 
 
-class Sparring(Estimator):
+class Sparring(Noticing[None], Estimator):
     """A pair's latest fights replace its earlier ones, since the server may have changed."""
 
     kind = "counter"

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from famml_bots.memory import Estimator
+from famml_bots.noticing import Noticing
 from famml_bots.sc2.recording.events import RESOURCES
 from famml_bots.sc2.replays.firsts import CYCLE, FINISHED, MAKER, STARTED, firsts
 from famml_bots.sc2.replays.game import ReplayGame, fingerprint
@@ -83,11 +84,11 @@ class Attempts:
         affordable = (r for r in self.refusals if all(r.bank[n] >= price[n] for n in price))
         return [self.always - each.had for each in affordable] if self.always else []
 
-    def note(self, refusal: Refusal | None, had: frozenset[str]) -> None:
-        """An order went through while these were `had`, or else it was refused."""
+    def note(self, refusal: Refusal | None, had: frozenset[str], times: int = 1) -> None:
+        """An order went through while these were `had`, so many times, or else it was refused."""
         if refusal is None:
             self.always = had if self.always is None else self.always & had
-            self.accepted += 1
+            self.accepted += times
             self.refusals = [each for each in self.refusals if not self.always <= each.had]
         elif self.always is not None and self.always <= had:
             pass  # It lacked nothing, so it was about money or a passing mishap.
@@ -109,7 +110,20 @@ class Attempts:
         )
 
 
-class Tech(Estimator):
+Run = tuple[Refusal | None, frozenset[str], int]
+"""As `Attempts.note` takes it: a refusal, or all that went through between two."""
+
+
+class Shown(NamedTuple):
+    """By one episode."""
+
+    sides: list[tuple[str, Side]]
+    """Of a replay, each with its race."""
+    orders: dict[str, list[Run]]
+    """Of a match."""
+
+
+class Tech(Noticing[Shown], Estimator):
     """`price` gives what an order takes in a version, as far as that is known."""
 
     kind = "tech"
@@ -119,29 +133,25 @@ class Tech(Estimator):
         self.sides: dict[str, list[Side]] = {race: [] for race in ROSTERS}
         self.versions: dict[str, dict[str, Attempts]] = defaultdict(lambda: defaultdict(Attempts))
 
-    def absorb(self, episode: Episode) -> None:
-        if isinstance(episode, ReplayGame):
-            for player, _ in episode.duel:
-                who, table = fingerprint(player), firsts(episode, player)
-                kept = self.sides[player["race"]]
-                kept.append(Side(episode.id, episode.version, who, episode.seconds, table))
-                if len(kept) > KEPT * 1.1:
-                    self._kept(player["race"])
-            return
-        for order in episode:
-            outcome = order.get("outcome")
-            if (
-                outcome in ("paid", "refused")
-                and order.get("has") is not None
-                and not order.get("short")
-            ):
-                had, attempts = (
-                    frozenset(order["has"]),
-                    self.versions[episode.version][order["action"]],
-                )
-                bank = {name: order[name] for name in RESOURCES}
-                attempts.note(Refusal(bank, had) if outcome == "refused" else None, had)
-                remember(attempts.episodes, episode.id)
+    def notice(self, game: Episode) -> Shown:
+        if not isinstance(game, ReplayGame):
+            return Shown([], _runs(game))
+        sides = [
+            (p["race"], Side(game.id, game.version, fingerprint(p), game.seconds, firsts(game, p)))
+            for p, _ in game.duel
+        ]
+        return Shown(sides, {})
+
+    def tally(self, episode: Episode, shown: Shown) -> None:
+        for race, side in shown.sides:
+            self.sides[race].append(side)
+            if len(self.sides[race]) > KEPT * 1.1:
+                self._kept(race)
+        for action, runs in shown.orders.items():
+            attempts = self.versions[episode.version][action]
+            for run in runs:
+                attempts.note(*run)
+            remember(attempts.episodes, episode.id)
 
     def rules_of(self, release: str) -> Iterator[Rule]:
         """A rule that needs nothing may still know what is needless."""
@@ -189,6 +199,25 @@ class Tech(Estimator):
         self.sides[race].sort(key=lambda side: (release(side.version), side.id))
         del self.sides[race][:-KEPT]
         return self.sides[race]
+
+
+def _runs(match: Episode) -> dict[str, list[Run]]:
+    found: dict[str, list[Run]] = defaultdict(list)
+    for outcome, action, has, short, *bank in match.select(
+        "outcome", "action", "has", "short", *RESOURCES
+    ):
+        if outcome not in ("paid", "refused") or has is None or short:
+            continue
+        runs = found[action]
+        if outcome == "refused":
+            had = frozenset(has)
+            runs.append((Refusal(dict(zip(RESOURCES, bank, strict=True)), had), had, 1))
+        elif runs and runs[-1][0] is None:
+            _, had, times = runs[-1]
+            runs[-1] = None, had.intersection(has), times + 1
+        else:
+            runs.append((None, frozenset(has), 1))
+    return found
 
 
 def needs_of(rule: Rule | None) -> frozenset[str]:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from famml_bots.memory import Estimator
+from famml_bots.noticing import Noticing
 from famml_core import Episode, EpisodicMemory, Name, Number, Schema
-from famml_core.schema import Event
+from famml_core.memory.episodic import Prepared
 from replay_store.sc2replay import LOOPS_A_SECOND
 
 WINS_KEPT = 30
@@ -17,7 +18,7 @@ WON = Schema(Name("type"), Name("enemy"), Number("second", 0, SECONDS_KEPT), *_C
 """An event is an order with the workers and army supply before it, or an enemy type first seen."""
 
 
-class Wins(Estimator):
+class Wins(Noticing[Prepared], Estimator):
     """One engine's."""
 
     kind = "wins"
@@ -25,29 +26,35 @@ class Wins(Estimator):
     def __init__(self) -> None:
         self.memory = EpisodicMemory(WON, capacity=10**9, decay=0, merge=False)
 
-    def absorb(self, match: Episode) -> None:
+    def notice(self, match: Episode) -> Prepared | None:
         if match.about.get("result") != "victory":
-            return
-        events: list[Event] = []
+            return None
+        events: list[tuple[Any, ...]] = []
         seen = set()
-        for event in match:
-            second = round((event.get("loop") or 0) / LOOPS_A_SECOND)
+        for loop, kind, outcome, action, enemy, workers, army in match.select(
+            "loop", "event", "outcome", "action", "enemy", "workers", "army"
+        ):
+            second = round((loop or 0) / LOOPS_A_SECOND)
             if second > SECONDS_KEPT:
                 continue
-            if event.get("outcome") == "paid" and event.get("workers") is not None:
-                counts = {name: event[name] for name in ("workers", "army")}
-                events.append({"type": event["action"], "second": second, **counts})
-            elif event.get("event") == "seen" and event["enemy"] not in seen:
-                seen.add(event["enemy"])
-                events.append({"enemy": event["enemy"], "second": second})
-        if first := next((each for each in events if "type" in each), None):
-            us, *others = match.about["players"]
-            about = {"race": us["race"], "versus": others[0]["race"] if others else "Random"}
-            about |= {"workers": first["workers"], "seconds": match.about.get("seconds") or 0}
-            about["opponent"] = match.about.get("about", {}).get("opponent", "")
-            self.memory.absorb(Episode.of(match.id, events, about=about))
-            for id in self.of(us["race"])[:-WINS_KEPT]:
-                self.memory.forget(id)
+            if outcome == "paid" and workers is not None:
+                events.append((action, None, second, workers, army))
+            elif kind == "seen" and enemy not in seen:
+                seen.add(enemy)
+                events.append((None, enemy, second, None, None))
+        columns = dict(zip(WON, map(list, zip(*events, strict=True)), strict=False))
+        if (first := next((n for n in columns.get("workers", ()) if n is not None), None)) is None:
+            return None
+        us, *others = match.about["players"]
+        about = {"race": us["race"], "versus": others[0]["race"] if others else "Random"}
+        about |= {"workers": first, "seconds": match.about.get("seconds") or 0}
+        about["opponent"] = match.about.get("about", {}).get("opponent", "")
+        return self.memory.prepared(Episode(match.id, columns, about=about))
+
+    def tally(self, match: Episode, win: Prepared) -> None:
+        self.memory.keep(win)
+        for id in self.of(win.origin.about["race"])[:-WINS_KEPT]:
+            self.memory.forget(id)
 
     def of(self, race: str) -> list[int]:
         """The latest last."""

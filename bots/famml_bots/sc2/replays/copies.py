@@ -11,8 +11,10 @@ from typing import Any
 import numpy as np
 
 from famml_bots.memory import Estimator
+from famml_bots.noticing import Noticing
 from famml_bots.sc2.replays.columns import integers
 from famml_bots.sc2.replays.game import ReplayGame
+from famml_core import Episode
 
 _SPAN_LOOPS = 160
 _MOST_SPANS = 10_000  # Twenty hours. It bounds the work on a file that is made up.
@@ -21,7 +23,7 @@ _MIXER = 0x5851F42D4C957F2D
 _CHECKSUM = np.dtype("<u4")
 
 
-class Copies(Estimator):
+class Copies(Noticing[bytes], Estimator):
     """The games met so far, each as a checksum of its events in every few seconds."""
 
     kind = "copies"
@@ -29,9 +31,12 @@ class Copies(Estimator):
     def __init__(self) -> None:
         self._by_start: dict[bytes, list[bytes]] = defaultdict(list)
 
-    def is_new(self, game: ReplayGame) -> bool:
+    def notice(self, game: Episode) -> bytes | None:
+        return _checksums(game) if isinstance(game, ReplayGame) else None
+
+    def is_new(self, game: Episode) -> bool:
         """Whether the game was not met before. From now on it has been."""
-        if not (checksums := _checksums(game)):
+        if not (checksums := self.evidence_in(game)):
             return True
         alike = self._by_start[checksums[: _CHECKSUM.itemsize]]
         if new := not any(_covers(known, checksums) for known in alike):

@@ -22,6 +22,7 @@ from famml_core.arrays import Doubles
 from replay_store.columns import Columns
 from replay_store.importing import header_of
 from replay_store.sc2replay import LOOPS_A_SECOND, Replay
+from replay_store.sc2replay.columns import STATISTICS
 from replay_store.store import as_episode
 
 Player = Mapping[str, Any]
@@ -105,6 +106,18 @@ class ReplayGame(Episode):
     def _spending(self) -> dict[int, Spending | None]:
         return {player["id"]: spending(self.valuation, player["id"]) for player, _ in self.sides}
 
+    def totals(self, player: Player, names: Sequence[str]) -> tuple[Ints, Doubles]:
+        """The loop of each of a player's samples, and [sample, name] with NaN for the unknown."""
+        rows, samples = self._samples
+        own = integers(self.table, "player")[rows] == player["id"]
+        totals = np.array([samples[name].to_numpy() for name in names], float)
+        return integers(self.table, "loop")[rows[own]], totals.T[own]
+
+    @cached_property
+    def _samples(self) -> tuple[Ints, pa.Table]:
+        rows = np.flatnonzero(integers(self.table, "workers") >= 0)
+        return rows, self.table.select(STATISTICS).take(rows)
+
     def supply_samples(self, player: Player) -> tuple[Ints, Doubles]:
         """The loop of each of a player's samples, and the supply in use then."""
         used = self.table["supply_used"].to_numpy()
@@ -148,9 +161,11 @@ class ReplayGame(Episode):
 
     def addon_moves(self, player: Player) -> list[tuple[int, int, str]]:
         """Each time that a building landed at an add-on: the loop, the add-on, and its new name."""
+        if player["race"] != "Terran":
+            return []
         (names, types), (kinds, kind) = (texts(self.table, each) for each in ("unit_type", "kind"))
         rows = matches(kinds, "type_changed")[kind] & matches(names, "|".join(_ADDONS))[types]
-        if player["race"] != "Terran" or not rows.any():
+        if not rows.any():
             return []
         loop, unit = (integers(self.table, each) for each in ("loop", "unit"))
         rows &= np.isin(unit, self.life.unit[self.life.player == player["id"]])

@@ -49,7 +49,7 @@ def research_starts(
     for place in order * _ROUNDS:
         window, took = chosen.pop(place, (0, 0))
         left[window] += took
-        doubt = timing[place] + price_doubt(left, upgrades[place].gas)
+        doubt = timing[place] + price_doubt(left, upgrades[place].gas or None)
         if left[window := int(doubt.argmin())] >= LEAST_GAS and doubt[window] < UNPAID:
             chosen[place] = window, min(upgrades[place].gas or np.inf, left[window])
             left[window] -= chosen[place][1]
@@ -66,9 +66,9 @@ def research_starts(
     return starts
 
 
-def price_doubt(missing: Doubles, price: float | None) -> Doubles:
+def price_doubt(missing: Doubles, price: float | Ints | None) -> Doubles:
     """What counts against each amount of missing gas, as the payment for an upgrade."""
-    off = missing - price if price else np.zeros(len(missing))
+    off = np.zeros(len(missing)) if price is None else missing - price
     doubt = np.where(off > GAS_ERROR, SHARED, np.where(off < -GAS_ERROR, CHEAPER, 0))
     return np.where(missing < LEAST_GAS, UNPAID, doubt)
 
