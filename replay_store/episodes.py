@@ -1,5 +1,6 @@
 """A finished episode: one Parquet file, with its header in the footer."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -33,6 +34,7 @@ def write_episode(path: Path, header: Header, events: pa.Table) -> Header:
                 each.name for each in events.schema if each.type in (pa.string(), TEXT)
             ],
             write_statistics=False,
+            write_batch_size=max(len(events), 1),
             write_page_checksum=True,
         )
     return header
@@ -42,8 +44,8 @@ def write_episode(path: Path, header: Header, events: pa.Table) -> Header:
 
 
 def read_header(path: Path) -> Header:
-    with reading(path), path.open("rb") as file:
-        end = file.seek(max(path.stat().st_size - _TAIL, 0))
+    with reading(path), path.open("rb", buffering=0) as file:
+        end = file.seek(max(file.seek(0, os.SEEK_END) - _TAIL, 0))
         file.seek(max(end - int.from_bytes(file.read(4), "little"), 0))
         found = _ENTRY.search(file.read())
         return _header({KEY: found[1]} if found else pq.read_metadata(file).metadata, path)[0]

@@ -1,43 +1,92 @@
 """Many episodes as one Parquet or CSV file."""
 
+import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from itertools import chain, groupby
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
+from replay_store.archive import Stored
 from replay_store.episodes import read_schema
 from replay_store.files import KEY, Damaged, StoreError, reading, replacing, stamp
-from replay_store.header import Header
+from replay_store.spreading import batches, in_order
 from replay_store.store import Store
 
 ORIGIN = ("engine", "version", "map", "result")
 """The header's fields that are repeated on each row, after the episode's id."""
 FORMATS = (".parquet", ".csv")
 GROUP_ROWS = 50_000
+SAMPLED = 50
+"""One episode in so many is asked for its columns beforehand."""
+FILES_A_JOB, MOST_THREADS = 16, 4
+
+
+class _Misfit(Exception):
+    """An episode has columns that those sampled did not."""
 
 
 def export(store: Store, paths: Sequence[Path], output: Path) -> int:
     """Write the episodes' events, a few at a time; gives the number of rows."""
-    suffix = output.suffix.lower()
-    if suffix not in FORMATS:
+    if output.suffix.lower() not in FORMATS:
         raise StoreError(f"cannot tell the format of {output}: end its name in .parquet or .csv")
+    # The columns must be known first. They seldom vary, and finding them is a third of a read.
+    try:
+        return _write(store, paths, _shapes(store, _sample(paths)), output)
+    except _Misfit:
+        return _write(store, paths, _shapes(store, paths), output)
+
+
+def _sample(paths: Sequence[Path]) -> list[Path]:
+    """Some episodes of each game and kind, its first and last among them."""
+    folders: dict[Path, list[int]] = defaultdict(list)
+    for place, path in enumerate(paths):
+        folders[path.parent].append(place)
+    places = {place for each in folders.values() for place in (*each[::SAMPLED], each[-1])}
+    return [paths[place] for place in sorted(places)]
+
+
+def _shapes(store: Store, paths: Iterable[Path]) -> list[pa.Schema]:
     shapes: list[pa.Schema] = []
     for path in paths:
         with store.guarding(path):
             if (shape := read_schema(path)) not in shapes:
                 shapes.append(shape)
+    return shapes
+
+
+def _write(store: Store, paths: Sequence[Path], shapes: list[pa.Schema], output: Path) -> int:
     origin = pa.schema((name, pa.string()) for name in ("episode", *ORIGIN))
-    joined = _joined([origin, *map(_plain, shapes)])
-    dress = _for_spreadsheets if suffix == ".csv" else lambda table: table
+    joined, is_csv = _joined([origin, *map(_plain, shapes)]), output.suffix.lower() == ".csv"
+    dress = _for_spreadsheets if is_csv else lambda table: table
+
+    def read(some: list[Path]) -> list[pa.Table]:
+        runs = [[*run] for _, run in groupby(store.tables(some), lambda each: each[1].schema)]
+        if any(run[0][1].schema not in shapes for run in runs):
+            raise _Misfit
+        return [dress(_fitted(run, joined)) for run in runs]
+
     shape, rows = dress(joined.empty_table()).schema.with_metadata(stamp({})), 0
-    writer = pyarrow.csv.CSVWriter if suffix == ".csv" else pq.ParquetWriter
-    with replacing(output) as file, writer(file, shape) as sink:
-        for group in _groups(_fitted(*episode, joined) for episode in store.tables(paths)):
-            sink.write_table(dress(group))
+    # Readers skip row groups by their statistics, which pays only for where the rows come from.
+    parquet = partial(pq.ParquetWriter, write_statistics=origin.names, write_batch_size=GROUP_ROWS)
+    writer = pyarrow.csv.CSVWriter if is_csv else parquet
+    threads = min(os.cpu_count() or 1, MOST_THREADS)
+    with (
+        replacing(output) as file,
+        writer(file, shape) as sink,
+        ThreadPoolExecutor(threads) as pool,
+        closing(in_order(pool, threads, read, batches(paths, FILES_A_JOB))) as tables,
+    ):
+        for group in _groups(chain.from_iterable(tables)):
+            sink.write_table(group)
             rows += len(group)
     return rows
 
@@ -57,12 +106,14 @@ def is_export(path: Path) -> bool:
     return KEY in (shape.metadata or {}) and shape.names[: len(first)] == first
 
 
-def _fitted(header: Header, events: pa.Table, shape: pa.Schema) -> pa.Table:
-    """An episode's events with the columns of the export."""
-    origin = {"episode": header.id} | {name: getattr(header, name) for name in ORIGIN}
+def _fitted(episodes: Sequence[Stored], shape: pa.Schema) -> pa.Table:
+    """The events of some episodes that have the same columns, with those of the export."""
+    headers, tables = zip(*episodes, strict=True)
+    events = pa.concat_tables(tables).combine_chunks()
+    whose = pa.array(np.arange(len(tables)).repeat([*map(len, tables)]))
     columns = {
-        name: pa.repeat(pa.scalar(value, pa.string()), len(events))
-        for name, value in origin.items()
+        name: pa.array([getattr(each, field) for each in headers], pa.string()).take(whose)
+        for name, field in zip(("episode", *ORIGIN), ("id", *ORIGIN), strict=True)
     }
     columns |= zip(map(_renamed, events.column_names), events.columns, strict=True)
     fitted = [
@@ -79,10 +130,10 @@ def _groups(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
         waiting.append(table)
         rows += len(table)
         if rows >= GROUP_ROWS:
-            yield pa.concat_tables(waiting).combine_chunks()
+            yield pa.concat_tables(waiting)
             waiting, rows = [], 0
     if waiting:
-        yield pa.concat_tables(waiting).combine_chunks()
+        yield pa.concat_tables(waiting)
 
 
 def _renamed(name: str) -> str:

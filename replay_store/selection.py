@@ -1,6 +1,6 @@
 """Picks episodes by what their headers say."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -30,6 +30,9 @@ class Selection:
     """Any part of the name. A match played is also seen from the side of an opponent so named."""
 
     def of(self, headers: Iterable[Header]) -> list[Header]:
+        return [*self.each_of(headers)]
+
+    def each_of(self, headers: Iterable[Header]) -> Iterator[Header]:
         fitting = (
             header
             for header in headers
@@ -37,17 +40,18 @@ class Selection:
             and has_part(self.map, header.map)
             and is_release(header.version, self.version or "")
         )
-        return [seen for header in fitting if (seen := self._side(header))]
+        return filter(None, map(self._side, fitting))
 
     def _side(self, header: Header) -> Header | None:
         views = [header]
         if self.player or (header.kind == "replay" and (self.matchup or self.opponent)):
             views = [_seen_by(header, player) for player in header.players]
         for view in views:
-            rivals = [name for player in sides(view)[1] for name in _names(header, player)]
+            others = sides(view)[1] if self.opponent else []
+            rivals = [name for player in others for name in _names(header, player)]
             own = _names(header, view.players[0]) if self.player else []
             if (
-                _same(self.matchup and _in_order(self.matchup), matchup(view))
+                (not self.matchup or _same(_in_order(self.matchup), matchup(view)))
                 and _same(self.result, view.result or "")
                 and (not self.opponent or any(has_part(self.opponent, name) for name in rivals))
                 and (not self.player or any(has_part(self.player, name) for name in own))

@@ -97,12 +97,14 @@ class Store:
 
     def headers(self, ids: str | Iterable[str] | None = None) -> list[Header]:
         """Those of the episodes that the home has, by default all; the oldest first."""
-        paths, headers = self.paths(), []
-        ids = [ids] if isinstance(ids, str) else ids
+        return sorted(self.each_header(ids), key=lambda header: header.played or "")
+
+    def each_header(self, ids: str | Iterable[str] | None = None) -> Iterator[Header]:
+        """The same one at a time, in order of id or as given."""
+        paths, ids = self.paths(), [ids] if isinstance(ids, str) else ids
         for path in paths.values() if ids is None else filter(None, map(paths.get, ids)):
             with self.guarding(path):
-                headers.append(well_named(read_header(path), path))
-        return sorted(headers, key=lambda header: header.played or "")
+                yield well_named(read_header(path), path)
 
     def find(self, *ids: str) -> list[Path]:
         """The files of some episodes. The start of an id will do, if only one id starts so."""

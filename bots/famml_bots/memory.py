@@ -1,5 +1,6 @@
 """All that a home has learned about one game: a list of kinds of knowledge for each engine."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar, Protocol, TypeVar
@@ -9,7 +10,7 @@ import pyarrow as pa
 from famml_core import Episode, Network, Precedence, Rule, SemanticMemory
 from famml_core.decisions.taught import with_rule
 from famml_core.memory.precedence import is_release, release
-from famml_core.schema.parsing import Reading, Words, first_sound
+from famml_core.schema.parsing import LONGEST, Reading, Words, first_sound
 from famml_core.schema.rules import TAUGHT
 from replay_store import Header, Store
 
@@ -62,6 +63,8 @@ class GameMemory:
 
     game: ClassVar[str]
     revision: ClassVar[int] = 1
+    only_learned: ClassVar[Mapping[str, str]] = {}
+    """The kinds of rule that cannot be taught, each with a pattern that is found in its text."""
 
     def __init__(self) -> None:
         self.versions: dict[str, list[str]] = {}
@@ -155,6 +158,10 @@ class GameMemory:
 
     def readings(self, text: str) -> Iterator[Reading]:
         """A text as each kind of rule that can be taught, with its mistakes as such."""
+        for kind, shape in self.only_learned.items():
+            if re.search(shape, " ".join(text[:LONGEST].split()), re.IGNORECASE):
+                reason = f"{kind} rules sum up what happened, and cannot be taught"
+                yield Rule(kind, {}, {}), [ValueError(f"{reason}: see famml teach --help")]
         for rule, mistakes in self.semantic.readings(text, self.words()):
             yield rule, mistakes or [*map(ValueError, self.objections(rule))]
 

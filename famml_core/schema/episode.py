@@ -21,6 +21,30 @@ class Table(Mapping[str, Any]):
         """A column as plain values, all `None` if there is no such column. Do not change it."""
 
 
+class Rows(Table):
+    """Events that were played back already, so that each has every channel."""
+
+    def __init__(self, rows: Sequence[dict[str, Any]]) -> None:
+        self._rows, self._names = rows, rows[0] if rows else {}
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        return map(dict.copy, self._rows)
+
+    def listed(self, name: str) -> list[Any]:
+        return [row.get(name) for row in self._rows]
+
+    def __getitem__(self, name: str) -> list[Any]:
+        if name not in self._names:
+            raise KeyError(name)
+        return self.listed(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
 @dataclass(frozen=True)
 class Episode:
     """One match or trial: its `events` as a column for each channel, and where they come from.

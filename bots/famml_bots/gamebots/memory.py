@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import replace
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from famml_bots.gamebots.knowledge.circumstances import Circumstances, circumstance_network
 from famml_bots.gamebots.knowledge.enemies import Enemies
@@ -60,6 +60,10 @@ class DeathmatchMemory(GameMemory):
 
     game = "ut"
     revision = 3
+    only_learned: ClassVar = {
+        "enemy": r"\bopponent\b.* then .*\b(weapon|x|y) ?[<>=]",
+        "procedure": r" then .*\bvalue ?=",
+    }
 
     def blank_knowledge(self, engine: str) -> list[Knowledge]:
         return [

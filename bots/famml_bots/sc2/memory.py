@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from famml_bots.memory import GameMemory, Knowledge
 from famml_bots.noticing import Studied, studied
@@ -54,6 +54,11 @@ class Sc2Memory(GameMemory):
 
     game = "sc2"
     revision = 6
+    only_learned: ClassVar = {
+        "opening": r"\bopening ?=.* then result ?=",
+        "discovered": r" then (result|outcome) ?=",
+        "procedure": r" then .*\bvalue ?=",
+    }
     upgraded = staticmethod(format1.upgraded)
     lessons = staticmethod(lessons)
 

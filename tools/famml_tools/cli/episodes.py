@@ -1,7 +1,8 @@
 """`famml episodes`: list, show, export and forget."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -72,7 +73,8 @@ def list_(
     - about: further facts, which depend on the game and the kind.
     """
     store = open_store(home)
-    headers = _select(store, None, engine, version, map, matchup, opponent, result, player)
+    found = _select(store, None, engine, version, map, matchup, opponent, result, player)
+    headers = sorted(found, key=lambda header: header.played or "")
     if json:
         dump([vars(header) for header in headers])
     elif headers:
@@ -131,11 +133,12 @@ def export(
     check_output(output, FORMATS, "an export", is_export)
     store = open_store(home)
     headers = _select(store, ids, engine, version, map, matchup, opponent, result, player)
-    if not headers:
+    oldest_first = sorted(((each.played or "", each.id) for each in headers), key=itemgetter(0))
+    if not (paths := store.find(*(id for _, id in oldest_first))):
         raise Failure(f"there are no such episodes in {store.home}, so nothing was written")
-    rows = export(store, store.find(*(header.id for header in headers)), output)
-    line = f"Wrote {counted(rows, 'event')} of {counted(len(headers), 'episode')} to {output}"
-    answer(json, {"output": str(output), "episodes": len(headers), "events": rows}, line)
+    rows = export(store, paths, output)
+    line = f"Wrote {counted(rows, 'event')} of {counted(len(paths), 'episode')} to {output}"
+    answer(json, {"output": str(output), "episodes": len(paths), "events": rows}, line)
 
 
 @app.command()
@@ -189,7 +192,7 @@ def show_headers(headers: Sequence["Header"]) -> None:
     )
 
 
-def _select(store: "Store", ids: list[str] | None, *wanted: str | None) -> list["Header"]:
+def _select(store: "Store", ids: list[str] | None, *wanted: str | None) -> Iterator["Header"]:
     from dataclasses import replace
 
     from replay_store.selection import Selection
@@ -198,5 +201,5 @@ def _select(store: "Store", ids: list[str] | None, *wanted: str | None) -> list[
     result = selection.result and named("result", selection.result, ("victory", "defeat", "tie"))
     if selection.matchup and not re.fullmatch(r"(?i)[tpzr]+v[tpzr]+", selection.matchup):
         raise Usage(f"--matchup takes each side's initials, such as TvZ, not '{selection.matchup}'")
-    headers = store.headers([path.stem for path in store.find(*ids)] if ids else None)
-    return replace(selection, result=result, engine=engine_named(selection.engine)).of(headers)
+    headers = store.each_header([path.stem for path in store.find(*ids)] if ids else None)
+    return replace(selection, result=result, engine=engine_named(selection.engine)).each_of(headers)

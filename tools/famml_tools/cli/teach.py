@@ -22,6 +22,9 @@ def teach(
 ) -> None:
     """Write a rule into memory, where it outranks the learned ones.
 
+    StarCraft II takes resource, tech, time, counter and decision rules, and deathmatch takes
+    weapon, circumstance, pickup and link rules. The other kinds only sum up what happened.
+
     The rule is stored as an episode, so famml episodes forget removes it.
 
     \b

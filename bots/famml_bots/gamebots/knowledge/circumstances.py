@@ -62,7 +62,7 @@ class Circumstances:
             for burst in episode:
                 bursts[Attack.of(burst)].append({**burst, "episode": episode.id})
         for attack, each in sorted(bursts.items()):
-            if len(each) >= FEWEST_BURSTS:
+            if attack.weapon and len(each) >= FEWEST_BURSTS:
                 yield from self._search(attack, each)
 
     def snapshot(self) -> dict[str, Any]:

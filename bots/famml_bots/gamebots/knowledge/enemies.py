@@ -63,8 +63,9 @@ class Enemies:
                     ((who,), (("weapon", event["holding"]),)),
                     ((who, ("map", episode.about["map"])), square),
                 ]:
-                    counts[given][then] += 1
-                    remember(episodes[given, then], episode.id)
+                    if all(value for _, value in given + then):  # A server may leave a name out.
+                        counts[given][then] += 1
+                        remember(episodes[given, then], episode.id)
         for given, seen in sorted(counts.items()):
             for then, count in seen.most_common(FAVOURITES):
                 behind = tuple(episodes[given, then])

@@ -58,7 +58,8 @@ class WeaponEstimator:
         A row that is only a `hint` counts where little else is known.
         """
         fresh: dict[Attack, Doubles] = defaultdict(lambda: np.zeros((2, BANDS)))
-        for event in [each for each in fire if not (each.get("hint") and self._knows(each))]:
+        named = (each for each in fire if each["weapon"])  # A server may leave the name out.
+        for event in [each for each in named if not (each.get("hint") and self._knows(each))]:
             attack = Attack.of(event)
             fresh[attack][:, band(event["distance"])] += event["firing"], points(event)
             damage = min(event["damage"], HEALTH)

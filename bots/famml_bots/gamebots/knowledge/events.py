@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from famml_core import Episode, Name, Number, Schema, Symbol
+from famml_core.schema.episode import Rows
 
 BEHAVIOURS = ("roam", "collect", "escape", "fight")
 PRIMARY, ALTERNATE = MODES = ("primary", "alternate")
@@ -97,6 +98,6 @@ def fights(match: Episode) -> Iterator[Episode]:
     for event in match:
         events.append(event)
         if event.get("outcome"):
-            yield Episode.of(match.id, events)
+            yield Episode(match.id, Rows(events))
             events = []
-    yield Episode.of(match.id, events)
+    yield Episode(match.id, Rows(events))

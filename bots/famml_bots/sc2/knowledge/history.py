@@ -1,9 +1,8 @@
 """The one history, in episodic memory: each side of a replay, and each match played."""
 
-import math
 from collections.abc import Hashable, Mapping, Sequence
-from itertools import starmap
-from operator import attrgetter
+from itertools import zip_longest
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -179,20 +178,21 @@ def side_of(game: ReplayGame, player: Player, enemy: Player | None) -> Episode:
     hatched = (places >= len(roster.structures)) & (race == "Zerg")
     shown = np.where(hatched, life.finished, life.started)
     rows = (places >= 0) & (shown < NEVER) & ~life.hallucinated
-    made = [
-        *zip(
-            map(roster.names.__getitem__, places[rows].tolist()), shown[rows].tolist(), strict=True
-        )
-    ]
-    stood = dict(enumerate(map(place_at, game.distances(player)[rows].tolist())))
-    made += [
-        (n, at) for n, at in game.swaps(player).items() if all(m != n or t > at for m, t in made)
+    names, loops = [*map(roster.names.__getitem__, places[rows].tolist())], shown[rows]
+    stood: list[str | None] = [None] * len(names)
+    built, distances = {*roster.structures} - UPGRADED_FROM.keys(), game.distances(player)[rows]
+    for row in np.flatnonzero(places[rows] < len(roster.structures)).tolist():
+        stood[row] = place_at(distances.item(row)) if names[row] in built else None
+    later = [
+        (name, at)
+        for name, at in game.swaps(player).items()
+        if not (loops[places[rows] == roster.places[name]] <= at).any()
     ]
 
-    own, loops = integers(game.table, "player") == player["id"], integers(game.table, "loop")
-    names, upgrade = texts(game.table, "upgrade")
-    rows = own & (upgrade >= 0) & (loops > 0) & ~matches(names, forms.COSMETIC)[upgrade]
-    made += zip(map(names.__getitem__, upgrade[rows]), loops[rows].tolist(), strict=True)
+    own, ready = integers(game.table, "player") == player["id"], integers(game.table, "loop")
+    upgrades, upgrade = texts(game.table, "upgrade")
+    rows = own & (upgrade >= 0) & (ready > 0) & ~matches(upgrades, forms.COSMETIC)[upgrade]
+    later += zip(map(upgrades.__getitem__, upgrade[rows]), ready[rows].tolist(), strict=True)
 
     loop, totals = (each[:SAMPLES] for each in game.totals(player, TOTALS))
     whole = ~np.isnan(totals).any(axis=1)
@@ -207,34 +207,30 @@ def side_of(game: ReplayGame, player: Player, enemy: Player | None) -> Episode:
         "result": player["result"],
         "seconds": round(game.seconds, 1),
     }
-    built = {*roster.structures} - UPGRADED_FROM.keys()
-    seconds = [
-        Made(
-            name, math.ceil(round(at / LOOPS_A_SECOND, 6)), stood.get(n) if name in built else None
-        )
-        for n, (name, at) in enumerate(made)
-    ]
-    return side(game.id, game.version, about, seconds, totals[in_step].astype(int))
+    names += [name for name, _ in later]
+    seconds = np.ceil((np.append(loops, [at for _, at in later]) / LOOPS_A_SECOND).round(6))
+    made = [*zip_longest(names, seconds.astype(int).tolist(), stood)]
+    return side(game.id, game.version, about, made, totals[in_step].astype(int))
 
 
 def side(
     id: str,
     version: str,
     about: Mapping[str, Any],
-    things: Sequence[tuple[str, float] | Made],
+    things: Sequence[tuple[str, float] | tuple[str, float, str | None]],
     totals: Doubles,
 ) -> Episode:
     """From each thing that showed with its second and any place, and totals as [sample, total]."""
-    made = sorted(starmap(Made, things), key=attrgetter("second", "name"))
-    early, count = [each for each in made if each.second <= ALL_IN_SECONDS], len(totals)
+    made = sorted(things, key=itemgetter(1, 0))
+    early, count = [Made(*each) for each in made if each[1] <= ALL_IN_SECONDS], len(totals)
     numbers = np.full((len(REPLAYED) - 1, len(made) + count), np.nan)
-    numbers[0, : len(made)] = [each.second for each in made]
+    numbers[0, : len(made)] = [each[1] for each in made]
     numbers[1 : -len(PLACES), len(made) :] = np.vstack([np.arange(count), totals.T])
     for row, place in enumerate(PLACES, -len(PLACES)):
         numbers[row, : len(early)] = [e.second if e.place == place else np.nan for e in early]
     masked = map(np.ma.MaskedArray, numbers, np.isnan(numbers))
     events: dict[str, Any] = dict(zip([*REPLAYED][1:], masked, strict=True))
-    events["type"] = [each.name for each in made] + [None] * count
+    events["type"] = [each[0] for each in made] + [None] * count
     workers = {n * SAMPLE_LOOPS / LOOPS_A_SECOND: each for n, each in enumerate(totals[:, 0])}
     tactics = tactics_of(about["race"], early, workers, about["seconds"])
     return Episode(id, events, "replay", version, {**about, "tactics": tactics})

@@ -5,6 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -34,13 +35,14 @@ class Play:
         cls, name: str, race: str, made: Iterable[tuple[str, float]], tactics: list[str] | None
     ) -> "Play":
         """From each thing that showed with its second, less the base that it started with."""
-        made, roster = sorted(made, key=lambda each: each[1]), ROSTERS.get(race)
+        made, roster = sorted(made, key=itemgetter(1)), ROSTERS.get(race)
         first = {n: round(at) for n, at in reversed(made) if at <= OUTLINED_SECONDS}
         if roster is None:
             return cls(name, race, tactics=tactics, first=first)
-        marks = [n for n, at in made if n in roster.landmarks and at <= SECONDS]
-        army = Counter(n for n, _ in made if n in roster.units)
-        return cls(name, race, " > ".join(marks[: LANDMARKS[race]]), tactics, dict(army), first)
+        marks = [n for n, at in made if at <= SECONDS and n in roster.landmarks]
+        counts = Counter(map(itemgetter(0), made))
+        army = {name: count for name, count in counts.items() if name in roster.units}
+        return cls(name, race, " > ".join(marks[: LANDMARKS[race]]), tactics, army, first)
 
 
 @dataclass(frozen=True)

@@ -149,11 +149,11 @@ def price_of(rule: Rule | None) -> dict[str, float]:
 
 def _paid_in(game: ReplayGame) -> dict[str, list[Bill]]:
     paid = payments(game.table, game.life, game.valuation)
-    actions = paid["action"].tolist()
-    return {
-        action: [{tuple(paid[name].item(actions.index(action)) for name in RESOURCES): count}]
-        for action, count in Counter(actions).items()
-    }
+    found, row = dict[str, list[Bill]](), 0
+    for action, count in Counter(paid["action"].tolist()).items():  # A type's rows are adjacent.
+        found[action] = [{tuple(paid[name].item(row) for name in RESOURCES): count}]
+        row += count
+    return found
 
 
 def _billed_in(match: Episode) -> dict[str, list[Bill]]:

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from famml_bots.sc2.replays import forms
 from famml_bots.sc2.replays.balance import filed_version
-from famml_bots.sc2.replays.columns import Ints, integers, matches, texts
+from famml_bots.sc2.replays.columns import Ints, among, integers, matches, sampled, texts
 from famml_bots.sc2.replays.lives import Lives, lives
 from famml_bots.sc2.replays.prices import Valuation, valuation
 from famml_bots.sc2.replays.timing.clues import Clues, Fit, best_fit, doubts, pooled, unit_clues
@@ -22,7 +22,6 @@ from famml_core.arrays import Doubles
 from replay_store.columns import Columns
 from replay_store.importing import header_of
 from replay_store.sc2replay import LOOPS_A_SECOND, Replay
-from replay_store.sc2replay.columns import STATISTICS
 from replay_store.store import as_episode
 
 Player = Mapping[str, Any]
@@ -108,15 +107,9 @@ class ReplayGame(Episode):
 
     def totals(self, player: Player, names: Sequence[str]) -> tuple[Ints, Doubles]:
         """The loop of each of a player's samples, and [sample, name] with NaN for the unknown."""
-        rows, samples = self._samples
-        own = integers(self.table, "player")[rows] == player["id"]
-        totals = np.array([samples[name].to_numpy() for name in names], float)
-        return integers(self.table, "loop")[rows[own]], totals.T[own]
-
-    @cached_property
-    def _samples(self) -> tuple[Ints, pa.Table]:
-        rows = np.flatnonzero(integers(self.table, "workers") >= 0)
-        return rows, self.table.select(STATISTICS).take(rows)
+        owners, loops, workers = sampled(self.table, ("player", "loop", "workers"))
+        own = (owners == player["id"]) & (workers >= 0)
+        return loops[own].astype(np.int64), sampled(self.table, names).T[own]
 
     def supply_samples(self, player: Player) -> tuple[Ints, Doubles]:
         """The loop of each of a player's samples, and the supply in use then."""
@@ -138,16 +131,22 @@ class ReplayGame(Episode):
 
     def distances(self, player: Player) -> Doubles:
         """How far from the player's start each life's unit first stood."""
-        unit, x, y = (integers(self.table, name) for name in ("unit", "x", "y"))
-        rows = np.flatnonzero((unit >= 0) & (x >= 0))
-        units, first = np.unique(unit[rows], return_index=True)
         own = (self.life.player == player["id"]) & self.life.named(ROSTERS[player["race"]].base)
-        if not len(rows) or not own.any():
+        if self._first_places is None or not own.any():
             return np.zeros(len(own))
-        rows = rows[first[units.searchsorted(self.life.unit).clip(max=len(units) - 1)]]
-        start = rows[own][self.life.started[own].argmin()]
-        distances: Doubles = np.hypot(x[rows] - x[start], y[rows] - y[start])
+        x, y = self._first_places
+        start = np.flatnonzero(own)[self.life.started[own].argmin()]
+        distances: Doubles = np.hypot(x - x[start], y - y[start])
         return distances
+
+    @cached_property
+    def _first_places(self) -> tuple[Ints, Ints] | None:
+        unit, x, y = (integers(self.table, name) for name in ("unit", "x", "y"))
+        if not len(rows := np.flatnonzero((unit >= 0) & (x >= 0))):
+            return None
+        units, first = np.unique(unit[rows], return_index=True)
+        rows = rows[first[units.searchsorted(self.life.unit).clip(max=len(units) - 1)]]
+        return x[rows], y[rows]
 
     def workers(self, player: Player) -> int:
         """How many the player started with. Timings compare only between games that start alike."""
@@ -168,7 +167,7 @@ class ReplayGame(Episode):
         if not rows.any():
             return []
         loop, unit = (integers(self.table, each) for each in ("loop", "unit"))
-        rows &= np.isin(unit, self.life.unit[self.life.player == player["id"]])
+        rows[rows] = among(unit[rows], self.life.unit[self.life.player == player["id"]])
         return [(int(loop[at]), int(unit[at]), names[types[at]]) for at in np.flatnonzero(rows)]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from famml_bots.sc2.replays.columns import Bools, Ints, integers
+from famml_bots.sc2.replays.columns import Bools, Ints, sampled
 from famml_bots.sc2.replays.lives import NEVER
 from famml_core.arrays import Doubles
 from replay_store.sc2replay import LOOPS_A_SECOND
@@ -53,11 +53,11 @@ def ledger(events: pa.Table) -> Ledger:
         for resource in ("minerals", "gas")
     ]
     money += ["minerals", "gas", "minerals_income", "gas_income"]
-    samples = events.select(["player", "loop", "supply_used", *money]).drop_null()
-    player = integers(samples, "player")
-    moments = moment(player, integers(samples, "loop"))
+    samples = sampled(events, ["player", "loop", "supply_used", *money]).T
+    samples = samples[~np.isnan(samples).any(axis=1)]
+    player, loop = samples[:, :2].T.astype(np.int64)
+    moments, amounts = moment(player, loop), samples[:, 3:].astype(np.int64)
     order = np.argsort(moments, kind="stable")
-    amounts = np.stack([samples[name].to_numpy() for name in money], axis=1, dtype=np.int64)
     bank, income = amounts[order, -4:-2], amounts[order, -2:]
     amounts = amounts[order, :-4].reshape(-1, 3, len(_PURPOSES), 2)
     return Ledger(
@@ -68,7 +68,7 @@ def ledger(events: pa.Table) -> Ledger:
         lost=amounts[:, 2],
         bank=bank,
         income=income,
-        half_supply=np.rint(2 * samples["supply_used"].to_numpy()[order]).astype(np.int64),
+        half_supply=np.rint(2 * samples[order, 2]).astype(np.int64),
     )
 
 

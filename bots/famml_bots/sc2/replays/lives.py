@@ -71,7 +71,7 @@ def lives(events: pa.Table) -> Lives:
     kind = _recoded(events, "kind", _KINDS)
     names, types = _unit_types(events)
     unit, loop = integers(events, "unit"), integers(events, "loop")
-    nameless = np.isin(kind, (_BORN, _STARTED, _CHANGED)) & (types < 0)
+    nameless = ((kind == _BORN) | (kind == _STARTED) | (kind == _CHANGED)) & (types < 0)
     told = np.flatnonzero((kind >= 0) & (unit >= 0) & ~nameless)
     told = told[np.argsort(unit[told], kind="stable")]
     first, last, type_, source, started, finished, morphed, died = _follow(

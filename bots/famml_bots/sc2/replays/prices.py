@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from famml_bots.sc2.replays import forms
-from famml_bots.sc2.replays.columns import Bools, Ints, integers, matches, texts
+from famml_bots.sc2.replays.columns import Bools, Ints, among, integers, matches, texts
 from famml_bots.sc2.replays.elimination import eliminate
 from famml_bots.sc2.replays.ledger import Ledger, ledger
 from famml_bots.sc2.replays.lives import Lives, lives
@@ -102,7 +102,7 @@ def is_ordered(events: pa.Table, life: Lives) -> Bools:
     abilities, ability = texts(events, "ability")
     trained = integers(events, "unit")[matches(abilities, forms.TRAINING)[ability]]
     ordered = np.array([name in _ORDERS for name in life.names])
-    ordered[life.type[np.isin(life.unit, trained) & (life.source < 0)]] = True
+    ordered[life.type[among(life.unit, trained) & (life.source < 0)]] = True
     return ordered
 
 
