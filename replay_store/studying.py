@@ -1,6 +1,6 @@
 """Plays stored episodes back in order, with the reading and studying done side by side."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
 from functools import cache, partial
 from pathlib import Path
@@ -31,7 +31,7 @@ class File(NamedTuple):
 
 def played_back(
     store: Store,
-    kind: type[Any],
+    kind: Callable[[], Any],
     packs: Sequence[Path],
     paths: Sequence[Path],
     spread: Spread | None,
@@ -70,7 +70,7 @@ def _loaded(job: list[File]) -> list[tuple[File, bytes]]:
     return [(file, contents(file)) for file in job]
 
 
-def _studied(kind: type[Any], job: list[tuple[File, bytes]]) -> list[list[Episode] | None]:
+def _studied(kind: Callable[[], Any], job: list[tuple[File, bytes]]) -> list[list[Episode] | None]:
     """`None` for a file that fails. The home's own process then meets the fault, and names it."""
     memory = _blank(kind)
 
@@ -83,5 +83,5 @@ def _studied(kind: type[Any], job: list[tuple[File, bytes]]) -> list[list[Episod
 
 
 @cache
-def _blank(kind: type[Any]) -> Any:
+def _blank(kind: Callable[[], Any]) -> Any:
     return kind()

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from famml_core.arrays import Doubles
+from famml_core.arrays import Doubles, Ints
 
 
 def packed(rows: Iterable[Doubles]) -> dict[str, Any]:
     """Each row's distinct values, and every cell's place among them, byte after byte."""
-    found = [np.unique(row, return_inverse=True) for row in rows]
+    found = [*map(_distinct, rows)]
     places = np.array([each for _, each in found], "<u4")
     planes = places[..., None].view(np.uint8).transpose(0, 2, 1)
     return {
@@ -18,6 +18,15 @@ def packed(rows: Iterable[Doubles]) -> dict[str, Any]:
         "distinct": [len(values) for values, _ in found],
         "planes": planes[:, : 1 + (int(places.max(initial=1)).bit_length() - 1) // 8].copy(),
     }
+
+
+def _distinct(row: Doubles) -> tuple[Doubles, Ints]:
+    """As `np.unique` with its inverse, which is slow on the many NaN of a sparse row."""
+    known = np.flatnonzero(row == row)
+    values, inverse = np.unique(row[known], return_inverse=True)
+    places = np.full(len(row), len(values))
+    places[known] = inverse
+    return np.append(values, [np.nan] * (len(known) < len(row))), places
 
 
 class PackedTable:

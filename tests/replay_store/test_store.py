@@ -229,6 +229,7 @@ def test_an_export_holds_columns_whose_types_or_names_clash(tmp_path):
 
 def test_an_export_keeps_every_event_in_order_across_row_groups(tmp_path, monkeypatch):
     monkeypatch.setattr("replay_store.export.GROUP_ROWS", 3)
+    monkeypatch.setattr("replay_store.export.FILES_A_JOB", 1)
     store = Store(tmp_path)
     for id, healths in {"a": [1, 2], "b": [], "c": [3, 4], "d": [5]}.items():
         played(store, *healths, id=id)
@@ -273,3 +274,12 @@ def test_a_team_matchup_fits_in_any_order_and_a_game_without_races_has_none():
     teams = header(players=[{"name": "", "race": race, "team": team} for race, team in races])
     assert Selection(matchup="ztvp").of([teams]) == [teams]
     assert matchup(header(players=[{"name": "MemBot"}, {"name": "Opponent"}])) == ""
+
+
+def test_an_export_has_a_column_that_only_one_of_many_episodes_has(tmp_path):
+    store = Store(tmp_path)
+    for id, columns in {"a": {"n": [1]}, "b": {"n": [2], "rare": ["x"]}, "c": {"n": [3]}}.items():
+        store.add(header(id=id), pa.table(columns))
+    assert export(store, [*store.paths().values()], tmp_path / "all.parquet") == 3
+    found = pq.read_table(tmp_path / "all.parquet").to_pydict()
+    assert (found["episode"], found["rare"]) == (["a", "b", "c"], [None, "x", None])

@@ -2,14 +2,12 @@
 
 uv run python tools/benchmarks/replays.py FOLDER [--files 40] [--rounds 3]
 
-With --whole, time the whole `famml import` of the folder beside a plain sc2reader loop, each in a
-process of its own. With --copies 10, also import ten times as many distinct files.
+With --whole, time `famml import` of the folder and `famml consolidate` beside a plain sc2reader
+loop, each in a process of its own. With --copies 10, also import ten times as many files.
 """
 
 import argparse
 import io
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -20,6 +18,7 @@ from typing import TypeVar
 
 import mpyq
 import sc2reader
+from home import Cost, measure
 
 from famml_bots.sc2.replays.prices import payments
 from replay_store.sc2replay import read_replay
@@ -47,36 +46,35 @@ def milliseconds(work: Callable[[Item], object], items: Sequence[Item]) -> float
 
 LOOP = """
 import pathlib, sys, sc2reader
-for path in pathlib.Path(sys.argv[1]).glob("*.SC2Replay"):
+for path in pathlib.Path(sys.argv[1]).rglob("*.SC2Replay"):
     sc2reader.load_replay(str(path), load_level=3)
 """
 
 
-def measure(label: str, *arguments: object) -> tuple[float, float]:
-    """Run Python; prints and gives its wall and CPU seconds. Needs a POSIX system."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, process.returncode, used = os.wait4(process.pid, 0)
-    if process.returncode:
-        sys.exit(f"{label} failed")
-    wall, cpu = time.perf_counter() - start, used.ru_utime + used.ru_stime
-    megabytes = used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"{label:<32}{wall:7.1f} s wall{cpu:7.1f} s CPU{megabytes:7.0f} MB", flush=True)
-    return wall, cpu
+def timed(label: str, *arguments: object) -> Cost:
+    print(f"{label:<32}{(cost := measure(sys.executable, *arguments))}", flush=True)
+    return cost
 
 
 def whole(folder: Path, copies: int) -> None:
-    paths = sorted(folder.glob("*.SC2Replay"))
+    paths = sorted(folder.rglob("*.SC2Replay"))
     with tempfile.TemporaryDirectory() as scratch:
 
-        def famml(label: str, home: str, *arguments: object) -> tuple[float, float]:
-            return measure(label, "-m", "famml_tools", *arguments, "--home", Path(scratch, home))
+        def famml(label: str, home: str, *arguments: object) -> Cost:
+            return timed(label, "-m", "famml_tools", *arguments, "--home", Path(scratch, home))
 
-        famml("warming the kernels' cache", "warm", "import", paths[0])
-        peer = measure(PEER, "-c", LOOP, folder)
-        ours = famml(f"famml import, {len(paths)} files", "one", "import", folder)
-        print(f"{peer[0] / ours[0]:.1f}x by the wall clock, {peer[1] / ours[1]:.1f}x by CPU time")
-        famml("famml consolidate", "one", "consolidate")
+        famml("warming the kernels' cache", "warm", "import", *paths[:3])
+        famml("warming the kernels' cache", "warm", "consolidate")
+        peer = timed(PEER, "-c", LOOP, folder)
+        ours = [
+            famml(f"famml import, {len(paths)} files", "one", "import", folder),
+            famml("famml consolidate", "one", "consolidate"),
+        ]
+        for label, steps in ("import", ours[:1]), ("from a folder to rules", ours):
+            wall, cpu = sum(each.wall for each in steps), sum(each.cpu for each in steps)
+            print(
+                f"{label}: {peer.wall / wall:.1f}x by the clock, {peer.cpu / cpu:.1f}x by CPU time"
+            )
         if copies > 1:
             pack = Path(scratch, "pack.zip")
             with zipfile.ZipFile(pack, "w") as archive:
@@ -95,7 +93,7 @@ def main() -> None:
     parser.add_argument("--whole", action="store_true")
     parser.add_argument("--copies", type=int, default=1)
     options = parser.parse_args()
-    paths = sorted(options.folder.glob("*.SC2Replay"))[: options.files]
+    paths = sorted(options.folder.rglob("*.SC2Replay"))[: options.files]
     if not paths:
         parser.error(f"{options.folder} holds no .SC2Replay file")
     if options.whole:

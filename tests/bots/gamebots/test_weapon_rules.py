@@ -194,3 +194,16 @@ def test_a_mistake_in_a_taught_rule_is_named_and_nothing_is_stored(tmp_path, tex
     with pytest.raises(ValueError, match=named):
         memory_of(fights(*RANGES)).teach(store := Store(tmp_path), text)
     assert not list(store.headers())
+
+
+def test_no_rule_is_about_a_name_or_a_weapon_that_the_server_left_out():
+    seen = dict.fromkeys(["x", "y", "z", "enemy_x", "enemy_y", "enemy_z", "unseen"], 0)
+    who = [("", ""), ("", "Zap"), ("Bob", ""), ("Ann", "Zap")]
+    sightings = [seen | {"opponent": name, "holding": weapon} for name, weapon in who]
+    match = Episode.of("a", sightings, engine="practice", version="1", about={"map": "Deck"})
+    memory = memory_of(match, fights(("", 100, 50, 0)))
+    assert [rule.text for rule in memory.rules()] == [
+        "IF opponent = Ann THEN weapon = Zap",
+        "IF opponent = Ann AND map = Deck THEN 0 <= x <= 799 AND 0 <= y <= 799",
+        "IF opponent = Bob AND map = Deck THEN 0 <= x <= 799 AND 0 <= y <= 799",
+    ]

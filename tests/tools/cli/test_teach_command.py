@@ -58,6 +58,8 @@ def test_it_says_how_to_remove_the_rule(famml):
         (["IF enemy = Mutalisk OR Banshee THEN Thor"], "names one enemy"),
         (["IF Barracks THEN Barracks"], "Barracks cannot need Barracks"),
         (["IF minerals >= 50 AND Pylon THEN Marine"], "Marine cannot need Pylon"),
+        (["IF opponent = Bob THEN weapon = Minigun"], "enemy rules sum up what happened"),
+        (["IF goal = army THEN Marine AND value = 0.4"], "cannot be taught"),
         (["build more pylons"], "IF ... THEN ..."),
         ([BARRACKS, "--game", "ut"], "is not known"),
         ([BARRACKS, "--game", "sc"], "did you mean 'sc2'"),

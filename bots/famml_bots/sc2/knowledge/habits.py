@@ -60,11 +60,13 @@ class Habits(Noticing[Orders]):
 
     def tally(self, episode: Episode, orders: Orders) -> None:
         memory, (actions, rewards) = self._of(episode.about["players"][0]["race"]), orders
-        for action in dict.fromkeys(actions[(_nodes(memory) < 0).any(axis=1)[actions]].tolist()):
+        nodes = _nodes(memory)[actions]
+        for action in dict.fromkeys(actions[(nodes < 0).any(axis=1)].tolist()):
             for goal, node in zip(MEASURES, _nodes(memory)[action], strict=True):
                 if node < 0:
                     memory.insert({"goal": goal}, memory.actions.values[action], UNTRIED, 0)
-        memory.practise(_nodes(memory)[actions].ravel(), rewards.ravel(), UNTRIED, episode.id)
+            nodes = _nodes(memory)[actions]
+        memory.practise(nodes.ravel(), rewards.ravel(), UNTRIED, episode.id)
 
     def rules(self) -> Iterator[Rule]:
         for _, memory in sorted(self.races.items()):
