@@ -70,13 +70,15 @@ class FammlBot(Remembering, QuickBot):
         self.sites.keep_surveyed()
         self.census.take()
         self.scouting.step()
+        is_spare = not self.army.is_pressed
         await self._make()
         await self.army.step(self._should_attack)
         if not self.army.attacking:
             with self._in_memory():
                 self.strategy.attack_ended()
-        self.economy.step()
-        await self.creep.step(is_calm=not self.army.defending)
+        if is_spare:
+            self.economy.step()
+            await self.creep.step(is_calm=not self.army.defending)
         pace = tuning.WARY_LOOPS if self.army.in_contact else tuning.QUIET_LOOPS
         is_busy = self.planner.orders.open or self.army.under_fire
         self.client.game_step = tuning.FIRE_LOOPS if is_busy else pace
@@ -92,7 +94,7 @@ class FammlBot(Remembering, QuickBot):
         if receipt := orders.settle():
             with self._in_memory():
                 self.memory.record(**receipt.event)
-        if orders.open:
+        if orders.open or self.army.is_pressed:
             return
         if self.time >= self.strategy.review_due and not receipt:
             with self._in_memory():

@@ -11,7 +11,8 @@ FEWEST_MINERS = 8
 """No worker leaves the minerals for gas below this."""
 GAS_BANK, GAS_A_SPARED_WORKER = 80, 60
 """Beyond this much unspent gas, a worker leaves each geyser for every so much more."""
-CHORE_LOOPS = 16
+CHORE_LOOPS, MOVED_AT_ONCE = 16, 12
+"""How often workers are looked over, and how many then get another mineral field."""
 INJECT_REACH = 45
 """How many cells a Queen walks to inject."""
 SPARE_ENERGY = 100

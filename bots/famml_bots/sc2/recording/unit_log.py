@@ -163,6 +163,7 @@ class UnitLog:
     def _note_deaths(self, tags: Iterable[int]) -> None:
         bot = self._bot
         own, enemies = map(_raw, self._stepped)
+        attackers = enemies | _raw(bot.all_enemy_units)
         for tag in sorted(tags):
             unit = own.get(tag) or enemies.get(tag) or self._last_shown(tag)
             if unit is None:
@@ -180,8 +181,7 @@ class UnitLog:
             death |= _about(unit, name, US if is_ours else ENEMY)
             if name in STRUCTURES and unit.build_progress < 1:
                 death["progress"] = round(unit.build_progress, 2)
-            foes = (enemies | _raw(bot.all_enemy_units)) if is_ours else own
-            death |= self._killers.of(unit, foes.values())
+            death |= self._killers.of(unit, (attackers if is_ours else own).values())
             if name in WORKERS or name.endswith("Templar"):
                 self._doubtful[tag] = death
             else:
@@ -197,7 +197,7 @@ class UnitLog:
 
 
 def _raw(units: list[Unit]) -> dict[int, Raw]:
-    return {(unit := each._proto).tag: unit for each in units}
+    return {each.tag: each._proto for each in units}
 
 
 def _copied(unit: Raw) -> Raw:

@@ -100,7 +100,7 @@ class Economy:
         if not moving or not bot.mineral_field:
             return
         crews = Counter(map(self._jobs.get, {w.tag for w in workers} - {w.tag for w in moving}))
-        for worker in moving:
+        for worker in moving[: tuning.MOVED_AT_ONCE]:
             roomy = [base for base in bases if surplus[base] < 0] or bases
             base = min(roomy, key=worker.distance_to, default=worker)
             patches = self._patches(base) or bot.mineral_field

@@ -1,9 +1,10 @@
 """Both sides as they stand in one step, and the one order that each of our fighters gets in it."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import chain
 from operator import attrgetter
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from s2clientprotocol.sc2api_pb2 import RequestAction
@@ -21,6 +22,15 @@ MOVES = AbilityId.MOVE, AbilityId.MOVE_MOVE, AbilityId.MOVE_BATTLECRUISER
 SHARED = AbilityId.MOVE, AbilityId.STOP, AbilityId.ATTACK, AbilityId.MORPH_ARCHON
 """What is ordered of a group at once. A spell would be cast by only one of it."""
 _read_order = attrgetter("ability_id", "target_world_space_pos.x", "target_world_space_pos.y")
+
+
+class Tasks(NamedTuple):
+    """What each unit was set to do. The last row is for one that has come since."""
+
+    rows: Mapping[int, int] = {}
+    goals: Doubles = np.full((1, 2), np.nan)
+    fleeing: Mask = np.zeros(1, bool)
+    busy: Mask = np.zeros(1, bool)
 
 
 class Battle:
@@ -56,6 +66,16 @@ class Battle:
         """Those that can still be given an order."""
         self.free &= ~self.doing(*ARCHON_MERGE) & ~ours.stands
         self._orders: dict[tuple[AbilityId, Target], list[int]] = defaultdict(list)
+
+    def tasks(self) -> Tasks:
+        rows, none = {tag: row for row, tag in enumerate(self.ours.tags)}, Tasks()
+        columns = zip((self.goals, self.fleeing, ~self.free), none[1:], strict=True)
+        return Tasks(rows, *map(np.concatenate, columns))
+
+    def carry_on(self, tasks: Tasks) -> None:
+        rows = np.array([tasks.rows.get(tag, -1) for tag in self.ours.tags], int)
+        self.goals, self.fleeing = tasks.goals[rows], tasks.fleeing[rows]
+        self.free &= ~tasks.busy[rows]
 
     def doing(self, *abilities: AbilityId) -> Mask:
         return np.asarray((self._doing[:, None] == [a.value for a in abilities]).any(axis=1))

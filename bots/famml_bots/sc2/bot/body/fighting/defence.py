@@ -20,6 +20,8 @@ class Threat(NamedTuple):
     """Of the enemy that is nearest to a base."""
     foes: Mask
     strength: float
+    is_army: bool
+    """Whether it is more than workers and buildings."""
     is_inside: bool
     """Whether it has reached our buildings."""
 
@@ -28,9 +30,9 @@ def find_threats(battle: Battle) -> list[Threat]:
     """The strongest first. A lone scout is not worth a chase, and a proxy is worth a longer one."""
     bot, theirs = battle.bot, battle.theirs
     bases = [each.position for each in bot.townhalls or bot.structures]
-    if not len(theirs) or not bases:
+    distance = theirs.distances(bases).min(axis=1, initial=np.inf)
+    if not (distance < tuning.PROXY_RADIUS).any():
         return []
-    distance = theirs.distances(bases).min(axis=1)
     is_ours = distance < theirs.distances(bot.enemy_start_locations).min(axis=1, initial=np.inf) / 3
     radius = np.where(theirs.stands & is_ours, tuning.PROXY_RADIUS, tuning.HOME_RADIUS)
     buildings = [each.position_tuple for each in bot.structures if each.radius > TUMOUR_RADIUS]
@@ -44,7 +46,10 @@ def find_threats(battle: Battle) -> list[Threat]:
         is_alone = (foes & inside).sum() == 1 and theirs.works[foes & inside][0]
         if not is_alone or _is_biting(bot, place):
             strength = max(theirs.strength[foes].sum(), tuning.LEAST_THREAT)
-            threats.append(Threat(place, foes, strength, bool((foes & inside & among).any())))
+            is_army = bool((theirs.speed * ~theirs.works)[foes].any())
+            threats.append(
+                Threat(place, foes, strength, is_army, bool((foes & inside & among).any()))
+            )
         inside &= ~foes
     return sorted(threats, key=lambda threat: -threat.strength)
 

@@ -1,0 +1,123 @@
+"""What a group does when it meets an enemy: it forms up and closes in, or it falls back."""
+
+import numpy as np
+from sc2.bot_ai import BotAI
+from sc2.position import Point2
+
+from famml_bots.sc2.bot import tuning
+from famml_bots.sc2.bot.body.fighting import roles
+from famml_bots.sc2.bot.body.fighting.battle import Battle
+from famml_bots.sc2.bot.body.forces import Force, Mask, each
+from famml_bots.sc2.bot.body.home.gate import Gate
+from famml_bots.sc2.bot.body.sites import Sites
+
+
+class Contact:
+    def __init__(self, bot: BotAI, sites: Sites, gate: Gate) -> None:
+        self._bot, self._sites, self._gate = bot, sites, gate
+        self.beaten_until = 0.0
+        """Until when the main army rests, after it has fallen back."""
+        self._last_stand = bot.start_location.towards(bot.game_info.map_center, 6)
+        self._fleeing: dict[int, tuple[float, Point2]] = {}
+        """Until when each unit falls back, and to where."""
+
+    def meet(self, battle: Battle, some: Mask, busy: Mask, core: Point2, at_home: bool) -> None:
+        """Each group that is near an enemy closes in, or falls back from a fight it would lose."""
+        ours, theirs, now = battle.ours, battle.theirs, battle.now
+        fighters = (theirs.strength > 0) & ~theirs.works
+        margin = np.minimum(battle.margins, battle.gaps)[:, fighters].min(axis=1, initial=np.inf)
+        left = some & (margin < tuning.CONTACT)
+        while left.any():
+            middle = ours.thickest(left)
+            group = some & ours.near(middle, tuning.BATTLE_RADIUS)
+            front = theirs.place(theirs.nearest(middle, fighters))
+            foes = theirs.near(front, tuning.BATTLE_RADIUS) & (theirs.strength > 0)
+            is_main = middle.distance_to(core) < tuning.BATTLE_RADIUS
+            if self._is_outmatched(battle, group, middle, front, foes):
+                self._fall_back(battle, group, core if not is_main else None, front, at_home)
+            else:
+                provoked = (battle.margin[group] < tuning.HURT_MARGIN).any()
+                hunt(battle, group & (busy | provoked), foes & fighters & ~theirs.hidden)
+                if not provoked:
+                    _form_up(battle, group & busy, foes & fighters)
+            left &= ~group
+        self._fleeing = {tag: each for tag, each in self._fleeing.items() if each[0] > now}
+        for index in each(ours.tagged(self._fleeing)):
+            battle.goals[index] = self._fleeing[ours.tags[index]][1]
+            battle.fleeing[index] = True
+        battle.fleeing &= battle.to_go() > tuning.POST_RADIUS
+
+    def _is_outmatched(
+        self, battle: Battle, group: Mask, middle: Point2, front: Point2, foes: Mask
+    ) -> bool:
+        ours, theirs = battle.ours, battle.theirs
+        is_coming = (theirs.speed[foes & ~theirs.works] > 0).any()
+        if is_coming and front.distance_to(self._last_stand) < tuning.LAST_STAND_RADIUS:
+            return False
+        if self._gate.shelters(middle, front):
+            return False
+        towers = ours.stands & ours.near(front, tuning.COMPANY)
+        friends = (ours.near(middle, tuning.HELP_RADIUS) & ~ours.stands) | towers
+        # A large army walks past the one Banshee that it cannot hit.
+        unhindered = tuning.UNHINDERED * ours.strength[friends].sum()
+        own = max(ours.power(theirs, foes)[friends].sum(), unhindered)
+        enemy = theirs.power(ours, friends)[foes].sum()
+        # Under fire, turning its back costs a group dearly.
+        shot_at = ours.strength[group & (battle.margin < tuning.KITE_MARGIN)].sum()
+        is_engaged = shot_at > tuning.ENGAGED * ours.strength[group].sum()
+        if is_engaged and _pace(ours, group) < tuning.OUTRUN * _pace(theirs, foes):
+            return False
+        odds = tuning.ROUT if is_engaged or is_full(self._bot) else tuning.LOST_FIGHT
+        return bool(enemy > odds * own)
+
+    def _fall_back(
+        self, battle: Battle, group: Mask, army: Point2 | None, front: Point2, at_home: bool
+    ) -> None:
+        """To the main army if this is not it, else to the post, or behind the first base."""
+        seconds = tuning.RALLY_SECONDS if at_home or army else tuning.REGROUP_SECONDS
+        if army is None:
+            self.beaten_until = battle.now + seconds + tuning.REGROUP_SECONDS
+        middle = battle.ours.places[group].mean(axis=0)
+        refuges = (each for each in (army, self._sites.guard_post(), self._last_stand) if each)
+        behind = (
+            each
+            for each in refuges
+            if front.distance_to(each) > max(np.hypot(*(middle - each)), tuning.BATTLE_RADIUS)
+        )
+        flight = (
+            battle.now + seconds,
+            next(behind, self._bot.start_location.towards(front, -tuning.POST_RADIUS)),
+        )
+        self._fleeing |= {battle.ours.tags[index]: flight for index in each(group)}
+
+
+def is_full(bot: BotAI) -> bool:
+    """An army that cannot grow gains nothing by waiting."""
+    return bool(bot.supply_used >= tuning.ALL_IN_SUPPLY)
+
+
+def hunt(battle: Battle, some: Mask, foes: Mask) -> None:
+    """Each goes for the nearest that it can hurt, in this form or its other one."""
+    ours = battle.ours
+    changing = ours.named(roles.CHANGING)
+    hittable = foes & ((battle.reach >= 0) | (changing[:, None] & ~battle.theirs.flying))
+    if (some := some & hittable.any(axis=1)).any():
+        nearest = np.where(hittable[some], battle.gaps[some], np.inf).argmin(axis=1)
+        battle.goals[some] = battle.theirs.places[nearest]
+
+
+def _pace(force: Force, some: Mask) -> float:
+    return float(np.average(force.speed[some], weights=force.strength[some] + 1e-6))
+
+
+def _form_up(battle: Battle, group: Mask, foes: Mask) -> None:
+    """Those that would be in the fight long before most of the others wait for them."""
+    ours = battle.ours
+    to_walk = np.where(foes & (battle.reach >= 0), battle.gaps - battle.reach, np.inf).min(axis=1)
+    if (group := group & (ours.speed > 0) & np.isfinite(to_walk)).any():
+        seconds = to_walk / np.maximum(ours.speed, 0.1)
+        order = np.flatnonzero(group)[seconds[group].argsort()]
+        arrived = ours.strength[order].cumsum()
+        usual = seconds[order[np.searchsorted(arrived, tuning.FORMED * arrived[-1])]]
+        early = group & (seconds < usual - tuning.FORM_UP_SECONDS) & (to_walk > 0)
+        battle.halt(early)
