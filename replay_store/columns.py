@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from famml_core import Channel, Flags, Number, Schema, Symbol
+from famml_core.arrays import Doubles
 from famml_core.schema.episode import Table
 
 
@@ -49,7 +50,6 @@ class Columns(Table):
 
     def __init__(self, table: pa.Table) -> None:
         self.table = table
-        self._columns = dict(zip(table.column_names, table.columns, strict=True))
         self._lists: dict[str, list[Any]] = {}
 
     def rows(self) -> Iterator[dict[str, Any]]:
@@ -57,27 +57,34 @@ class Columns(Table):
 
     def listed(self, name: str) -> list[Any]:
         if name not in self._lists:
-            known = self._is_known(name)
-            self._lists[name] = (
-                self._columns[name].to_pylist() if known else [None] * len(self.table)
-            )
+            known = self._known(name)
+            self._lists[name] = [None] * len(self.table) if known is None else known.to_pylist()
         return self._lists[name]
 
-    def _is_known(self, name: str) -> bool:
-        return name in self._columns and self._columns[name].null_count < len(self.table)
+    def numbers(self, name: str) -> Doubles:
+        known = self._known(name)
+        return np.full(len(self.table), np.nan) if known is None else np.asarray(known, np.float64)
+
+    def _known(self, name: str) -> pa.ChunkedArray | None:
+        column = self.table.column(self._places[name]) if name in self._places else None
+        return column if column is not None and column.null_count < len(column) else None
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.table.schema.names)}
 
     @cached_property
     def _rows(self) -> list[dict[str, Any]]:
         """Kept, since each part of a memory plays the episode back for itself."""
-        blank = dict.fromkeys(self._columns)
+        blank = dict.fromkeys(self._places)
         rows = [blank.copy() for _ in range(len(self.table))]
-        for name in filter(self._is_known, self._columns):
+        for name in (name for name in blank if self._known(name) is not None):
             for row, value in zip(rows, self.listed(name), strict=True):
                 row[name] = value
         return rows
 
     def __getitem__(self, name: str) -> Any:
-        column = self._columns[name]
+        column = self.table[name]
         if not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
             return column.to_pylist()
         if column.null_count:
@@ -85,7 +92,7 @@ class Columns(Table):
         return column.to_numpy()
 
     def __contains__(self, name: object) -> bool:
-        return name in self._columns
+        return name in self._places
 
     def __iter__(self) -> Iterator[str]:
         yield from self.table.column_names

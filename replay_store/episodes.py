@@ -4,12 +4,13 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 from zlib import crc32
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from replay_store.files import KEY, Foreign, reading, replacing, stamp, stamped
 from replay_store.header import Header
@@ -25,7 +26,7 @@ def write_episode(path: Path, header: Header, events: pa.Table) -> Header:
     header = replace(header, events=events.num_rows)
     checksums = [crc32(stamp(vars(header))[KEY]), crc32(_outline(events))]
     with replacing(path) as file:
-        pq.write_table(
+        _parquet().write_table(
             events.replace_schema_metadata(stamp(vars(header) | {"checksums": checksums})),
             file,
             compression="zstd",
@@ -48,21 +49,24 @@ def read_header(path: Path) -> Header:
         end = file.seek(max(file.seek(0, os.SEEK_END) - _TAIL, 0))
         file.seek(max(end - int.from_bytes(file.read(4), "little"), 0))
         found = _ENTRY.search(file.read())
-        return _header({KEY: found[1]} if found else pq.read_metadata(file).metadata, path)[0]
+        return _header({KEY: found[1]} if found else _parquet().read_metadata(file).metadata, path)[
+            0
+        ]
 
 
 def read_schema(path: Path) -> pa.Schema:
     with reading(path), path.open("rb") as file:
-        return pq.read_schema(file)
+        return _parquet().read_schema(file)
 
 
 def read_episode(path: Path, data: bytes | None = None) -> tuple[Header, pa.Table]:
     """`data` is the file's contents, if they were read already or on another machine."""
     with reading(path):
         source = pa.BufferReader(path.read_bytes() if data is None else data)
-        file = pq.ParquetFile(source, pre_buffer=False, page_checksum_verification=True)
+        file = _parquet().ParquetReader()  # A `ParquetFile` adds a tenth to a short read.
+        file.open(source, pre_buffer=False, page_checksum_verification=True)
         header, outline = _header(file.metadata.metadata, path)
-        events = file.read(use_threads=False).replace_schema_metadata()
+        events = file.read_all(use_threads=False).replace_schema_metadata()
         if outline is not None and outline != crc32(_outline(events)):
             raise ValueError("the columns do not fit their checksum")
         return header, events
@@ -82,3 +86,9 @@ def _header(metadata: Mapping[bytes, bytes] | None, path: Path) -> tuple[Header,
 def _outline(events: pa.Table) -> bytes:
     columns = zip(events.column_names, (each.null_count for each in events.columns), strict=True)
     return ascii([len(events), *columns]).encode()
+
+
+@cache
+def _parquet() -> Any:
+    """Listing episodes or rules does not need it, and it is slow to import."""
+    return import_module("pyarrow.parquet")

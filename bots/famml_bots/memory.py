@@ -138,9 +138,18 @@ class GameMemory:
         `told` are rules that the running game gives, which count as its own evidence.
         """
         laid = SemanticMemory(*self.blank_networks())
-        *lower, own = (each.semantic.rules() for each in self.layers)
-        laid.state(laid.lay(Precedence(engine, version).ordered([*own, *told], *lower)))
+        laid.state(self.counting(engine, version, told))
         return laid
+
+    def counting(
+        self, engine: str, version: str, told: Iterable[Rule] = (), kinds: Collection[str] = ()
+    ) -> list[Rule]:
+        """The rules of `for_match` as a list, of some kinds or of all."""
+        *lower, own = (
+            [rule for kind in kinds or each.semantic for rule in each.semantic[kind].rules()]
+            for each in self.layers
+        )
+        return self.semantic.lay(Precedence(engine, version).ordered([*own, *told], *lower))
 
     def rules(self, version: str = "", kinds: Collection[str] | None = None) -> list[Rule]:
         """What was taught, then each engine's rules; with `version`, of that release alone."""

@@ -194,7 +194,8 @@ class ProceduralMemory:
         ]
         for state, action, reward in steps:  # A bad step must not leave half an episode learned.
             self.state.expect_some(state)
-            self._cue(state, action)
+            self.state.cue(state)
+            self.actions.place(action)
             check_reward(reward)
         following = 0.0
         for state, action, reward in reversed(steps):

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from famml_core.arrays import Doubles
 from famml_core.schema import Event, Events
 
 
@@ -19,6 +20,9 @@ class Table(Mapping[str, Any]):
     @abstractmethod
     def listed(self, name: str) -> list[Any]:
         """A column as plain values, all `None` if there is no such column. Do not change it."""
+
+    def numbers(self, name: str) -> Doubles:
+        return np.array(self.listed(name), np.float64)
 
 
 class Rows(Table):
@@ -72,6 +76,12 @@ class Episode:
             return self.events.listed(name)
         column = self.events[name] if name in self.events else [None] * len(self)
         return cast(Sequence[Any], column.tolist() if isinstance(column, np.ndarray) else column)
+
+    def numbers(self, name: str) -> Doubles:
+        """The same of a number, with NaN where it is unknown."""
+        if isinstance(self.events, Table):
+            return self.events.numbers(name)
+        return np.array(self.column(name), np.float64)
 
     def select(self, *names: str) -> Iterator[tuple[Any, ...]]:
         """Each event's values of some channels, which is far quicker than playing it back whole."""

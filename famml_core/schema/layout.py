@@ -12,7 +12,7 @@ from famml_core.schema.channels import CUES_KEPT, Channel, Flags, Name, Number, 
 
 PLACES = float(Name.LEVELS) ** -np.arange(4)
 """Joins the four parts of a name's code into one number below 1, without rounding."""
-_PLAIN = {str, int, float, bool, type(None)}
+_PLAIN = {int, float, bool, type(None)}
 
 
 class Feature(NamedTuple):
@@ -127,28 +127,29 @@ class Layout:
 
 
 def _codes(channel: Channel, column: Any, texts: dict[float, str]) -> Doubles:
-    """[feature, event]. The text of each name goes into `texts`."""
+    """[flag, event], or one row. The text of each name goes into `texts`."""
     listed = column.tolist() if isinstance(column, np.ndarray) else column
-    if isinstance(channel, Flags) or not {*map(type, listed)} <= _PLAIN:
+    if isinstance(channel, Flags):
         listed = [*map(channel.plain, listed)]
-    places = {value: place for place, value in enumerate(dict.fromkeys(listed))}
-    codes = [_code(channel, value) for value in places]
+    try:
+        distinct = dict.fromkeys(listed)
+    except TypeError:
+        distinct = dict.fromkeys(map(channel.plain, listed))  # It says which value is at fault.
+    codes = {value: _code(channel, value) for value in distinct}
     if isinstance(channel, Name):
-        texts |= {
-            code: str(text) for (code,), text in zip(codes, places, strict=True) if code == code
-        }
-    index = np.fromiter(map(places.__getitem__, listed), np.intp, len(listed))
-    return np.array(codes).take(index, axis=0).T
+        texts |= {code: str(text) for text, code in codes.items() if text is not None}
+    return np.array([*map(codes.__getitem__, listed)]).T
 
 
 @lru_cache(CUES_KEPT)
-def _code(channel: Channel, value: Any) -> list[float]:
+def _code(channel: Channel, value: Any) -> Any:
+    """One number, or one for each flag."""
     point = channel.cue(value)[: channel.size].astype(np.float64)
     if isinstance(channel, Flags):
-        codes = point.tolist()
-    else:
-        codes = [float(point @ PLACES if isinstance(channel, Name) else point.argmax())]
-    return [np.nan] * len(codes) if value is None else codes
+        return np.where(point < 0, np.nan, point)
+    if value is None:
+        return np.nan
+    return float(point @ PLACES if isinstance(channel, Name) else point.argmax())
 
 
 def _numbers(channel: Number, column: Any) -> Doubles:
@@ -173,7 +174,7 @@ def _numbers(channel: Number, column: Any) -> Doubles:
 
 def _sound_numbers(channel: Number, column: Any) -> Doubles | None:
     """At once, if the column is plain numbers within the channel's range, as nearly all are."""
-    if type(column) is list and {*map(type, column)} <= _PLAIN - {str}:
+    if type(column) is list and {*map(type, column)} <= _PLAIN:
         numbers, gaps = np.array(column, np.float64), column.count(None)
     elif isinstance(column, np.ndarray) and column.dtype.kind in "biuf":
         numbers, mask = np.array(column, np.float64), getattr(column, "mask", False)

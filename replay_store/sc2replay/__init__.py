@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 from famml_core.exports import exports
 
 if TYPE_CHECKING:
-    from replay_store.sc2replay.columns import EVENT_SCHEMA
+    from replay_store.sc2replay.columns import EVENT_SCHEMA, LOOPS_A_SECOND
     from replay_store.sc2replay.limits import MAX_FILE_BYTES, ReplayError
     from replay_store.sc2replay.players import Player
-    from replay_store.sc2replay.replay import LOOPS_A_SECOND, Replay, read_replay
+    from replay_store.sc2replay.replay import Replay, read_replay
 
 __all__ = [
     "EVENT_SCHEMA",
@@ -24,9 +24,9 @@ if not TYPE_CHECKING:
     __getattr__, __dir__ = exports(
         __name__,
         {
-            "columns": "EVENT_SCHEMA",
+            "columns": "EVENT_SCHEMA LOOPS_A_SECOND",
             "limits": "MAX_FILE_BYTES ReplayError",
             "players": "Player",
-            "replay": "LOOPS_A_SECOND Replay read_replay",
+            "replay": "Replay read_replay",
         },
     )

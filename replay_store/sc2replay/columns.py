@@ -2,6 +2,9 @@
 
 import pyarrow as pa
 
+LOOPS_A_SECOND = 22.4
+"""At the speed "faster", at which every ladder game is played."""
+
 
 def _by_purpose(measure: str) -> list[str]:
     return [

@@ -11,9 +11,6 @@ from replay_store.sc2replay.players import Player, read_players
 from replay_store.sc2replay.tracker import read_events
 from replay_store.sc2replay.versioned import decode, field, number_field, text_field
 
-LOOPS_A_SECOND = 22.4
-"""At the speed "faster", at which every ladder game is played."""
-
 _SIGNATURE, _VERSION, _LOOPS = 0, 1, 3  # Fields of the header.
 _TITLE, _TIME = 1, 5  # Fields of the details.
 

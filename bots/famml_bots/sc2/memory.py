@@ -219,7 +219,8 @@ class Sc2Memory(GameMemory):
     def known_orders(self, game: Episode) -> dict[str, Known]:
         """What the rules say of each order, for a game's engine and version."""
         if (key := ("orders", game.engine, game.version)) not in self._laid:
-            self._laid[key] = known_orders(self.for_match(game.engine, game.version), game.version)
+            rules = self.counting(game.engine, game.version, kinds=[Prices.kind, BuildTimes.kind])
+            self._laid[key] = known_orders(rules, game.version)
         known: dict[str, Known] = self._laid[key]
         return known
 

@@ -1,7 +1,7 @@
 """Time rules: how long each order takes. Upgrades' prices come of the same evidence."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ from famml_bots.sc2.replays.timing.clues import (
 from famml_bots.sc2.replays.timing.research import GAS_ERROR, price_doubt
 from famml_bots.sc2.replays.timing.spending import researched
 from famml_bots.sc2.roster import RACE_OF
-from famml_core import Episode, Range, Rule, SemanticMemory
+from famml_core import Episode, Range, Rule
 from famml_core.arrays import Doubles
 from famml_core.memory.precedence import MOD, is_release, release
 from famml_core.schema.rules import EVIDENCE_KEPT, TAUGHT, remember
@@ -155,13 +155,13 @@ class BuildTimes(Noticing[list[Found]], Estimator):
         return self._found[version]
 
 
-def known_orders(semantic: SemanticMemory, version: str) -> dict[str, Known]:
-    """What a match's semantic memory says of each order."""
+def known_orders(rules: Sequence[Rule], version: str) -> dict[str, Known]:
+    """What the rules that count in a match say of each order."""
     known = {}
-    for rule in semantic[Prices.kind].rules():
+    for rule in (each for each in rules if each.kind == Prices.kind):
         price = price_of(rule)
         known[rule.then["action"]] = Known(gas=price.get("gas"), supply=price.get("supply"))
-    for rule in semantic[BuildTimes.kind].rules():
+    for rule in (each for each in rules if each.kind == BuildTimes.kind):
         name, seconds = rule.given["action"], rule.then["seconds"]
         known[name] = known.get(name, Known())._replace(
             loops=round(seconds * LOOPS_A_SECOND),

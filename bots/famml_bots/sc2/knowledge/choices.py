@@ -26,6 +26,7 @@ TRADING, EVEN_TRADE = 0.2, 1000
 is taken to have lost anyway, so that one worker is no verdict."""
 ARMY_MINUTES = (3, 5, 7)
 
+_READ = "event", "loop", "action", "rule", "details", "enemy", "enemy_supply"
 _TYPES = RACE_OF.keys() - STARTING.keys()
 SUPPLIED = {
     **dict.fromkeys(("race", "enemy_race", "map"), TEXT),
@@ -80,17 +81,20 @@ class Choices(Noticing[Played]):
         us, *others = about["players"]
         match, seen, seconds = Match(opponent, id=episode.id), [], about.get("seconds") or 0
         trades = []
-        for second, event, details in _events(episode):
-            seconds = max(seconds, second)
-            match event["event"]:
+        for kind, loop, action, rule, details, enemy, supply in episode.select(*_READ):
+            if kind not in ("seen", "note", "reward", "choice", OPENING):
+                continue
+            seconds = max(seconds, second := round((loop or 0) / LOOPS_A_SECOND, 1))
+            details = json.loads(details) if details else {}
+            match kind:
                 case "seen":
-                    seen.append(Sighting(second, event["enemy"], event["enemy_supply"] or 0))
+                    seen.append(Sighting(second, enemy, supply or 0))
                 case "note":
                     match.facts |= details
                 case "reward":
-                    match.reward(event["action"], details["value"])
+                    match.reward(action, details["value"])
                 case _:
-                    match.choices.append(_choice(second, event, details))
+                    match.choices.append(_choice(second, action, rule or "", details))
                     trades.append(Trade(*details.get("trade", ())))
         known = {"map": about.get("map"), "enemy_race": others[0]["race"] if others else None}
         given: Facts = {name: value for name, value in known.items() if value}
@@ -176,22 +180,13 @@ def trade_since(then: Trade, now: Trade) -> Trade:
     return Trade(max(now.killed - then.killed, 0), max(now.lost - then.lost, 0))
 
 
-def _events(episode: Episode) -> Iterator[tuple[float, Mapping[str, Any], dict[str, Any]]]:
-    names = "event", "loop", "action", "rule", "details", "enemy", "enemy_supply"
-    for values in episode.select(*names):
-        if values[0] in ("seen", "note", "reward", "choice", OPENING):
-            event = dict(zip(names, values, strict=True))
-            second = round((event.get("loop") or 0) / LOOPS_A_SECOND, 1)
-            yield second, event, json.loads(event["details"]) if event.get("details") else {}
-
-
-def _choice(second: float, event: Mapping[str, Any], details: Mapping[str, Any]) -> Choice:
+def _choice(second: float, action: str, reason: str, details: Mapping[str, Any]) -> Choice:
     """An opening of format 1 has no details."""
     return Choice(
         details.get("decision", OPENING),
-        details.get("option", event["action"]),
+        details.get("option", action),
         details.get("context", {}),
-        event.get("rule") or "",
+        reason,
         details.get("options", ()),
         second,
     )

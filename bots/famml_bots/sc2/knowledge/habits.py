@@ -49,13 +49,12 @@ class Habits(Noticing[Orders]):
         self.races: dict[str, ProceduralMemory] = {}
 
     def notice(self, episode: Episode) -> Orders | None:
-        gains = episode.column("gained_army")
-        if gains.count(None) == len(gains):
+        if not (measured := ~np.isnan(episode.numbers("gained_army"))).any():
             return None
         known = _ORDERS[episode.about["players"][0]["race"]].split()
         places = {name: place for place, name in enumerate(known)}
         actions = np.array([places.get(each, -1) for each in episode.column("action")])
-        rows = (actions >= 0) & [each is not None for each in gains]
+        rows = (actions >= 0) & measured
         return actions[rows], _rewards(episode)[rows]
 
     def tally(self, episode: Episode, orders: Orders) -> None:
@@ -101,7 +100,7 @@ def _nodes(memory: ProceduralMemory) -> Ints:
 def _rewards(episode: Episode) -> Doubles:
     """[event, goal]: the share of what is enough that it gained, less a little for what it took."""
     names = ["took_minerals", "took_gas", *(f"gained_{each}" for _, each in MEASURES.values())]
-    amounts = np.array([*map(episode.column, names)], float).T
+    amounts = np.array([*map(episode.numbers, names)]).T
     gained = (amounts[:, 2:] / [ENOUGH.get(goal, 1) for goal in MEASURES]).clip(0, 1)
     rewards: Doubles = gained * np.maximum(1 - (amounts[:, :1] + amounts[:, 1:2]) / 1000, 0.3)
     return rewards

@@ -285,10 +285,10 @@ def _met_in(match: Episode) -> list[Event]:
             case "attack" if reward is not None:
                 events.append({"second": _second(loop), "supply": army, "reward": reward})
             case "seen":
-                early = supply if _second(loop) < EARLY_SECONDS else None
+                early = supply if (second := _second(loop)) < EARLY_SECONDS else None
                 if early or enemy not in seen:
                     seen.add(enemy)
-                    events.append({"second": _second(loop), "type": enemy, "supply": early})
+                    events.append({"second": second, "type": enemy, "supply": early})
     return [*events, {"second": _second(loop)}]
 
 

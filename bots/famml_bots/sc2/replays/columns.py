@@ -1,8 +1,8 @@
 """A table of events as NumPy columns, with -1 for null."""
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from famml_core.arrays import Doubles
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
+NAMES_KEPT = 1024
 COLUMNS_KEPT = 64
 """A game's analyses ask for the same few columns again and again."""
 
@@ -56,8 +57,13 @@ def among(values: Ints, wanted: Ints) -> Bools:
 @lru_cache(COLUMNS_KEPT)
 def matches(names: tuple[str, ...], pattern: str | re.Pattern[str]) -> Bools:
     """Which names match as a whole. A last False follows, for the index -1."""
+    return _shared(np.array([*map(_matcher(pattern), names), False]))
+
+
+@cache
+def _matcher(pattern: str | re.Pattern[str]) -> Callable[[str], bool]:
     match = re.compile(pattern).fullmatch
-    return _shared(np.array([match(name) is not None for name in names] + [False]))
+    return lru_cache(NAMES_KEPT)(lambda name: match(name) is not None)
 
 
 @lru_cache(COLUMNS_KEPT)

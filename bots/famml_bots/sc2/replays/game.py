@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -20,9 +20,11 @@ from famml_bots.sc2.roster import ROSTERS, UPGRADED_FROM
 from famml_core import Episode
 from famml_core.arrays import Doubles
 from replay_store.columns import Columns
-from replay_store.importing import header_of
-from replay_store.sc2replay import LOOPS_A_SECOND, Replay
+from replay_store.sc2replay import LOOPS_A_SECOND
 from replay_store.store import as_episode
+
+if TYPE_CHECKING:
+    from replay_store.sc2replay import Replay
 
 Player = Mapping[str, Any]
 """As in an episode's header: id, name, race, team and result."""
@@ -43,7 +45,9 @@ class ReplayGame(Episode):
         return cls(episode.id, episode.events, episode.engine, version, episode.about)
 
     @classmethod
-    def read(cls, id: str, replay: Replay) -> "ReplayGame":
+    def read(cls, id: str, replay: "Replay") -> "ReplayGame":
+        from replay_store.importing import header_of  # Most commands need no reader of replays.
+
         return cls.of_episode(as_episode((header_of(replay, id, ""), replay.events)))
 
     @property

@@ -66,7 +66,7 @@ class Reviewer:
         return reduce(lambda lower, upper: upper.over(lower), layers, Chance())
 
     def _prices_in(self, engine: str, version: str) -> Mapping[str, Mapping[str, float]]:
-        rules = self._memory.for_match(engine, version)["resource"].rules()
+        rules = self._memory.counting(engine, version, kinds=["resource"])
         return {rule.then["action"]: price_of(rule) for rule in rules}
 
     def _notes(self, side: Side, has_chance: bool) -> Iterator[str]:
