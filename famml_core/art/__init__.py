@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from famml_core.arrays import Doubles, Floats, Ints
-from famml_core.art import kernels
+from famml_core.art import kernels, sketch
 from famml_core.art.kernels import INSIDE, RATE, UNKNOWN, VIGILANCE
 
 PerChannel = float | Sequence[float]
@@ -157,8 +157,10 @@ class FusionART:
         done = 0
         while done < len(cues):
             self._make_room()
-            rows, count = kernels.learn(*self.arrays(), self._tuning, cues[done:], nodes[done:])
-            done, self._count = done + rows, int(count)
+            is_large = sketch.may_pay(len(cues) - done, self._count * len(self._weights))
+            for learn in (sketch.learn, kernels.learn) if is_large else (kernels.learn,):
+                rows, count = learn(*self.arrays(), self._tuning, cues[done:], nodes[done:])
+                done, self._count = done + rows, int(count)
         return nodes
 
     def match_cues(self, cues: Floats, tuning: Doubles) -> Ints:

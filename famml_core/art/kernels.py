@@ -5,6 +5,8 @@ the nodes. Channel k owns the rows `edges[k]:edges[k + 1]`, and `sizes[k]` cache
 there. A `cue` is one complement-coded input for all channels.
 """
 
+from typing import Any
+
 import numpy as np
 
 from famml_core.arrays import Doubles, Floats, Ints
@@ -22,28 +24,53 @@ VIGILANCE, CHOICE, RATE, CONTRIBUTION = range(4)
 """The rows of `tuning`, which has one column a channel."""
 
 
-def _looped_overlap(weights: Floats, first: int, cue: Floats, count: int) -> Floats:
-    shared = np.zeros(count, np.float32)
-    whole = len(cue) - len(cue) % 4
+def _add_overlap_in_loops(weights: Any, first: int, cue: Any, shared: Any) -> None:
+    whole, narrow = len(cue) - len(cue) % 4, cue.dtype.type
     # Four features a pass: the sums are read and written a quarter as often.
     for i in range(0, whole, 4):
         a, b, c, d = cue[i], cue[i + 1], cue[i + 2], cue[i + 3]
         p, q = weights[first + i], weights[first + i + 1]
         r, s = weights[first + i + 2], weights[first + i + 3]
-        for j in range(count):
-            shared[j] += (min(p[j], a) + min(q[j], b)) + (min(r[j], c) + min(s[j], d))
+        for j in range(len(shared)):
+            shared[j] += narrow((min(p[j], a) + min(q[j], b)) + (min(r[j], c) + min(s[j], d)))
     for i in range(whole, len(cue)):
         a, p = cue[i], weights[first + i]
-        for j in range(count):
+        for j in range(len(shared)):
             shared[j] += min(p[j], a)
-    return shared
 
 
-@compiled_as(_looped_overlap)
+@compiled_as(_add_overlap_in_loops)
+def add_overlap(weights: Any, first: int, cue: Any, shared: Any) -> None:
+    """Add |x ^ w| to each node's sum in `shared`: of float weights, or of a sketch's bytes."""
+    least = np.minimum(weights[first : first + len(cue), : len(shared)], cue[:, None])
+    shared += least.sum(axis=0, dtype=shared.dtype)
+
+
+@kernel
 def overlap(weights: Floats, first: int, cue: Floats, count: int) -> Floats:
     """|x ^ w| for each of the first `count` nodes, over the features from `first` on."""
-    shared: Floats = np.minimum(weights[first : first + len(cue), :count], cue[:, None]).sum(axis=0)
+    shared = np.zeros(count, np.float32)
+    add_overlap(weights, first, cue, shared)
     return shared
+
+
+def _reaching_in_loops(values: Any, least: Any) -> Ints:
+    passes = np.zeros((len(values) + 7) // 8 * 8, np.bool_)
+    for i in range(len(values)):
+        passes[i] = values[i] >= least
+    places, found, words = np.empty(len(passes), np.int64), 0, passes.view(np.uint64)
+    for word in range(len(words)):
+        if words[word]:  # Eight at a glance.
+            for i in range(8 * word, 8 * word + 8):
+                places[found] = i
+                found += passes[i]
+    return places[:found]
+
+
+@compiled_as(_reaching_in_loops)
+def reaching(values: Any, least: Any) -> Ints:
+    """Where values are at least so high. Compiled as it stands, it is slower than an overlap."""
+    return np.flatnonzero(values >= least)
 
 
 @kernel
@@ -75,15 +102,13 @@ def resonating(
             x = np.maximum(x, np.float32(0))
         shared = overlap(weights, edges[k], x, count)
         slack = SLACK * len(x) / 2
-        if tuning[VIGILANCE, k] == INSIDE:
-            passes = shared >= size - np.float32(slack)
-        else:
-            passes = shared >= np.float32(tuning[VIGILANCE, k] * x.sum() - slack)
+        least, given = np.float32(tuning[VIGILANCE, k] * x.sum() - slack), np.float32(slack)
+        inside = tuning[VIGILANCE, k] == INSIDE
         if narrowed:
-            still = passes[nodes]
+            still = shared[nodes] >= size[nodes] - given if inside else shared[nodes] >= least
             nodes, activation = nodes[still], activation[still]
         else:
-            nodes = np.flatnonzero(passes)
+            nodes = np.flatnonzero(shared >= size - given) if inside else reaching(shared, least)
             activation, narrowed = np.zeros(len(nodes)), True
         if len(nodes) == 0:
             break

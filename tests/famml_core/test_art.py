@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from famml_core import Box, FusionART
+from famml_core.art import sketch
 
 
 def textbook(channels, vigilance, rate=1.0, choice=1e-3):
@@ -66,6 +67,31 @@ def test_one_row_at_a_time_gives_the_same_nodes_as_a_batch():
     one, batch = FusionART([3], 0.9), FusionART([3], 0.9)
     assert [one.learn(row) for row in rows] == batch.learn(rows).tolist()
     assert [one.match(row) for row in rows] == batch.match(rows).tolist()
+
+
+@pytest.mark.parametrize(
+    ("sizes", "vigilance", "rate"),
+    [
+        ([8], 0.9, 1.0),
+        ([32], 0.5, 0.5),
+        ([1, 12, 5], [0, 0.8, 0.7], 0.5),
+        ([9], 1, 1),
+        ([900], 0.67, 1),
+    ],
+)
+def test_a_batch_that_is_searched_in_a_sketch_loses_no_winner(sizes, vigilance, rate):
+    random, channels = np.random.default_rng(4), []
+    for size in sizes:
+        rows = random.random((1500 if size < 100 else 200, size))
+        channels.append(np.vstack([rows, rows.round(1), rows])[random.permutation(3 * len(rows))])
+    *points, last = channels
+    unknown = np.ma.array(last, mask=random.random(last.shape) < 0.02 / last.shape[1])
+    for rows in unknown, Box(0.95 * last, last):
+        one, batch = (FusionART(sizes, vigilance, rate=rate) for _ in range(2))
+        each = map(Box, *rows) if isinstance(rows, Box) else rows
+        nodes = [one.learn(*row) for row in zip(*points, each, strict=True)]
+        assert batch.learn(*points, rows).tolist() == nodes
+        assert batch.weights.size > 1.5 * sketch.LEAST_WEIGHTS
 
 
 def test_a_batch_large_enough_for_threads_keeps_its_order():
@@ -145,9 +171,9 @@ def test_the_kernels_give_the_same_nodes_without_numba():
     program = (
         "import sys; sys.modules['numba'] = None\n"
         "import numpy as np; from famml_core import FusionART\n"
-        "rows = np.random.default_rng(3).integers(0, 257, (300, 5)) / 256\n"
-        "print(FusionART([3, 2], 0.8).learn(rows[:, :3], rows[:, 3:]).tolist())"
+        "rows = np.random.default_rng(3).integers(0, 257, (1500, 12)) / 256\n"
+        "print(FusionART([7, 5], 0.85).learn(rows[:, :7], rows[:, 7:]).tolist())"
     )
     plain = subprocess.check_output([sys.executable, "-c", program], text=True, env=os.environ)
-    rows = np.random.default_rng(3).integers(0, 257, (300, 5)) / 256
-    assert plain.strip() == str(FusionART([3, 2], 0.8).learn(rows[:, :3], rows[:, 3:]).tolist())
+    rows = np.random.default_rng(3).integers(0, 257, (1500, 12)) / 256
+    assert plain.strip() == str(FusionART([7, 5], 0.85).learn(rows[:, :7], rows[:, 7:]).tolist())

@@ -1,6 +1,6 @@
-"""Times fusion ART beside artlib and NumPy, on uniform random inputs.
+"""Times fusion ART beside artlib and NumPy, on uniform random inputs, or with `unseen` on others.
 
-    uv run python tools/benchmarks/art.py [learning] [fusion] [falcon] [query] [batch] [agent]
+    uv run python tools/benchmarks/art.py [learning] [unseen] [fusion] [falcon] [query] ...
 
 Times are CPU times, the best of several repeats, except that artlib runs once and `batch` reads the
 wall clock. Our times include checking and complement-coding the inputs; artlib's do not.
@@ -49,6 +49,24 @@ def learning(random: Generator) -> Iterator[str]:
         name = f"C++ FuzzyART, {rows:,} x {size}, vigilance {vigilance}"
         peer = CppFuzzyART(vigilance, CHOICE, 1.0)
         yield compare(name, [size], vigilance, [random.random((rows, size))], peer)
+
+
+def unseen(random: Generator) -> Iterator[str]:
+    """Inputs by which nothing was tuned. The digits are real: UCI's, as scikit-learn has them."""
+    from sklearn.datasets import load_digits
+
+    centres = random.random((200, 24))[random.integers(200, size=10_000)]
+    for kind, rows, vigilance in [
+        ("uniform", random.random((15_000, 12)), 0.78),
+        ("uniform", random.random((6000, 48)), 0.72),
+        ("uniform", random.random((10_000, 20)), 0.55),
+        ("skewed", random.beta(1, 3, (10_000, 16)), 0.85),
+        ("200 clusters", random.normal(centres, 0.07).clip(0, 1), 0.87),
+        ("digits", load_digits().data / 16, 0.8),
+    ]:
+        name = f"C++ FuzzyART, {kind}, {len(rows):,} x {rows.shape[1]}, vigilance {vigilance}"
+        peer = CppFuzzyART(vigilance, CHOICE, 1.0)
+        yield compare(name, [rows.shape[1]], vigilance, [rows], peer)
 
 
 def fusion(random: Generator) -> Iterator[str]:
@@ -142,7 +160,7 @@ def agent(random: Generator) -> Iterator[str]:
             yield f"{name}, 8 {kind} numbers, {len(memory):,} rules: {1e6 * each:.0f} us"
 
 
-PARTS = {part.__name__: part for part in (learning, fusion, falcon, query, batch, agent)}
+PARTS = {part.__name__: part for part in (learning, unseen, fusion, falcon, query, batch, agent)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
