@@ -2,7 +2,8 @@
 
     uv run python tools/benchmarks/tournament.py [statistics|speed] [--game ut] [--matches N]
 
-`speed` needs two idle cores.
+`speed` needs two idle cores. With `--users 1` or `2`, so many of the two bots are a user's classes,
+whose every match needs a new process. They are famml's bots by another name, so they play the same.
 """
 
 import argparse
@@ -30,6 +31,11 @@ PLAYERS = {
     "sc2": '{name = "a", bot = "famml", memory = "frozen"}, '
     '{name = "b", bot = "builtin", race = "zerg"}',
     "ut": '{name = "a", bot = "membot", memory = "blank"}, {name = "b", bot = "advancebot"}',
+}
+USERS = {
+    "famml": "from famml_bots.sc2 import FammlBot as Base",
+    "membot": "from famml_bots.gamebots import MemBot as Base",
+    "advancebot": "from famml_bots.gamebots import AdvanceBot as Base",
 }
 
 
@@ -91,10 +97,9 @@ def statistics(_):
 
 
 def timed(command, **options):
-    """Wall and CPU seconds, with those of its children."""
-    wall, cpu = time.perf_counter(), sum(os.times()[2:4])
+    wall = time.perf_counter()
     subprocess.run(command, check=True, capture_output=True, **options)
-    return time.perf_counter() - wall, sum(os.times()[2:4]) - cpu
+    return time.perf_counter() - wall
 
 
 def bare(options):
@@ -119,33 +124,35 @@ def bare(options):
 def speed(options):
     matches = options.matches or {"sc2": 24, "ut": 200}[options.game]
     with tempfile.TemporaryDirectory() as folder:
-        file, store, took, stories = Path(folder, "speed.toml"), Store(folder), {}, []
-        keys = (
-            f'game = "{options.game}"\nengine = "practice"\nplayers = [{PLAYERS[options.game]}]\n'
+        file, store, stories = Path(folder, "speed.toml"), Store(Path(folder, "home")), []
+        keys = f'game = "{options.game}"\nengine = "practice"\nmatches = {matches}\n'
+        keys += f"players = [{PLAYERS[options.game]}]\n"
+        file.write_text(keys, "utf-8")
+        warm_up = f"import famml_bots.game as g; g.games()['{options.game}'].warm_up()"
+        timed([sys.executable, "-c", warm_up])  # Compiles the kernels, if they are not yet.
+        loop = timed(
+            [sys.executable, __file__, "bare", "--file", file], env=os.environ | ENVIRONMENT
         )
-        command = [*FAMML, "tournament", file, "--home", folder, "--fresh", "--workers"]
-        file.write_text(f"{keys}matches = 1", "utf-8")
-        timed([*command, "1"])  # Compiles the kernels, if they are not yet.
-        file.write_text(f"{keys}matches = {matches}", "utf-8")
-        plain = [sys.executable, __file__, "bare", "--file", file]
-        took["plain loop"] = timed(plain, env=os.environ | ENVIRONMENT)
-        for workers in "12":
-            took[f"--workers {workers}"] = timed([*command, workers])
+        print(f"{matches} {options.game} matches on the practice server, start-up included")
+        print(f"  plain loop: {loop:.1f} s, {3600 * matches / loop:,.0f} an hour", flush=True)
+        for bot in [each for each in USERS if f'"{each}"' in keys][: options.users]:
+            source = f"{USERS[bot]}\n\nclass Bot(Base):\n    pass\n"
+            Path(folder, f"my_{bot}.py").write_text(source, "utf-8")
+            file.write_text(keys := keys.replace(f'"{bot}"', f'"my_{bot}:Bot"'), "utf-8")
+        for workers in options.workers:
+            command = ["tournament", file, "--home", store.home, "--fresh", "--workers", workers]
+            took = timed([*FAMML, *command])
             records = Folder.of(store, "speed").results().matches
             stories.append([(each.winner, each.game_seconds, each.timeline) for each in records])
-            inside = sum(each.wall_seconds for each in records) / int(workers)
             # A ratio within one run, which a drift in the machine's speed does not move.
-            outside = 1 - inside / took[f"--workers {workers}"][0]
-            print(f"--workers {workers}: {outside:.1%} of each worker's time is outside matches")
-    print(f"{matches} {options.game} matches on the practice server, start-up included")
-    for name, (wall, cpu) in took.items():
-        print(f"  {name}: {wall:.1f} s, {cpu:.1f} s of CPU")
-    loop, one, two = np.array([*took.values()])
-    print("  cost over the plain loop: {:.1%} of wall time, {:.1%} of CPU".format(*one / loop - 1))
-    print(
-        f"  two workers against one: {one[0] / two[0]:.2f}x; "
-        f"same results: {stories[0] == stories[1]}"
-    )
+            outside = 1 - sum(each.wall_seconds for each in records) / int(workers) / took
+            print(
+                f"  --workers {workers}: {took:.1f} s, {3600 * matches / took:,.0f} an hour, "
+                f"{took / loop - 1:+.1%} on the plain loop; {outside:.1%} of it outside matches",
+                flush=True,
+            )
+    if len(stories) > 1:
+        print(f"  same results: {all(each == stories[0] for each in stories)}")
 
 
 if __name__ == "__main__":
@@ -154,6 +161,8 @@ if __name__ == "__main__":
     parser.add_argument("part", nargs="?", choices=parts)
     parser.add_argument("--game", choices=PLAYERS, default="sc2")
     parser.add_argument("--matches", type=int)
+    parser.add_argument("--users", type=int, choices=range(3), default=0)
+    parser.add_argument("--workers", nargs="+", default=["1", "2"])
     parser.add_argument("--file", help=argparse.SUPPRESS)
     options = parser.parse_args()
     for name in [options.part] if options.part else ["statistics", "speed"]:

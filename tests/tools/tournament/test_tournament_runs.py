@@ -15,10 +15,10 @@ from famml_tools.live.watching import watch
 from famml_tools.tournament import run_tournament
 from famml_tools.tournament.folder import Folder
 from replay_store import Store
-from tests.tournament_fixtures import HOSTILE_NAMES, eventually, free_port
+from tests.tournament_fixtures import HOSTILE_NAMES, eventually, free_port, gone
 
 BOTS = '''
-import asyncio, os, pathlib, time
+import asyncio, os, pathlib, subprocess, sys, time
 from famml_bots.gamebots import AdvanceBot, MemBot
 from famml_tools.arenas.ut import Practice
 
@@ -29,7 +29,15 @@ class Raises(AdvanceBot):
 
 class Dies(AdvanceBot):
     def step(self):
+        game = subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(600)"])
+        pathlib.Path(f"{game.pid}.started").touch()
         os._exit(7)
+
+class Litters(AdvanceBot):
+    def begin(self, client):
+        super().begin(client)
+        assert not hasattr(os, "litter") and "LITTER" not in os.environ
+        os.litter = os.environ["LITTER"] = "left behind"
 
 class Spins(AdvanceBot):
     def step(self):
@@ -123,14 +131,7 @@ def catch(place):
     return psutil.Process(int((place / "caught").read_text("utf-8")))
 
 
-def gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
-def test_a_bot_that_crashes_or_hangs_forfeits_and_its_log_is_kept(play, tmp_path):
+def test_a_bot_that_crashes_or_hangs_forfeits_and_its_log_is_kept(play, place, tmp_path):
     faulty = {name: f"some_bots:{name}" for name in ("Raises", "Dies", "Spins", "Sleeps")}
     players = {"sound": "advancebot"} | faulty
     results = play(players, {"workers": 2}, format="gauntlet", step_seconds=1.5)
@@ -148,6 +149,24 @@ def test_a_bot_that_crashes_or_hangs_forfeits_and_its_log_is_kept(play, tmp_path
         assert match.reason == lost[name].reason
         if name == "Spins":
             assert "some_bots.py" in (folder / match.log).read_text("utf-8")
+    started = [int(each.stem) for each in place.glob("*.started")]
+    assert len(started) >= 2
+    eventually(lambda: all(map(gone, started)), 10)
+
+
+def test_what_a_bot_leaves_in_its_process_reaches_no_other_match(play):
+    players = {"ours": "advancebot", "litters": "some_bots:Litters", "ai": "builtin"}
+    results = play(players, trials=1)
+    assert [each.status for each in results.matches] == ["played"] * 6
+
+
+def test_matches_of_fammls_own_bots_start_no_new_process(play):
+    def note(line):
+        seen.append({each.pid for each in psutil.Process().children(recursive=True)})
+
+    seen = []
+    play({"ours": "advancebot", "ai": "builtin"}, {"tell": note}, trials=1, matches=3)
+    assert seen[-3] == seen[-2] == seen[-1]
 
 
 def test_a_fault_of_the_engine_is_retried_and_is_nobodys_loss(play):
@@ -237,7 +256,7 @@ def test_a_killed_tournament_goes_on_with_two_workers_to_the_same_results(
             assert "another process is playing" in capsys.readouterr().err
         finally:
             first.kill()
-    eventually(lambda: gone(match))
+    eventually(lambda: gone(match.pid))
     before = ledger.read_bytes()
     ledger.write_bytes(before + b'{"number":')
 
@@ -285,4 +304,4 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(
         )
         worker.kill()
         assert story(playing.result()) == story(undisturbed)
-    eventually(lambda: gone(match))
+    eventually(lambda: gone(match.pid))

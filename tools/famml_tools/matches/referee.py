@@ -5,19 +5,17 @@ that the supervisor shares, so it knows whom to blame even if this process hangs
 """
 
 import asyncio
-import faulthandler
 import json
-import multiprocessing.connection
+import multiprocessing
 import os
 import random
 import sys
-import tempfile
 import threading
 import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from inspect import getattr_static
 from pathlib import Path
 from typing import Any, NoReturn
@@ -29,7 +27,7 @@ from famml_tools.errors import Failure, Mistake, brief
 from famml_tools.matches.driver import DrivenMatch
 from famml_tools.matches.loading import checked, package_of
 from famml_tools.matches.source import OURS
-from famml_tools.matches.workers import stop_tree, voided
+from famml_tools.matches.workers import voided
 
 FORKS = sys.platform == "linux"
 CONTEXT: Any = multiprocessing.get_context("fork" if FORKS else "spawn")
@@ -45,6 +43,12 @@ class Clock:
 
     def __init__(self) -> None:
         self._since, self._used, self._grace = (CONTEXT.RawArray("d", 2) for _ in range(3))
+        self.called_off = CONTEXT.RawValue("b", False)
+        """Set by a bot that has finished, on a server that would go on."""
+
+    def reset(self) -> None:
+        self._since[:] = self._used[:] = [0, 0]
+        self.called_off.value = False
 
     def start(self, seat: int, grace: float = 0) -> None:
         self.stop(seat)
@@ -73,41 +77,39 @@ class RefereedMatch(DrivenMatch):
     """Scratch space. Each seat has a folder in it, with its `home` and its `bot`."""
     base: Path
     """Where the paths of the bots start."""
+    path: list[str]
+    """Where else their modules are looked for."""
     clock: Clock
-    supervisor: Any
-    """The pipe on which it asks where a hung bot is."""
     pipe: Any
     """Where messages go: to the supervisor, or from a guest to the match's process."""
+    guest: Any = None
+    """The process that waits for the second bot, and a pipe to it."""
 
-    def run(self, job: Callable[["RefereedMatch"], dict[str, Any] | None], seat: int = 0) -> None:
-        """The whole life of a new process: a `job` that gives the last message, or a fault."""
-        with (self.folder / "log.txt").open("ab") as log:
-            os.dup2(log.fileno(), 1)
-            os.dup2(log.fileno(), 2)
-        faulthandler.enable()
-        tempfile.tempdir = str(self.folder)  # So that a match that is stopped leaves nothing.
-        threading.Thread(target=_stop_when_told, args=[self.supervisor], daemon=True).start()
+    def run(
+        self, job: Callable[["RefereedMatch"], dict[str, Any]], seat: int = 0
+    ) -> dict[str, Any]:
+        """Do a `job` that gives the last message. A fault ends the match."""
         random.seed(self.seed + seat)
         np.random.seed(self.seed + seat)  # noqa: NPY002 (for bots that use the global generator)
         self._modules, self._steps = set(sys.modules), 0
         self.listener = lambda state: self.tell(state=state | {"match": self.number})
         try:
-            self.tell(**job(self) or {})
+            return job(self)
         except Mistake as mistake:
             self.end({"status": "mistake", "key": mistake.key, "problem": mistake.problem})
         except BaseException as error:
             traceback.print_exc()
             self.fault(str(error) if isinstance(error, Failure | GameError) else brief(error))
 
-    def do(self) -> NoReturn:
+    def do(self) -> dict[str, Any]:
         """What its `purpose` says."""
         if self.purpose == "settling":
-            self.end({"status": "checked", **self.game.settle(self)})
+            return {"verdict": {"status": "checked", **self.game.settle(self)}}
         if self.purpose == "rehearsal" and self.players[0].kind == "python":
             self.clock.start(0, LOADING_SECONDS)
             checked(self.game, self.players[0])
         self.play()
-        self.end({})  # `decide` has told the verdict.
+        return {}  # `decide` has told the verdict.
 
     @contextmanager
     def turn(self, seat: int, loading: bool = False) -> Iterator[None]:
@@ -182,11 +184,12 @@ class RefereedMatch(DrivenMatch):
 def has_guest(match: Match) -> bool:
     """Whether both bots would run in the match's process, and one is a user's code."""
     inside = all(each.kind == "python" for each in match.players)
-    return match.game.separates_bots and inside and any(package_of(p.bot) for p in match.players)
+    users = match.purpose != "settling" and any(package_of(each.bot) for each in match.players)
+    return match.game.separates_bots and inside and users
 
 
 class Guest:
-    """The second bot, in a process of its own. Make it before the first bot is loaded.
+    """The second bot, in a process of its own.
 
     There, `play(address, match)` gives JSON values; `address()` waits for where to join.
     """
@@ -194,10 +197,8 @@ class Guest:
     def __init__(self, match: Match, play: Callable[[Callable[[], str], Match], Any]) -> None:
         assert isinstance(match, RefereedMatch)
         self._match = match
-        self._pipe, theirs = CONTEXT.Pipe()
-        self._process = CONTEXT.Process(target=_visit, args=(replace(match, pipe=theirs), play))
-        self._process.start()
-        theirs.close()
+        self._process, self._pipe = match.guest
+        self._pipe.send((match.folder, play))
 
     async def play(self, address: str) -> Any:
         """Have it join a game, and pass on what it says until it has played."""
@@ -223,20 +224,6 @@ def forfeited(seat: int, reason: str) -> dict[str, Any]:
     return {"status": "forfeit", "winner": 1 - seat, "reason": reason}
 
 
-def _visit(match: RefereedMatch, play: Callable[..., Any]) -> None:
-    match.run(lambda match: {"played": play(match.pipe.recv, match)}, GUEST)
-
-
 def _is_library(path: Path) -> bool:
     installed = {"site-packages", "dist-packages", "DLLs"} & {*path.parts}
     return bool(installed) or path.is_relative_to(Path(os.__file__).parent)
-
-
-def _stop_when_told(supervisor: Any) -> None:
-    """The supervisor asks where a hung bot is, for the log. If it has died, so must the match."""
-    parent: Any = multiprocessing.parent_process()
-    if supervisor in multiprocessing.connection.wait([supervisor, parent.sentinel]):
-        faulthandler.dump_traceback()
-        for guest in multiprocessing.active_children():
-            guest.join(0.5)  # It has been asked too.
-    stop_tree(os.getpid())

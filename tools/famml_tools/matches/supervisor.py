@@ -1,10 +1,9 @@
-"""A worker's process, which starts each match in a process of its own and watches its time.
+"""A worker's process, which hands each match to a `MatchProcess` and watches its time.
 
 It reads a scratch folder's path from stdin, and answers in lines of JSON. On Linux it loads the
 game once and forks, so a match starts in milliseconds.
 """
 
-import gc
 import json
 import os
 import shutil
@@ -13,21 +12,13 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from famml_bots.game import Player, games
-from famml_tools.matches.referee import (
-    CONTEXT,
-    FORKS,
-    GUEST,
-    Clock,
-    RefereedMatch,
-    forfeited,
-    has_guest,
-)
-from famml_tools.matches.workers import stop_tree, voided
+from famml_bots.game import games
+from famml_tools.matches.match_process import MatchProcess, leaves_nothing, read_match, warm_up
+from famml_tools.matches.referee import FORKS, GUEST, RefereedMatch, forfeited, has_guest
+from famml_tools.matches.workers import voided
 
 TICK = 0.25
 ENGINE_SECONDS = 240
@@ -38,68 +29,66 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the tournament to handle.
     answers = os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)
+    # On Windows a new Python hangs while its parent is reading from the stdin that they share.
+    tasks = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def answer(message: dict[str, Any]) -> None:
         answers.write(json.dumps(message).encode() + b"\n")
 
+    supervisor = _Supervisor()
     for game in sys.argv[1:]:
-        _warm_up(game)
-    for line in sys.stdin.buffer:
+        supervisor.prepare(game)
+    for line in tasks:
         folder = Path(json.loads(line))
         try:
-            answer({"verdict": _supervise(folder, answer)})
+            answer({"verdict": supervisor.supervise(folder, answer)})
         except OSError:  # Nobody is listening any more.
             shutil.rmtree(folder, ignore_errors=True)
             break
     os._exit(0)
 
 
-@cache
-def _warm_up(game: str) -> None:
-    if FORKS:
-        with suppress(Exception):  # The match will meet the same fault, and report it.
-            games()[game].warm_up()
-        gc.freeze()  # Or each match's first collection would copy every page that it inherits.
+class _Supervisor:
+    def __init__(self) -> None:
+        self._next: MatchProcess | None = None
+        self._has_guests = False
 
+    def prepare(self, game: str) -> MatchProcess:
+        """The process for the next match, started now unless there is one."""
+        if FORKS:
+            warm_up(game)
+        self._next = self._next or MatchProcess(game, self._has_guests)
+        return self._next
 
-def _supervise(folder: Path, answer: Callable[[dict[str, Any]], None]) -> dict[str, Any]:
-    task = json.loads((folder / "task.json").read_bytes())
-    if (game := games().get(name := task.pop("game"))) is None:
-        return voided(f"{name} is not installed on the worker")
-    _warm_up(name)
-    ours, theirs = CONTEXT.Pipe()
-    seats, path = enumerate(task.pop("players")), task.pop("path")
-    players = [Player(**each, home=folder / str(seat) / "home") for seat, each in seats]
-    task |= {"folder": folder, "base": Path(task["base"] or folder / "modules").resolve()}
-    match = RefereedMatch(game, players, **task, clock=Clock(), supervisor=theirs, pipe=theirs)
-    process, began = CONTEXT.Process(target=_run, args=(match, path)), time.monotonic()
-    process.start()
-    theirs.close()
-    facts: dict[str, Any] = {}
-    verdict, modules = None, set()
-    try:
-        for message in _messages(process, ours, match):
-            verdict = verdict or message.get("verdict")
-            facts |= message.get("facts", {})
-            modules.update(message.get("modules", ()))
-            answer({"state": message.get("state")})  # Even if empty, it shows who is listening.
-            if message.get("over"):
-                break
-    finally:
-        stop_tree(process.pid)
-        process.join()
-        ours.close()
-    seconds = round(time.monotonic() - began, 3)
-    return {**facts, **(verdict or {}), "wall_seconds": seconds, "modules": sorted(modules)}
-
-
-def _run(match: RefereedMatch, path: list[str]) -> None:
-    if hasattr(os, "setsid"):
-        os.setsid()
-    os.chdir(match.base)
-    sys.path[:0] = [str(match.base), *path]
-    os.environ["FAMML_HOME"] = str(match.folder / "spare")
-    match.run(RefereedMatch.do)
+    def supervise(self, folder: Path, answer: Callable[[dict[str, Any]], None]) -> dict[str, Any]:
+        game = json.loads((folder / "task.json").read_bytes())["game"]
+        if game not in games():
+            return voided(f"{game} is not installed on the worker")
+        host, self._next = self.prepare(game), None
+        match = read_match(folder, host.clock, host.pipe)
+        self._has_guests |= has_guest(match)
+        if not leaves_nothing(match):
+            self.prepare(game)  # It loads while this match is played.
+        host.begin(folder)
+        began = time.monotonic()
+        facts: dict[str, Any] = {}
+        verdict, modules = None, set()
+        try:
+            for message in _messages(host.process, host.pipe, match):
+                verdict = verdict or message.get("verdict")
+                facts |= message.get("facts", {})
+                modules.update(message.get("modules", ()))
+                answer({"state": message.get("state")})  # Even if empty, it shows who is listening.
+                if message.get("returned") and leaves_nothing(match):
+                    self._next = host
+                if message.get("over"):
+                    break
+        finally:
+            if host is not self._next:
+                host.stop()
+        seconds = round(time.monotonic() - began, 3)
+        return {**facts, **(verdict or {}), "wall_seconds": seconds, "modules": sorted(modules)}
 
 
 def _messages(process: Any, pipe: Any, match: RefereedMatch) -> Iterator[dict[str, Any]]:

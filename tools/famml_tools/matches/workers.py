@@ -3,7 +3,6 @@
 import json
 import os
 import queue
-import signal
 import subprocess
 import sys
 import tempfile
@@ -16,10 +15,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from famml_tools.cluster import connected
 from famml_tools.errors import brief
+from famml_tools.matches.lifetimes import stop_tree
 from famml_tools.matches.zips import data_of, opened, pack, unpack
 
 Show = Callable[..., object]
@@ -175,17 +173,3 @@ def _left_in(folder: Path) -> dict[str, bytes | Path]:
         if data := data_of(folder / seat / "bot"):
             files[f"{seat}/data.zip"] = pack(data)
     return files | {each.name: each for each in folder.glob("match.*")}
-
-
-def stop_tree(pid: int) -> None:
-    """End a process of ours and all that it started."""
-    family = []
-    with suppress(psutil.Error):
-        process = psutil.Process(pid)
-        family = [*process.children(recursive=True), process]
-    for member in family if pid == os.getpid() else reversed(family):
-        with suppress(psutil.Error):
-            member.kill()
-    if sys.platform != "win32":  # Its orphans too, if it has died already.
-        with suppress(OSError):
-            os.killpg(pid, signal.SIGKILL)

@@ -162,14 +162,18 @@ class _Run:
         running: dict[Future[bytes], Fixture] = {}
         attempts: Counter[int] = Counter()
         voids = 0
+
+        def hand_out() -> None:
+            slots = max(min(self.workers.slots(), limit or plan.total), 1)
+            while len(running) < slots and (fixture := self._next(waiting, [*running.values()])):
+                running[self.workers.submit(*self.entrants.match(fixture))] = fixture
+
         while waiting or running:
             if comparison:
                 comparison.catch_up(self.records)
                 if comparison.decided:
                     break
-            slots = max(min(self.workers.slots(), limit or plan.total), 1)
-            while len(running) < slots and (fixture := self._next(waiting, [*running.values()])):
-                running[self.workers.submit(*self.entrants.match(fixture))] = fixture
+            hand_out()
             for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 fixture = running.pop(future)
                 verdict, files = outcome(future)
@@ -180,6 +184,8 @@ class _Run:
                     self.tell(f"Match {record.number} will be played again: {record.reason}")
                     waiting.appendleft(fixture)
                     continue
+                if record.status != "void" and not self.entrants.learners(fixture):
+                    hand_out()  # No match depends on this one, so none waits while it is stored.
                 self._finish(record, files)
                 voids = voids + 1 if record.status == "void" else 0
                 if voids == ATTEMPTS:

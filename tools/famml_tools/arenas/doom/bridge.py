@@ -1,6 +1,7 @@
 """A match that Doom plays out. The bridge turns commands into buttons, and counters into events."""
 
 import math
+from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -38,6 +39,7 @@ class Doom(Match):
         super().__init__(limits)
         self._seed = seed
         self._game: Any = None
+        self._held = ExitStack()
         self._added = False
         self._counts = dict.fromkeys(COUNTERS, 0.0)
         self._bodies: set[int] = set()
@@ -51,8 +53,8 @@ class Doom(Match):
         me = next(pawn for pawn in self.pawns if pawn.skill is None)
         rival = next((pawn for pawn in self.pawns if pawn.skill is not None), None)
         if self._game is None:
-            self._folder = TemporaryDirectory(ignore_cleanup_errors=True)
-            self._game = start(self.floor, Path(self._folder.name), self._seed)
+            folder = self._held.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
+            self._game = start(self.floor, Path(folder), self._seed, self._held)
         if rival and not self._added:
             self._game.send_game_command(f"addbot Skill{round(rival.skill or 0)}")
             self._added = True
@@ -80,7 +82,7 @@ class Doom(Match):
         super().close()
         if self._game is not None:
             self._game.close()
-            self._folder.cleanup()
+            self._held.close()
             self._game = None
 
     def _buttons(self, me: Pawn) -> list[float]:

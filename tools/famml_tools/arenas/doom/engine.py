@@ -1,15 +1,17 @@
 """Starts ViZDoom as a single-player deathmatch, which opens no socket."""
 
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import ExitStack, chdir, contextmanager
 from pathlib import Path
 from typing import Any
 
+import psutil
 import vizdoom
 
 from famml_tools.arenas.doom.wad import THINGS, wad
 from famml_tools.arenas.ut.floor import Floor
 from famml_tools.errors import Failure
+from famml_tools.matches.lifetimes import tied
 
 SLOTS = [each.slot for each in THINGS if each.slot]
 BUTTONS = [
@@ -33,8 +35,8 @@ def guarded() -> Iterator[None]:
         raise
 
 
-def start(floor: Floor, folder: Path, seed: int | None) -> Any:
-    """The engine keeps its files in `folder`."""
+def start(floor: Floor, folder: Path, seed: int | None, ties: ExitStack) -> Any:
+    """The engine keeps its files in `folder`. Until `ties` closes, it ends with this process."""
     (folder / "arena.wad").write_bytes(wad(floor))
     bots = (
         f"{{\nname Skill{skill}\n"
@@ -54,8 +56,12 @@ def start(floor: Floor, folder: Path, seed: int | None) -> Any:
     game.set_available_buttons([getattr(vizdoom.Button, name) for name in BUTTONS])
     if seed is not None:
         game.set_seed(seed)
+    others = psutil.Process().children()
     with chdir(folder):  # It writes its settings to the folder that it starts in.
         game.init()
+    for child in psutil.Process().children():  # ViZDoom does not tell which one it has started.
+        if child not in others and "vizdoom" in child.name():
+            ties.enter_context(tied(child.pid))
     return game
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 import aiohttp
@@ -12,6 +12,7 @@ from sc2.paths import Paths
 from sc2.sc2process import SC2Process
 
 from famml_tools.errors import Failure, named
+from famml_tools.matches.lifetimes import tied
 
 logger.disable("sc2")  # burnysc2 logs to stdout, where results go.
 
@@ -62,20 +63,22 @@ async def launched(
     cannot receive a replay of more than 4 MB.
     """
     game = SC2Process()
-    try:
-        async with await _start(game, session) as socket:
-            yield socket
-    finally:
-        with suppress(OSError):  # Windows may still hold the files in the game's scratch folder.
-            game._clean()
+    with ExitStack() as ties:
+        try:
+            async with await _start(game, session, ties) as socket:
+                yield socket
+        finally:
+            with suppress(OSError):  # Windows may still hold the files in its scratch folder.
+                game._clean()
 
 
 async def _start(
-    game: SC2Process, session: aiohttp.ClientSession
+    game: SC2Process, session: aiohttp.ClientSession, ties: ExitStack
 ) -> aiohttp.ClientWebSocketResponse:
     try:
         with _stdout_to_stderr():
             game._process = game._launch()
+        ties.enter_context(tied(game._process.pid))
         async with asyncio.timeout(STARTING_SECONDS):
             while not (code := game._process.poll()):  # Under Wine, a starter exits with 0.
                 with suppress(aiohttp.ClientError):

@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
-from functools import partial
+from ctypes import c_bool
 from pkgutil import resolve_name
 from typing import Any, cast
 
@@ -15,7 +15,7 @@ from famml_tools.arenas.ut.tables import FLAT
 from famml_tools.duels import MINUTES_A_TRIAL, duel, engine_named, level_named, visit
 from famml_tools.errors import Failure, Mistake, brief, host_and_port, named
 from famml_tools.games import DIFFICULTIES
-from famml_tools.matches.referee import CONTEXT, GUEST, Guest, has_guest
+from famml_tools.matches.referee import GUEST, Guest, RefereedMatch, has_guest
 
 BOTS = {"famml": MemBot, **gamebots.BOTS}
 SKILLS = {name.lower(): min(place, 7) for place, name in enumerate(DIFFICULTIES)}
@@ -63,10 +63,9 @@ def warm_up() -> None:
 def play(match: Match) -> None:
     """`famml play` adds two settings: `joining` for `connect`, and `hosting` for `duel`."""
     settings, players = match.settings, match.players
-    called_off = CONTEXT.RawValue("b", False)
-    guest = Guest(match, partial(_play_as_guest, called_off)) if has_guest(match) else None
+    guest = Guest(match, _play_as_guest) if has_guest(match) else None
     places = [0] if guest else [place for place in (0, 1) if players[place].kind != BUILTIN]
-    first, *others = seats = [_Seat(match, place, called_off) for place in places]
+    first, *others = seats = [_Seat(match, place) for place in places]
     if settings["server"] and match.purpose == "rehearsal":
         match.fault("a server may not begin for one bot, so this one is only made")
     if settings["server"]:
@@ -84,8 +83,8 @@ def play(match: Match) -> None:
     match.decide(None if not lead or not lead[-1] else place if lead[-1] > 0 else 1 - place)
 
 
-def _play_as_guest(called_off: Any, address: Callable[[], str], match: Match) -> Score:
-    seat = _Seat(match, GUEST, called_off)
+def _play_as_guest(address: Callable[[], str], match: Match) -> Score:
+    seat = _Seat(match, GUEST)
     return _visit(match, address(), [seat], None)[0]
 
 
@@ -100,12 +99,13 @@ def _visit(match: Match, server: str, seats: list["_Seat"], guest: Guest | None)
 class _Seat:
     """To the game it is the bot, and to the bot it is the client: it keeps time and score."""
 
-    def __init__(self, match: Match, place: int, called_off: Any) -> None:
+    def __init__(self, match: Match, place: int) -> None:
         player = match.players[place]
         self.match, self.place, self.name = match, place, player.name
         self._lead: list[int] = []
         self._tally, self._scores = Counter(kills=0, deaths=0), Scoreboard()
-        self._seconds, self._called_off, self._ended = 0.0, called_off, False
+        self._seconds, self._ended = 0.0, False
+        self._called_off = match.clock.called_off if isinstance(match, RefereedMatch) else c_bool()
         with match.turn(place, loading=True):
             remembers = issubclass(match.bot_class(place), AdvanceBot)
         more = {"home": player.home, "memory": player.memory} if remembers else {}
