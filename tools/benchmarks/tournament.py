@@ -2,8 +2,9 @@
 
     uv run python tools/benchmarks/tournament.py [statistics|speed] [--game ut] [--matches N]
 
-`speed` needs two idle cores. With `--users 1` or `2`, so many of the two bots are a user's classes,
-whose every match needs a new process. They are famml's bots by another name, so they play the same.
+`speed` needs two idle cores. It plays with each number of `--workers`, and with each number of
+`--users`: so many of the two bots are then a user's classes, whose every match needs a new process.
+They are famml's bots by another name, so they play the same.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -97,9 +99,21 @@ def statistics(_):
 
 
 def timed(command, **options):
-    wall = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True, **options)
-    return time.perf_counter() - wall
+    """Its seconds, and those after which it told each match's result."""
+    start = time.perf_counter()
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, **pipes, **options) as process:
+        lines = [(time.perf_counter() - start, line) for line in process.stdout]
+    assert process.returncode == 0, lines
+    return time.perf_counter() - start, [at for at, line in lines if line.startswith(b"Match")]
+
+
+def with_users(keys, count, folder):
+    for bot in [each for each in USERS if f'"{each}"' in keys][:count]:
+        source = f"{USERS[bot]}\n\nclass Bot(Base):\n    pass\n"
+        Path(folder, f"my_{bot}.py").write_text(source, "utf-8")
+        keys = keys.replace(f'"{bot}"', f'"my_{bot}:Bot"')
+    return keys
 
 
 def bare(options):
@@ -130,27 +144,24 @@ def speed(options):
         file.write_text(keys, "utf-8")
         warm_up = f"import famml_bots.game as g; g.games()['{options.game}'].warm_up()"
         timed([sys.executable, "-c", warm_up])  # Compiles the kernels, if they are not yet.
-        loop = timed(
-            [sys.executable, __file__, "bare", "--file", file], env=os.environ | ENVIRONMENT
-        )
+        plain = [sys.executable, __file__, "bare", "--file", file]
+        loop, _ = timed(plain, env=os.environ | ENVIRONMENT)
         print(f"{matches} {options.game} matches on the practice server, start-up included")
         print(f"  plain loop: {loop:.1f} s, {3600 * matches / loop:,.0f} an hour", flush=True)
-        for bot in [each for each in USERS if f'"{each}"' in keys][: options.users]:
-            source = f"{USERS[bot]}\n\nclass Bot(Base):\n    pass\n"
-            Path(folder, f"my_{bot}.py").write_text(source, "utf-8")
-            file.write_text(keys := keys.replace(f'"{bot}"', f'"my_{bot}:Bot"'), "utf-8")
-        for workers in options.workers:
+        for users, workers in product(options.users, options.workers):
+            file.write_text(with_users(keys, users, folder), "utf-8")
             command = ["tournament", file, "--home", store.home, "--fresh", "--workers", workers]
-            took = timed([*FAMML, *command])
+            took, told = timed([*FAMML, *command])
             records = Folder.of(store, "speed").results().matches
             stories.append([(each.winner, each.game_seconds, each.timeline) for each in records])
-            # A ratio within one run, which a drift in the machine's speed does not move.
-            outside = 1 - sum(each.wall_seconds for each in records) / int(workers) / took
             print(
-                f"  --workers {workers}: {took:.1f} s, {3600 * matches / took:,.0f} an hour, "
-                f"{took / loop - 1:+.1%} on the plain loop; {outside:.1%} of it outside matches",
-                flush=True,
+                f"  --users {users} --workers {workers}: {took:.1f} s, "
+                f"{3600 * matches / took:,.0f} an hour, {took / loop - 1:+.1%} on the plain loop"
             )
+            if workers == "1":  # Within one run, so a drift in the machine's speed moves neither.
+                first, *rest = (each.wall_seconds for each in records)
+                between = 1 - sum(rest) / (told[-1] - told[0])
+                print(f"    {told[0] - first:.1f} s to start, then {between:.1%} between matches")
     if len(stories) > 1:
         print(f"  same results: {all(each == stories[0] for each in stories)}")
 
@@ -161,7 +172,7 @@ if __name__ == "__main__":
     parser.add_argument("part", nargs="?", choices=parts)
     parser.add_argument("--game", choices=PLAYERS, default="sc2")
     parser.add_argument("--matches", type=int)
-    parser.add_argument("--users", type=int, choices=range(3), default=0)
+    parser.add_argument("--users", type=int, nargs="+", choices=range(3), default=[0])
     parser.add_argument("--workers", nargs="+", default=["1", "2"])
     parser.add_argument("--file", help=argparse.SUPPRESS)
     options = parser.parse_args()

@@ -131,6 +131,7 @@ def _inside(match: RefereedMatch) -> Iterator[None]:
     if leaves_nothing(match):
         gc.collect()  # A bot is a few objects that hold tens of MB, so it would be left long.
         sys.path[:] = path
+        tempfile.tempdir = None
         os.chdir(match.folder.parent)
         for place, output in enumerate(outputs, 1):
             os.dup2(output, place)
