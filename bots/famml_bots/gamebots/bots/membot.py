@@ -96,3 +96,4 @@ class MemBot(RLBotPlus):
 
 
 BOTS = {"advancebot": AdvanceBot, "rlbot": RLBot, "rlbot_plus": RLBotPlus, "membot": MemBot}
+"""The classes of the four bots, by the names that `--bot` takes."""
