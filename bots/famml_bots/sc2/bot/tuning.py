@@ -97,7 +97,7 @@ BARE_GROUND, CREEP_PULL = 0.12, 0.015
 enemy adds to it."""
 
 # Drops
-DROP_SUPPLY, DROP_GUARDS, DROP_FLAK = 36, 150, 70
+DROP_SUPPLY, DROP_GUARDS, DROP_FLAK = 44, 150, 70
 """The army that can spare a drop; the strength that bars a base, and that turns a flight back."""
 DROP_SECONDS, BOARD_SECONDS = 75, 12
 """The longest flight or raid, and the pause after one; and the longest wait for riders."""

@@ -108,7 +108,7 @@ class Spells:
             del struck[tag]
         reach = spell.reach or self._data[spell].cast_range + tuning.CAST_WALK
         if spell.use in _ESCAPES:
-            bare = ours.named(("Stalker",)) & (ours.shield < tuning.BLINK_SHIELD)
+            bare = ours.named(("Stalker", "Adept")) & (ours.shield < tuning.BLINK_SHIELD)
             casters = casters & (bare | (ours.health < tuning.ESCAPE_HEALTH))
             within = battle.margins[casters] < 0
         elif spell.use == Use.ON_FRIEND:
