@@ -1,6 +1,6 @@
 """Staged fights on the practice server: the bot's body beside the same army on attack-move.
 
-    uv run python tools/benchmarks/fights.py [--seeds 3] [--first-seed 100] [NAME ...]
+    uv run python tools/benchmarks/fights.py [--seeds 3] [--first-seed 1000] [NAME ...]
 
 Both armies are created in the middle of the map, out of each other's sight. The enemy attack-moves,
 stims and sieges. The figure is the share of its army that it loses less the share that we lose, by
@@ -221,7 +221,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=[*FIGHTS])
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--first-seed", type=int, default=100)
+    parser.add_argument("--first-seed", type=int, default=1000)
     options = parser.parse_args()
     logger.disable("sc2")
     seeds, rows = range(options.first_seed, options.first_seed + options.seeds), []

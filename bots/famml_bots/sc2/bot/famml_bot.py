@@ -76,12 +76,14 @@ class FammlBot(Remembering, QuickBot):
         if not self.army.attacking:
             with self._in_memory():
                 self.strategy.attack_ended()
-        if is_spare:
+        # The chores wait for a light step, but not for long.
+        if (is_spare and not self.planner.orders.open) or self.economy.is_overdue:
             self.economy.step()
             await self.creep.step(is_calm=not self.army.defending)
         pace = tuning.WARY_LOOPS if self.army.in_contact else tuning.QUIET_LOOPS
         is_busy = self.planner.orders.open or self.army.under_fire
         self.client.game_step = tuning.FIRE_LOOPS if is_busy else pace
+        self.skips_grid = self.army.under_fire and is_spare and not self.skips_grid
 
     async def on_end(self, game_result: Result) -> None:
         if self.recorder.error is None and hasattr(self, "agenda"):

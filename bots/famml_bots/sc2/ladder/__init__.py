@@ -145,6 +145,7 @@ async def _start_and_freeze(on_start: Callable[[], Awaitable[None]]) -> None:
     """A garbage collection that walks all that has been loaded takes longer than a frame may."""
     await on_start()
     gc.freeze()
+    gc.set_threshold(20_000)  # A step makes thousands of objects, and frees them by itself.
 
 
 def _url(flags: Namespace) -> str:

@@ -99,7 +99,7 @@ class Army:
         self.under_fire = bool(dodging or close[:, fighters].any() or self._militia.is_out)
 
     async def _command(self, battle: Battle, should_attack: Callable[[], bool]) -> None:
-        theirs, threats = battle.theirs, find_threats(battle)
+        theirs, threats = battle.theirs, find_threats(battle, self.census)
         self.defending = bool(threats)
         towers = theirs.places[theirs.stands & (theirs.ground >= 0)].tolist()
         self.census.dangers = [*map(Point2, towers), *(t.place for t in threats if t.is_army)]

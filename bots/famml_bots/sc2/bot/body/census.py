@@ -50,6 +50,8 @@ class Census:
         """The types and upgrades that are ready. A Lair counts as a Hatchery too."""
         self.planned: dict[Point2, str] = {}
         """Where workers are on their way to build, and buildings to land."""
+        self.standing: dict[tuple[float, float], Unit] = {}
+        """Our buildings, by place."""
         self.orders: dict[int, list[Any]] = {}
         """Each unit's, as the wire gives them."""
         self.away: set[int] = set()
@@ -72,7 +74,7 @@ class Census:
             self.facts.named,
         )
         self.planned, self.orders, self._miners = {}, {}, None
-        standing = {structure.position_tuple for structure in self.bot.structures}
+        self.standing = standing = {each.position_tuple: each for each in self.bot.structures}
         for unit in self.bot.all_own_units:
             raw = unit._proto  # Parsing every unit's orders would double the cost of a step.
             if raw.build_progress == 1:

@@ -33,6 +33,10 @@ class Economy:
         self._places = -1, np.zeros((0, 2))  # Of the mineral fields, in one loop.
         self._due = 0
 
+    @property
+    def is_overdue(self) -> bool:
+        return bool(self.bot.state.game_loop >= self._due + tuning.CHORE_LOOPS)
+
     def step(self) -> None:
         bot = self.bot
         if bot.state.game_loop < self._due:
@@ -93,8 +97,8 @@ class Economy:
         moving = [worker for worker in workers if not self.census.orders[worker.tag]]
         room = sum(max(-each, 0) for each in surplus.values()) - len(moving)
         for base in (each for each in bases if surplus[each] > 0 < room):
-            patches = {each.tag for each in self._patches(base)}
-            crew = (each for each in workers if self.census.target_of(each) in patches)
+            tags = {each.tag for each in self._patches(base)}
+            crew = (each for each in workers if self.census.target_of(each) in tags)
             spare = (each for each in crew if not each.is_carrying_resource)
             moving += islice(spare, min(surplus[base], room, 2))
         if not moving or not bot.mineral_field:

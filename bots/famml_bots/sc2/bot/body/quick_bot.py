@@ -1,5 +1,7 @@
 """A `BotAI` that reads an observation in a third of the time, and shows the same units."""
 
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from sc2.bot_ai import BotAI
@@ -34,6 +36,20 @@ class QuickBot(BotAI):
 
     distance_calculation_method = 0  # No table of all distances.
 
+    skips_grid = False
+    """Set it for a step that has no use for a new pathing grid, to save a round trip."""
+
+    async def on_before_start(self) -> None:
+        self._last_grid: Any = None
+        self.client._execute = partial(self._answer, self.client._execute)
+
+    async def _answer(self, execute: Callable[..., Awaitable[Any]], **request: Any) -> Any:
+        if "game_info" not in request:
+            return await execute(**request)
+        if self._last_grid is None or not self.skips_grid:
+            self._last_grid = await execute(**request)
+        return self._last_grid
+
     async def issue_events(self) -> None:
         """Only for a subclass that listens: finding them means comparing every unit."""
         if any(getattr(type(self), name) is not getattr(BotAI, name) for name in EVENTS):
@@ -45,7 +61,8 @@ class QuickBot(BotAI):
 
     def _prepare_units(self) -> None:
         groups = {name: _Units((), self) for name in GROUPS}
-        vars(self).update(groups)
+        for name, group in groups.items():
+            setattr(self, name, group)
         self.blips = set()
         sorts, build = self._sorts, self.base_build
         for raw in self.state.observation_raw.units[:]:

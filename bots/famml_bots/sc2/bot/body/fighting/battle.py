@@ -55,9 +55,9 @@ class Battle:
         self.goals = np.full((len(ours), 2), np.nan)
         """Where each is to go, if it has nothing better to do."""
         self.fleeing = np.zeros(len(ours), bool)
-        orders = [census.orders[tag] for tag in ours.tags]
-        first = (_read_order(each[0]) if each else (0, 0, 0) for each in orders)
-        table = np.fromiter(chain.from_iterable(first), float).reshape(-1, 3)
+        orders, table = [*map(census.orders.__getitem__, ours.tags)], np.zeros((len(ours), 3))
+        first = chain.from_iterable(_read_order(each[0]) for each in orders if each)
+        table[[*map(bool, orders)]] = np.fromiter(first, float).reshape(-1, 3)
         self._doing, self._aims, self.target_of = table[:, 0], table[:, 1:], census.target_of
         self._held = held
         for tag in [tag for tag, until in held.items() if until <= self.now]:
@@ -68,9 +68,9 @@ class Battle:
         self._orders: dict[tuple[AbilityId, Target], list[int]] = defaultdict(list)
 
     def tasks(self) -> Tasks:
-        rows, none = {tag: row for row, tag in enumerate(self.ours.tags)}, Tasks()
-        columns = zip((self.goals, self.fleeing, ~self.free), none[1:], strict=True)
-        return Tasks(rows, *map(np.concatenate, columns))
+        rows = {tag: row for row, tag in enumerate(self.ours.tags)}
+        goals = np.vstack([self.goals, (np.nan, np.nan)])
+        return Tasks(rows, goals, np.append(self.fleeing, False), np.append(~self.free, False))
 
     def carry_on(self, tasks: Tasks) -> None:
         rows = np.array([tasks.rows.get(tag, -1) for tag in self.ours.tags], int)
@@ -78,7 +78,7 @@ class Battle:
         self.free &= ~tasks.busy[rows]
 
     def doing(self, *abilities: AbilityId) -> Mask:
-        return np.asarray((self._doing[:, None] == [a.value for a in abilities]).any(axis=1))
+        return np.asarray((self._doing == [[each.value] for each in abilities]).any(axis=0))
 
     def to_go(self) -> Doubles:
         """How far each is from its goal; 0 if it has none."""

@@ -9,10 +9,9 @@ from sc2.bot_ai import BotAI
 from sc2.position import Point2
 
 from famml_bots.sc2.bot import tuning
+from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.bot.body.fighting.battle import Battle
 from famml_bots.sc2.bot.body.forces import Mask
-
-TUMOUR_RADIUS = 0.6
 
 
 class Threat(NamedTuple):
@@ -26,7 +25,7 @@ class Threat(NamedTuple):
     """Whether it has reached our buildings."""
 
 
-def find_threats(battle: Battle) -> list[Threat]:
+def find_threats(battle: Battle, census: Census) -> list[Threat]:
     """The strongest first. A lone scout is not worth a chase, and a proxy is worth a longer one."""
     bot, theirs = battle.bot, battle.theirs
     bases = [each.position for each in bot.townhalls or bot.structures]
@@ -35,7 +34,7 @@ def find_threats(battle: Battle) -> list[Threat]:
         return []
     is_ours = distance < theirs.distances(bot.enemy_start_locations).min(axis=1, initial=np.inf) / 3
     radius = np.where(theirs.stands & is_ours, tuning.PROXY_RADIUS, tuning.HOME_RADIUS)
-    buildings = [each.position_tuple for each in bot.structures if each.radius > TUMOUR_RADIUS]
+    buildings = [at for at, each in census.standing.items() if "CreepTumor" not in each.name]
     among = theirs.distances(buildings).min(axis=1, initial=np.inf) < tuning.AMONG_BUILDINGS
     inside = ((distance < radius) | among) & ((theirs.damage > 0) | theirs.stands)
     inside &= theirs.in_sight | (theirs.speed == 0)

@@ -50,7 +50,8 @@ class Spells:
             for index, targets in rows.items():
                 if battle.free[index] and spell.ability.value in able.get(ours.tags[index], ()):
                     self._cast(spell, battle, index, targets)
-        self._asked |= {ours.tags[i]: now + tuning.ASK_SECONDS for i in wishing if battle.free[i]}
+        again = (now // tuning.ASK_SECONDS + 1) * tuning.ASK_SECONDS  # All in one query.
+        self._asked |= {ours.tags[index]: again for index in wishing if battle.free[index]}
 
     def steer_novas(self, battle: Battle) -> None:
         for nova in self._census.ready.get("", ()):

@@ -20,7 +20,7 @@ IN_THE_GAP = 0.3
 
 class Gate:
     def __init__(self, census: Census, sites: Sites) -> None:
-        self._bot, self._census, self._sites = census.bot, census, sites
+        self._census, self._sites = census, sites
         self._rallied: set[int] = set()
         self._is_shut = False
 
@@ -35,8 +35,8 @@ class Gate:
         """`is_idle` says that the army has nowhere else to be."""
         if not (wall := self._sites.wall):
             return
-        pieces = [each for each in self._bot.structures if each.position_tuple in wall.pieces]
-        pieces = [each for each in pieces if not each.is_flying]
+        found = (self._census.standing.get((site.x, site.y)) for site in wall.pieces)
+        pieces = [each for each in found if each and not each.is_flying]
         is_whole = len(pieces) == len(wall.pieces)
         self._is_shut = is_whole and _is_pressed(battle, wall)
         self._census.raised = {each.tag for each in pieces if self._is_shut}
