@@ -56,7 +56,7 @@ PLAYING = (
     "play ut --matches 1 --seed 1",
     "spar Marine Zergling Zealot",
     "tournament duels.toml",
-    "experiment toads --runs 1 --seed 1",
+    "experiment toads --runs 1 --trials 100 --seed 1",
 )
 DUELS = """game = "ut"
 matches = 4
