@@ -1,6 +1,8 @@
 """Each memory that FammlBot claims, emptied or edited, changes its orders. All on practice."""
 
 import asyncio
+from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from sc2.data import Difficulty, Race
 from sc2.player import Bot, Computer
 
 from famml_bots.sc2 import FammlBot, Sc2Memory
+from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.knowledge.fog.matchup import Matchup
 from famml_bots.sc2.knowledge.history import History, meeting_of
 from famml_bots.sc2.replays.game import ReplayGame
@@ -18,6 +21,8 @@ from replay_store import Store, update
 from replay_store.memories import save
 from replay_store.sc2replay import read_replay
 
+KINDS = "order", "mix", "plan"
+
 
 def orders(store, seconds=150, opening="standard", versus=Race.Zerg, blank=False):
     """Each order of a seeded match, with its second and outcome."""
@@ -26,7 +31,7 @@ def orders(store, seconds=150, opening="standard", versus=Race.Zerg, blank=False
     rival = Computer(versus, Difficulty.VeryEasy)
     asyncio.run(play_match(Bot(Race.Terran, bot), rival, seed=1, limit=seconds))
     events = store.read(bot.recorder.header.id)[1].to_pylist()
-    return [e | {"second": e["loop"] / 22.4} for e in events if e["event"] in ("order", "mix")]
+    return [e | {"second": e["loop"] / 22.4} for e in events if e["event"] in KINDS]
 
 
 def first(given, action):
@@ -75,11 +80,11 @@ def test_a_prerequisite_in_semantic_memory_holds_an_order_back(tmp_path, usual):
 
 def test_a_taught_counter_shifts_the_army(tmp_path, usual):
     for enemy in "Zergling", "Queen":
-        Sc2Memory().teach(store := Store(tmp_path), f"IF enemy = Hellion THEN {enemy}")
+        Sc2Memory().teach(store := Store(tmp_path), f"IF enemy = {enemy} THEN Hellion")
     counts = [
         sum(each["action"] == "Hellion" for each in given) for given in (usual, orders(store, 330))
     ]
-    assert counts[1] < counts[0]
+    assert counts[1] > counts[0]
 
 
 def test_procedural_memory_chooses_the_plan_whose_games_are_recalled(tmp_path):
@@ -148,3 +153,31 @@ def test_without_the_graph_it_draws_no_conclusion_from_what_it_has_seen(tmp_path
         Matchup, "infer", lambda self, seen, at: np.zeros(len(ROSTERS["Protoss"].names))
     )
     assert not first(orders(Store(tmp_path / "b"), 240, versus=Race.Protoss), "get detection")
+
+
+def test_a_scouted_rush_brings_a_bunker_in_place_of_a_second_base(tmp_path, monkeypatch, usual):
+    class Scouted(FammlBot):
+        async def on_start(self):
+            self.memory.seen["Gateway"] = [60.0] * 3
+            await super().on_start()
+
+    monkeypatch.setitem(globals(), "FammlBot", Scouted)
+    given = orders(Store(tmp_path), 150, versus=Race.Protoss)
+    assert "suspected" in first(given, "army first")["rule"] and not first(usual, "army first")
+    assert first(given, "Bunker") and not first(given, "CommandCenter")
+
+
+def test_fliers_and_lifted_buildings_raise_the_share_that_shoots_upwards(tmp_path):
+    bot = FammlBot(tmp_path, seed=1)
+    asyncio.run(play_match(Bot(Race.Zerg, bot), Computer(Race.Terran, Difficulty.Easy), limit=1))
+    mix, roaches = bot.strategy.mix, {"Roach": 10}
+
+    def share(seen):
+        mix.review(0, roaches, Counter(seen))
+        return sum(mix.shares[name] for name in ("Hydralisk", "Mutalisk", "Corruptor"))
+
+    assert share({"Marauder": 30}) < 0.05 and share({"Marauder": 15, "Banshee": 15}) > 0.5
+    bot.enemy_structures = [SimpleNamespace(is_flying=True)]
+    assert share({}) == pytest.approx(tuning.FOR_LIFTED)
+    # The Extractor that replays cancel for its supply is no step of a plan.
+    assert next(at for at, name, _ in bot.strategy.proposal.milestones if name == "Extractor") > 20

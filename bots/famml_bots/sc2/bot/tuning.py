@@ -170,9 +170,11 @@ NEWEST_PATCH, IMPORTED, ONE_PLAYER, SAME_OPPONENT = 1.0, 4.0, 8.0, 1.0
 our own win against this opponent."""
 OTHER_MATCHUP, DEFEAT, OVER = 6.0, 2.0, 12.0
 """Against a game with another enemy race, one that was lost, and one that had ended by now."""
+PROXIED = 3.0
+"""Against a game that was won with buildings near the enemy, since the body builds at home."""
 UNLIKE_OURS, UNLIKE_THEIRS = 1.0, 0.4
 """For each building by which a game differs from ours, and each type that its enemy lacked."""
-LIKE_OUR_ARMY, TELLING_ARMY = 12.0, 10
+LIKE_OUR_ARMY, TELLING_ARMY = 8.0, 15
 """For a game whose army was just like ours; half of that while ours has only so much supply."""
 TRICK_SECONDS = 20
 """A gas building that a replay began so early was never meant to be finished."""
@@ -187,16 +189,21 @@ WORKERS_BEHIND, WORKERS_FOR_FULL_PACE = 5, 60
 FORECAST_SECONDS, FORECAST_SUPPLY = 90, 4
 """How often the enemy is predicted, and the supply that a fighter counts for if it is sure."""
 LIKELY = 0.6
-COUNTERING, ANTI_AIR = 5, 1.3
+COUNTERING, ANTI_AIR = 7, 1.3
 """How far counter rules shift a share, and advice against air."""
+BEST_TRADE = 0.8
+"""A flier does not stay unanswered, so no counter rule of one counts for more than this."""
 FOR_EACH_FLIER, FOR_LIFTED, MOST_ANTI_AIR = 1.4, 0.2, 0.85
 """The share that can shoot upwards: as a multiple of the enemy's that flies, once a building of
 theirs does, and the most that either asks for."""
-UNRECALLED_SHARE, FOR_EACH_LACK = 0.01, 0.3
-"""The share of a fighter that no recalled game had, and its factor for each building lacking."""
+UNRECALLED_SHARE, FOR_EACH_LACK = 0.04, 0.4
+"""The share of a fighter that no recalled game had, with the most workers; and its factor for each
+building lacking. A poorer bot cannot afford to stray so far."""
+FOR_IDLE_GAS = 3.0
+"""The factor for a fighter that costs gas, while twice `IDLE_GAS` or more lies unspent."""
 WORTH_ONE = 1 / 3
 """A fighter is ordered when the army is short of this much of one."""
-MIX_SLACK, LEAST_SHARE = 6, 0.25
+MIX_SLACK, LEAST_SHARE = 6, 0.15
 """The supply ahead for which the mix is worked out; and, as a part of the largest, the least share
 of what is made with spare money."""
 WORKED_FOR = 0.15
@@ -204,8 +211,10 @@ WORKED_FOR = 0.15
 HANDLED = {
     **dict.fromkeys(("SensorTower", "NydusNetwork", "NydusCanal"), 0.0),
     "OverlordTransport": 0,
+    "Zealot": 0.5,
+    "Zergling": 0.12,
     **dict.fromkeys(("WarpPrism", "Oracle", "Phoenix", "Reaper", "Sentry", "SwarmHostMP"), 0.2),
-    **dict.fromkeys(("Zergling", "Baneling", "Mutalisk", "Hellion", "Adept", "Banshee"), 0.3),
+    **dict.fromkeys(("Baneling", "Mutalisk", "Hellion", "Adept", "Banshee"), 0.3),
     **dict.fromkeys(("WidowMine", "Liberator", "Raven", "Disruptor", "Viper", "Infestor"), 0.4),
 }
 """What a type is worth in the body's hands, where that is less than in a professional's."""
@@ -220,6 +229,8 @@ CORE_WORKERS = 21
 """So many come before the army in any plan."""
 UNUSED = 0.12
 """A recalled building is left out if the fighters that need it have less than this share."""
+THIN = 0.4
+"""An army with less than this share of what the plan keeps comes before more workers."""
 HALF_AN_ARMY = 0.5
 """While less of the mix than this can be made, what it lacks comes before the army."""
 FLOATING = 350
@@ -228,10 +239,15 @@ PILE = 200, 120
 """The spare minerals that call for one more production building: as a rule, and when outmatched."""
 IDLE_GAS = 100
 """No more gas is opened up while this much more of it than of minerals lies unspent."""
+URGENT_GAS = 150
+"""While the army must grow at once, no gas is mined beyond this and half of the minerals."""
 WORKERS_BEFORE_GAS, WORKERS_A_GEYSER = 11, 5
-WORKERS_A_MAKER = {"Terran": 3.0, "Protoss": 3.5, "Zerg": 8.0}
+WORKERS_A_MAKER = {"Terran": (4.5, 3.0), "Protoss": (5.5, 3.5), "Zerg": (30.0, 8.0)}
+"""The workers whose income one base or production building can spend; and the fewest for each."""
 LEAD_A_DEFENCE, MOST_DEFENCES = 5, {"Terran": 2, "Protoss": 2, "Zerg": 4}
 """The enemy's lead in supply that calls for one more Bunker, battery or spine; and their most."""
+HELD_BY_DEFENCES = 0.6
+"""So much of a suspected rush counts as such a lead, whatever our army."""
 DETECTORS = 2
 DROPPED_SECONDS, OBJECTED_SECONDS = 180, 30
 """A milestone is not wanted again for this long, if it was stuck or if it did not suit."""
@@ -240,16 +256,19 @@ SUPPLY_A_SPARE = 12
 
 # Threats and attacks
 REVIEW_SECONDS = 4
-EARLY_SECONDS, OPENING_SECONDS, LATE = 270, 390, 1200
+OPENING_SECONDS, LATE = 390, 1200
 WARNING_SECONDS = 45
 """So long before an opponent has lately shown an army, the bot begins to match it."""
-RUSH_ARMY = (100, 240), (0, 22)
-"""Two seconds, and the army supply that a rush has by each."""
-THREAT_SHARE, THREAT_WHILE_EXPANDING, MOST_THREAT = 0.9, 0.5, 90
+TACTIC_ARMIES = {
+    **dict.fromkeys(("rush", "proxy"), ((60, 195), (0, 18))),
+    "all-in": ((130, 300), (4, 36)),
+}
+"""From and until when each tactic is feared, and the army supply that it soon has at each."""
+THREAT_SHARE, THREAT_WHILE_EXPANDING, MOST_THREAT = 0.8, 0.5, 90
 """How much of the enemy's army supply ours must match."""
 PRESSURE = 8
 """The enemy's lead in supply from which memory is asked whether to defend."""
-ATTACK_LEAD, COUNTER_SUPPLY, FULL_SUPPLY = 1.2, 36, 188
+ATTACK_LEAD, COUNTER_SUPPLY, FULL_SUPPLY = 1.45, 36, 188
 """An attack needs such a lead; after a fight won, only so much army; at full supply, nothing."""
 WON_FIGHT, WON_FIGHT_SUPPLY = 1.3, 12
 """A fight is won if the enemy lost so many times our supply, and so much more."""

@@ -10,7 +10,7 @@ from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.bot.body.sites import Sites
 from famml_bots.sc2.roster import PASSING, WORKERS
 
-LOOKS = (40, 210, 300, 390)
+LOOKS = (40, 130, 220, 300, 390)
 """The game seconds at which a worker sets out."""
 PATROL = 62
 """When a worker goes round our own base, in time to find a cannon before it is ready."""

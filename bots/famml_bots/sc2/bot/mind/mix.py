@@ -39,11 +39,10 @@ class Mix:
         self.lacking = {name: self._lacks(name) for name in self.fighters}
         supplies = {name: fielded.get(name, 0) * self._supply(name) for name in self.fighters}
         total = sum(supplies.values()) or 1
+        wealth = (self.census.workers + 1) / tuning.MOST_WORKERS
+        unrecalled = tuning.UNRECALLED_SHARE * wealth**2
         shares = {
-            name: (
-                supply / total
-                + tuning.UNRECALLED_SHARE * tuning.FOR_EACH_LACK ** self.lacking[name]
-            )
+            name: (supply / total + unrecalled * tuning.FOR_EACH_LACK ** self.lacking[name])
             * self._worth(name, enemies)
             for name, supply in supplies.items()
         }
@@ -112,15 +111,18 @@ class Mix:
     def _worth(self, name: str, enemies: Counter[str]) -> float:
         """A factor for a fighter's share, by how it trades and how well the body handles it."""
         worth = tuning.HANDLED.get(name, 1) + 1e-6
+        if self.census.recipes.price(name)[1]:
+            idle = self.census.bot.vespene / tuning.IDLE_GAS - 1
+            worth *= tuning.FOR_IDLE_GAS ** min(max(idle, 0), 1)
         if "anti-air" in self.advised and self._hits(name, flying=True):
             worth *= tuning.ANTI_AIR
         if not enemies or not self._is_armed(name):
             return worth
-        total = 0.0
+        total, best = 0.0, tuning.BEST_TRADE if name in FLYING else 1
         for enemy, weight in enemies.items():
             flies = enemy in FLYING
             trade = self.memory.trade(name, enemy) if self._hits(name, flies) else 0.1
-            total += weight * (0.5 + 0.2 * flies if trade is None else trade)
+            total += weight * min(0.5 + 0.2 * flies if trade is None else trade, best)
         return worth * math.exp(tuning.COUNTERING * (total / enemies.total() - 0.5))
 
     def _say(self, enemies: Counter[str]) -> None:

@@ -11,7 +11,7 @@ class Plan:
     workers: tuple[float, float] = (0, 0)
     """A second, and how much it counts for a game to have had many by then."""
     guard: float = 1.0
-    core: float = 1.0
+    core: float = 1.25
     """The army to keep and the workers that come before it, as multiples of those recalled."""
     expands: bool = True
     """Whether a new base comes before that army."""
@@ -24,9 +24,9 @@ class Plan:
 
 
 STANDARD = Plan("standard")
-SAFE = Plan("safe", army=(240, 1), guard=1.6, core=0.8)
+SAFE = Plan("safe", army=(240, 1), guard=1.6, core=1.1)
 PUSH = Plan(
     "push", army=(240, 2), workers=(240, -1), guard=2.5, core=0.3, expands=False, waves=(26, 45, 70)
 )
 RUSH = replace(PUSH, name="rush", army=(150, 2), workers=(180, -2), horizon=90, waves=(10, 16))
-PLANS = (PUSH, SAFE, RUSH, STANDARD, Plan("greedy", workers=(300, 1.5), guard=0.7))
+PLANS = (PUSH, SAFE, RUSH, STANDARD, Plan("greedy", workers=(300, 1.5), guard=0.7, core=1.5))

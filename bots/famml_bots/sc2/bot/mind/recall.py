@@ -113,7 +113,7 @@ class Recall:
 
     def _fields_like_us(self, made: Doubles, own: Counter[str]) -> Doubles:
         """Those who fielded our army also built and researched what it needs."""
-        theirs, ours = made * self._supplies, [own[name] for name in self._types] * self._supplies
+        theirs, ours = made * self._supplies, self._supplies * [own[name] for name in self._types]
         shares = theirs / (theirs.sum(axis=1, keepdims=True) + 1)
         overlap = np.minimum(shares, ours / (ours.sum() + tuning.TELLING_ARMY)).sum(axis=1)
         return np.asarray(tuning.LIKE_OUR_ARMY * overlap)

@@ -10,10 +10,9 @@ from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.bot.body.scouting import Scouting
 from famml_bots.sc2.bot.mind.mix import Mix
-from famml_bots.sc2.bot.mind.plans import PLANS, RUSH, SAFE, STANDARD, Plan
+from famml_bots.sc2.bot.mind.plans import PLANS, SAFE, STANDARD, Plan
 from famml_bots.sc2.bot.mind.recall import Proposal, Recall
 from famml_bots.sc2.bot.mind.winners import Winners
-from famml_bots.sc2.knowledge.tactics import TACTICS
 from famml_bots.sc2.recording.bot_memory import BotMemory
 
 LEARNED_OPENINGS = 2
@@ -43,7 +42,9 @@ class Strategy:
         self._attack: tuple[int, float, float] | None = None
         self._recent = deque([(0.0, 0.0)], maxlen=60 // tuning.REVIEW_SECONDS)
         self._enemy = 0.0
-        self._has_attacked = self._is_alarmed = False
+        self._has_attacked = self._was_alarmed = False
+        self.is_alarmed = False
+        """Whether memory suspects a rush, a proxy or an all-in."""
         self._recall_anew()
 
     @property
@@ -59,10 +60,12 @@ class Strategy:
     @property
     def in_force(self) -> Plan:
         """After the opening the bot plays on as most winners do, with the army that it kept.
-        While it suspects a rush, it puts off expanding."""
+        A suspected rush puts off expanding, and an early attack would now run into an army."""
         if not self.is_opening:
             return replace(STANDARD, guard=min(self.plan.guard, SAFE.guard))
-        return replace(RUSH, waves=self.plan.waves) if self._is_alarmed else self.plan
+        if self.is_alarmed:
+            return replace(self.plan, expands=False, core=0, waves=SAFE.waves)
+        return SAFE if self._was_alarmed else self.plan
 
     def review(self) -> None:
         """Recall anew if that is due, or else judge the threat and the mix."""
@@ -71,11 +74,10 @@ class Strategy:
             self._recall_anew()
             return
         self.review_due, enemy = time + tuning.REVIEW_SECONDS, self.scouting.army()
-        self._enemy = enemy.total()
+        self._enemy = max(enemy.total(), self._expected_army() - self.scouting.losses[0])
         self._recent.append(self.scouting.losses)
         self._behind = time - self.proposal.pace(time, self.census.workers)
-        threat = max(self._enemy, self._expected_army() - self.scouting.losses[0])
-        self._answer(min(tuning.THREAT_SHARE * threat, tuning.MOST_THREAT))
+        self._answer(min(tuning.THREAT_SHARE * self._enemy, tuning.MOST_THREAT))
         self.enemy_hides |= any(
             (each.is_cloaked or each.is_burrowed) and each.name != "Observer"
             for each in bot.enemy_units
@@ -84,13 +86,13 @@ class Strategy:
 
     def should_attack(self) -> bool:
         bot, army = self.bot, int(self.bot.supply_army)
-        if not self._wave and army >= min(self.in_force.waves):
+        if self._wave < min(self.in_force.waves) <= army:
             self._wave = self.memory.choose("wave", self.in_force.waves)
         if bot.supply_used >= tuning.FULL_SUPPLY or not bot.townhalls or bot.time > tuning.LATE:
             rule = "the army cannot grow"
         elif army < tuning.ATTACK_LEAD * self._enemy:
             return False
-        elif 0 < self._wave <= army:
+        elif min(self.in_force.waves) <= self._wave <= army:
             rule = f"the wave of {self._wave} supply has gathered"
         elif army >= tuning.COUNTER_SUPPLY and self._has_won_a_fight():
             rule = "the enemy has just lost a fight"
@@ -142,18 +144,18 @@ class Strategy:
         memory, time = self.memory, self.bot.time
         if time >= tuning.OPENING_SECONDS:
             return 0
-        soon = time + tuning.WARNING_SECONDS
-        chance, tactic = 0.0, ""
-        if time < tuning.EARLY_SECONDS and memory.seen:
-            chance, tactic = max((memory.suspects(each), each) for each in TACTICS)
-        was_alarmed, self._is_alarmed = self._is_alarmed, chance > tuning.LIKELY
-        if self._is_alarmed != was_alarmed:
-            self._recall_due = time
-        if self._is_alarmed and not was_alarmed:
-            rule = f"the scouted buildings are those of a {tactic} with chance {chance:.2f}"
+        feared = [
+            (float(np.interp(time, seconds, armies)), tactic)
+            for tactic, (seconds, armies) in tuning.TACTIC_ARMIES.items()
+            if seconds[0] <= time < seconds[1] and memory.suspects(tactic) > tuning.LIKELY
+        ]
+        army, tactic = max(feared, default=(0.0, ""))
+        if feared and not self.is_alarmed:
+            rule = f"{tactic} suspected with chance {memory.suspects(tactic):.2f}"
             memory.record(event="plan", action="army first", rule=rule)
-        rush = float(np.interp(soon, *tuning.RUSH_ARMY)) * self._is_alarmed
-        return max(memory.meetings.army(soon), rush)
+        self.is_alarmed = bool(feared)
+        self._was_alarmed |= self.is_alarmed
+        return max(memory.meetings.army(time + tuning.WARNING_SECONDS), army)
 
     def _answer(self, threat: float) -> None:
         """Each time that the enemy's army gets well ahead, memory says whether to match it."""

@@ -12,10 +12,12 @@ from famml_bots.sc2.bot.production.recipes import Recipes
 from famml_bots.sc2.bot.races import KITS
 from famml_bots.sc2.knowledge.history import SAMPLE_LOOPS, TOTALS, UNNAMED, History
 from famml_bots.sc2.knowledge.sides import Sides
+from famml_bots.sc2.knowledge.tactics import PROXY_SECONDS
 from famml_bots.sc2.knowledge.wins import SECONDS_KEPT, Wins
 from famml_bots.sc2.recording.bot_memory import BotMemory
 from famml_bots.sc2.replays.forms import UNITS_AN_ORDER
 from famml_bots.sc2.roster import ROSTERS, UPGRADED_FROM
+from famml_bots.sc2.scouted import PROXY
 from famml_core import Timelines
 from famml_core.arrays import Doubles
 from famml_core.memory.precedence import release
@@ -65,6 +67,7 @@ def _replayed(memory: BotMemory, recipes: Recipes, race: str, versus: str) -> Wi
     prior += imported * (tuning.IMPORTED + tuning.ONE_PLAYER * share)
     won = sides.about("result") == "victory"
     prior -= tuning.OTHER_MATCHUP * _differs(sides.versus, versus) + tuning.DEFEAT * ~won
+    prior -= tuning.PROXIED * (sides.placed(PROXY).first <= PROXY_SECONDS).any(axis=1)
     rows = np.flatnonzero(won | imported)
     rows = rows[np.argsort(-prior[rows], kind="stable")[: tuning.GAMES_WEIGHED]]
 
