@@ -40,8 +40,9 @@ COMPANY, CONTACT, BATTLE_RADIUS, HELP_RADIUS = 9, 9, 17, 24
 """In cells: what is one crowd, near enough to be judged, in one fight, and in time to join it."""
 LOST_FIGHT, ROUT, ENGAGED = 1.15, 1.7, 0.25
 """A group falls back from an enemy so much stronger; or so much, with this share under fire."""
-OUTRUN = 0.9
-"""A group under fire does not flee with less than this share of the enemy's speed."""
+OUTRUN, CAUGHT_MARGIN, LAST_ODDS = 0.9, 5, 3
+"""Units are caught with less than this share of the enemy's speed, and this near to its fire. A
+group with many such flees only from an enemy so much stronger."""
 FORMED, FORM_UP_SECONDS = 0.6, 1.5
 """A unit waits if it would be in a fight so much sooner than this share of its group."""
 UNHINDERED = 0.25

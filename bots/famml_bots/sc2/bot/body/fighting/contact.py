@@ -36,6 +36,9 @@ class Contact:
             if self._is_outmatched(battle, group, middle, front, foes):
                 self._fall_back(battle, group, core if not is_main else None, front, at_home)
             else:
+                if _is_caught(battle, group, foes):
+                    for index in each(group):
+                        self._fleeing.pop(ours.tags[index], None)
                 provoked = (battle.margin[group] < tuning.HURT_MARGIN).any()
                 hunt(battle, group & (busy | provoked), foes & fighters & ~theirs.hidden)
                 if not provoked:
@@ -63,11 +66,10 @@ class Contact:
         own = max(ours.power(theirs, foes)[friends].sum(), unhindered)
         enemy = theirs.power(ours, friends)[foes].sum()
         # Under fire, turning its back costs a group dearly.
-        shot_at = ours.strength[group & (battle.margin < tuning.KITE_MARGIN)].sum()
-        is_engaged = shot_at > tuning.ENGAGED * ours.strength[group].sum()
-        if is_engaged and _pace(ours, group) < tuning.OUTRUN * _pace(theirs, foes):
-            return False
+        is_engaged = _share(ours, group, battle.margin < tuning.KITE_MARGIN) > tuning.ENGAGED
         odds = tuning.ROUT if is_engaged or is_full(self._bot) else tuning.LOST_FIGHT
+        if _is_caught(battle, group, foes):
+            odds = tuning.LAST_ODDS
         return bool(enemy > odds * own)
 
     def _fall_back(
@@ -106,8 +108,16 @@ def hunt(battle: Battle, some: Mask, foes: Mask) -> None:
         battle.goals[some] = battle.theirs.places[nearest]
 
 
-def _pace(force: Force, some: Mask) -> float:
-    return float(np.average(force.speed[some], weights=force.strength[some] + 1e-6))
+def _share(force: Force, group: Mask, some: Mask) -> float:
+    return float(force.strength[group & some].sum() / (force.strength[group].sum() + 1e-6))
+
+
+def _is_caught(battle: Battle, group: Mask, foes: Mask) -> bool:
+    """Whether flight would leave much of the group to the enemy, being too slow and too near."""
+    ours, theirs = battle.ours, battle.theirs
+    pace = np.average(theirs.speed[foes], weights=theirs.strength[foes])
+    slow = (ours.speed < tuning.OUTRUN * pace) & (battle.margin < tuning.CAUGHT_MARGIN)
+    return _share(ours, group, slow) > tuning.ENGAGED
 
 
 def _form_up(battle: Battle, group: Mask, foes: Mask) -> None:
