@@ -2,7 +2,7 @@
 
     uv run python tools/benchmarks/emptied.py [--meetings 10] [--method whole] [--workers 2]
 
-Each race starts from the starter in a new home, and meets an opponent of each race in turn. Every
+Each race starts from the starter in a new home, and meets its two opponents in turn. Every
 method gets the same seeds and maps. An emptied memory holds nothing at the start of any match.
 `cycling` has all memories, but takes its next opening against an opponent after each loss to them.
 """
@@ -29,10 +29,11 @@ from famml_tools.arenas.sc2 import RACES
 from famml_tools.experiments.results import spelled, with_interval
 
 LEAGUE = {
-    "Terran": ("VeryHard Terran cloak", "VeryHard Zerg rush", "CheatMoney Protoss macro"),
-    "Protoss": ("VeryHard Terran timing", "VeryHard Protoss proxy", "CheatMoney Zerg air"),
-    "Zerg": ("VeryHard Protoss cannons", "VeryHard Zerg timing", "CheatMoney Terran siege"),
+    "Terran": ("VeryHard Terran macro", "CheatMoney Protoss rush"),
+    "Protoss": ("VeryHard Terran timing", "CheatMoney Zerg rush"),
+    "Zerg": ("VeryHard Protoss macro", "CheatMoney Terran proxy"),
 }
+"""For each race, a late plan and an early one that it found hard while it was tuned."""
 
 
 def nothing(*_: Any) -> None:

@@ -12,6 +12,7 @@ supply beside those of the starter's replays.
 
 import argparse
 import asyncio
+import gc
 from itertools import cycle
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -31,6 +32,8 @@ from famml_tools.arenas.sc2.versus import play_match
 
 MINUTES, PACE_MINUTES = (4, 6), (4, 6, 8)
 LIMIT_SECONDS = 1500
+UNTUNED = MAPS[3:]
+"""The bot was tuned on the others."""
 
 
 class Measured(FammlBot):
@@ -58,7 +61,7 @@ class Rival(NamedTuple):
 
 def wins(bot: FammlBot, race: str, rival: Rival, seed: int) -> bool:
     """The seed also picks the map."""
-    map = MAPS[(seed + seed // len(MAPS)) % len(MAPS)]
+    map = UNTUNED[(seed + seed // len(UNTUNED)) % len(UNTUNED)]
     players = Bot(Race[race], bot), Computer(Race[rival.race], Difficulty[rival.level])
     outcome = asyncio.run(play_match(*players, map, seed, LIMIT_SECONDS, plan=rival.plan))
     if outcome.errors[0]:
@@ -123,6 +126,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1000)
     options = parser.parse_args()
     logger.disable("sc2")
+    gc.freeze()  # Or collections take a seventh of a match.
     print("On the practice server, with 95% intervals. A tie is not a win.")
     for race in options.race or RACES:
         if options.measure == "pace":
