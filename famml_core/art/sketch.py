@@ -50,9 +50,10 @@ def learn(
     levels, credit = min(LEVELS, 0xFFFF // len(weights)), PATIENCE  # Their sums have 16 bits.
     for node in range(count):
         _sketch(weights, edges, node, levels, middles, rests)
-    for row, cue in enumerate(cues):
+    for row in range(len(cues)):
         if count == weights.shape[1] or credit == 0:
             return row, count
+        cue = cues[row]  # Iterating would lose its layout, and compile every kernel again.
         few = _shortlist(middles, rests, count, edges, tuning, cue, levels)
         if GATHERING * len(few) >= count:
             node, credit = winner(weights, sizes, count, edges, tuning, cue), credit - 1
