@@ -98,10 +98,11 @@ def _rename(source: Path, target: Path) -> None:
 
 def expanded(path: str | Path) -> Path:
     """With `~` spelt out. One that names no user is a file's name, as in a shell."""
-    try:
-        return Path(path).expanduser()
-    except RuntimeError:
-        return Path(path)
+    first = Path(*Path(path).parts[:1])
+    with suppress(RuntimeError):
+        if first == Path("~") or first.expanduser().is_dir():  # Windows makes up a user's folder.
+            return Path(path).expanduser()
+    return Path(path)
 
 
 def stamp(fields: Mapping[str, Any]) -> dict[bytes, bytes]:

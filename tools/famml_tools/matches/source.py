@@ -43,10 +43,12 @@ class Source:
 
 def find(bot: str | None, listed: Files = lambda top, root, named: walk(top, root)) -> Source:
     """`bot` is a module, a .py file or a folder, with `:Class` if it holds several bots."""
+    from replay_store.files import expanded  # It brings Arrow, for which `--help` need not wait.
+
     if bot is None:
         return Source("famml_bots.sc2:FammlBot", "Terran")
     where, _, kind = bot.rpartition(":") if re.search(r":\w+$", bot) else (bot, "", "")
-    path = Path(os.path.expanduser(where)).resolve()  # noqa: PTH111 An unknown ~user is a folder.
+    path = expanded(where).resolve()
     if where and path.is_dir():
         # A package is imported from the folder above it. A project has its own `run.py`.
         if _is_package(path):
