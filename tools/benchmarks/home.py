@@ -34,6 +34,8 @@ from replay_store.episodes import read_episode
 
 FIXTURE = Path(__file__).parents[2] / "tests" / "homes" / "format-1"
 FAMML = sys.executable, "-m", "famml_tools"
+APART = {"PYTHONPATH": ""}
+"""Another installation must not import this one's code."""
 QUICK_SECONDS, QUICK_RUNS = 2, 3
 sources = {"sc2": FIXTURE, "ut": FIXTURE}
 
@@ -93,9 +95,7 @@ def measure(*arguments: object, codes: Sequence[int] = (0,), **options: object) 
 
 
 def command(home: Path, line: str, famml: Sequence[object] = FAMML, **options: object) -> Cost:
-    environment = os.environ | {"FAMML_HOME": str(home)}
-    if famml != FAMML:
-        environment.pop("PYTHONPATH", None)
+    environment = os.environ | {"FAMML_HOME": str(home)} | ({} if famml == FAMML else APART)
     return measure(*famml, *shlex.split(line), cwd=home, env=environment, **options)
 
 
@@ -197,11 +197,11 @@ def time_against(folder: Path, other: str, runs: int = 5) -> None:
     for famml, home in sides.items():
         shutil.copytree(FIXTURE, home)
         command(home, "consolidate", famml)
-    theirs = subprocess.run([other, "--help"], capture_output=True, text=True, check=True).stdout
+    theirs = subprocess.check_output([other, "--help"], env=os.environ | APART, text=True)
     game = originals("sc2")[0].stem
     lines = "--help", "episodes", "rules", "report -o report.html", "consolidate", "opponents"
     for line in (*lines, f"review {game}", f"build-order {game}", TEACH):
-        both = [*sides.items()][: 1 + (f" {line.split()[0]} " in theirs)]
+        both = [*sides.items()][: 1 + (line == "--help" or f"\n  {line.split()[0]} " in theirs)]
         rounds = [[command(home, line, famml) for famml, home in both] for _ in range(runs)]
         best = map(min, zip(*rounds, strict=True))
         print(f"  {line.removesuffix(game):<40}", *best, sep="  ", flush=True)
