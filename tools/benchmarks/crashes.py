@@ -25,7 +25,7 @@ import psutil
 import short_matches
 from home import fill
 
-from famml_bots.game import games
+from famml_bots.game import GameError, games
 from replay_store import Store, import_replays, update
 from replay_store.files import DiskFault
 
@@ -217,6 +217,8 @@ def squeeze(job: Job, disk: Path, draw: random.Random, times: int = 12) -> int:
             except DiskFault as fault:
                 assert job != Matches(["sc2"]), "a full disk ended a match"
                 told.append(str(fault))
+            except GameError:  # `play` finishes the match, and then stops.
+                assert "not stored" in "".join(told), told
             finally:
                 Store(home, warn=told.append).headers()
                 ballast.unlink()
