@@ -157,7 +157,7 @@ class FusionART:
         done = 0
         while done < len(cues):
             self._make_room()
-            is_large = sketch.may_pay(len(cues) - done, self._count * len(self._weights))
+            is_large = sketch.may_pay(len(cues) - done, self.weights.size)
             for learn in (sketch.learn, kernels.learn) if is_large else (kernels.learn,):
                 rows, count = learn(*self.arrays(), self._tuning, cues[done:], nodes[done:])
                 done, self._count = done + rows, int(count)

@@ -13,7 +13,8 @@ from famml_core.arrays import Doubles, Floats, Ints
 from famml_core.art.kernels import NO_MATCH, RATE, VIGILANCE, adapt, add_overlap, reaching, winner
 from famml_core.compiled import kernel
 
-Bytes, Sums = NDArray[np.uint8], NDArray[np.uint16]
+Bytes = NDArray[np.uint8]
+Sums = NDArray[np.uint16]
 
 LEVELS = 63
 """The steps from 0 to 1 in a sketch, so that four values add up within a byte."""
