@@ -39,11 +39,7 @@ def played_back(
     """The episodes of some packs, and then of some files, for a memory of this class."""
     jobs = [[File(str(path), True)] for path in packs]
     jobs += batches((File(str(path), False) for path in paths), FILES_A_JOB)
-    if (
-        not spread
-        or not hasattr(kind, "study")
-        or PACK_SIZE * len(packs) + len(paths) < FEWEST_SPREAD
-    ):
+    if not spread or not _studies(kind) or PACK_SIZE * len(packs) + len(paths) < FEWEST_SPREAD:
         yield from (episode for job in jobs for file in job for episode in _read(store, file))
         return
     _studied(kind, _loaded(jobs[-1][-1:]))  # A forked worker inherits the kernels that this loads.
@@ -51,6 +47,12 @@ def played_back(
         for job, found in zip(jobs, results, strict=True):
             for file, episodes in zip(job, found, strict=True):
                 yield from _read(store, file) if episodes is None else episodes
+
+
+def _studies(kind: Any) -> bool:
+    """A subclass with an `absorb` of its own needs the events that an inherited `study` drops."""
+    own = (vars(each) for each in getattr(kind, "__mro__", ()))
+    return "study" in next((each for each in own if each.keys() & {"study", "absorb"}), {})
 
 
 def _read(store: Store, file: File) -> list[Episode]:

@@ -184,12 +184,22 @@ class FusionART:
 
     def write(self, node: int, cue: Floats, fresh: bool = True) -> int:
         """Overwrite a node with a cue, or widen it if not `fresh`. Node `len(self)` is new."""
+        self._reach(node)
+        kernels.adapt(self._weights, self._sizes, self._edges, self._tuning[RATE], node, cue, fresh)
+        return node
+
+    def put(self, node: int, box: Floats) -> int:
+        """Set a node to a box with nothing unknown. It runs no kernel, so it loads no Numba."""
+        self._reach(node)
+        self._weights[:, node] = box
+        self._sizes[:, node] = np.add.reduceat(self._weights[:, node], self._edges[:-1])
+        return node
+
+    def _reach(self, node: int) -> None:
         if not 0 <= node <= self._count:
             raise IndexError(f"there is no node {node}: the network has {self._count}")
         self._make_room()
-        kernels.adapt(self._weights, self._sizes, self._edges, self._tuning[RATE], node, cue, fresh)
         self._count = max(self._count, int(node) + 1)
-        return node
 
     def _make_room(self) -> None:
         if self._count == self._weights.shape[1]:

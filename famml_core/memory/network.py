@@ -100,27 +100,16 @@ class Network:
     def insert(self, terms: Event, *, confidence: float = 1.0, replacing: int | None = None) -> int:
         """State a rule, with the terms of both sides as a `Rule` holds them; gives its node."""
         check_shares(confidence=confidence)
-        node = self.art.write(len(self) if replacing is None else replacing, self.schema.box(terms))
+        node = self.art.put(len(self) if replacing is None else replacing, self.schema.box(terms))
         self._changed(node)
         self._inserted[node] = confidence
         return node
 
     def state(self, rule: Rule) -> None:
         """Hold a rule with its evidence, in place of any that its source had on its subject."""
-        node = self.insert({**rule.given, **rule.then}, replacing=self._nodes.get(self._key(rule)))
-        self._note(node, rule)
-
-    def state_all(self, rules: Sequence[Rule]) -> None:
-        """As `state` for each. It runs no kernel, so rules can be listed without loading Numba."""
-        coded, boxes = [self.schema.box({**rule.given, **rule.then}) for rule in rules], {}
-        for rule, box in zip(rules, coded, strict=True):
-            self._changed(node := self._nodes.get(self._key(rule), len(self._support)))
-            self._note(node, rule)
-            boxes[node] = box
-        weights = np.zeros((len(self.art.weights), len(self._support)), np.float32)
-        weights[:, : len(self)] = self.art.weights
-        weights[:, [*boxes]] = np.transpose([*boxes.values()])
-        self.art.restore({"weights": weights})
+        key = self._key(rule)
+        node = self.insert({**rule.given, **rule.then}, replacing=self._nodes.get(key))
+        self._nodes[key], self._stated[node], self._support[node] = node, rule, rule.support
 
     def withdraw(self, which: Callable[[Rule], bool]) -> None:
         """Drop the stated rules that pass a test."""
@@ -207,10 +196,6 @@ class Network:
         self._read.clear()
         for name in self.schema.texts:
             self.schema.spell({name: [{**r.given, **r.then}.get(name) for r in stated.values()]})
-
-    def _note(self, node: int, rule: Rule) -> None:
-        self._nodes[self._key(rule)], self._stated[node] = node, rule
-        self._support[node], self._inserted[node] = rule.support, 1.0
 
     def _key(self, rule: Rule) -> Hashable:
         return self.subject(rule), rule.engine, rule.version

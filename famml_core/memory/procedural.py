@@ -146,9 +146,7 @@ class ProceduralMemory:
         self._support.append(support)
         self._episodes.append([*dict.fromkeys(filter(None, episodes[-EVIDENCE_KEPT:]))])
         box = np.concatenate([self.state.box(terms), self.actions.cue(action), [value, 1 - value]])
-        # No kernel runs, so that rules can be listed without loading Numba.
-        self.art.restore({"weights": np.column_stack([self.art.weights, box.astype(np.float32)])})
-        return len(self) - 1
+        return self.art.put(len(self), box.astype(np.float32))
 
     def covering(self, state: Event) -> Ints:
         """The nodes of all rules that the state meets, as far as it is known, in their order."""

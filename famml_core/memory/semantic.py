@@ -42,11 +42,8 @@ class SemanticMemory(Mapping[str, Network]):
 
     def state(self, rules: Iterable[Rule]) -> None:
         """Give each rule to the network of its kind."""
-        by_kind: dict[str, list[Rule]] = {}
         for rule in rules:
-            by_kind.setdefault(rule.kind, []).append(rule)
-        for kind, its in by_kind.items():
-            self[kind].state_all(its)
+            self[rule.kind].state(rule)
 
     def withdraw(self, which: Callable[[Rule], bool]) -> None:
         for network in self.values():

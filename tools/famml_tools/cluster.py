@@ -3,14 +3,16 @@
 import logging
 import tempfile
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from famml_tools.errors import Failure
+from famml_tools.plain_data import from_bytes, to_bytes
 from replay_store import Store, import_replays
 from replay_store.files import replacing
 from replay_store.importing import Imported, convert
@@ -51,8 +53,33 @@ def connected(address: str) -> Iterator[Any]:
 def spreading_on(address: str) -> Iterator[Spread]:
     """For `update`: the workers study the episodes, and this machine learns from what they find."""
     with connected(address) as client:
-        threads = sum(client.nthreads().values())
-        yield partial(in_order, client.get_executor(pure=False), threads)
+        theirs = client.run(_revision, on_error="return").values()
+        if any(each != _revision() for each in theirs):
+            raise Failure(f"a worker of {address} has another release of famml, or none")
+        pool, threads = client.get_executor(pure=False), sum(client.nthreads().values())
+
+        def spread(work: Callable[[Any], Any], jobs: Iterable[Any]) -> Generator[Any, None, None]:
+            with closing(in_order(pool, threads, partial(_as_bytes, work), jobs)) as results:
+                yield from ([*map(from_bytes, each)] for each in results)
+
+        yield spread
+
+
+def _revision() -> str:
+    from famml_bots.sc2 import Sc2Memory
+
+    return f"{version('famml')} {Sc2Memory.revision}"
+
+
+def _as_bytes(work: Callable[[Any], list[Any]], job: Any) -> list[bytes]:
+    """What has no plain form goes back as `None`, and this machine reads that file itself."""
+
+    def sent(found: Any) -> bytes:
+        with suppress(TypeError):
+            return to_bytes(found)
+        return to_bytes(None)
+
+    return [*map(sent, work(job))]
 
 
 def import_on(

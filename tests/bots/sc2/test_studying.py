@@ -14,6 +14,7 @@ from famml_bots.sc2.knowledge.prices import Prices
 from famml_bots.sc2.knowledge.tech import Tech
 from famml_core import Episode, ProceduralMemory, Schema, Symbol
 from famml_tools.cli import run
+from famml_tools.plain_data import from_bytes, to_bytes
 from replay_store import Store, StoreError, import_replays, on_all_cores, prune, recall, update
 
 FORMAT_1 = Path(__file__).parents[2] / "homes" / "format-1"
@@ -43,10 +44,29 @@ def test_all_cores_learn_what_one_does_and_a_damaged_file_is_set_aside(store, sh
     assert "torn.parquet is damaged" in capsys.readouterr().out
 
 
-def test_a_cluster_learns_what_this_machine_does(store, cluster):
+def test_a_cluster_learns_what_this_machine_does(store, cluster, shared):
+    import_replays(store, sorted((shared / "replays/tournament").iterdir())[:2])
     alone, arguments = rebuilt(store), ["--home", str(store.home), "--scheduler", cluster.address]
     assert run(["consolidate", "--rebuild", *arguments]) == 0
     assert recall(store, Sc2Memory).memory.rules() == alone[1]
+
+
+def test_findings_travel_as_json_that_can_name_only_our_records(store):
+    found = Sc2Memory().study(next(iter(store.playback())))
+    assert to_bytes(from_bytes(data := to_bytes(found))) == data
+    with pytest.raises(TypeError, match="no record"):
+        from_bytes(b'["record", "pathlib", "Path"]')
+
+
+def test_a_subclass_that_absorbs_for_itself_gets_the_events_on_all_cores_too(store):
+    lengths = []
+
+    class Counting(Sc2Memory):
+        def absorb(self, episode):
+            lengths.append(len(episode))
+
+    update(store, Counting, rebuild=True, spread=on_all_cores)
+    assert len(lengths) == 4 and all(lengths)
 
 
 def test_an_episode_that_a_worker_cannot_study_is_named(store):
