@@ -24,7 +24,9 @@ from famml_bots.sc2 import FammlBot, Sc2Memory
 from famml_bots.sc2.bot.mind.plans import PLANS
 from famml_bots.sc2.knowledge.choices import Choices
 from famml_bots.sc2.knowledge.history import History
+from famml_bots.sc2.knowledge.orders import OrderRules
 from famml_bots.sc2.knowledge.wins import Wins
+from famml_bots.sc2.recording import bot_memory
 from famml_tools.arenas.sc2 import RACES
 from famml_tools.experiments.results import spelled, with_interval
 
@@ -40,14 +42,17 @@ def nothing(*_: Any) -> None:
     pass
 
 
-METHODS: dict[str, list[tuple[type, str, Any]]] = {
+METHODS: dict[str, list[tuple[Any, str, Any]]] = {
     "whole": [],
     "episodic": [
         (History, "restore", nothing),
         (History, "absorb", nothing),
         (Wins, "absorb", nothing),
     ],
-    "semantic": [(Sc2Memory, "for_match", lambda *_: Sc2Memory().semantic)],
+    "semantic": [
+        (bot_memory, "OrderRules", lambda *_: OrderRules()),
+        (Sc2Memory, "for_match", lambda *_: Sc2Memory().semantic),
+    ],
     "procedural": [(Choices, "absorb", nothing)],
     "cycling": [],
 }

@@ -107,7 +107,9 @@ def measure_pace(race: str, seed: int) -> None:
     for versus in RACES:
         with TemporaryDirectory() as home:
             bot, rival = Paced(home, seed), Computer(Race[versus], Difficulty.VeryEasy)
-            asyncio.run(play_match(Bot(Race[race], bot), rival, MAPS[0], seed, int(seconds[-1])))
+            match = play_match(Bot(Race[race], bot), rival, UNTUNED[0], seed, int(seconds[-1]))
+            if error := asyncio.run(match).errors[0]:
+                raise error
         times, *counts = np.transpose(bot.figures)
         ours.append([np.interp(seconds, times, each) for each in counts])
     sides = Sides.recalled(race, bot.memory.workers, [shipped().of("replay", History)])

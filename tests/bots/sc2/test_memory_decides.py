@@ -163,7 +163,7 @@ def test_a_scouted_rush_brings_a_bunker_in_place_of_a_second_base(tmp_path, monk
 
     monkeypatch.setitem(globals(), "FammlBot", Scouted)
     given = orders(Store(tmp_path), 150, versus=Race.Protoss)
-    assert "suspected" in first(given, "army first")["rule"] and not first(usual, "army first")
+    assert "suspected" in first(given, "army first, then safe in place of standard")["rule"]
     assert first(given, "Bunker") and not first(given, "CommandCenter")
 
 
@@ -181,3 +181,9 @@ def test_fliers_and_lifted_buildings_raise_the_share_that_shoots_upwards(tmp_pat
     assert share({}) == pytest.approx(tuning.FOR_LIFTED)
     # The Extractor that replays cancel for its supply is no step of a plan.
     assert next(at for at, name, _ in bot.strategy.proposal.milestones if name == "Extractor") > 20
+
+
+def test_taught_prerequisites_that_form_a_circle_only_hold_their_own_orders_back(tmp_path):
+    Sc2Memory().teach(store := Store(tmp_path), "IF Starport THEN Factory")
+    given = orders(store, 120)
+    assert first(given, "Marine") and not first(given, "Factory")

@@ -23,6 +23,9 @@ from famml_tools.matches.lifetimes import lead, stop_tree
 from famml_tools.matches.loading import package_of
 from famml_tools.matches.referee import CONTEXT, GUEST, Clock, RefereedMatch, has_guest
 
+LOADING_SECONDS = 900
+"""The first load after an installation compiles the practice server."""
+
 _is_playing = threading.Event()
 
 
@@ -39,11 +42,16 @@ class MatchProcess:
         tasks.close()
 
     def begin(self, folder: Path) -> None:
-        """Hand it a task, and wait until it has loaded the game or died."""
+        """Hand it a task, and wait until it has loaded the game, or died, or been stopped."""
         self.clock.reset()
         with suppress(EOFError, OSError):
             self._tasks.send_bytes(os.fsencode(folder))
-            self.pipe.recv_bytes()
+            # On Windows, the pipe of a process that died in its imports does not close.
+            waited = [self.pipe, self.process.sentinel]
+            if self.pipe in multiprocessing.connection.wait(waited, LOADING_SECONDS):
+                self.pipe.recv_bytes()
+            else:
+                stop_tree(self.process.pid)
 
     def stop(self) -> None:
         stop_tree(self.process.pid)

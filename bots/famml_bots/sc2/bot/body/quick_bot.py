@@ -24,6 +24,7 @@ EVENTS = tuple(
     if name.startswith(("on_unit", "on_building", "on_upgrade", "on_enemy"))
 )
 _WORKERS = UnitTypeId.SCV, UnitTypeId.PROBE, UnitTypeId.DRONE, UnitTypeId.DRONEBURROWED
+_TYPES = frozenset(each.value for each in UnitTypeId)
 _OF_THE_TYPE = "type_id", "_type_data", "name", "is_structure"
 
 
@@ -87,6 +88,8 @@ class QuickBot(BotAI):
             return Unit, ("all_units", "placeholders")
         if raw.alliance == Alliance.Neutral.value:
             return Unit, ("all_units", *_neutral_groups(raw.unit_type))
+        if raw.unit_type not in _TYPES:  # Of a patch that is newer than burnysc2.
+            return Unit, ()
         if raw.alliance == Alliance.Self.value:
             names = ("all_own_units", *self._own_groups(unit))
         elif raw.alliance == Alliance.Enemy.value:

@@ -187,7 +187,9 @@ class Sites:
 
     def would_trap(self, place: Point2) -> bool:
         """Whether an Archon that formed there could not get out through the wall's gap."""
-        return bool(self.wall and self.wall.gap and at(self.wall.inside, place))
+        if not (self.wall and self.wall.gap and at(self.wall.inside, place)):
+            return False
+        return self.wall.pieces.keys() <= {each.position for each in self.bot.structures}
 
     def tumour(self, near: Point2, reach: int, others: Iterable[Point2]) -> Point2 | None:
         """In sight on the edge of the creep, where most ground is bare, and towards the enemy."""

@@ -61,12 +61,16 @@ class Mix:
         scales = {True: part / of_able, False: (1 - part) / (total - of_able or 1)}
         return {name: share * scales[name in able] for name, share in shares.items()}
 
-    def _lacks(self, name: str) -> int:
-        """How many buildings are still to be ordered before a type can be."""
+    def _lacks(self, name: str, *wanting: str) -> int:
+        """How many buildings are still to be ordered before a type can be.
+
+        Taught rules may form a circle, so those that are `wanting` it are passed over.
+        """
         census, recipes = self.census, self.census.recipes
         needs = {recipes[name].by[0] + LAB if n == LAB else n for n in recipes.needs(name)}
         needs = (needs | {recipes[name].by[0]}) & recipes.keys() - {census.kit.worker}
-        return sum(recipes.is_structure(n) + self._lacks(n) for n in needs if not census.total(n))
+        absent = (each for each in needs.difference(wanting) if not census.total(each))
+        return sum(recipes.is_structure(n) + self._lacks(n, name, *wanting) for n in absent)
 
     def shortfalls(self, names: list[str]) -> dict[str, float]:
         """How many of each the army is short of, among these; the most supply first."""

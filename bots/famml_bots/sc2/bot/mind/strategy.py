@@ -128,14 +128,14 @@ class Strategy:
         own = Counter({name: census.total(name) for name in census.recipes})
         seen = {name: min(seconds) for name, seconds in memory.seen.items()}
         self.proposal = new = self._recall.propose(self.in_force, self.pace, own, seen)
-        if new.source != old.source:
-            kept = {each[1:] for each in new.milestones}
-            dropped = dict.fromkeys(
-                name
-                for second, name, count in old.milestones
-                if second <= self.pace and (name, count) not in kept
-                if name not in self.mix.fighters and census.total(name) < count
-            )
+        kept = {each[1:] for each in new.milestones}
+        dropped = dict.fromkeys(
+            name
+            for second, name, count in old.milestones
+            if second <= self.pace and (name, count) not in kept
+            if name not in self.mix.fighters and census.total(name) < count
+        )
+        if dropped or new.source != old.source:
             action = "recall" + f", and drop {', '.join(dropped)}" * bool(dropped)
             memory.record(event="plan", action=action, rule=new.source)
 
@@ -152,7 +152,9 @@ class Strategy:
         army, tactic = max(feared, default=(0.0, ""))
         if feared and not self.is_alarmed:
             rule = f"{tactic} suspected with chance {memory.suspects(tactic):.2f}"
-            memory.record(event="plan", action="army first", rule=rule)
+            is_left = self.is_opening and not self._was_alarmed and self.plan != SAFE
+            action = "army first" + f", then {SAFE.name} in place of {self.plan.name}" * is_left
+            memory.record(event="plan", action=action, rule=rule)
         self.is_alarmed = bool(feared)
         self._was_alarmed |= self.is_alarmed
         return max(memory.meetings.army(time + tuning.WARNING_SECONDS), army)

@@ -91,7 +91,6 @@ SPELLS = (
     Spell("Medivac", A.EFFECT_MEDIVACIGNITEAFTERBURNERS, Use.AWAY, hold=0),
     # Protoss
     Spell("Stalker", A.EFFECT_BLINK_STALKER, Use.AWAY, hold=0, reach=6),
-    Spell("Adept", A.ADEPTPHASESHIFT_ADEPTPHASESHIFT, Use.AWAY, hold=0, reach=7),
     _on_self("Sentry", A.GUARDIANSHIELD_GUARDIANSHIELD, 8, 13, but=_STRUCTURE | Trait.WORKER),
     Spell(
         "Sentry",
