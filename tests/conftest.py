@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -20,3 +21,7 @@ def shared():
             pytest.fail(reason)
         pytest.skip(reason)
     return folder
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Each match begins with a collection, which need not read every module again.

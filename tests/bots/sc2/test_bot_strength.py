@@ -1,7 +1,8 @@
 import asyncio
+import weakref
 
 import pytest
-from sc2.data import AIBuild, Difficulty, Race, Result
+from sc2.data import AIBuild, Alliance, Difficulty, Race, Result
 from sc2.player import Bot, Computer
 
 from famml_bots.sc2 import FammlBot
@@ -34,3 +35,20 @@ def test_each_race_holds_the_hardest_rush_and_destroys_the_last_building(tmp_pat
         "attack",
     }
     assert all(event["rule"] for event in decisions)
+
+
+def test_a_match_frees_the_one_before_it(tmp_path):
+    bots = weakref.WeakSet()
+    for _ in range(2):
+        bots.add(bot := FammlBot(tmp_path))
+        rival = Computer(Race.Zerg, Difficulty.Easy)
+        asyncio.run(play_match(Bot(Race.Terran, bot), rival, limit=1))
+    assert set(bots) == {bot}
+
+
+def test_a_type_that_burnysc2_does_not_know_is_left_out(tmp_path):
+    bot = FammlBot(tmp_path)
+    asyncio.run(play_match(Bot(Race.Terran, bot), Computer(Race.Zerg, Difficulty.Easy), limit=1))
+    bot.state.observation_raw.units.add(unit_type=9000, tag=1, alliance=Alliance.Enemy.value)
+    bot._prepare_units()
+    assert bot.workers and not bot.all_enemy_units

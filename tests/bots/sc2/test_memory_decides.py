@@ -187,3 +187,14 @@ def test_taught_prerequisites_that_form_a_circle_only_hold_their_own_orders_back
     Sc2Memory().teach(store := Store(tmp_path), "IF Starport THEN Factory")
     given = orders(store, 120)
     assert first(given, "Marine") and not first(given, "Factory")
+
+
+def test_a_type_that_is_taught_to_be_countered_loses_its_share(tmp_path):
+    Sc2Memory().teach(Store(tmp_path / "taught"), "IF enemy = Marine THEN Queen")
+    shares = []
+    for home in "usual", "taught":
+        bot, rival = FammlBot(tmp_path / home), Computer(Race.Zerg, Difficulty.Easy)
+        asyncio.run(play_match(Bot(Race.Terran, bot), rival, limit=1))
+        bot.strategy.mix.review(0, {"Marine": 4, "Marauder": 2}, Counter(Queen=10))
+        shares.append(bot.strategy.mix.shares["Marine"])
+    assert shares[1] < shares[0] / 2

@@ -1,5 +1,6 @@
 """The mixin that gives any `BotAI` a memory."""
 
+import gc
 from collections.abc import Awaitable, Callable
 from functools import partial, wraps
 from pathlib import Path
@@ -151,6 +152,8 @@ class Recorder:
     async def _open(self) -> None:
         bot, mixin, self.error, self.kept = self.bot, self.mixin, None, False
         self.store, self.follower = Store.of(mixin.memory_home), None
+        # An earlier match leaves some 90 MB in too few objects for Python to collect them soon.
+        gc.collect()
         learned = _learned(self.store)
         version = (await bot.client.ping()).ping.game_version
         players = _players(bot, self.opponent_style)

@@ -3,7 +3,7 @@
 What the real game has is taken from burnysc2's tables, whose names are those that bots use.
 """
 
-from functools import cache, lru_cache
+from functools import cache
 
 from s2clientprotocol import sc2api_pb2 as api
 from sc2.dicts.generic_redirect_abilities import GENERIC_REDIRECT_ABILITIES
@@ -40,7 +40,6 @@ def name_of_action(world: World, action: api.Action) -> str | None:
     return _ABILITIES.get(asked) if lacking else None
 
 
-@lru_cache(maxsize=4096)
 def _is_lacking(rules: Rules, kind: int, asked: int) -> bool:
     """Whether the ladder has the ability, and no type has it here, or this one only there."""
     if rules.offered(kind, asked):
