@@ -53,7 +53,9 @@ def test_a_cluster_learns_what_this_machine_does(store, cluster, shared):
 
 def test_findings_travel_as_json_that_can_name_only_our_records(store):
     found = Sc2Memory().study(next(iter(store.playback())))
-    assert to_bytes(from_bytes(data := to_bytes(found))) == data
+    here, there = Sc2Memory(), Sc2Memory()
+    here.absorb(from_bytes(to_bytes(found))), there.absorb(found)
+    assert here.rules() == there.rules() != []
     with pytest.raises(TypeError, match="no record"):
         from_bytes(b'["record", "pathlib", "Path"]')
 
