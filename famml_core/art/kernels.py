@@ -54,25 +54,6 @@ def overlap(weights: Floats, first: int, cue: Floats, count: int) -> Floats:
     return shared
 
 
-def _reaching_in_loops(values: Any, least: Any) -> Ints:
-    passes = np.zeros((len(values) + 7) // 8 * 8, np.bool_)
-    for i in range(len(values)):
-        passes[i] = values[i] >= least
-    places, found, words = np.empty(len(passes), np.int64), 0, passes.view(np.uint64)
-    for word in range(len(words)):
-        if words[word]:  # Eight at a glance.
-            for i in range(8 * word, 8 * word + 8):
-                places[found] = i
-                found += passes[i]
-    return places[:found]
-
-
-@compiled_as(_reaching_in_loops)
-def reaching(values: Any, least: Any) -> Ints:
-    """Where values are at least so high. Compiled as it stands, it is slower than an overlap."""
-    return np.flatnonzero(values >= least)
-
-
 @kernel
 def complement(low: Floats, high: Floats, cues: Floats, first: int) -> bool:
     """Code the boxes [low, high] into `cues` from column `first`; False if one is not in [0, 1]."""
@@ -108,7 +89,7 @@ def resonating(
             still = shared[nodes] >= size[nodes] - given if inside else shared[nodes] >= least
             nodes, activation = nodes[still], activation[still]
         else:
-            nodes = np.flatnonzero(shared >= size - given) if inside else reaching(shared, least)
+            nodes = np.flatnonzero(shared >= size - given if inside else shared >= least)
             activation, narrowed = np.zeros(len(nodes)), True
         if len(nodes) == 0:
             break

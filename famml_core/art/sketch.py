@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from famml_core.arrays import Doubles, Floats, Ints
-from famml_core.art.kernels import NO_MATCH, RATE, VIGILANCE, adapt, add_overlap, reaching, winner
-from famml_core.compiled import kernel
+from famml_core.art.kernels import NO_MATCH, RATE, VIGILANCE, adapt, add_overlap, winner
+from famml_core.compiled import HAS_NUMBA, kernel
 
 Bytes = NDArray[np.uint8]
 Sums = NDArray[np.uint16]
@@ -31,7 +31,8 @@ PATIENCE = 16
 
 
 def may_pay(cues: int, weights: int) -> bool:
-    return cues >= LEAST_CUES and weights >= LEAST_WEIGHTS
+    """Its loops pay only when they are compiled."""
+    return HAS_NUMBA and cues >= LEAST_CUES and weights >= LEAST_WEIGHTS
 
 
 @kernel
@@ -115,10 +116,25 @@ def _shortlist(
         if narrowed:
             nodes = nodes[shared[nodes] >= least]
         elif least:  # Spare columns are zeros, and must not pass.
-            nodes, narrowed = reaching(shared, least), True
+            nodes, narrowed = _reaching(shared, least), True
         if narrowed and len(nodes) <= 1:
             break
     return nodes if narrowed else np.arange(count)
+
+
+@kernel
+def _reaching(values: Sums, least: np.uint16) -> Ints:
+    """Where values are at least so high, as few of them are."""
+    passes = np.zeros((len(values) + 7) // 8 * 8, np.bool_)
+    for i in range(len(values)):
+        passes[i] = values[i] >= least
+    places, found, words = np.empty(len(passes), np.int64), 0, passes.view(np.uint64)
+    for word in range(len(words)):
+        if words[word]:  # Eight at a glance.
+            for i in range(8 * word, 8 * word + 8):
+                places[found] = i
+                found += passes[i]
+    return places[:found]
 
 
 @kernel
