@@ -53,8 +53,8 @@ def connected(address: str) -> Iterator[Any]:
 def spreading_on(address: str) -> Iterator[Spread]:
     """For `update`: the workers study the episodes, and this machine learns from what they find."""
     with connected(address) as client:
-        theirs = client.run(_revision, on_error="return").values()
-        if any(each != _revision() for each in theirs):
+        ours, theirs = _revision(), client.run(_revision, on_error="return").values()
+        if any(each != ours for each in theirs):
             raise Failure(f"a worker of {address} has another release of famml, or none")
         pool, threads = client.get_executor(pure=False), sum(client.nthreads().values())
 

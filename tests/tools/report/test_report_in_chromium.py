@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from famml_tools.cli import run
-from famml_tools.report import game_pages, packs, write_report
+from famml_tools.report import game_pages, write_report
 from replay_store import Store
 from tests.replay_fixtures import born, died
 from tests.scripted_games import game, learned, loop
@@ -193,7 +193,7 @@ def test_a_page_that_is_not_there_says_so(opened, imported):
 
 
 def test_workers_make_the_same_pages(imported, tmp_path, monkeypatch):
-    monkeypatch.setattr(packs, "PAGES_A_PACK", 2)
+    monkeypatch.setattr("famml_tools.report.page.PAGES_A_PACK", 2)
     monkeypatch.setattr(game_pages, "PACKS_A_WORKER", 1)
     made = []
     for workers in 1, 2:

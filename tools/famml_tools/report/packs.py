@@ -3,20 +3,14 @@
 import base64
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from famml_bots.game import Section
 
-Item = TypeVar("Item")
-
 PAGES_A_PACK = 25
 """Pages share most of their words, so together they are smaller."""
-
-
-def batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
-    return (items[at : at + PAGES_A_PACK] for at in range(0, len(items), PAGES_A_PACK))
 
 
 def pack(pages: Mapping[str, Iterable[Section]]) -> str:

@@ -14,11 +14,12 @@ from famml_tools.errors import Failure, named
 from famml_tools.outputs import expect_replaceable, is_report
 from famml_tools.report.facts import Facts, Part, of_home, of_tournament
 from famml_tools.report.game_pages import Batch, GamePages
-from famml_tools.report.packs import batches, pack
+from famml_tools.report.packs import PAGES_A_PACK, pack
 from famml_tools.tournament.folder import Folder
 from famml_tools.tournament.plan import read_plan
 from replay_store import Store
 from replay_store.files import replacing
+from replay_store.spreading import batches
 
 SCRIPTS = ("charts.js", "lists.js", "overview.js", "pages.js", "report.js")
 
@@ -57,7 +58,7 @@ def write_report(
             store.warn(warning)
     for part in parts:
         part.facts["opponents"] = []
-        for batch in batches(part.opponents):
+        for batch in batches(part.opponents, PAGES_A_PACK):
             part.facts["opponents"] += ((each.name, len(packs)) for each in batch)
             packs.append(pack({each.name: each.sections for each in batch}))
 
@@ -91,7 +92,7 @@ def _batches(part: Part, pages: int) -> Iterator[Batch]:
     ids: Sequence[str] = [id for each in matches for id in each["episodes"] if id]
     for store in part.stores:
         paths = store.paths(game)
-        for batch in batches([paths[id] for id in ids if id in paths]):
+        for batch in batches([paths[id] for id in ids if id in paths], PAGES_A_PACK):
             yield Batch(game, store.home, batch)
 
 

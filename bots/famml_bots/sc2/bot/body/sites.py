@@ -23,7 +23,7 @@ from famml_bots.sc2.bot.body.grids import (
     square,
     walking_distance,
 )
-from famml_bots.sc2.bot.body.home.wall import Wall, find_wall
+from famml_bots.sc2.bot.body.home.wall import ADD_ON, Wall, find_wall
 from famml_core.arrays import Doubles
 
 SHAPES = {
@@ -45,8 +45,6 @@ SHAPES = {
 HOSTS = ("barracks", "factory")
 FRONT = ("front", "bunker")
 """They stand where the army does."""
-ADD_ON_HOST = Point2((-2.5, 0.5))
-"""From an add-on to the building that has it."""
 POWER_RADIUS = 6.5
 UNPOWERED_COST = 10
 """The cells of walking that a second of waiting for power is worth."""
@@ -330,7 +328,7 @@ class Sites:
         for site, name in {**standing, **planned}.items():
             kind = products[name].site if name in products else ""
             if kind == "add-on":  # Its host may be in the air, and another about to land.
-                taken[square(site + ADD_ON_HOST, 3)] = True
+                taken[square(site - ADD_ON, 3)] = True
             elif name.startswith("CreepTumor"):
                 taken[square(site, 1)] = True
             elif kind in SHAPES:

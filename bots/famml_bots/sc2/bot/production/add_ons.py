@@ -7,7 +7,8 @@ from sc2.unit import Unit
 
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.census import Census
-from famml_bots.sc2.bot.body.sites import ADD_ON_HOST, Sites
+from famml_bots.sc2.bot.body.home.wall import ADD_ON
+from famml_bots.sc2.bot.body.sites import Sites
 from famml_bots.sc2.bot.production.builders import Builders
 
 
@@ -30,7 +31,7 @@ class AddOns:
             each
             for n in (kind, source)
             for each in census.ready.get(n, ())
-            if each.position + ADD_ON_HOST not in taken
+            if each.position - ADD_ON not in taken
         ]
         if not add_ons:
             return False
@@ -40,7 +41,7 @@ class AddOns:
         takers = census.ready.get(census.recipes[name].by[0], ())
         bare = [each for each in takers if not each.add_on_tag and not self._landings.get(each.tag)]
         new = min(bare, key=add_on.distance_to, default=None)
-        return new is not None and self._lift(new, add_on.position + ADD_ON_HOST, claimed)
+        return new is not None and self._lift(new, add_on.position - ADD_ON, claimed)
 
     def land(self) -> None:
         """Bring down what was lifted, where it was meant to be or else at the nearest site."""

@@ -14,6 +14,7 @@ from famml_core.arrays import Doubles
 
 SIDES = {"depot": 2, "pylon": 2, "barracks": 3, "plain": 3}
 ADD_ON = Point2((2.5, -0.5))
+"""From a building to its add-on."""
 WALLED_TOPS = 2, 5
 """How many cells the top of a ramp has, if three buildings close it."""
 FARTHEST, SAME_LEVEL, BEHIND = 45, 4, 6
