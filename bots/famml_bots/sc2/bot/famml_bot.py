@@ -101,7 +101,7 @@ class FammlBot(Remembering, QuickBot):
         if self.time >= self.strategy.review_due and not receipt:
             with self._in_memory():
                 self.strategy.review()
-            self.economy.gas_workers = 0 if self.agenda.needs_only_minerals() else None
+            self.economy.gas_bank = max(self.agenda.gas_needed, tuning.LEAST_GAS_BANK)
         elif receipt or loop >= self._plan_due:
             self._plan_due = loop + tuning.WARY_LOOPS
             await self.decide()

@@ -9,7 +9,7 @@ GAS_LAG, GAS_SPAN = 2.5, 10
 """From sending a worker to gas until it yields; and over how long a replay's income is matched."""
 FEWEST_MINERS = 8
 """No worker leaves the minerals for gas below this."""
-GAS_BANK, GAS_A_SPARED_WORKER = 80, 60
+GAS_BANK, GAS_A_SPARED_WORKER = 120, 30
 """Beyond this much unspent gas, a worker leaves each geyser for every so much more."""
 CHORE_LOOPS, MOVED_AT_ONCE = 16, 12
 """How often workers are looked over, and how many then get another mineral field."""
@@ -65,6 +65,8 @@ HOME_RADIUS, PROXY_RADIUS, GUARD_RADIUS, LAST_STAND_RADIUS = 22, 36, 32, 16
 """How near a base an enemy is a threat, and a building; how far guards come; where none flees."""
 AWAIT_RADIUS, DANGER_RADIUS = 22, 10.5
 """An army this near the post is awaited there; nothing is built this near a raid or a tower."""
+LEASH = 11
+"""How far from the post or a base defenders follow an enemy that is faster."""
 LEAST_THREAT, DEFENCE_ODDS = 25, (1.3, 4)
 """Every threat gets defenders at the first odds before any gets them at the second."""
 RAID, BEARABLE_RAID = 0.6, 0.15
@@ -164,6 +166,8 @@ SPARE_WORKERS = 4
 GAMES_WEIGHED, GAMES_RECALLED = 300, 12
 SHARPNESS = 0.7
 """How much more the best of the recalled games counts than the others."""
+ALL_WINNERS = 0.4
+"""How much the army of all such winners counts beside theirs, so that counter rules have a choice."""
 AGREEMENT = 0.4
 """The share of them that must have made a thing. Half would lose what is done in two ways."""
 NEWEST_PATCH, IMPORTED, ONE_PLAYER, SAME_OPPONENT = 1.0, 4.0, 8.0, 1.0
@@ -194,12 +198,16 @@ COUNTERING, ANTI_AIR = 7, 1.3
 """How far counter rules shift a share, and advice against air."""
 BEST_TRADE = 0.8
 """A flier does not stay unanswered, so no counter rule of one counts for more than this."""
+KITED_TRADE = 0.45
+"""Nor for more than this, against an enemy who has more reach and no less speed."""
 FOR_EACH_FLIER, FOR_LIFTED, MOST_ANTI_AIR = 1.4, 0.2, 0.85
 """The share that can shoot upwards: as a multiple of the enemy's that flies, once a building of
 theirs does, and the most that either asks for."""
 UNRECALLED_SHARE, FOR_EACH_LACK = 0.04, 0.4
 """The share of a fighter that no recalled game had, with the most workers; and its factor for each
 building lacking. A poorer bot cannot afford to stray so far."""
+IN_HASTE = 0.6
+"""While the army must grow at once: a factor, to the power of the buildings lacking, squared."""
 FOR_IDLE_GAS = 3.0
 """The factor for a fighter that costs gas, while twice `IDLE_GAS` or more lies unspent."""
 WORTH_ONE = 1 / 3
@@ -212,13 +220,15 @@ WORKED_FOR = 0.15
 HANDLED = {
     **dict.fromkeys(("SensorTower", "NydusNetwork", "NydusCanal"), 0.0),
     "OverlordTransport": 0,
-    "Zealot": 0.5,
-    "Zergling": 0.12,
-    **dict.fromkeys(("WarpPrism", "Oracle", "Phoenix", "Reaper", "Sentry", "SwarmHostMP"), 0.2),
-    **dict.fromkeys(("Baneling", "Mutalisk", "Hellion", "Adept", "Banshee"), 0.3),
-    **dict.fromkeys(("WidowMine", "Liberator", "Raven", "Disruptor", "Viper", "Infestor"), 0.4),
+    **{"SiegeTank": 2.5, "Immortal": 2, "Colossus": 3, "LurkerMP": 2, "Hydralisk": 1.5},
+    **{"Zealot": 0.3, "Ravager": 0.4, "VoidRay": 0.5, "Medivac": 0.6},
+    **dict.fromkeys(("Carrier", "Tempest", "Mothership", "Battlecruiser"), 0.2),
+    "Zergling": 0.08,
+    **dict.fromkeys(("WarpPrism", "Oracle", "Phoenix", "Reaper", "Sentry", "SwarmHostMP"), 0.1),
+    **dict.fromkeys(("Baneling", "Mutalisk", "Hellion", "Adept", "Banshee"), 0.2),
+    **dict.fromkeys(("WidowMine", "Liberator", "Raven", "Disruptor", "Viper", "Infestor"), 0.3),
 }
-"""What a type is worth in the body's hands, where that is less than in a professional's."""
+"""What a type is worth in the body's hands, beside its worth in a professional's."""
 
 # The agenda
 MOST_WORKERS = 72
@@ -226,30 +236,36 @@ WORKERS_AHEAD, ARMY_AHEAD = 25, 10
 """Workers and army come first until there are as many as the recalled games had this much later."""
 WORKERS_FIRST, WORKERS_FOR_TECH = 16, 26
 """From so many workers on, the bot works towards its first fighter, and towards better ones."""
-CORE_WORKERS = 21
-"""So many come before the army in any plan."""
+CORE_WORKERS, STEADY_DRONES = 21, 27
+"""So many come before the army in any plan; and so many Drones do, until the enemy comes."""
+NEEDED_WORKERS = 0.75
+"""Up to this share of the recalled games' workers, Drones and new bases come before any army."""
+RICH_WORKERS = 40
+"""From so many on, better fighters are worked towards however great the haste."""
 UNUSED = 0.12
 """A recalled building is left out if the fighters that need it have less than this share."""
 THIN = 0.4
 """An army with less than this share of what the plan keeps comes before more workers."""
 HALF_AN_ARMY = 0.5
 """While less of the mix than this can be made, what it lacks comes before the army."""
-FLOATING = 350
-"""Money that lies unspent beyond this is put to any use."""
 PILE = 200, 120
 """The spare minerals that call for one more production building: as a rule, and when outmatched."""
 IDLE_GAS = 100
 """No more gas is opened up while this much more of it than of minerals lies unspent."""
-URGENT_GAS = 150
-"""While the army must grow at once, no gas is mined beyond this and half of the minerals."""
+GAS_AHEAD, LEAST_GAS_BANK = 2, 50
+"""Gas is mined for so many wants ahead, and at least this much is kept."""
 WORKERS_BEFORE_GAS, WORKERS_A_GEYSER = 11, 5
+WORKERS_A_GAS_SHARE = 3.0
+"""A gas building is wanted for so many workers, times the share of gas in the army's price."""
 WORKERS_A_MAKER = {"Terran": (4.5, 3.0), "Protoss": (5.5, 3.5), "Zerg": (30.0, 8.0)}
 """The workers whose income one base or production building can spend; and the fewest for each."""
+QUEENS_A_BASE = 1, 2
+"""Before one more Hatchery is built for its larvae: as a rule, and when outmatched."""
 LEAD_A_DEFENCE, MOST_DEFENCES = 5, {"Terran": 2, "Protoss": 2, "Zerg": 4}
 """The enemy's lead in supply that calls for one more Bunker, battery or spine; and their most."""
 HELD_BY_DEFENCES = 0.6
 """So much of a suspected rush counts as such a lead, whatever our army."""
-DETECTORS = 2
+DETECTORS, FLIERS_A_TOWER = 2, 4
 DROPPED_SECONDS, OBJECTED_SECONDS = 180, 30
 """A milestone is not wanted again for this long, if it was stuck or if it did not suit."""
 SUPPLY_A_SPARE = 12
@@ -267,11 +283,15 @@ TACTIC_ARMIES = {
 """From and until when each tactic is feared, and the army supply that it soon has at each."""
 THREAT_SHARE, THREAT_WHILE_EXPANDING, MOST_THREAT = 0.8, 0.5, 90
 """How much of the enemy's army supply ours must match."""
+BY_PRICE = 0.5
+"""The power to which a unit's price for each supply counts in that."""
+UNSEEN_FROM, UNSEEN_GROWTH = 150, 1.0
+"""From then on, it grows unseen, up to so many times as fast as the recalled games' armies."""
 PRESSURE = 8
 """The enemy's lead in supply from which memory is asked whether to defend."""
-ATTACK_LEAD, COUNTER_SUPPLY, FULL_SUPPLY = 1.45, 36, 188
+ATTACK_LEAD, COUNTER_SUPPLY, FULL_SUPPLY = 1.45, 20, 188
 """An attack needs such a lead; after a fight won, only so much army; at full supply, nothing."""
-WON_FIGHT, WON_FIGHT_SUPPLY = 1.3, 12
+WON_FIGHT, WON_FIGHT_SUPPLY = 1.3, 8
 """A fight is won if the enemy lost so many times our supply, and so much more."""
 WARY_LOOPS, QUIET_LOOPS = 8, 20
 """From one step to the next: few near the enemy, else more."""

@@ -101,6 +101,7 @@ class Army:
     async def _command(self, battle: Battle, should_attack: Callable[[], bool]) -> None:
         theirs, threats = battle.theirs, find_threats(battle, self.census)
         self.defending = bool(threats)
+        self.census.is_attacked = self.defending
         towers = theirs.places[theirs.stands & (theirs.ground >= 0)].tolist()
         self.census.dangers = [*map(Point2, towers), *(t.place for t in threats if t.is_army)]
         self._gate.step(battle, is_idle=not (self.attacking or any(t.is_inside for t in threats)))

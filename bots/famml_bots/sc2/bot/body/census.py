@@ -62,7 +62,7 @@ class Census:
         """Where the enemy's towers are, and its raiders: nothing is built beside them."""
         self.raised: set[int] = set()
         """The buildings of the wall, while it is shut."""
-        self.needs_scans = False
+        self.needs_scans = self.is_attacked = False
         self._progress: dict[str, list[float]] = {}
         self._miners: list[Unit] | None = None
 

@@ -26,6 +26,8 @@ class Economy:
         self.bot, self.census = bot, census
         self.gas_workers: int | None = None
         """How many to keep on gas; by default fewer, the more of it lies unspent."""
+        self.gas_bank: float = tuning.GAS_BANK
+        """So much does not count as unspent."""
         self.boosts: dict[int, float] | None = None
         """The buildings to boost, each until some second; by default any that is busy."""
         self._jobs: dict[int, int] = {}  # The patch or gas building of each worker.
@@ -81,7 +83,7 @@ class Economy:
 
     def _gas_crews(self, buildings: list[Unit]) -> Iterator[int]:
         bot, most = self.bot, len(tuning.GAS_A_MINUTE)
-        spared = max(bot.vespene - bot.minerals // 2 - tuning.GAS_BANK, 0)
+        spared = max(bot.vespene - bot.minerals // 4 - int(self.gas_bank), 0)
         wanted = len(buildings) * max(most - spared // tuning.GAS_A_SPARED_WORKER, 0)
         wanted = wanted if self.gas_workers is None else self.gas_workers
         tags = sorted(each.tag for each in buildings)

@@ -10,12 +10,12 @@ from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.bot.body.sites import Sites
 from famml_bots.sc2.roster import PASSING, WORKERS
 
-LOOKS = (40, 130, 220, 300, 390)
+LOOKS = (40, 120, 170, 230, *range(300, 1200, 90))
 """The game seconds at which a worker sets out."""
 PATROL = 62
 """When a worker goes round our own base, in time to find a cannon before it is ready."""
 ROUND = ((9, 0), (0, 9), (-9, 0), (0, -9), (9, 0))
-STALE_SECONDS = 150
+STALE_SECONDS = 360
 
 
 class Scouting:

@@ -17,6 +17,8 @@ class Agenda:
         self.census, self.kit, self.recipes = planner.census, planner.kit, planner.recipes
         self.milestones, self._growth = Milestones(bot, strategy), Growth(bot, strategy)
         self._arming = Arming(bot, strategy, planner, foresight)
+        self.gas_needed = 0.0
+        """For the next few wants that cost any."""
 
     def wants(self) -> list[Want]:
         bot, census, strategy, plan = self.bot, self.census, self.strategy, self.strategy.in_force
@@ -38,21 +40,30 @@ class Agenda:
         piles = spare / tuning.PILE[is_outmatched]
         army = [*arming.army(is_free=piles >= 1 or is_outmatched)]
         production = [*arming.production(army or tech, piles, is_outmatched)]
+        is_poor = arming.makeable_share() < tuning.HALF_AN_ARMY
+        is_rich = census.workers >= tuning.RICH_WORKERS
         # A list that stands in several places counts in the first whose condition holds.
         stages = (
             (supply, bot.supply_left <= 1 + bot.supply_used // tuning.SUPPLY_A_SPARE),
-            (army or tech, is_outmatched),
+            (tech, is_rich and (is_poor or not census.is_attacked)),
+            (army or tech, is_outmatched and census.is_attacked),
+            ([each for each in recalled if growth.pays_for_itself(each.name)], True),
+            (workers, census.workers < min(plan.steady, growth.steady_workers())),
+            ([*growth.housekeepers()], True),
+            (expansion, plan.expands and census.workers < growth.needed_workers()),
+            (tech, is_outmatched and is_poor),
             ([*arming.defences()], True),
+            (army or tech, is_outmatched),
             (production, is_outmatched),
             ([*arming.detection()], True),
-            ([each for each in recalled if growth.pays_for_itself(each.name)], True),
-            ([*growth.housekeepers()], True),
             (army, census.army < tuning.THIN * guard and census.workers >= tuning.WORKERS_FOR_TECH),
+            (workers, census.workers < min(core, strategy.proposal.workers_at(strategy.pace))),
+            ([each for each in recalled if self._is_first(each.name)], not is_outmatched),
             (workers, census.workers < core),
             (supply, True),
-            ([each for each in due if self._is_first(each.name)], not is_outmatched),
             (expansion, plan.expands),
-            (tech, arming.makeable_share() < tuning.HALF_AN_ARMY),
+            (tech, is_poor),
+            ([*growth.gas()], True),
             ([*arming.untried()], self.recipes.asks and census.workers >= tuning.WORKERS_FOR_TECH),
             ([each for each in due if each.name not in census.facts.units], True),
             ([*arming.add_ons(army)], True),
@@ -62,14 +73,12 @@ class Agenda:
             (due, True),
             (tech, True),
             (recalled, True),
-            ([*expansion, *growth.gas(), *army, *workers, *production], True),
+            ([*expansion, *army, *workers, *production], True),
         )
-        return [*dict.fromkeys(want for wants, holds in stages if holds for want in wants)]
-
-    def needs_only_minerals(self) -> bool:
-        """Whether the army must grow at once, and has the gas for that."""
-        is_urgent = self.census.army < self.strategy.threat or not self.strategy.in_force.expands
-        return is_urgent and self.bot.vespene > self.bot.minerals // 2 + tuning.URGENT_GAS
+        wanted = [*dict.fromkeys(want for wants, holds in stages if holds for want in wants)]
+        gas = [price for want in wanted if (price := self.recipes.price(want.name)[1])]
+        self.gas_needed = sum(gas[: tuning.GAS_AHEAD])
+        return wanted
 
     def _is_first(self, name: str) -> bool:
         """The first building of a kind; in a plan that expands, the second base and geyser too."""

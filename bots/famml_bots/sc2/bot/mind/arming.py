@@ -13,6 +13,8 @@ from famml_bots.sc2.bot.production.planner import Planner
 from famml_bots.sc2.bot.production.recipes import FRONT, REACTOR
 from famml_bots.sc2.roster import LAB, MADE_OF
 
+QUEEN = "Queen"
+
 
 class Arming:
     """With `foresight`, it wants the best fighters and the planner works back to them. Without, it
@@ -26,9 +28,13 @@ class Arming:
     def detection(self) -> Iterator[Want]:
         """On advice, the quickest kind. Against an enemy that was seen to hide, each kind."""
         kinds = None if self.strategy.enemy_hides else int("detection" in self.mix.advised)
+        bases, counts = len(self.bot.townhalls), self.census.counts
         for name in self.kit.detectors[:kinds]:
-            if self.census.counts[name] < min(len(self.bot.townhalls), tuning.DETECTORS):
+            if counts[name] < min(bases, tuning.DETECTORS):
                 yield Want(name, "the enemy can hide", goal="detection")
+        for name in filter(self.recipes.is_structure, self.kit.detectors):
+            if counts[name] < min(self.mix.fliers // tuning.FLIERS_A_TOWER, 2 * bases):
+                yield Want(name, f"{self.mix.fliers} supply of theirs flies", goal="detection")
 
     def defences(self) -> Iterator[Want]:
         """They need no maker's time, so they make up for an army that cannot be had in time."""
@@ -39,7 +45,7 @@ class Arming:
         for name in FRONT.keys() & self.recipes.keys():
             is_possible = self.recipes.needs(name) <= self.census.has
             wanted = min(lead // tuning.LEAD_A_DEFENCE, tuning.MOST_DEFENCES[self.kit.race])
-            if is_possible and self.census.counts[name] < wanted:
+            if is_possible and self.census.counts[name] < min(wanted, self.census.army):
                 yield Want(name, f"an army of {threat:.0f} supply is feared", goal="army")
 
     def tech(self) -> Iterator[Want]:
@@ -49,7 +55,7 @@ class Arming:
         best = max(lacking, key=lacking.__getitem__, default="")
         is_late = census.workers > tuning.WORKERS_FIRST or not self.strategy.proposal.milestones
         has_none = len(lacking) == len(mix.fighters) and is_late
-        is_poor = self.makeable_share() < tuning.HALF_AN_ARMY and census.army > 0
+        is_poor = self.makeable_share() < tuning.HALF_AN_ARMY and is_late
         is_time = self.foresight and (is_poor or census.workers >= tuning.WORKERS_FOR_TECH)
         if has_none or (best and is_time and lacking[best] > tuning.WORKED_FOR):
             yield Want(best, mix.reason(best), goal="tech")
@@ -84,7 +90,12 @@ class Arming:
         for want in army if (piles >= 1 or is_short) and makers < most else ():
             maker = self.recipes[want.name].by[0]
             if maker == LARVA and not bot.larva and census.workers >= tuning.CORE_WORKERS:
-                maker = self.kit.bases[0]
+                # A Queen gives larvae for half the price of a Hatchery, and fights too.
+                queens = tuning.QUEENS_A_BASE[is_urgent] * len(bot.townhalls.ready)
+                if census.counts[QUEEN] < queens and piles >= 1:
+                    yield Want(QUEEN, f"money piles up; {want.name} is wanted", goal="production")
+                    return
+                maker, is_short = self.kit.bases[0], False
             if not self.recipes.is_structure(maker) or not census.counts[maker]:
                 continue
             minerals, gas, _ = price(maker)
@@ -98,7 +109,7 @@ class Arming:
         census, recipes = self.census, self.recipes
         for maker, name in {recipes[w.name].by[0]: w.name for w in reversed(army)}.items():
             add_on = maker + (LAB if LAB in recipes.needs(name) else REACTOR)
-            if add_on in recipes and census.workers >= tuning.WORKERS_FOR_TECH:
+            if add_on in recipes and census.workers >= tuning.CORE_WORKERS:
                 bare = sum(not each.add_on_tag for each in census.ready.get(maker, ()))
                 if bare and not census.coming[add_on] and self.bot.vespene >= tuning.IDLE_GAS:
                     yield Want(add_on, f"{name} is wanted", goal="production", chains=False)

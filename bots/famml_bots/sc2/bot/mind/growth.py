@@ -6,6 +6,7 @@ from sc2.bot_ai import BotAI
 
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.mind.strategy import Strategy
+from famml_bots.sc2.bot.production.makers import LARVA
 from famml_bots.sc2.bot.production.orders import Want
 from famml_bots.sc2.roster import ROSTERS, UPGRADED_FROM
 
@@ -38,6 +39,17 @@ class Growth:
         for _ in range(min(room, len(self.bot.townhalls.ready))):
             yield Want(self.kit.worker, "there is work for it", goal="workers")
 
+    def needed_workers(self) -> float:
+        """With fewer by now, no army could be kept up for long."""
+        usual = self.strategy.proposal.workers_at(self.bot.time)
+        return max(tuning.NEEDED_WORKERS * usual, tuning.STEADY_DRONES * (self.kit.ground == "creep"))
+
+    def steady_workers(self) -> float:
+        """So many pay for themselves within a minute. A Drone also takes a fighter's larva."""
+        shares_maker = self.recipes[self.kit.worker].by[0] == LARVA
+        most = self.needed_workers() if shares_maker else tuning.MOST_WORKERS
+        return min(self.census.jobs() + tuning.SPARE_WORKERS, most)
+
     def expansion(self) -> Iterator[Want]:
         census, base, jobs = self.census, self.kit.bases[0], self.census.jobs()
         is_full = census.workers >= max(jobs, tuning.CORE_WORKERS + 1) or not self.bot.townhalls
@@ -51,6 +63,7 @@ class Growth:
     def gas(self) -> Iterator[Want]:
         bot, census, name = self.bot, self.census, self.kit.gas
         flowing = sum(each.vespene_contents > 0 for each in bot.gas_buildings)
-        is_lopsided = bot.minerals > tuning.FLOATING > 4 * bot.vespene
-        if is_lopsided and not census.coming[name] and flowing < census.gas_crews:
-            yield Want(name, "minerals lie unspent for want of gas", goal="gas")
+        needed = census.workers * self.strategy.mix.gas_share() / tuning.WORKERS_A_GAS_SHARE
+        is_short = bot.vespene < tuning.IDLE_GAS and flowing + 1 <= min(needed, census.gas_crews)
+        if is_short and not census.coming[name]:
+            yield Want(name, "the mix needs more gas", goal="gas")

@@ -8,6 +8,7 @@ from sc2.bot_ai import BotAI
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.mind.strategy import Strategy
 from famml_bots.sc2.bot.production.orders import Want
+from famml_bots.sc2.bot.production.recipes import FRONT
 from famml_bots.sc2.roster import UPGRADED_FROM
 
 AT_ONCE = 2
@@ -36,6 +37,8 @@ class Milestones:
                 break
             if name in self.strategy.mix.shares or name in (self.kit.supply, self.kit.worker):
                 continue
+            if self.recipes[name].site == "add-on":  # Players swap them about, so the mix decides.
+                continue
             if listed[name] >= AT_ONCE or time < self._dropped.get(name, 0):
                 continue
             if census.total(name) >= count or (name == self.kit.gas and count > census.gas_crews):
@@ -48,10 +51,8 @@ class Milestones:
                 name, "", goal="tech"
             )
             want.second, want.reason = time + second - pace, f"as in {proposal.source}"
-            # No building is put up only to carry an add-on, or to grow into a second of its kind.
-            want.chains = (
-                count == 1 if name in UPGRADED_FROM else self.recipes[name].site != "add-on"
-            )
+            # No building is put up only to grow into a second of its kind.
+            want.chains = count == 1 or name not in UPGRADED_FROM
             yield want
 
     def drop_stuck(self) -> None:
@@ -72,7 +73,8 @@ class Milestones:
             return "the body has no use for it"
         if name == self.kit.gas and bot.vespene > bot.minerals + tuning.IDLE_GAS:
             return "gas lies unspent"
-        if not is_building and census.counts[name] > len(bot.townhalls):
+        stays_home = not is_building or self.recipes[name].site in ("guard", *FRONT.values())
+        if stays_home and census.counts[name] + is_building > len(bot.townhalls):
             return "there is one for each base"
         served = self._served.get(name)
         if served and census.workers >= tuning.CORE_WORKERS and census.army:

@@ -21,6 +21,8 @@ class Mix:
         """How many buildings each still needs."""
         self.advised: set[str] = set()
         """The advice that has been taken: "detection", "anti-air"."""
+        self.fliers = 0
+        """The supply of the enemy's that is known to fly and to shoot downwards."""
         self._rules = "the recalled games"
         self._expected: Counter[str] = Counter()
         self._said = ""
@@ -28,7 +30,9 @@ class Mix:
         self._inference_due = 2.5 * tuning.FORECAST_SECONDS  # Never in the step of a forecast.
         memory.hidden()  # It lays out its tables at the first call, which no step should wait for.
 
-    def review(self, time: float, fielded: Mapping[str, float], seen: Counter[str]) -> None:
+    def review(
+        self, time: float, fielded: Mapping[str, float], seen: Counter[str], is_urgent: bool
+    ) -> None:
         if time >= self._inference_due:
             self._inference_due += tuning.FORECAST_SECONDS
             self._heed()
@@ -43,16 +47,18 @@ class Mix:
         unrecalled = tuning.UNRECALLED_SHARE * wealth**2
         shares = {
             name: (supply / total + unrecalled * tuning.FOR_EACH_LACK ** self.lacking[name])
-            * self._worth(name, enemies)
+            * self._worth(name)
+            * tuning.IN_HASTE ** (self.lacking[name] ** 2 * is_urgent)
             for name, supply in supplies.items()
         }
-        self.shares = self._with_anti_air(shares, seen)
+        self.shares = self._with_anti_air(self._countering(shares, enemies), seen)
         self._say(enemies)
 
     def _with_anti_air(self, shares: dict[str, float], seen: Counter[str]) -> dict[str, float]:
         """The shares, scaled to one, with enough that shoots upwards for what is seen to fly."""
-        flying = sum(n for name, n in seen.items() if name in FLYING and self._is_armed(name))
-        needed = tuning.FOR_EACH_FLIER * flying / (seen.total() + tuning.MIX_SLACK)
+        fliers = {name: n for name, n in seen.items() if name in FLYING and self._is_armed(name)}
+        self.fliers = sum(n for name, n in fliers.items() if self._hits(name, flying=False))
+        needed = tuning.FOR_EACH_FLIER * sum(fliers.values()) / (seen.total() + tuning.MIX_SLACK)
         if any(each.is_flying for each in self.census.bot.enemy_structures):
             needed = max(needed, tuning.FOR_LIFTED)
         able = {name: share for name, share in shares.items() if self._hits(name, flying=True)}
@@ -79,6 +85,27 @@ class Mix:
         scale = (sum(sizes.values()) + tuning.MIX_SLACK) / shares
         short = {name: self.shares[name] * scale - size for name, size in sizes.items()}
         return {n: short[n] / self._supply(n) for n in sorted(short, key=lambda n: -short[n])}
+
+    def gas_share(self) -> float:
+        """Of the price of an army of this mix."""
+        minerals, gas = self._price(self.shares)
+        return gas / (minerals + gas)
+
+    def match_for(self, enemies: Counter[str]) -> float:
+        """How much of our army's supply is a match for one of theirs: cheap units need more."""
+        ours = {name: self.census.counts[name] * self._supply(name) for name in self.fighters}
+        if not (enemies and any(ours.values())):
+            return 1
+        return float((sum(self._price(enemies)) / sum(self._price(ours))) ** tuning.BY_PRICE)
+
+    def _price(self, supplies: Mapping[str, float]) -> tuple[float, float]:
+        """The minerals and gas that such an army costs for each supply."""
+        units, total = self.census.facts.units, sum(supplies.values())
+        counts = [(units[name], n / total / self._supply(name)) for name, n in supplies.items()]
+        return (
+            sum(unit.mineral_cost * count for unit, count in counts),
+            sum(unit.vespene_cost * count for unit, count in counts),
+        )
 
     def reason(self, name: str) -> str:
         return f"{self.shares[name]:.0%} of the army, by {self._rules}"
@@ -112,22 +139,37 @@ class Mix:
     def _is_armed(self, name: str) -> bool:
         return self._hits(name, flying=True) or self._hits(name, flying=False)
 
-    def _worth(self, name: str, enemies: Counter[str]) -> float:
-        """A factor for a fighter's share, by how it trades and how well the body handles it."""
+    def _is_kited(self, name: str, enemy: str) -> bool:
+        """Whether the enemy can step back between its shots, and stay out of reach."""
+        ours, theirs = (self.census.facts.units[each] for each in (name, enemy))
+        reach, their_reach = (max((w.range for w in u.weapons), default=0) for u in (ours, theirs))
+        return bool(0 < reach <= their_reach - 1 and ours.movement_speed <= theirs.movement_speed)
+
+    def _worth(self, name: str) -> float:
+        """A factor for a fighter's share, mostly by how well the body handles it."""
         worth = tuning.HANDLED.get(name, 1) + 1e-6
         if self.census.recipes.price(name)[1]:
             idle = self.census.bot.vespene / tuning.IDLE_GAS - 1
             worth *= tuning.FOR_IDLE_GAS ** min(max(idle, 0), 1)
         if "anti-air" in self.advised and self._hits(name, flying=True):
             worth *= tuning.ANTI_AIR
-        if not enemies or not self._is_armed(name):
-            return worth
+        return worth
+
+    def _countering(self, shares: dict[str, float], enemies: Counter[str]) -> dict[str, float]:
+        """Counter rules move shares among those that have weapons. The others keep theirs."""
+        armed = {name: share for name, share in shares.items() if enemies and self._is_armed(name)}
+        moved = {name: share * self._edge(name, enemies) for name, share in armed.items()}
+        scale = sum(armed.values()) / (sum(moved.values()) or 1)
+        return shares | {name: scale * share for name, share in moved.items()}
+
+    def _edge(self, name: str, enemies: Counter[str]) -> float:
         total, best = 0.0, tuning.BEST_TRADE if name in FLYING else 1
         for enemy, weight in enemies.items():
             flies = enemy in FLYING
             trade = self.memory.trade(name, enemy) if self._hits(name, flies) else 0.1
-            total += weight * min(0.5 + 0.2 * flies if trade is None else trade, best)
-        return worth * math.exp(tuning.COUNTERING * (total / enemies.total() - 0.5))
+            most = tuning.KITED_TRADE if self._is_kited(name, enemy) else best
+            total += weight * min(0.5 + 0.2 * flies if trade is None else trade, most)
+        return math.exp(tuning.COUNTERING * (total / enemies.total() - 0.5))
 
     def _say(self, enemies: Counter[str]) -> None:
         against = ", ".join(name for name, _ in enemies.most_common(4)) or "an unknown army"

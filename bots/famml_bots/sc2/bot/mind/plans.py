@@ -15,6 +15,10 @@ class Plan:
     """The army to keep and the workers that come before it, as multiples of those recalled."""
     expands: bool = True
     """Whether a new base comes before that army."""
+    wary: bool = False
+    """Whether it prepares for a rush that is only likely. Every plan does for one that is seen."""
+    steady: int = 200
+    """Up to so many, workers are made without a pause while there is work for them."""
     steps: Sequence[tuple[str, float]] = ()
     """The buildings of a learned opening, each with its second."""
     horizon: float = 240
@@ -24,9 +28,9 @@ class Plan:
 
 
 STANDARD = Plan("standard")
-SAFE = Plan("safe", army=(240, 1), guard=1.6, core=1.1)
-PUSH = Plan(
-    "push", army=(240, 2), workers=(240, -1), guard=2.5, core=0.3, expands=False, waves=(26, 45, 70)
+SAFE = Plan("safe", army=(240, 1), workers=(240, 1.5), guard=1.6, core=1.1, wary=True)
+PUSH = Plan("push", (240, 2), (240, -1), 2.5, 0.3, expands=False, wary=True, waves=(26, 45, 70))
+RUSH = replace(
+    PUSH, name="rush", army=(150, 2), workers=(180, -2), steady=0, horizon=90, waves=(10, 16)
 )
-RUSH = replace(PUSH, name="rush", army=(150, 2), workers=(180, -2), horizon=90, waves=(10, 16))
 PLANS = (PUSH, SAFE, RUSH, STANDARD, Plan("greedy", workers=(300, 1.5), guard=0.7, core=1.5))

@@ -35,6 +35,11 @@ class Proposal:
     """How many of each type they made from about now on, on average."""
     workers: Doubles = field(default_factory=lambda: np.full(len(TIMES), np.nan))
     army: Doubles = field(default_factory=lambda: np.zeros(len(TIMES)))
+    made: Doubles = field(default_factory=lambda: np.zeros(len(TIMES)))
+    """The army's supply, and that of all fighters made so far."""
+
+    def made_by(self, second: float) -> float:
+        return float(np.interp(second, TIMES, self.made))
 
     def army_at(self, second: float) -> float:
         return float(np.interp(second, TIMES, self.army))
@@ -80,15 +85,17 @@ class Recall:
             Milestone(float(due[place, nth]), self._types[place], nth + 1)
             for place, nth in np.argwhere(due < np.inf).tolist()
         )
-        made = games.made[best]
-        lately = made[:, end] - made[:, start]
+        lately = games.made[:, end] - games.made[:, start] + 0.01 * games.made[:, -1]
+        usual = np.average(lately, axis=0, weights=np.exp(games.prior))
+        fielded = weights @ lately[best] + tuning.ALL_WINNERS * usual
         named = ", ".join(games.names[best[:GAMES_NAMED]])
         return Proposal(
             named + f" and {len(best) - GAMES_NAMED} more" * (len(best) > GAMES_NAMED),
             tuple(sorted(milestones)),
-            dict(zip(self._types, (weights @ (lately + 0.01 * made[:, -1])).tolist(), strict=True)),
+            dict(zip(self._types, fielded.tolist(), strict=True)),
             np.maximum.accumulate(_median(games.workers[best], weights)),
             _median(games.army[best], weights),
+            weights @ (games.made[best] @ self._supplies),
         )
 
     def _suits(self, plan: Plan) -> Doubles:

@@ -42,6 +42,7 @@ class Strategy:
         self._attack: tuple[int, float, float] | None = None
         self._recent = deque([(0.0, 0.0)], maxlen=60 // tuning.REVIEW_SECONDS)
         self._enemy = 0.0
+        self._made = 0.0, 0.0  # A second, and all the army supply that the enemy had made by then.
         self._has_attacked = self._was_alarmed = False
         self.is_alarmed = False
         """Whether memory suspects a rush, a proxy or an all-in."""
@@ -74,15 +75,19 @@ class Strategy:
             self._recall_anew()
             return
         self.review_due, enemy = time + tuning.REVIEW_SECONDS, self.scouting.army()
-        self._enemy = max(enemy.total(), self._expected_army() - self.scouting.losses[0])
+        match = self.mix.match_for(enemy)
+        self._enemy = match * max(enemy.total(), self._expected_army() - self.scouting.losses[0])
         self._recent.append(self.scouting.losses)
         self._behind = time - self.proposal.pace(time, self.census.workers)
-        self._answer(min(tuning.THREAT_SHARE * self._enemy, tuning.MOST_THREAT))
+        feared = max(self._enemy, match * self._grown(enemy.total()))
+        self._answer(min(tuning.THREAT_SHARE * feared, tuning.MOST_THREAT))
         self.enemy_hides |= any(
             (each.is_cloaked or each.is_burrowed) and each.name != "Observer"
             for each in bot.enemy_units
         )
-        self.mix.review(time, self.proposal.fielded, enemy)
+        is_urgent = self.is_alarmed or self.census.army < self.threat
+        is_urgent &= self.census.workers < tuning.RICH_WORKERS
+        self.mix.review(time, self.proposal.fielded, enemy, is_urgent)
 
     def should_attack(self) -> bool:
         bot, army = self.bot, int(self.bot.supply_army)
@@ -144,10 +149,12 @@ class Strategy:
         memory, time = self.memory, self.bot.time
         if time >= tuning.OPENING_SECONDS:
             return 0
+        least = tuning.LIKELY if self.plan.wary else 1
         feared = [
             (float(np.interp(time, seconds, armies)), tactic)
             for tactic, (seconds, armies) in tuning.TACTIC_ARMIES.items()
-            if seconds[0] <= time < seconds[1] and memory.suspects(tactic) > tuning.LIKELY
+            if seconds[0] <= time < seconds[1] and self.scouting.losses[0] < armies[1] / 2
+            if memory.suspects(tactic) >= least
         ]
         army, tactic = max(feared, default=(0.0, ""))
         if feared and not self.is_alarmed:
@@ -158,6 +165,14 @@ class Strategy:
         self.is_alarmed = bool(feared)
         self._was_alarmed |= self.is_alarmed
         return max(memory.meetings.army(time + tuning.WARNING_SECONDS), army)
+
+    def _grown(self, seen: float) -> float:
+        """Out of sight, the enemy's army grows as those of the recalled games did."""
+        (then, made), now, killed = self._made, self.bot.time, self.scouting.losses[0]
+        before, after = (self.proposal.made_by(max(at, tuning.UNSEEN_FROM)) for at in (then, now))
+        made += min(self.plan.guard, tuning.UNSEEN_GROWTH) * (after - before)
+        self._made = now, max(made, seen + killed)
+        return self._made[1] - killed
 
     def _answer(self, threat: float) -> None:
         """Each time that the enemy's army gets well ahead, memory says whether to match it."""

@@ -27,11 +27,13 @@ class Makers:
         """The kinds of building that make units."""
         self.claimed: set[int] = set()
         """Those that are spoken for in this step."""
+        self.awaited: Counter[str] = Counter()
+        """How many of each kind are spoken for that are not ready yet."""
         self._places: Counter[int] = Counter()  # Of a Reactor's two, how many are spoken for.
         self._warps: dict[int, list[AbilityId]] | None = None
 
     def begin(self) -> None:
-        self.claimed, self._places, self._warps = set(), Counter(), None
+        self.claimed, self.awaited, self._places, self._warps = set(), Counter(), Counter(), None
 
     def claim(self, maker: Unit) -> None:
         self._places[maker.tag] += 1
@@ -56,7 +58,9 @@ class Makers:
         """The seconds until the order can be given, and to whom if that is known yet."""
         census, recipe, bot = self.census, self.recipes[name], self.bot
         makers, needs_lab = self._all(name), LAB in self.recipes.needs(name)
-        coming = min(census.remaining(recipe.by[0] + LAB * needs_lab), default=inf)
+        rising = census.remaining(recipe.by[0] + LAB * needs_lab)
+        coming = min(rising[self.awaited[recipe.by[0]] :], default=min(rising, default=inf))
+        coming += recipe.seconds * (self.awaited[recipe.by[0]] >= len(rising))
         waits: list[tuple[float, bool, Unit | None]] = [(coming + 0.1, True, None)]
         if recipe.by[0] == LARVA:
             waits.append((tuning.LARVA_SECONDS, True, None))

@@ -140,8 +140,12 @@ class Planner:
                 return
         if wait <= tuning.LOOK_AHEAD or (want.awaits == "money" and wait < inf):
             budget.hold(price, wait)
-        if maker and wait <= tuning.CLAIM_SECONDS:
+        # Or two wants would each hold money back for the one building that is about to be free.
+        is_next = want.awaits == f"a free {recipe.by[0]}" and wait <= tuning.LOOK_AHEAD
+        if maker and (wait <= tuning.CLAIM_SECONDS or is_next):
             self.makers.claim(maker)
+        elif is_next:
+            self.makers.awaited[recipe.by[0]] += 1
 
     async def _order(self, want: Want, maker: Unit, errand: Errand | None) -> None:
         name, recipe, now = want.name, self.recipes[want.name], self._senses(maker)

@@ -41,6 +41,8 @@ class Contact:
                         self._fleeing.pop(ours.tags[index], None)
                 provoked = (battle.margin[group] < tuning.HURT_MARGIN).any()
                 hunt(battle, group & (busy | provoked), foes & fighters & ~theirs.hidden)
+                if at_home and _pace(theirs, foes) * tuning.OUTRUN > _pace(ours, group):
+                    self._leash(battle, group)
                 if not provoked:
                     _form_up(battle, group & busy, foes & fighters)
             left &= ~group
@@ -49,6 +51,13 @@ class Contact:
             battle.goals[index] = self._fleeing[ours.tags[index]][1]
             battle.fleeing[index] = True
         battle.fleeing &= battle.to_go() > tuning.POST_RADIUS
+
+    def _leash(self, battle: Battle, group: Mask) -> None:
+        """Defenders do not follow a faster enemy out into the open, where it would shoot and run."""
+        homes = [self._sites.guard_post(), *(base.position for base in self._bot.townhalls)]
+        away = battle.ours.distances(homes).min(axis=1)
+        for index in each(group & (away > tuning.LEASH) & (away < tuning.HOME_RADIUS)):
+            self._fleeing[battle.ours.tags[index]] = battle.now + tuning.RALLY_SECONDS / 2, homes[0]
 
     def _is_outmatched(
         self, battle: Battle, group: Mask, middle: Point2, front: Point2, foes: Mask
@@ -112,11 +121,14 @@ def _share(force: Force, group: Mask, some: Mask) -> float:
     return float(force.strength[group & some].sum() / (force.strength[group].sum() + 1e-6))
 
 
+def _pace(force: Force, some: Mask) -> float:
+    return float(np.average(force.speed[some], weights=force.strength[some] + 1e-6))
+
+
 def _is_caught(battle: Battle, group: Mask, foes: Mask) -> bool:
     """Whether flight would leave much of the group to the enemy, being too slow and too near."""
     ours, theirs = battle.ours, battle.theirs
-    pace = np.average(theirs.speed[foes], weights=theirs.strength[foes])
-    slow = (ours.speed < tuning.OUTRUN * pace) & (battle.margin < tuning.CAUGHT_MARGIN)
+    slow = (ours.speed < tuning.OUTRUN * _pace(theirs, foes)) & (battle.margin < tuning.CAUGHT_MARGIN)
     return _share(ours, group, slow) > tuning.ENGAGED
 
 
