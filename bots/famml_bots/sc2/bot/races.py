@@ -17,6 +17,8 @@ class Kit:
     supply: str
     ground: str
     """What its buildings stand on: "dry", "power" or "creep"."""
+    tower: str
+    """It guards workers against what flies."""
     detectors: tuple[str, ...]
     """The quickest to get comes first."""
 
@@ -30,8 +32,20 @@ class Kit:
 _CENTRES = "CommandCenter", "OrbitalCommand", "PlanetaryFortress"
 _HATCHERIES = "Hatchery", "Lair", "Hive"
 _KITS = (
-    ("Terran", "SCV", _CENTRES, "Refinery", "SupplyDepot", "dry", ("MissileTurret", "Raven")),
-    ("Protoss", "Probe", ("Nexus",), "Assimilator", "Pylon", "power", ("Observer",)),
-    ("Zerg", "Drone", _HATCHERIES, "Extractor", "Overlord", "creep", ("SporeCrawler", "Overseer")),
+    Kit(
+        *("Terran", "SCV", _CENTRES, "Refinery", "SupplyDepot", "dry"),
+        tower="MissileTurret",
+        detectors=("MissileTurret", "Raven"),
+    ),
+    Kit(
+        *("Protoss", "Probe", ("Nexus",), "Assimilator", "Pylon", "power"),
+        tower="PhotonCannon",
+        detectors=("Observer",),
+    ),
+    Kit(
+        *("Zerg", "Drone", _HATCHERIES, "Extractor", "Overlord", "creep"),
+        tower="SporeCrawler",
+        detectors=("SporeCrawler", "Overseer"),
+    ),
 )
-KITS = {each[0]: Kit(*each) for each in _KITS}
+KITS = {each.race: each for each in _KITS}

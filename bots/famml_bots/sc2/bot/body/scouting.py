@@ -1,6 +1,7 @@
 """Sends a worker to look at the enemy, and keeps count of the army that has been seen."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from sc2.bot_ai import BotAI
 from sc2.position import Point2
@@ -9,13 +10,14 @@ from sc2.unit import Unit
 from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.bot.body.sites import Sites
 from famml_bots.sc2.roster import PASSING, WORKERS
+from famml_bots.sc2.scouted import REACH
 
-LOOKS = (40, 120, 170, 230, *range(300, 1200, 90))
+LOOKS = (40, 150, 210, *range(300, 1200, 90))
 """The game seconds at which a worker sets out."""
 PATROL = 62
 """When a worker goes round our own base, in time to find a cannon before it is ready."""
 ROUND = ((9, 0), (0, 9), (-9, 0), (0, -9), (9, 0))
-STALE_SECONDS = 360
+SAME_BASE, STALE_SECONDS = 8, 360
 
 
 class Scouting:
@@ -37,16 +39,24 @@ class Scouting:
         self._count_losses()
         if self._looks and bot.time >= self._looks[0] and (workers := self.census.free_workers()):
             del self._looks[0]
-            homes = [each.position for each in bot.enemy_structures][
-                :1
-            ] or bot.enemy_start_locations
-            nearest_first = sorted(homes, key=bot.start_location.distance_to)
-            stops = [home + Point2(offset) for home in nearest_first for offset in ROUND]
-            self._send(workers[0], stops)
+            self._send(workers[0], [*self._stops()])
         elif not self._has_patrolled and bot.time >= PATROL:
             self._has_patrolled, stops = True, self._sites.dark_corners()
             if stops and (workers := self.census.free_workers()):
                 self._send(min(workers, key=lambda each: each.distance_to(stops[0])), stops)
+
+    def _stops(self) -> Iterator[Point2]:
+        """Round the enemy's main, and by their natural before and after: an all-in has none."""
+        bot = self.bot
+        starts = sorted(bot.enemy_start_locations, key=bot.start_location.distance_to)
+        found = [each for each in starts if bot.enemy_structures.closer_than(REACH[0], each)]
+        for start in found[:1] or starts:
+            outside = (s for s in self._sites.expansions if s.distance_to(start) > SAME_BASE)
+            natural = min(outside, key=lambda site: self._sites.walk(site, start), default=start)
+            for _ in range(1 + (len(starts) == 1 and bot.time < LOOKS[1])):
+                yield natural.towards(start, SAME_BASE / 2)
+                yield from (start + Point2(offset) for offset in ROUND)
+            yield natural.towards(start, SAME_BASE / 2)
 
     def _send(self, worker: Unit, stops: list[Point2]) -> None:
         for number, place in enumerate([*stops, self.bot.start_location]):

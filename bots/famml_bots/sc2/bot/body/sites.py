@@ -113,9 +113,9 @@ class Sites:
     def barred(self) -> list[Point2]:
         return [site for site, until in self._bars.items() if self.bot.time < until]
 
-    def walk(self, point: Point2) -> float:
-        """The distance on foot from the start; infinite if there is no way."""
-        return float(self._walk[int(point.y), int(point.x)])
+    def walk(self, point: Point2, start: Point2 | None = None) -> float:
+        """The distance on foot from a start, by default ours; infinite if there is no way."""
+        return float((self._way(start) if start else self._walk)[int(point.y), int(point.x)])
 
     def guard_post(self) -> Point2:
         """Where the army is nearest to its farthest base, on the side that the enemy comes from."""

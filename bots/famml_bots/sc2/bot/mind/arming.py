@@ -32,9 +32,9 @@ class Arming:
         for name in self.kit.detectors[:kinds]:
             if counts[name] < min(bases, tuning.DETECTORS):
                 yield Want(name, "the enemy can hide", goal="detection")
-        for name in filter(self.recipes.is_structure, self.kit.detectors):
-            if counts[name] < min(self.mix.fliers // tuning.FLIERS_A_TOWER, 2 * bases):
-                yield Want(name, f"{self.mix.fliers} supply of theirs flies", goal="detection")
+        fliers = self.mix.fliers
+        if fliers and counts[self.kit.tower] < min(1 + fliers // tuning.FLIERS_A_TOWER, 2 * bases):
+            yield Want(self.kit.tower, f"{fliers:.0f} supply of theirs flies", goal="detection")
 
     def defences(self) -> Iterator[Want]:
         """They need no maker's time, so they make up for an army that cannot be had in time."""

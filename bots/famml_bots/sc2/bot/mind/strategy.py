@@ -43,7 +43,7 @@ class Strategy:
         self._recent = deque([(0.0, 0.0)], maxlen=60 // tuning.REVIEW_SECONDS)
         self._enemy = 0.0
         self._made = 0.0, 0.0  # A second, and all the army supply that the enemy had made by then.
-        self._has_attacked = self._was_alarmed = False
+        self._has_attacked = False
         self.is_alarmed = False
         """Whether memory suspects a rush, a proxy or an all-in."""
         self._recall_anew()
@@ -61,12 +61,10 @@ class Strategy:
     @property
     def in_force(self) -> Plan:
         """After the opening the bot plays on as most winners do, with the army that it kept.
-        A suspected rush puts off expanding, and an early attack would now run into an army."""
+        A suspected rush puts off expanding."""
         if not self.is_opening:
             return replace(STANDARD, guard=min(self.plan.guard, SAFE.guard))
-        if self.is_alarmed:
-            return replace(self.plan, expands=False, core=0, waves=SAFE.waves)
-        return SAFE if self._was_alarmed else self.plan
+        return replace(self.plan, expands=False, core=0) if self.is_alarmed else self.plan
 
     def review(self) -> None:
         """Recall anew if that is due, or else judge the threat and the mix."""
@@ -159,11 +157,8 @@ class Strategy:
         army, tactic = max(feared, default=(0.0, ""))
         if feared and not self.is_alarmed:
             rule = f"{tactic} suspected with chance {memory.suspects(tactic):.2f}"
-            is_left = self.is_opening and not self._was_alarmed and self.plan != SAFE
-            action = "army first" + f", then {SAFE.name} in place of {self.plan.name}" * is_left
-            memory.record(event="plan", action=action, rule=rule)
+            memory.record(event="plan", action="army first", rule=rule)
         self.is_alarmed = bool(feared)
-        self._was_alarmed |= self.is_alarmed
         return max(memory.meetings.army(time + tuning.WARNING_SECONDS), army)
 
     def _grown(self, seen: float) -> float:
