@@ -181,6 +181,8 @@ UNLIKE_OURS, UNLIKE_THEIRS = 1.0, 0.4
 """For each building by which a game differs from ours, and each type that its enemy lacked."""
 LIKE_OUR_ARMY, TELLING_ARMY = 8.0, 15
 """For a game whose army was just like ours; half of that while ours has only so much supply."""
+WELL_HANDLED = 2.0
+"""Times the logarithm of what its army is worth in the body's hands."""
 TRICK_SECONDS = 20
 """A gas building that a replay began so early was never meant to be finished."""
 STEP_OFF_SECONDS = 30
@@ -189,6 +191,8 @@ RECALL_SECONDS, RECALL_AHEAD = 30, 0.4
 """How often the bot recalls, and the share of its plan's horizon that a game must still last."""
 WORKERS_BEHIND, WORKERS_FOR_FULL_PACE = 5, 60
 """With so many fewer workers than the recalled games, their clock waits for ours."""
+BANKED_SECONDS = (150, 450), (0, 30)
+"""With so many minerals unspent, their clock is put forward by so many seconds."""
 
 # The army mix
 FORECAST_SECONDS, FORECAST_SUPPLY = 90, 4

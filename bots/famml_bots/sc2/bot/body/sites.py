@@ -24,6 +24,7 @@ from famml_bots.sc2.bot.body.grids import (
     walking_distance,
 )
 from famml_bots.sc2.bot.body.home.wall import ADD_ON, Wall, find_wall
+from famml_bots.sc2.bot.production.recipes import FRONT as DEFENCES
 from famml_core.arrays import Doubles
 
 SHAPES = {
@@ -128,7 +129,15 @@ class Sites:
             y, x = np.unravel_index(cost.argmin(), cost.shape)
             found = np.isfinite(cost[y, x])
             self._post = bases, Point2((float(x) + 0.5, float(y) + 0.5)) if found else bases[0]
-        return self._post[1]
+        return self._among_defences(self._post[1], bases) if len(bases) <= 2 else self._post[1]
+
+    def _among_defences(self, post: Point2, bases: list[Point2]) -> Point2:
+        """Creep or power may have put them elsewhere, and apart, each would be beaten in turn."""
+        sites = [site.position for name in DEFENCES for site in self._census.ready.get(name, ())]
+        outermost = max(bases, key=self.walk)
+        site = post.closest([each for each in sites if each.closest(bases) == outermost] or [post])
+        is_apart = site.distance_to(post) > tuning.POST_RADIUS / 2
+        return site.towards(outermost, 2).rounded if is_apart else post
 
     def _way(self, start: Point2) -> Doubles:
         if start not in self._ways:

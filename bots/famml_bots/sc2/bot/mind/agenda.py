@@ -25,6 +25,8 @@ class Agenda:
         growth, arming = self._growth, self._arming
         recalled = [*self.milestones.wants()]
         due = [each for each in recalled if each.second <= bot.time]
+        firsts = [each for each in recalled if self._is_first(each.name)]
+        research = [each for each in due if each.name not in census.facts.units]
         supply = [Want(self.kit.supply, "supply is running out", goal="supply")]
         supply *= self.planner.supply_lacking() > 0
         workers, tech = [*growth.workers()], [*arming.tech()]
@@ -52,20 +54,21 @@ class Agenda:
             ([*growth.housekeepers()], True),
             (expansion, plan.expands and census.workers < growth.needed_workers()),
             (tech, is_outmatched and is_poor),
+            ([*firsts, *research], is_rich),
             ([*arming.defences()], True),
             (army or tech, is_outmatched),
             (production, is_outmatched),
             ([*arming.detection()], True),
             (army, census.army < tuning.THIN * guard and census.workers >= tuning.WORKERS_FOR_TECH),
             (workers, census.workers < min(core, strategy.proposal.workers_at(strategy.pace))),
-            ([each for each in recalled if self._is_first(each.name)], not is_outmatched),
+            (firsts, not is_outmatched),
             (workers, census.workers < core),
             (supply, True),
             (expansion, plan.expands),
             (tech, is_poor),
             ([*growth.gas()], True),
             ([*arming.untried()], self.recipes.asks and census.workers >= tuning.WORKERS_FOR_TECH),
-            ([each for each in due if each.name not in census.facts.units], True),
+            (research, True),
             ([*arming.add_ons(army)], True),
             (army, is_pressed),
             (production, is_pressed),
@@ -83,4 +86,5 @@ class Agenda:
     def _is_first(self, name: str) -> bool:
         """The first building of a kind; in a plan that expands, the second base and geyser too."""
         twice = name in (self.kit.bases[0], self.kit.gas) and self.strategy.in_force.expands
+        twice |= name == self.kit.bases[0] and self.kit.ground == "creep"  # For its larvae.
         return self.recipes.is_structure(name) and self.census.total(name) < 1 + twice

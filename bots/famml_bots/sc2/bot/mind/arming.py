@@ -89,10 +89,11 @@ class Arming:
         is_short = is_urgent and makers < enough
         for want in army if (piles >= 1 or is_short) and makers < most else ():
             maker = self.recipes[want.name].by[0]
-            if maker == LARVA and not bot.larva and census.workers >= tuning.CORE_WORKERS:
+            if maker == LARVA and not bot.larva and census.workers >= tuning.WORKERS_FIRST:
                 # A Queen gives larvae for half the price of a Hatchery, and fights too.
                 queens = tuning.QUEENS_A_BASE[is_urgent] * len(bot.townhalls.ready)
-                if census.counts[QUEEN] < queens and piles >= 1:
+                is_first = census.total(self.kit.bases[0]) < 2
+                if census.counts[QUEEN] < queens and piles >= 1 and not is_first:
                     yield Want(QUEEN, f"money piles up; {want.name} is wanted", goal="production")
                     return
                 maker, is_short = self.kit.bases[0], False

@@ -23,7 +23,9 @@ class Growth:
         recipe, census = self.recipes[name], self.census
         if recipe.by[0] not in self.kit.bases or name not in census.facts.units:
             return False
-        return name in UPGRADED_FROM or census.counts[name] < len(self.bot.townhalls.ready)
+        if name in UPGRADED_FROM:
+            return not self.recipes.price(name)[1]
+        return census.counts[name] < len(self.bot.townhalls.ready)
 
     def housekeepers(self) -> Iterator[Want]:
         """Each base gets the Queen that the recalled games had, however far behind them we are."""
@@ -41,7 +43,7 @@ class Growth:
 
     def needed_workers(self) -> float:
         """With fewer by now, no army could be kept up for long."""
-        usual = self.strategy.proposal.workers_at(self.bot.time)
+        usual = self.strategy.proposal.workers_at(self.bot.time) * (not self.strategy.is_alarmed)
         return max(tuning.NEEDED_WORKERS * usual, tuning.STEADY_DRONES * (self.kit.ground == "creep"))
 
     def steady_workers(self) -> float:

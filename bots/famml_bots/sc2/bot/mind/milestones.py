@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
 from sc2.bot_ai import BotAI
 
 from famml_bots.sc2.bot import tuning
@@ -31,7 +32,9 @@ class Milestones:
     def wants(self) -> Iterator[Want]:
         """Those that are due, or soon will be. Fighters, workers and supply are not among them."""
         census, proposal, time = self.census, self.strategy.proposal, self.bot.time
-        known, self._wants, listed, pace = self._wants, {}, Counter[str](), self.strategy.pace
+        known, self._wants, listed = self._wants, {}, Counter[str]()
+        # Money in the bank is time: the games had spent theirs, on the one thing or the other.
+        pace = self.strategy.pace + float(np.interp(self.bot.minerals, *tuning.BANKED_SECONDS))
         for second, name, count in proposal.milestones:
             if second > pace + tuning.LOOK_AHEAD:
                 break

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.bot.body.forces import AIR, GROUND, UNSEEN_WEAPONS
+from famml_bots.sc2.bot.mind.recall import Proposal
 from famml_bots.sc2.recording.bot_memory import BotMemory
 from famml_bots.sc2.roster import FLYING, LAB, WORKERS
 
@@ -30,9 +31,7 @@ class Mix:
         self._inference_due = 2.5 * tuning.FORECAST_SECONDS  # Never in the step of a forecast.
         memory.hidden()  # It lays out its tables at the first call, which no step should wait for.
 
-    def review(
-        self, time: float, fielded: Mapping[str, float], seen: Counter[str], is_urgent: bool
-    ) -> None:
+    def review(self, time: float, proposal: Proposal, seen: Counter[str], is_urgent: bool) -> None:
         if time >= self._inference_due:
             self._inference_due += tuning.FORECAST_SECONDS
             self._heed()
@@ -41,12 +40,13 @@ class Mix:
             self._forecast()
         enemies = seen + self._expected
         self.lacking = {name: self._lacks(name) for name in self.fighters}
-        supplies = {name: fielded.get(name, 0) * self._supply(name) for name in self.fighters}
+        supplies = {n: proposal.fielded.get(n, 0) * self._supply(n) for n in self.fighters}
         total = sum(supplies.values()) or 1
         wealth = (self.census.workers + 1) / tuning.MOST_WORKERS
         unrecalled = tuning.UNRECALLED_SHARE * wealth**2
         shares = {
             name: (supply / total + unrecalled * tuning.FOR_EACH_LACK ** self.lacking[name])
+            * tuning.HANDLED.get(name, 1) ** (1 - proposal.copied)
             * self._worth(name)
             * tuning.IN_HASTE ** (self.lacking[name] ** 2 * is_urgent)
             for name, supply in supplies.items()
@@ -146,8 +146,8 @@ class Mix:
         return bool(0 < reach <= their_reach - 1 and ours.movement_speed <= theirs.movement_speed)
 
     def _worth(self, name: str) -> float:
-        """A factor for a fighter's share, mostly by how well the body handles it."""
-        worth = tuning.HANDLED.get(name, 1) + 1e-6
+        """A factor for a fighter's share, by the gas at hand and the advice taken."""
+        worth = 1.0
         if self.census.recipes.price(name)[1]:
             idle = self.census.bot.vespene / tuning.IDLE_GAS - 1
             worth *= tuning.FOR_IDLE_GAS ** min(max(idle, 0), 1)

@@ -37,6 +37,8 @@ class Proposal:
     army: Doubles = field(default_factory=lambda: np.zeros(len(TIMES)))
     made: Doubles = field(default_factory=lambda: np.zeros(len(TIMES)))
     """The army's supply, and that of all fighters made so far."""
+    copied: float = 0
+    """From 0 to 1, how far they are those of a player whom the user wants copied."""
 
     def made_by(self, second: float) -> float:
         return float(np.interp(second, TIMES, self.made))
@@ -64,6 +66,7 @@ class Recall:
         self._supplies = np.array(
             [units[n].food_required if n in kit.fighters else 0 for n in recipes]
         )
+        self._handled = np.log([tuning.HANDLED.get(name) or 1 for name in recipes])
 
     def propose(
         self, plan: Plan, second: float, own: Counter[str], seen: Mapping[str, float]
@@ -96,6 +99,7 @@ class Recall:
             np.maximum.accumulate(_median(games.workers[best], weights)),
             _median(games.army[best], weights),
             weights @ (games.made[best] @ self._supplies),
+            float(weights @ games.copied[best]),
         )
 
     def _suits(self, plan: Plan) -> Doubles:
@@ -119,11 +123,12 @@ class Recall:
         return np.asarray(-tuning.UNLIKE_OURS * np.maximum(gaps, 0).sum(axis=1))
 
     def _fields_like_us(self, made: Doubles, own: Counter[str]) -> Doubles:
-        """Those who fielded our army also built and researched what it needs."""
+        """Those who fielded our army, or one that the body leads well, also built what it needs."""
         theirs, ours = made * self._supplies, self._supplies * [own[name] for name in self._types]
         shares = theirs / (theirs.sum(axis=1, keepdims=True) + 1)
         overlap = np.minimum(shares, ours / (ours.sum() + tuning.TELLING_ARMY)).sum(axis=1)
-        return np.asarray(tuning.LIKE_OUR_ARMY * overlap)
+        handled = shares @ self._handled * (1 - self._winners.copied)
+        return np.asarray(tuning.LIKE_OUR_ARMY * overlap + tuning.WELL_HANDLED * handled)
 
     def _met(self, seen: Mapping[str, float]) -> Doubles:
         """Whether their enemy had what ours has shown, and no later."""

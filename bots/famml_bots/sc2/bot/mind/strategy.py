@@ -77,7 +77,8 @@ class Strategy:
         self._enemy = match * max(enemy.total(), self._expected_army() - self.scouting.losses[0])
         self._recent.append(self.scouting.losses)
         self._behind = time - self.proposal.pace(time, self.census.workers)
-        feared = max(self._enemy, match * self._grown(enemy.total()))
+        feared = max(self._enemy, self._grown(enemy.total(), match))
+        self._enemy = (self._enemy + feared) / 2
         self._answer(min(tuning.THREAT_SHARE * feared, tuning.MOST_THREAT))
         self.enemy_hides |= any(
             (each.is_cloaked or each.is_burrowed) and each.name != "Observer"
@@ -85,7 +86,7 @@ class Strategy:
         )
         is_urgent = self.is_alarmed or self.census.army < self.threat
         is_urgent &= self.census.workers < tuning.RICH_WORKERS
-        self.mix.review(time, self.proposal.fielded, enemy, is_urgent)
+        self.mix.review(time, self.proposal, enemy, is_urgent)
 
     def should_attack(self) -> bool:
         bot, army = self.bot, int(self.bot.supply_army)
@@ -161,13 +162,13 @@ class Strategy:
         self.is_alarmed = bool(feared)
         return max(memory.meetings.army(time + tuning.WARNING_SECONDS), army)
 
-    def _grown(self, seen: float) -> float:
+    def _grown(self, seen: float, match: float) -> float:
         """Out of sight, the enemy's army grows as those of the recalled games did."""
         (then, made), now, killed = self._made, self.bot.time, self.scouting.losses[0]
         before, after = (self.proposal.made_by(max(at, tuning.UNSEEN_FROM)) for at in (then, now))
-        made += min(self.plan.guard, tuning.UNSEEN_GROWTH) * (after - before)
+        made += min(self.plan.guard, tuning.UNSEEN_GROWTH) * (after - before) / match
         self._made = now, max(made, seen + killed)
-        return self._made[1] - killed
+        return match * (self._made[1] - killed)
 
     def _answer(self, threat: float) -> None:
         """Each time that the enemy's army gets well ahead, memory says whether to match it."""

@@ -35,6 +35,8 @@ class Winners:
     names: NDArray[Any]
     prior: Doubles
     """The logarithm of how much a game counts before anything has happened."""
+    copied: Doubles
+    """How far the user has asked for its player's style, by importing mostly their games."""
     seconds: Doubles
     ordered: NDArray[Any]
     """[game, type, nth]: when it was ordered; infinite if it never was."""
@@ -88,6 +90,7 @@ def _replayed(memory: BotMemory, recipes: Recipes, race: str, versus: str) -> Wi
     return Winners(
         np.array([f"replay {games[row].id}" for row in rows.tolist()], object),
         prior[rows],
+        np.minimum(2 * imported * share, 1)[rows],
         sides.seconds[rows],
         ordered,
         made.running(TIMES)[:, rows].swapaxes(0, 1),
@@ -117,6 +120,7 @@ def _played(memory: BotMemory, recipes: Recipes, race: str, versus: str) -> Winn
     return Winners(
         np.array([f"match {each.id}" for each in made.episodes], object),
         prior,
+        np.zeros(len(ids)),
         np.array([each["seconds"] for each in abouts]),
         ordered,
         made.running(TIMES).swapaxes(0, 1) * [UNITS_AN_ORDER.get(name, 1) for name in recipes],
