@@ -65,8 +65,8 @@ HOME_RADIUS, PROXY_RADIUS, GUARD_RADIUS, LAST_STAND_RADIUS = 22, 36, 32, 16
 """How near a base an enemy is a threat, and a building; how far guards come; where none flees."""
 AWAIT_RADIUS, DANGER_RADIUS = 22, 10.5
 """An army this near the post is awaited there; nothing is built this near a raid or a tower."""
-LEASH = 11
-"""How far from the post or a base defenders follow an enemy that is faster."""
+LEASH = 12
+"""How far from the post, a base or a threat defenders follow an enemy."""
 LEAST_THREAT, DEFENCE_ODDS = 25, (1.3, 4)
 """Every threat gets defenders at the first odds before any gets them at the second."""
 RAID, BEARABLE_RAID = 0.6, 0.15
@@ -227,7 +227,7 @@ HANDLED = {
     **{"SiegeTank": 2.5, "Immortal": 2, "Colossus": 3, "LurkerMP": 2, "Hydralisk": 1.5},
     **{"Zealot": 0.3, "Ravager": 0.4, "VoidRay": 0.5, "Medivac": 0.6},
     **dict.fromkeys(("Carrier", "Tempest", "Mothership", "Battlecruiser"), 0.2),
-    "Zergling": 0.08,
+    "Zergling": 0.05,
     **dict.fromkeys(("WarpPrism", "Oracle", "Phoenix", "Reaper", "Sentry", "SwarmHostMP"), 0.1),
     **dict.fromkeys(("Baneling", "Mutalisk", "Hellion", "Adept", "Banshee"), 0.2),
     **dict.fromkeys(("WidowMine", "Liberator", "Raven", "Disruptor", "Viper", "Infestor"), 0.3),
@@ -259,13 +259,13 @@ IDLE_GAS = 100
 GAS_AHEAD, LEAST_GAS_BANK = 2, 50
 """Gas is mined for so many wants ahead, and at least this much is kept."""
 WORKERS_BEFORE_GAS, WORKERS_A_GEYSER = 11, 5
-WORKERS_A_GAS_SHARE = 3.0
+WORKERS_A_GAS_SHARE = 2.5
 """A gas building is wanted for so many workers, times the share of gas in the army's price."""
 WORKERS_A_MAKER = {"Terran": (4.5, 3.0), "Protoss": (5.5, 3.5), "Zerg": (30.0, 8.0)}
 """The workers whose income one base or production building can spend; and the fewest for each."""
 QUEENS_A_BASE = 1, 2
 """Before one more Hatchery is built for its larvae: as a rule, and when outmatched."""
-LEAD_A_DEFENCE, MOST_DEFENCES = 5, {"Terran": 2, "Protoss": 2, "Zerg": 4}
+LEAD_A_DEFENCE, MOST_DEFENCES = 5, {"Terran": 2, "Protoss": 2, "Zerg": 3}
 """The enemy's lead in supply that calls for one more Bunker, battery or spine; and their most."""
 HELD_BY_DEFENCES = 0.6
 """So much of a suspected rush counts as such a lead, whatever our army."""
@@ -289,8 +289,8 @@ THREAT_SHARE, THREAT_WHILE_EXPANDING, MOST_THREAT = 0.8, 0.5, 90
 """How much of the enemy's army supply ours must match."""
 BY_PRICE = 0.5
 """The power to which a unit's price for each supply counts in that."""
-UNSEEN_FROM, UNSEEN_GROWTH = 150, 1.0
-"""From then on, it grows unseen, up to so many times as fast as the recalled games' armies."""
+UNSEEN_GROWTH = (150, 300, 540), (0.1, 0.22, 0.4)
+"""At these seconds, the enemy is taken to add so much army supply a second."""
 PRESSURE = 8
 """The enemy's lead in supply from which memory is asked whether to defend."""
 ATTACK_LEAD, COUNTER_SUPPLY, FULL_SUPPLY = 1.45, 20, 188

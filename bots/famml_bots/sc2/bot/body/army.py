@@ -148,7 +148,7 @@ class Army:
             battle.goals[guards], busy = threat.place, busy | guards
             if not is_raid and (guards & field).any():
                 self._march(battle, guards & field, ours.thickest(guards & field), threat.place)
-        self._contact.meet(battle, field | queens, busy, core, bool(threats))
+        self._contact.meet(battle, field | queens, busy, core, threats, self.attacking)
         self.attacking &= battle.now >= self._contact.beaten_until
         self._escort(battle, field, core)
         hunt(battle, summoned, battle.theirs.exposed & ~battle.theirs.flying)

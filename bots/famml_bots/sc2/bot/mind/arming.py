@@ -42,7 +42,7 @@ class Arming:
         lead = max(
             threat - self.census.army, tuning.HELD_BY_DEFENCES * threat * self.strategy.is_alarmed
         )
-        for name in FRONT.keys() & self.recipes.keys():
+        for name in FRONT.keys() & self.recipes.keys() if self.strategy.is_opening else ():
             is_possible = self.recipes.needs(name) <= self.census.has
             wanted = min(lead // tuning.LEAD_A_DEFENCE, tuning.MOST_DEFENCES[self.kit.race])
             if is_possible and self.census.counts[name] < min(wanted, self.census.army):
@@ -96,7 +96,8 @@ class Arming:
                 if census.counts[QUEEN] < queens and piles >= 1 and not is_first:
                     yield Want(QUEEN, f"money piles up; {want.name} is wanted", goal="production")
                     return
-                maker, is_short = self.kit.bases[0], False
+                if is_first or census.workers >= tuning.WORKERS_FOR_TECH:
+                    maker, is_short = self.kit.bases[0], False
             if not self.recipes.is_structure(maker) or not census.counts[maker]:
                 continue
             minerals, gas, _ = price(maker)

@@ -96,7 +96,8 @@ class Mix:
         ours = {name: self.census.counts[name] * self._supply(name) for name in self.fighters}
         if not (enemies and any(ours.values())):
             return 1
-        return float((sum(self._price(enemies)) / sum(self._price(ours))) ** tuning.BY_PRICE)
+        theirs = max(sum(self._price(enemies)), tuning.MINERALS_A_SUPPLY)  # A cocoon has no price.
+        return float((theirs / sum(self._price(ours))) ** tuning.BY_PRICE)
 
     def _price(self, supplies: Mapping[str, float]) -> tuple[float, float]:
         """The minerals and gas that such an army costs for each supply."""

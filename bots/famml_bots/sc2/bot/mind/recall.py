@@ -35,13 +35,8 @@ class Proposal:
     """How many of each type they made from about now on, on average."""
     workers: Doubles = field(default_factory=lambda: np.full(len(TIMES), np.nan))
     army: Doubles = field(default_factory=lambda: np.zeros(len(TIMES)))
-    made: Doubles = field(default_factory=lambda: np.zeros(len(TIMES)))
-    """The army's supply, and that of all fighters made so far."""
     copied: float = 0
     """From 0 to 1, how far they are those of a player whom the user wants copied."""
-
-    def made_by(self, second: float) -> float:
-        return float(np.interp(second, TIMES, self.made))
 
     def army_at(self, second: float) -> float:
         return float(np.interp(second, TIMES, self.army))
@@ -98,7 +93,6 @@ class Recall:
             dict(zip(self._types, fielded.tolist(), strict=True)),
             np.maximum.accumulate(_median(games.workers[best], weights)),
             _median(games.army[best], weights),
-            weights @ (games.made[best] @ self._supplies),
             float(weights @ games.copied[best]),
         )
 

@@ -163,10 +163,9 @@ class Strategy:
         return max(memory.meetings.army(time + tuning.WARNING_SECONDS), army)
 
     def _grown(self, seen: float, match: float) -> float:
-        """Out of sight, the enemy's army grows as those of the recalled games did."""
+        """The enemy's army, which goes on growing while it is out of sight."""
         (then, made), now, killed = self._made, self.bot.time, self.scouting.losses[0]
-        before, after = (self.proposal.made_by(max(at, tuning.UNSEEN_FROM)) for at in (then, now))
-        made += min(self.plan.guard, tuning.UNSEEN_GROWTH) * (after - before) / match
+        made += (now - then) * float(np.interp(now, *tuning.UNSEEN_GROWTH, left=0)) / match
         self._made = now, max(made, seen + killed)
         return match * (self._made[1] - killed)
 

@@ -1,5 +1,7 @@
 """What a group does when it meets an enemy: it forms up and closes in, or it falls back."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from sc2.bot_ai import BotAI
 from sc2.position import Point2
@@ -7,6 +9,7 @@ from sc2.position import Point2
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.fighting import roles
 from famml_bots.sc2.bot.body.fighting.battle import Battle
+from famml_bots.sc2.bot.body.fighting.defence import Threat
 from famml_bots.sc2.bot.body.forces import Force, Mask, each
 from famml_bots.sc2.bot.body.home.gate import Gate
 from famml_bots.sc2.bot.body.sites import Sites
@@ -21,7 +24,15 @@ class Contact:
         self._fleeing: dict[int, tuple[float, Point2]] = {}
         """Until when each unit falls back, and to where."""
 
-    def meet(self, battle: Battle, some: Mask, busy: Mask, core: Point2, at_home: bool) -> None:
+    def meet(
+        self,
+        battle: Battle,
+        some: Mask,
+        busy: Mask,
+        core: Point2,
+        threats: Sequence[Threat],
+        attacking: bool,
+    ) -> None:
         """Each group that is near an enemy closes in, or falls back from a fight it would lose."""
         ours, theirs, now = battle.ours, battle.theirs, battle.now
         fighters = (theirs.strength > 0) & ~theirs.works
@@ -34,15 +45,15 @@ class Contact:
             foes = theirs.near(front, tuning.BATTLE_RADIUS) & (theirs.strength > 0)
             is_main = middle.distance_to(core) < tuning.BATTLE_RADIUS
             if self._is_outmatched(battle, group, middle, front, foes):
-                self._fall_back(battle, group, core if not is_main else None, front, at_home)
+                self._fall_back(battle, group, core if not is_main else None, front, bool(threats))
             else:
                 if _is_caught(battle, group, foes):
                     for index in each(group):
                         self._fleeing.pop(ours.tags[index], None)
                 provoked = (battle.margin[group] < tuning.HURT_MARGIN).any()
                 hunt(battle, group & (busy | provoked), foes & fighters & ~theirs.hidden)
-                if at_home and _pace(theirs, foes) * tuning.OUTRUN > _pace(ours, group):
-                    self._leash(battle, group)
+                if not attacking:
+                    self._leash(battle, group, foes, threats)
                 if not provoked:
                     _form_up(battle, group & busy, foes & fighters)
             left &= ~group
@@ -52,12 +63,18 @@ class Contact:
             battle.fleeing[index] = True
         battle.fleeing &= battle.to_go() > tuning.POST_RADIUS
 
-    def _leash(self, battle: Battle, group: Mask) -> None:
-        """Defenders do not follow a faster enemy out into the open, where it would shoot and run."""
-        homes = [self._sites.guard_post(), *(base.position for base in self._bot.townhalls)]
-        away = battle.ours.distances(homes).min(axis=1)
-        for index in each(group & (away > tuning.LEASH) & (away < tuning.HOME_RADIUS)):
-            self._fleeing[battle.ours.tags[index]] = battle.now + tuning.RALLY_SECONDS / 2, homes[0]
+    def _leash(self, battle: Battle, group: Mask, foes: Mask, threats: Sequence[Threat]) -> None:
+        """Defenders are not lured away: least of all by a faster enemy, who would shoot and run."""
+        ours, post = battle.ours, self._sites.guard_post()
+        homes = [post, *(base.position for base in self._bot.townhalls)]
+        if _pace(battle.theirs, foes) * tuning.OUTRUN <= _pace(ours, group):
+            homes += [threat.place for threat in threats]
+        else:
+            homes += [threat.place for threat in threats if threat.is_inside]
+        away = ours.distances(homes).min(axis=1)
+        back = threats[0].place if threats and threats[0].is_inside else post
+        for index in each(group & (away > tuning.LEASH) & (away < tuning.GUARD_RADIUS)):
+            self._fleeing[ours.tags[index]] = battle.now + tuning.RALLY_SECONDS / 2, back
 
     def _is_outmatched(
         self, battle: Battle, group: Mask, middle: Point2, front: Point2, foes: Mask
