@@ -210,8 +210,8 @@ theirs does, and the most that either asks for."""
 UNRECALLED_SHARE, FOR_EACH_LACK = 0.04, 0.4
 """The share of a fighter that no recalled game had, with the most workers; and its factor for each
 building lacking. A poorer bot cannot afford to stray so far."""
-IN_HASTE = 0.6
-"""While the army must grow at once: a factor, to the power of the buildings lacking, squared."""
+HALVING_GAS = 45
+"""With few workers, a fighter's share halves for so much gas in the buildings that it lacks."""
 FOR_IDLE_GAS = 3.0
 """The factor for a fighter that costs gas, while twice `IDLE_GAS` or more lies unspent."""
 WORTH_ONE = 1 / 3
@@ -245,7 +245,7 @@ CORE_WORKERS, STEADY_DRONES = 21, 27
 NEEDED_WORKERS = 0.75
 """Up to this share of the recalled games' workers, Drones and new bases come before any army."""
 RICH_WORKERS = 40
-"""From so many on, better fighters are worked towards however great the haste."""
+"""From so many on, better fighters and research come before the army."""
 UNUSED = 0.12
 """A recalled building is left out if the fighters that need it have less than this share."""
 THIN = 0.4

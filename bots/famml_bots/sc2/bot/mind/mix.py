@@ -4,6 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 
+import numpy as np
+
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.bot.body.forces import AIR, GROUND, UNSEEN_WEAPONS
@@ -18,7 +20,7 @@ class Mix:
         self.fighters = [name for name in census.kit.fighters if name in census.recipes]
         self.shares = dict.fromkeys(self.fighters, 1.0)
         """Each one's part of the army's supply."""
-        self.lacking = {name: self._lacks(name) for name in self.fighters}
+        self.lacking = {name: len(self._lacks(name)) for name in self.fighters}
         """How many buildings each still needs."""
         self.advised: set[str] = set()
         """The advice that has been taken: "detection", "anti-air"."""
@@ -31,7 +33,7 @@ class Mix:
         self._inference_due = 2.5 * tuning.FORECAST_SECONDS  # Never in the step of a forecast.
         memory.hidden()  # It lays out its tables at the first call, which no step should wait for.
 
-    def review(self, time: float, proposal: Proposal, seen: Counter[str], is_urgent: bool) -> None:
+    def review(self, time: float, proposal: Proposal, seen: Counter[str]) -> None:
         if time >= self._inference_due:
             self._inference_due += tuning.FORECAST_SECONDS
             self._heed()
@@ -39,7 +41,8 @@ class Mix:
             self._forecast_due += tuning.FORECAST_SECONDS
             self._forecast()
         enemies = seen + self._expected
-        self.lacking = {name: self._lacks(name) for name in self.fighters}
+        lacks = {name: self._lacks(name) for name in self.fighters}
+        self.lacking = {name: len(each) for name, each in lacks.items()}
         supplies = {n: proposal.fielded.get(n, 0) * self._supply(n) for n in self.fighters}
         total = sum(supplies.values()) or 1
         wealth = (self.census.workers + 1) / tuning.MOST_WORKERS
@@ -48,7 +51,7 @@ class Mix:
             name: (supply / total + unrecalled * tuning.FOR_EACH_LACK ** self.lacking[name])
             * tuning.HANDLED.get(name, 1) ** (1 - proposal.copied)
             * self._worth(name)
-            * tuning.IN_HASTE ** (self.lacking[name] ** 2 * is_urgent)
+            * self._within_means(lacks[name])
             for name, supply in supplies.items()
         }
         self.shares = self._with_anti_air(self._countering(shares, enemies), seen)
@@ -67,16 +70,23 @@ class Mix:
         scales = {True: part / of_able, False: (1 - part) / (total - of_able or 1)}
         return {name: share * scales[name in able] for name, share in shares.items()}
 
-    def _lacks(self, name: str, *wanting: str) -> int:
-        """How many buildings are still to be ordered before a type can be.
+    def _within_means(self, lacks: set[str]) -> float:
+        """A factor for a fighter's share: a small economy cannot pay for dear buildings too."""
+        gas = sum(self.census.recipes.price(name)[1] for name in lacks)
+        poverty = np.interp(self.census.workers, (tuning.WORKERS_FOR_TECH, tuning.RICH_WORKERS), (1, 0))
+        return float(0.5 ** (poverty * gas / tuning.HALVING_GAS))
+
+    def _lacks(self, name: str, *wanting: str) -> set[str]:
+        """The buildings that are still to be ordered before a type can be.
 
         Taught rules may form a circle, so those that are `wanting` it are passed over.
         """
         census, recipes = self.census, self.census.recipes
         needs = {recipes[name].by[0] + LAB if n == LAB else n for n in recipes.needs(name)}
         needs = (needs | {recipes[name].by[0]}) & recipes.keys() - {census.kit.worker}
-        absent = (each for each in needs.difference(wanting) if not census.total(each))
-        return sum(recipes.is_structure(n) + self._lacks(n, name, *wanting) for n in absent)
+        absent = [each for each in needs.difference(wanting) if not census.total(each)]
+        further = (self._lacks(each, name, *wanting) for each in absent)
+        return set(filter(recipes.is_structure, absent)).union(*further)
 
     def shortfalls(self, names: list[str]) -> dict[str, float]:
         """How many of each the army is short of, among these; the most supply first."""

@@ -84,9 +84,7 @@ class Strategy:
             (each.is_cloaked or each.is_burrowed) and each.name != "Observer"
             for each in bot.enemy_units
         )
-        is_urgent = self.is_alarmed or self.census.army < self.threat
-        is_urgent &= self.census.workers < tuning.RICH_WORKERS
-        self.mix.review(time, self.proposal, enemy, is_urgent)
+        self.mix.review(time, self.proposal, enemy)
 
     def should_attack(self) -> bool:
         bot, army = self.bot, int(self.bot.supply_army)
