@@ -291,6 +291,8 @@ BY_PRICE = 0.5
 """The power to which a unit's price for each supply counts in that."""
 UNSEEN_GROWTH = (150, 300, 540), (0.1, 0.22, 0.4)
 """At these seconds, the enemy is taken to add so much army supply a second."""
+OVERLOOKED = 10
+"""So much of it may still be unseen once a scout has got through to their main base."""
 PRESSURE = 8
 """The enemy's lead in supply from which memory is asked whether to defend."""
 ATTACK_LEAD, COUNTER_SUPPLY, FULL_SUPPLY = 1.45, 20, 188

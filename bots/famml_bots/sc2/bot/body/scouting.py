@@ -45,6 +45,12 @@ class Scouting:
             if stops and (workers := self.census.free_workers()):
                 self._send(min(workers, key=lambda each: each.distance_to(stops[0])), stops)
 
+    def is_inside(self) -> bool:
+        """Whether the enemy's first base is in sight."""
+        bot = self.bot
+        bases = (each.position for each in bot.enemy_structures if each.is_visible)
+        return not set(bot.enemy_start_locations).isdisjoint(bases)
+
     def _stops(self) -> Iterator[Point2]:
         """Round the enemy's main, and by their natural before and after: an all-in has none."""
         bot = self.bot

@@ -38,14 +38,14 @@ class Arming:
 
     def defences(self) -> Iterator[Want]:
         """They need no maker's time, so they make up for an army that cannot be had in time."""
-        threat = self.strategy.threat
-        lead = max(
-            threat - self.census.army, tuning.HELD_BY_DEFENCES * threat * self.strategy.is_alarmed
-        )
-        for name in FRONT.keys() & self.recipes.keys() if self.strategy.is_opening else ():
-            is_possible = self.recipes.needs(name) <= self.census.has
-            wanted = min(lead // tuning.LEAD_A_DEFENCE, tuning.MOST_DEFENCES[self.kit.race])
-            if is_possible and self.census.counts[name] < min(wanted, self.census.army):
+        census, strategy, threat = self.census, self.strategy, self.strategy.threat
+        feared = max(tuning.HELD_BY_DEFENCES * threat, tuning.LEAD_A_DEFENCE) * strategy.is_alarmed
+        lead = max(threat - census.army, feared) * strategy.is_opening
+        wanted = min(lead // tuning.LEAD_A_DEFENCE, tuning.MOST_DEFENCES[self.kit.race])
+        for name in FRONT.keys() & self.recipes.keys():
+            # Only one that has a weapon is of use without an army.
+            most = wanted if census.facts.units[name].weapons else min(wanted, census.army // 2)
+            if self.recipes.needs(name) <= census.has and census.counts[name] < most:
                 yield Want(name, f"an army of {threat:.0f} supply is feared", goal="army")
 
     def tech(self) -> Iterator[Want]:

@@ -74,6 +74,8 @@ class Milestones:
         bot, census, is_building = self.bot, self.census, self.recipes.is_structure(name)
         if tuning.HANDLED.get(name) == 0:
             return "the body has no use for it"
+        if name == self.kit.bases[0] and census.total(name) > 1:
+            return "" if self.strategy.in_force.expands else "the army comes first"
         if name == self.kit.gas and bot.vespene > bot.minerals + tuning.IDLE_GAS:
             return "gas lies unspent"
         stays_home = not is_building or self.recipes[name].site in ("guard", *FRONT.values())

@@ -8,6 +8,7 @@ from sc2.bot_ai import BotAI
 
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.census import Census
+from famml_bots.sc2.bot.body.economy import MULE_ENERGY
 from famml_bots.sc2.bot.body.scouting import Scouting
 from famml_bots.sc2.bot.mind.mix import Mix
 from famml_bots.sc2.bot.mind.plans import PLANS, SAFE, STANDARD, Plan
@@ -84,6 +85,7 @@ class Strategy:
             (each.is_cloaked or each.is_burrowed) and each.name != "Observer"
             for each in bot.enemy_units
         )
+        self.census.needs_scans |= "detection" in self.mix.advised
         self.mix.review(time, self.proposal, enemy)
 
     def should_attack(self) -> bool:
@@ -92,7 +94,7 @@ class Strategy:
             self._wave = self.memory.choose("wave", self.in_force.waves)
         if bot.supply_used >= tuning.FULL_SUPPLY or not bot.townhalls or bot.time > tuning.LATE:
             rule = "the army cannot grow"
-        elif army < tuning.ATTACK_LEAD * self._enemy:
+        elif army < tuning.ATTACK_LEAD * self._enemy or (self.enemy_hides and self._is_blind()):
             return False
         elif min(self.in_force.waves) <= self._wave <= army:
             rule = f"the wave of {self._wave} supply has gathered"
@@ -164,6 +166,8 @@ class Strategy:
         """The enemy's army, which goes on growing while it is out of sight."""
         (then, made), now, killed = self._made, self.bot.time, self.scouting.losses[0]
         made += (now - then) * float(np.interp(now, *tuning.UNSEEN_GROWTH, left=0)) / match
+        if self.scouting.is_inside():
+            made = min(made, seen + killed + tuning.OVERLOOKED)
         self._made = now, max(made, seen + killed)
         return match * (self._made[1] - killed)
 
@@ -176,6 +180,12 @@ class Strategy:
             answer = self.memory.choose("pressure", ["defend", "expand"], context)
             self._defends = answer == "defend"
         self.threat = threat * (tuning.THREAT_WHILE_EXPANDING if self._defends is False else 1)
+
+    def _is_blind(self) -> bool:
+        """Whether an army on the march would have neither a detector nor a scan."""
+        ready = self.census.ready
+        scans = (each.energy >= MULE_ENERGY for each in ready.get("OrbitalCommand", ()))
+        return self.census.kit.detectors[-1] not in ready and not any(scans)
 
     def _has_won_a_fight(self) -> bool:
         """Whether the enemy has lately lost much more than we have, and our losses are over."""
