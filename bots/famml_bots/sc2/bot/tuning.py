@@ -167,7 +167,7 @@ GAMES_WEIGHED, GAMES_RECALLED = 300, 12
 SHARPNESS = 0.7
 """How much more the best of the recalled games counts than the others."""
 ALL_WINNERS = 0.4
-"""How much the army of all such winners counts beside theirs, so that counter rules have a choice."""
+"""How much the army of all such winners counts beside theirs, to give counter rules a choice."""
 AGREEMENT = 0.4
 """The share of them that must have made a thing. Half would lose what is done in two ways."""
 NEWEST_PATCH, IMPORTED, ONE_PLAYER, SAME_OPPONENT = 1.0, 4.0, 8.0, 1.0

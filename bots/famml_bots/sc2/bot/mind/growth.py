@@ -44,7 +44,9 @@ class Growth:
     def needed_workers(self) -> float:
         """With fewer by now, no army could be kept up for long."""
         usual = self.strategy.proposal.workers_at(self.bot.time) * (not self.strategy.is_alarmed)
-        return max(tuning.NEEDED_WORKERS * usual, tuning.STEADY_DRONES * (self.kit.ground == "creep"))
+        return max(
+            tuning.NEEDED_WORKERS * usual, tuning.STEADY_DRONES * (self.kit.ground == "creep")
+        )
 
     def steady_workers(self) -> float:
         """So many pay for themselves within a minute. A Drone also takes a fighter's larva."""

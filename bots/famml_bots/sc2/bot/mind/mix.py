@@ -73,7 +73,9 @@ class Mix:
     def _within_means(self, lacks: set[str]) -> float:
         """A factor for a fighter's share: a small economy cannot pay for dear buildings too."""
         gas = sum(self.census.recipes.price(name)[1] for name in lacks)
-        poverty = np.interp(self.census.workers, (tuning.WORKERS_FOR_TECH, tuning.RICH_WORKERS), (1, 0))
+        poverty = np.interp(
+            self.census.workers, (tuning.WORKERS_FOR_TECH, tuning.RICH_WORKERS), (1, 0)
+        )
         return float(0.5 ** (poverty * gas / tuning.HALVING_GAS))
 
     def _lacks(self, name: str, *wanting: str) -> set[str]:

@@ -145,7 +145,9 @@ def _pace(force: Force, some: Mask) -> float:
 def _is_caught(battle: Battle, group: Mask, foes: Mask) -> bool:
     """Whether flight would leave much of the group to the enemy, being too slow and too near."""
     ours, theirs = battle.ours, battle.theirs
-    slow = (ours.speed < tuning.OUTRUN * _pace(theirs, foes)) & (battle.margin < tuning.CAUGHT_MARGIN)
+    slow = (ours.speed < tuning.OUTRUN * _pace(theirs, foes)) & (
+        battle.margin < tuning.CAUGHT_MARGIN
+    )
     return _share(ours, group, slow) > tuning.ENGAGED
 
 
