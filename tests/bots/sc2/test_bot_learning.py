@@ -87,8 +87,8 @@ def test_from_nothing_it_learns_the_prices_wins_and_follows_a_patch(tmp_path):
     assert len(learned) >= 12
     assert learned == {name: PRICES[name] for name in learned}
 
-    match(store, 3, prices={"Barracks": (225, 0), "Marine": (40, 0), "Marauder": (100, 50)})
-    patched = {"Barracks": (225, 0, 0), "Marine": (40, 0, 1), "Marauder": (100, 50, 2)}
+    match(store, 3, prices={"Barracks": (225, 0), "Marine": (40, 0), "SiegeTank": (150, 150)})
+    patched = {"Barracks": (225, 0, 0), "Marine": (40, 0, 1), "SiegeTank": (150, 150, 3)}
     assert prices(store) == {name: PRICES[name] for name in prices(store)} | patched
 
 

@@ -11,6 +11,7 @@ from sc2.player import Bot, Computer
 
 from famml_bots.sc2 import FammlBot, Sc2Memory
 from famml_bots.sc2.bot import tuning
+from famml_bots.sc2.bot.mind.recall import Proposal
 from famml_bots.sc2.knowledge.fog.matchup import Matchup
 from famml_bots.sc2.knowledge.history import History, meeting_of
 from famml_bots.sc2.replays.game import ReplayGame
@@ -68,7 +69,8 @@ def test_without_semantic_memory_it_gives_orders_that_the_game_refuses(
     tmp_path, usual, monkeypatch
 ):
     monkeypatch.setattr(Sc2Memory, "for_match", lambda self, *_: Sc2Memory().semantic)
-    outcomes = [[each["outcome"] for each in given] for given in (usual, orders(Store(tmp_path)))]
+    emptied = orders(Store(tmp_path), 330)
+    outcomes = [[each["outcome"] for each in given] for given in (usual, emptied)]
     assert outcomes[0].count("refused") == 0 and outcomes[1].count("refused") >= 5
 
 
@@ -162,15 +164,15 @@ def test_a_scouted_rush_brings_a_bunker_in_place_of_a_second_base(tmp_path, monk
             await super().on_start()
 
     monkeypatch.setitem(globals(), "FammlBot", Scouted)
-    given = orders(Store(tmp_path), 150, versus=Race.Protoss)
-    assert "suspected" in first(given, "army first, then safe in place of standard")["rule"]
+    given = orders(Store(tmp_path), 150, "safe", Race.Protoss)
+    assert "suspected" in first(given, "army first")["rule"]
     assert first(given, "Bunker") and not first(given, "CommandCenter")
 
 
 def test_fliers_and_lifted_buildings_raise_the_share_that_shoots_upwards(tmp_path):
     bot = FammlBot(tmp_path, seed=1)
     asyncio.run(play_match(Bot(Race.Zerg, bot), Computer(Race.Terran, Difficulty.Easy), limit=1))
-    mix, roaches = bot.strategy.mix, {"Roach": 10}
+    mix, roaches = bot.strategy.mix, Proposal(fielded={"Roach": 10})
 
     def share(seen):
         mix.review(0, roaches, Counter(seen))
@@ -195,6 +197,7 @@ def test_a_type_that_is_taught_to_be_countered_loses_its_share(tmp_path):
     for home in "usual", "taught":
         bot, rival = FammlBot(tmp_path / home), Computer(Race.Zerg, Difficulty.Easy)
         asyncio.run(play_match(Bot(Race.Terran, bot), rival, limit=1))
-        bot.strategy.mix.review(0, {"Marine": 4, "Marauder": 2}, Counter(Queen=10))
+        recalled = Proposal(fielded={"Marine": 4, "Marauder": 2})
+        bot.strategy.mix.review(0, recalled, Counter(Queen=10))
         shares.append(bot.strategy.mix.shares["Marine"])
     assert shares[1] < shares[0] / 2

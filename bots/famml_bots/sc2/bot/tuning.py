@@ -200,6 +200,8 @@ FORECAST_SECONDS, FORECAST_SUPPLY = 90, 4
 LIKELY = 0.6
 COUNTERING, ANTI_AIR = 7, 1.3
 """How far counter rules shift a share, and advice against air."""
+TAUGHT_SHARE = 1.0
+"""What a taught counter gets beside the rest of the mix, if the enemy has only what it beats."""
 BEST_TRADE = 0.8
 """A flier does not stay unanswered, so no counter rule of one counts for more than this."""
 KITED_TRADE = 0.45

@@ -49,6 +49,12 @@ def trade(semantic: SemanticMemory, unit: str, enemy: str) -> float | None:
     return 1 - rule.confidence if rule else None
 
 
+def is_taught_counter(semantic: SemanticMemory, unit: str, enemy: str) -> bool:
+    is_known = {unit, enemy} <= set(UNITS)
+    rule = semantic["counter"].retrieve({"enemy": enemy, "action": unit}) if is_known else None
+    return rule is not None and rule.engine == TAUGHT
+
+
 def _action(rule: Rule) -> Hashable:
     return str(rule.then["action"])
 

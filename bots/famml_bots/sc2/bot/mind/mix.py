@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
+from functools import cache, partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.bot.body.forces import AIR, GROUND, UNSEEN_WEAPONS
 from famml_bots.sc2.bot.mind.recall import Proposal
+from famml_bots.sc2.knowledge.networks import is_taught_counter
 from famml_bots.sc2.recording.bot_memory import BotMemory
 from famml_bots.sc2.roster import FLYING, LAB, WORKERS
 
@@ -28,6 +30,7 @@ class Mix:
         """The supply of the enemy's that is known to fly and to shoot downwards."""
         self._rules = "the recalled games"
         self._expected: Counter[str] = Counter()
+        self._is_taught = cache(partial(is_taught_counter, memory.semantic))
         self._said = ""
         self._forecast_due = float(tuning.FORECAST_SECONDS)
         self._inference_due = 2.5 * tuning.FORECAST_SECONDS  # Never in the step of a forecast.
@@ -54,8 +57,17 @@ class Mix:
             * self._within_means(lacks[name])
             for name, supply in supplies.items()
         }
-        self.shares = self._with_anti_air(self._countering(shares, enemies), seen)
+        shares = self._with_taught(self._countering(shares, enemies), enemies)
+        self.shares = self._with_anti_air(shares, seen)
         self._say(enemies)
+
+    def _with_taught(self, shares: dict[str, float], enemies: Counter[str]) -> dict[str, float]:
+        """A counter that the user taught is fielded even if no recalled game had it."""
+        scale = tuning.TAUGHT_SHARE * sum(shares.values()) / (enemies.total() or 1)
+        return {
+            name: share + scale * sum(n for e, n in enemies.items() if self._is_taught(name, e))
+            for name, share in shares.items()
+        }
 
     def _with_anti_air(self, shares: dict[str, float], seen: Counter[str]) -> dict[str, float]:
         """The shares, scaled to one, with enough that shoots upwards for what is seen to fly."""
