@@ -242,7 +242,7 @@ WORKERS_AHEAD, ARMY_AHEAD = 25, 10
 """Workers and army come first until there are as many as the recalled games had this much later."""
 WORKERS_FIRST, WORKERS_FOR_TECH = 16, 26
 """From so many workers on, the bot works towards its first fighter, and towards better ones."""
-CORE_WORKERS, STEADY_DRONES = 21, 27
+CORE_WORKERS, STEADY_DRONES = 21, 22
 """So many come before the army in any plan; and so many Drones do, until the enemy comes."""
 NEEDED_WORKERS = 0.75
 """Up to this share of the recalled games' workers, Drones and new bases come before any army."""
@@ -267,10 +267,10 @@ WORKERS_A_MAKER = {"Terran": (4.5, 3.0), "Protoss": (5.5, 3.5), "Zerg": (30.0, 8
 """The workers whose income one base or production building can spend; and the fewest for each."""
 QUEENS_A_BASE = 1, 2
 """Before one more Hatchery is built for its larvae: as a rule, and when outmatched."""
-LEAD_A_DEFENCE, MOST_DEFENCES = 5, {"Terran": 2, "Protoss": 2, "Zerg": 3}
-"""The enemy's lead in supply that calls for one more Bunker, battery or spine; and their most."""
-HELD_BY_DEFENCES = 0.6
-"""So much of a suspected rush counts as such a lead, whatever our army."""
+DEFENCES = {"Terran": (0.6, 5), "Protoss": (0.6, 5), "Zerg": (0, 8)}
+"""How much of a suspected rush counts as the enemy's lead in supply, whatever our army; and the
+lead that calls for one more Bunker, battery or spine. A spine also costs a Drone."""
+MOST_DEFENCES, LEAST_RUSH = 2, 9
 DETECTORS, FLIERS_A_TOWER = 2, 4
 DROPPED_SECONDS, OBJECTED_SECONDS = 180, 30
 """A milestone is not wanted again for this long, if it was stuck or if it did not suit."""

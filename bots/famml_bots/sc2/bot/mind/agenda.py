@@ -61,7 +61,7 @@ class Agenda:
             (production, is_outmatched),
             (army, census.army < tuning.THIN * guard and census.workers >= tuning.WORKERS_FOR_TECH),
             (workers, census.workers < min(core, strategy.proposal.workers_at(strategy.pace))),
-            (firsts, not is_outmatched),
+            (firsts, not (is_outmatched or strategy.is_alarmed)),
             (workers, census.workers < core),
             (supply, True),
             (expansion, plan.expands),
@@ -86,5 +86,4 @@ class Agenda:
     def _is_first(self, name: str) -> bool:
         """The first building of a kind; in a plan that expands, the second base and geyser too."""
         twice = name in (self.kit.bases[0], self.kit.gas) and self.strategy.in_force.expands
-        twice |= name == self.kit.bases[0] and self.kit.ground == "creep"  # For its larvae.
         return self.recipes.is_structure(name) and self.census.total(name) < 1 + twice

@@ -39,9 +39,10 @@ class Arming:
     def defences(self) -> Iterator[Want]:
         """They need no maker's time, so they make up for an army that cannot be had in time."""
         census, strategy, threat = self.census, self.strategy, self.strategy.threat
-        feared = max(tuning.HELD_BY_DEFENCES * threat, tuning.LEAD_A_DEFENCE) * strategy.is_alarmed
+        held, lead_for_one = tuning.DEFENCES[self.kit.race]
+        feared = held * max(threat, tuning.LEAST_RUSH) * strategy.is_alarmed
         lead = max(threat - census.army, feared) * strategy.is_opening
-        wanted = min(lead // tuning.LEAD_A_DEFENCE, tuning.MOST_DEFENCES[self.kit.race])
+        wanted = min(lead // lead_for_one, tuning.MOST_DEFENCES)
         for name in FRONT.keys() & self.recipes.keys():
             # Only one that has a weapon is of use without an army.
             most = wanted if census.facts.units[name].weapons else min(wanted, census.army // 2)

@@ -74,14 +74,15 @@ class Milestones:
         bot, census, is_building = self.bot, self.census, self.recipes.is_structure(name)
         if tuning.HANDLED.get(name) == 0:
             return "the body has no use for it"
-        if name == self.kit.bases[0] and census.total(name) > 1:
+        if name == self.kit.bases[0] and census.total(name):
             return "" if self.strategy.in_force.expands else "the army comes first"
         if name == self.kit.gas and bot.vespene > bot.minerals + tuning.IDLE_GAS:
             return "gas lies unspent"
         stays_home = not is_building or self.recipes[name].site in ("guard", *FRONT.values())
         if stays_home and census.counts[name] + is_building > len(bot.townhalls):
             return "there is one for each base"
-        served = self._served.get(name)
+        # Research is of use to the fighters that need its building.
+        served = self._served.get(name if name in census.facts.units else self.recipes[name].by[0])
         if served and census.workers >= tuning.CORE_WORKERS and census.army:
             share = sum(self.strategy.mix.shares[each] for each in served)
             return "no fighter of the mix needs it" if share < tuning.UNUSED else ""

@@ -110,6 +110,11 @@ class Mix:
         short = {name: self.shares[name] * scale - size for name, size in sizes.items()}
         return {n: short[n] / self._supply(n) for n in sorted(short, key=lambda n: -short[n])}
 
+    def fielded(self) -> float:
+        """The supply of the fighters that are ready."""
+        ready = self.census.ready
+        return sum(len(ready.get(name, ())) * self._supply(name) for name in self.fighters)
+
     def gas_share(self) -> float:
         """Of the price of an army of this mix."""
         minerals, gas = self._price(self.shares)

@@ -89,7 +89,7 @@ class Strategy:
         self.mix.review(time, self.proposal, enemy)
 
     def should_attack(self) -> bool:
-        bot, army = self.bot, int(self.bot.supply_army)
+        bot, army = self.bot, int(self.mix.fielded())
         if self._wave < min(self.in_force.waves) <= army:
             self._wave = self.memory.choose("wave", self.in_force.waves)
         if bot.supply_used >= tuning.FULL_SUPPLY or not bot.townhalls or bot.time > tuning.LATE:
