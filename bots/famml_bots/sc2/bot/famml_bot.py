@@ -81,9 +81,9 @@ class FammlBot(Remembering, QuickBot):
             self.economy.step()
             await self.creep.step(is_calm=not self.army.defending)
         pace = tuning.WARY_LOOPS if self.army.in_contact else tuning.QUIET_LOOPS
-        is_busy = self.planner.orders.open or self.army.under_fire
+        is_busy = self.planner.orders.open or self.army.needs_short_steps
         self.client.game_step = tuning.FIRE_LOOPS if is_busy else pace
-        self.skips_grid = self.army.under_fire and is_spare and not self.skips_grid
+        self.skips_grid = self.army.needs_short_steps and is_spare and not self.skips_grid
 
     async def on_end(self, game_result: Result) -> None:
         if self.recorder.error is None and hasattr(self, "agenda"):

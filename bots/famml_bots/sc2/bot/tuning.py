@@ -303,3 +303,5 @@ WON_FIGHT, WON_FIGHT_SUPPLY = 1.3, 8
 """A fight is won if the enemy lost so many times our supply, and so much more."""
 WARY_LOOPS, QUIET_LOOPS = 8, 20
 """From one step to the next: few near the enemy, else more."""
+LARGE_SUPPLY = 170
+"""From here on, leading the army and planning near the enemy take a step each."""

@@ -61,11 +61,17 @@ class Army:
         return bool(self.bot.state.game_loop >= self._due)
 
     @property
+    def needs_short_steps(self) -> bool:
+        """Under fire; or near the enemy, with so many units that a whole step would take long."""
+        is_large = self.bot.supply_used >= tuning.LARGE_SUPPLY
+        return bool(self.under_fire or (self.in_contact and is_large))
+
+    @property
     def is_pressed(self) -> bool:
-        """Whether this is the longer of every two steps in a fight. Other work takes the next."""
+        """Whether this is the longer of every two short steps. Other work takes the next."""
         # In real time, a slow machine may never show a step between.
         is_short = self.bot.state.game_loop < self._stepped + tuning.MARCH_LOOPS
-        return self.under_fire and self._is_due and is_short
+        return self.needs_short_steps and self._is_due and is_short
 
     async def step(self, should_attack: Callable[[], bool]) -> None:
         """`should_attack` is asked whenever an attack could begin."""
