@@ -43,6 +43,9 @@ LOST_FIGHT, ROUT, ENGAGED = 1.15, 1.7, 0.25
 OUTRUN, CAUGHT_MARGIN, LAST_ODDS = 0.9, 5, 3
 """Units are caught with less than this share of the enemy's speed, and this near to its fire. A
 group with many such flees only from an enemy so much stronger."""
+BAITED_SECONDS, BAIT_FADES, BAITED_ODDS = 3, 0.1, 0.25
+"""Defenders that were shot at for so long and could hardly fire back are being baited; so much of
+that is forgotten each second. They then fall back from an enemy with this share of their might."""
 FORMED, FORM_UP_SECONDS = 0.6, 1.5
 """A unit waits if it would be in a fight so much sooner than this share of its group."""
 UNHINDERED = 0.25

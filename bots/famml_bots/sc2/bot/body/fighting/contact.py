@@ -20,6 +20,7 @@ class Contact:
         self._bot, self._sites, self._gate = bot, sites, gate
         self.beaten_until = 0.0
         """Until when the main army rests, after it has fallen back."""
+        self._baited = self._judged = 0.0  # For how long, and until when that was counted.
         self._last_stand = bot.start_location.towards(bot.game_info.map_center, 6)
         self._fleeing: dict[int, tuple[float, Point2]] = {}
         """Until when each unit falls back, and to where."""
@@ -44,7 +45,8 @@ class Contact:
             front = theirs.place(theirs.nearest(middle, fighters))
             foes = theirs.near(front, tuning.BATTLE_RADIUS) & (theirs.strength > 0)
             is_main = middle.distance_to(core) < tuning.BATTLE_RADIUS
-            if self._is_outmatched(battle, group, middle, front, foes):
+            is_baited = is_main and not attacking and self._is_baited(battle, group, foes)
+            if self._is_outmatched(battle, group, middle, front, foes, is_baited):
                 self._fall_back(battle, group, core if not is_main else None, front, bool(threats))
             else:
                 if _is_caught(battle, group, foes):
@@ -76,14 +78,27 @@ class Contact:
         for index in each(group & (away > tuning.LEASH) & (away < tuning.GUARD_RADIUS)):
             self._fleeing[ours.tags[index]] = battle.now + tuning.RALLY_SECONDS / 2, back
 
+    def _is_baited(self, battle: Battle, group: Mask, foes: Mask) -> bool:
+        """Whether the group has lately been under fire for long, and could hardly fire back."""
+        ours, now = battle.ours, battle.now
+        passed, self._judged = now - self._judged, now
+        margins = battle.margins[group][:, foes & (battle.theirs.speed > 0)]
+        if _share(ours, group, battle.in_reach[:, foes].any(axis=1)) > tuning.ENGAGED:
+            self._baited = 0
+        elif (margins < tuning.SHY_MARGIN).any():
+            self._baited = min(self._baited + min(passed, 1), 2 * tuning.BAITED_SECONDS)
+        else:
+            self._baited = max(self._baited - tuning.BAIT_FADES * passed, 0)
+        return self._baited > tuning.BAITED_SECONDS
+
     def _is_outmatched(
-        self, battle: Battle, group: Mask, middle: Point2, front: Point2, foes: Mask
+        self, battle: Battle, group: Mask, middle: Point2, front: Point2, foes: Mask, baited: bool
     ) -> bool:
         ours, theirs = battle.ours, battle.theirs
         is_coming = (theirs.speed[foes & ~theirs.works] > 0).any()
         if is_coming and front.distance_to(self._last_stand) < tuning.LAST_STAND_RADIUS:
             return False
-        if self._gate.shelters(middle, front):
+        if self._gate.shelters(middle, front) and not baited:
             return False
         towers = ours.stands & ours.near(front, tuning.COMPANY)
         friends = (ours.near(middle, tuning.HELP_RADIUS) & ~ours.stands) | towers
@@ -96,7 +111,7 @@ class Contact:
         odds = tuning.ROUT if is_engaged or is_full(self._bot) else tuning.LOST_FIGHT
         if _is_caught(battle, group, foes):
             odds = tuning.LAST_ODDS
-        return bool(enemy > odds * own)
+        return bool(enemy > (tuning.BAITED_ODDS if baited else odds) * own)
 
     def _fall_back(
         self, battle: Battle, group: Mask, army: Point2 | None, front: Point2, at_home: bool
