@@ -10,6 +10,7 @@ from sc2.ids.ability_id import AbilityId as Ability
 from sc2.ids.unit_typeid import UnitTypeId as Type
 from sc2.position import Point2
 
+from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.fighting.modes import MODES
 from famml_bots.sc2.bot.body.fighting.spellbook import SPELLS, Use
 from famml_bots.sc2.bot.body.grids import at
@@ -177,3 +178,24 @@ def test_a_spare_queen_starts_creep_that_spreads_by_itself():
 def test_sentries_cast_force_fields_before_roaches():
     bot = stage(Scene("2 Sentry 4 Stalker", "8 Roach", 4, their_place=near(12)))
     assert bot.used[Ability.FORCEFIELD_FORCEFIELD] > 1
+
+
+def test_defenders_do_not_chase_a_faster_enemy_that_shoots_and_runs():
+    away = []
+
+    def lure(bot, place):
+        for stalker in bot.units(Type.STALKER):
+            if stalker.weapon_cooldown or stalker.distance_to(place) < 6:
+                stalker.move(bot.start_location)
+            else:
+                stalker.attack(place)
+        away.append(place)
+
+    def at_post(bot):
+        return bot.sites.guard_post()
+
+    def outside(bot):
+        return at_post(bot).towards(bot.game_info.map_center, 10)
+
+    bot = stage(Scene("6 Zealot", "2 Stalker", 30, at_post, outside, attacks=False, enemy=lure))
+    assert max(at_post(bot).distance_to(place) for place in away[5:]) < 1.5 * tuning.LEASH

@@ -35,6 +35,12 @@ def orders(store, seconds=150, opening="standard", versus=Race.Zerg, blank=False
     return [e | {"second": e["loop"] / 22.4} for e in events if e["event"] in KINDS]
 
 
+def started(home, race, versus):
+    bot = FammlBot(home, seed=1)
+    asyncio.run(play_match(Bot(race, bot), Computer(versus, Difficulty.Easy), limit=1))
+    return bot
+
+
 def first(given, action):
     return next((each for each in given if each["action"] == action), None)
 
@@ -170,8 +176,7 @@ def test_a_scouted_rush_brings_a_bunker_in_place_of_a_second_base(tmp_path, monk
 
 
 def test_fliers_and_lifted_buildings_raise_the_share_that_shoots_upwards(tmp_path):
-    bot = FammlBot(tmp_path, seed=1)
-    asyncio.run(play_match(Bot(Race.Zerg, bot), Computer(Race.Terran, Difficulty.Easy), limit=1))
+    bot = started(tmp_path, Race.Zerg, Race.Terran)
     mix, roaches = bot.strategy.mix, Proposal(fielded={"Roach": 10})
 
     def share(seen):
@@ -195,9 +200,30 @@ def test_a_type_that_is_taught_to_be_countered_loses_its_share(tmp_path):
     Sc2Memory().teach(Store(tmp_path / "taught"), "IF enemy = Marine THEN Queen")
     shares = []
     for home in "usual", "taught":
-        bot, rival = FammlBot(tmp_path / home), Computer(Race.Zerg, Difficulty.Easy)
-        asyncio.run(play_match(Bot(Race.Terran, bot), rival, limit=1))
+        bot = started(tmp_path / home, Race.Terran, Race.Zerg)
         recalled = Proposal(fielded={"Marine": 4, "Marauder": 2})
         bot.strategy.mix.review(0, recalled, Counter(Queen=10))
         shares.append(bot.strategy.mix.shares["Marine"])
     assert shares[1] < shares[0] / 2
+
+
+def test_a_recalled_step_that_is_left_out_is_recorded_with_the_reason(usual):
+    reasons = {each["action"]: each["rule"] for each in usual if each["event"] == "plan"}
+    assert "the mix decides" in reasons["drop BarracksReactor"]
+
+
+def test_a_cheap_army_needs_more_supply_to_match_a_dear_one(tmp_path):
+    bot = started(tmp_path, Race.Zerg, Race.Protoss)
+    bot.census.counts["Zergling"] = 20
+    match_for = bot.strategy.mix.match_for
+    assert match_for(Counter(Stalker=10)) > 1 == match_for(Counter(Zergling=10))
+
+
+def test_fliers_that_shoot_downwards_bring_a_tower(tmp_path):
+    bot = started(tmp_path, Race.Terran, Race.Zerg)
+
+    def wants_one(seen):
+        bot.strategy.mix.review(0, bot.strategy.proposal, Counter(seen))
+        return any(want.name == "MissileTurret" for want in bot.agenda.wants())
+
+    assert wants_one({"Mutalisk": 12}) and not wants_one({"Corruptor": 12})

@@ -40,8 +40,6 @@ class Milestones:
                 break
             if name in self.strategy.mix.shares or name in (self.kit.supply, self.kit.worker):
                 continue
-            if self.recipes[name].site == "add-on":  # Players swap them about, so the mix decides.
-                continue
             if listed[name] >= AT_ONCE or time < self._dropped.get(name, 0):
                 continue
             if census.total(name) >= count or (name == self.kit.gas and count > census.gas_crews):
@@ -74,6 +72,8 @@ class Milestones:
         bot, census, is_building = self.bot, self.census, self.recipes.is_structure(name)
         if tuning.HANDLED.get(name) == 0:
             return "the body has no use for it"
+        if self.recipes[name].site == "add-on":
+            return "players swap add-ons about, so the mix decides"
         if name == self.kit.bases[0] and census.total(name):
             return "" if self.strategy.in_force.expands else "the army comes first"
         if name == self.kit.gas and bot.vespene > bot.minerals + tuning.IDLE_GAS:
