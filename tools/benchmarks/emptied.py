@@ -3,8 +3,9 @@
     uv run python tools/benchmarks/emptied.py [--meetings 10] [--method whole] [--workers 2]
 
 Each race starts from the starter in a new home, and meets its two opponents in turn. Every
-method gets the same seeds and maps. An emptied memory holds nothing at the start of any match.
-`cycling` has all memories, but takes its next opening against an opponent after each loss to them.
+method gets the same seeds and maps. An emptied memory stays empty, except that `refilled` lets
+semantic memory learn within each match. Two methods have all memories but do not choose their
+opening: `cycling` takes the next at each meeting, and `switching` after each loss.
 """
 
 import argparse
@@ -31,17 +32,21 @@ from famml_tools.arenas.sc2 import RACES
 from famml_tools.experiments.results import spelled, with_interval
 
 LEAGUE = {
-    "Terran": ("VeryHard Terran macro", "CheatMoney Protoss rush"),
-    "Protoss": ("VeryHard Terran timing", "CheatMoney Zerg rush"),
-    "Zerg": ("VeryHard Protoss macro", "CheatMoney Terran proxy"),
+    "Terran": ("VeryHard Terran macro", "CheatMoney Zerg siege"),
+    "Protoss": ("VeryHard Terran timing", "CheatMoney Zerg cloak"),
+    "Zerg": ("VeryHard Protoss macro", "CheatMoney Terran casters"),
 }
-"""For each race, a late plan and an early one that it found hard while it was tuned."""
+"""For each race, a fair opponent, and a richer one that beat `push` but not `rush` in tuning."""
 
 
 def nothing(*_: Any) -> None:
     pass
 
 
+NO_RULES = [
+    (bot_memory, "OrderRules", lambda *_: OrderRules()),
+    (Sc2Memory, "for_match", lambda *_: Sc2Memory().semantic),
+]
 METHODS: dict[str, list[tuple[Any, str, Any]]] = {
     "whole": [],
     "episodic": [
@@ -49,12 +54,11 @@ METHODS: dict[str, list[tuple[Any, str, Any]]] = {
         (History, "absorb", nothing),
         (Wins, "absorb", nothing),
     ],
-    "semantic": [
-        (bot_memory, "OrderRules", lambda *_: OrderRules()),
-        (Sc2Memory, "for_match", lambda *_: Sc2Memory().semantic),
-    ],
+    "semantic": [*NO_RULES, (OrderRules, "learn", nothing)],
+    "refilled": NO_RULES,
     "procedural": [(Choices, "absorb", nothing)],
     "cycling": [],
+    "switching": [],
 }
 """What each replaces, to keep a memory empty."""
 
@@ -67,8 +71,9 @@ def season(method: str, race: str, meetings: int, first_seed: int) -> tuple[list
         patch.object(*each).start()
     won, fielded, losses = [], set(), Counter[str]()
     with TemporaryDirectory() as home:
-        for seed, (_, rival) in enumerate(product(range(meetings), LEAGUE[race]), first_seed):
-            opening = PLANS[losses[rival] % len(PLANS)].name if method == "cycling" else None
+        for seed, (nth, rival) in enumerate(product(range(meetings), LEAGUE[race]), first_seed):
+            turn = {"cycling": nth, "switching": losses[rival]}.get(method)
+            opening = None if turn is None else PLANS[turn % len(PLANS)].name
             bot = FammlBot(home, opening=opening, seed=seed)
             bot.opponent_id = rival
             print(method, end="")
