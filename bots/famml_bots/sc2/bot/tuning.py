@@ -54,6 +54,14 @@ RALLY_SECONDS, REGROUP_SECONDS = 4, 12
 """How long defenders and stragglers fall back, and how long a beaten attack does."""
 ALL_IN_SUPPLY = 185
 
+# Scouting
+LOOKS = (40, 150, 210, *range(300, 1200, 90))
+"""When a worker sets out."""
+PATROL = 62
+"""When a worker goes round our own base, in time to find a cannon before it is ready."""
+STALE_SECONDS = 360
+"""An enemy that has been out of sight for so long no longer counts."""
+
 # Marching
 TOGETHER, WAITED_FOR, GATHERED, WAIT_SECONDS = 12, 30, 0.72, 15
 """The army sets out when this share of those within the wider radius is within the narrower."""
@@ -152,6 +160,10 @@ DEAREST_GUESS = 600
 """No more minerals than this are saved up for an order of unknown price."""
 REST_LOOPS = 45
 """Before an order that came to nothing is given again."""
+BAR_SECONDS = 90
+"""How long a site that was refused is avoided."""
+UNPOWERED_COST = 10
+"""The cells of walking that a second of waiting for power is worth."""
 SWAP_SECONDS = 7
 """From lifting off to landing at an add-on nearby."""
 
@@ -277,6 +289,8 @@ MOST_DEFENCES, LEAST_RUSH = 2, 9
 DETECTORS, FLIERS_A_TOWER = 2, 4
 DROPPED_SECONDS, OBJECTED_SECONDS = 180, 30
 """A milestone is not wanted again for this long, if it was stuck or if it did not suit."""
+MILESTONES_AT_ONCE = 2
+"""How many of one type are wanted at a time."""
 SUPPLY_A_SPARE = 12
 """Supply comes first when less than one is free for every so many in use."""
 

@@ -7,17 +7,14 @@ from sc2.bot_ai import BotAI
 from sc2.position import Point2
 from sc2.unit import Unit
 
+from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.census import Census
 from famml_bots.sc2.bot.body.sites import Sites
 from famml_bots.sc2.roster import PASSING, WORKERS
 from famml_bots.sc2.scouted import REACH
 
-LOOKS = (40, 150, 210, *range(300, 1200, 90))
-"""The game seconds at which a worker sets out."""
-PATROL = 62
-"""When a worker goes round our own base, in time to find a cannon before it is ready."""
 ROUND = ((9, 0), (0, 9), (-9, 0), (0, -9), (9, 0))
-SAME_BASE, STALE_SECONDS = 8, 360
+SAME_BASE = 8
 
 
 class Scouting:
@@ -27,7 +24,7 @@ class Scouting:
         self.losses = 0.0, 0.0
         """The army supply that the enemy has lost, and that we have."""
         self._ours: dict[int, str] = {}
-        self._looks = list(LOOKS)
+        self._looks = list(tuning.LOOKS)
         self._alive: dict[int, tuple[str, float]] = {}
 
     def step(self) -> None:
@@ -40,7 +37,7 @@ class Scouting:
         if self._looks and bot.time >= self._looks[0] and (workers := self.census.free_workers()):
             del self._looks[0]
             self._send(workers[0], [*self._stops()])
-        elif not self._has_patrolled and bot.time >= PATROL:
+        elif not self._has_patrolled and bot.time >= tuning.PATROL:
             self._has_patrolled, stops = True, self._sites.dark_corners()
             if stops and (workers := self.census.free_workers()):
                 self._send(min(workers, key=lambda each: each.distance_to(stops[0])), stops)
@@ -59,7 +56,7 @@ class Scouting:
         for start in found[:1] or starts:
             outside = (s for s in self._sites.expansions if s.distance_to(start) > SAME_BASE)
             natural = min(outside, key=lambda site: self._sites.walk(site, start), default=start)
-            for _ in range(1 + (len(starts) == 1 and bot.time < LOOKS[1])):
+            for _ in range(1 + (len(starts) == 1 and bot.time < tuning.LOOKS[1])):
                 yield natural.towards(start, SAME_BASE / 2)
                 yield from (start + Point2(offset) for offset in ROUND)
             yield natural.towards(start, SAME_BASE / 2)
@@ -81,7 +78,7 @@ class Scouting:
 
     def army(self) -> Counter[str]:
         """The supply of each type of enemy fighter that was seen lately and not seen to die."""
-        since, facts = self.bot.time - STALE_SECONDS, self.census.facts.units
+        since, facts = self.bot.time - tuning.STALE_SECONDS, self.census.facts.units
         self._alive = {tag: seen for tag, seen in self._alive.items() if seen[1] > since}
         supply: Counter[str] = Counter()
         for name, _ in self._alive.values():

@@ -47,12 +47,9 @@ HOSTS = ("barracks", "factory")
 FRONT = ("front", "bunker")
 """They stand where the army does."""
 POWER_RADIUS = 6.5
-UNPOWERED_COST = 10
-"""The cells of walking that a second of waiting for power is worth."""
 CREEP_RADIUS = 7
 """Of the square that lies within a tumour's creep."""
 WORKER_SIGHT = 8
-BAR_SECONDS = 90
 REACH = 30
 """How far from a base a building may stand."""
 RESOURCE_GAP = 5.99
@@ -108,7 +105,7 @@ class Sites:
 
     def bar(self, site: Point2) -> None:
         """Avoid a site that the game turned down, for a while: a unit may have stood on it."""
-        self._bars[site] = self.bot.time + BAR_SECONDS
+        self._bars[site] = self.bot.time + tuning.BAR_SECONDS
 
     @property
     def barred(self) -> list[Point2]:
@@ -237,7 +234,7 @@ class Sites:
         if kind == "guard":
             cost += 10 * nearest(centres, [base.position for base in bot.townhalls])
         if self.kit.ground == "power" and kind != "pylon":
-            cost += UNPOWERED_COST * self.power_in(centres)
+            cost += tuning.UNPOWERED_COST * self.power_in(centres)
         return cost
 
     def power_in(self, centres: Points) -> Doubles:

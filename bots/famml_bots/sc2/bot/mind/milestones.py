@@ -12,9 +12,6 @@ from famml_bots.sc2.bot.production.orders import Want
 from famml_bots.sc2.bot.production.recipes import FRONT
 from famml_bots.sc2.roster import UPGRADED_FROM
 
-AT_ONCE = 2
-"""How many of one type are wanted at a time."""
-
 
 class Milestones:
     def __init__(self, bot: BotAI, strategy: Strategy) -> None:
@@ -40,7 +37,7 @@ class Milestones:
                 break
             if name in self.strategy.mix.shares or name in (self.kit.supply, self.kit.worker):
                 continue
-            if listed[name] >= AT_ONCE or time < self._dropped.get(name, 0):
+            if listed[name] >= tuning.MILESTONES_AT_ONCE or time < self._dropped.get(name, 0):
                 continue
             if census.total(name) >= count or (name == self.kit.gas and count > census.gas_crews):
                 continue
