@@ -1,19 +1,25 @@
 """The body in scenes that are staged on the practice server."""
 
+import asyncio
 import json
 import runpy
 from pathlib import Path
 
 import pytest
 from s2clientprotocol import sc2api_pb2 as api
+from sc2.data import Difficulty, Race
 from sc2.ids.ability_id import AbilityId as Ability
 from sc2.ids.unit_typeid import UnitTypeId as Type
+from sc2.player import Bot, Computer
 from sc2.position import Point2
 
+from famml_bots.sc2 import FammlBot
 from famml_bots.sc2.bot import tuning
 from famml_bots.sc2.bot.body.fighting.modes import MODES
 from famml_bots.sc2.bot.body.fighting.spellbook import SPELLS, Use
 from famml_bots.sc2.bot.body.grids import at
+from famml_tools.arenas.sc2 import MAPS
+from famml_tools.arenas.sc2.versus import play_match
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[3] / "tools/benchmarks/fights.py"))
 Scene, stage, middle = BENCHMARK["Scene"], BENCHMARK["stage"], BENCHMARK["_middle"]
@@ -199,3 +205,9 @@ def test_defenders_do_not_chase_a_faster_enemy_that_shoots_and_runs():
 
     bot = stage(Scene("6 Zealot", "2 Stalker", 30, at_post, outside, attacks=False, enemy=lure))
     assert max(at_post(bot).distance_to(place) for place in away[5:]) < 1.5 * tuning.LEASH
+
+
+def test_no_builder_or_repairer_is_sent_into_a_worker_rush(tmp_path):
+    bot, rival = FammlBot(tmp_path, seed=5), Computer(Race.Terran, Difficulty.VeryHard)
+    asyncio.run(play_match(Bot(Race.Terran, bot), rival, MAPS[0], 5, 100, plan="workers"))
+    assert len(bot.workers) >= 12

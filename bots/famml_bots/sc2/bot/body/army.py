@@ -109,7 +109,9 @@ class Army:
         self.defending = bool(threats)
         self.census.is_attacked = self.defending
         towers = theirs.places[theirs.stands & (theirs.ground >= 0)].tolist()
-        self.census.dangers = [*map(Point2, towers), *(t.place for t in threats if t.is_army)]
+        # Workers are a raid too, if there are many.
+        raids = [t.place for t in threats if t.is_army or t.strength > tuning.LEAST_THREAT]
+        self.census.dangers = [*map(Point2, towers), *raids]
         self._gate.step(battle, is_idle=not (self.attacking or any(t.is_inside for t in threats)))
         self._repairs.step(theirs)
         await self._militia.step(battle, threats, self._hazards)

@@ -180,7 +180,7 @@ class Sites:
         bot = self.bot
         if not self.wall or bot.time > tuning.WALL_SECONDS:
             return None
-        if not self._is_safe(self.wall.middle):
+        if not self.is_safe(self.wall.middle):
             return None
         for site, piece in self.wall.pieces.items():
             if piece == kind and buildable[square(site, SHAPES[kind][1])].all():
@@ -269,7 +269,7 @@ class Sites:
         for site in self.expansions:
             if (
                 site not in self.barred
-                and self._is_safe(site)
+                and self.is_safe(site)
                 and buildable[square(site, 5)].all()
                 and bot.mineral_field.closer_than(10, site)
                 and not bot.resources.closer_than(RESOURCE_GAP, site)
@@ -292,12 +292,12 @@ class Sites:
             lambda each: (-each.build_progress, self.walk(each.position))
         ):
             for geyser in bot.vespene_geyser.closer_than(10, base):
-                is_free = geyser.position not in taken and self._is_safe(geyser.position)
+                is_free = geyser.position not in taken and self.is_safe(geyser.position)
                 if is_free and geyser.vespene_contents:
                     return geyser
         return None
 
-    def _is_safe(self, site: Point2) -> bool:
+    def is_safe(self, site: Point2) -> bool:
         return all(site.distance_to(each) > tuning.DANGER_RADIUS for each in self._census.dangers)
 
     def dark_corners(self) -> list[Point2]:

@@ -34,9 +34,10 @@ class Builders:
         self._searched = -1
 
     def begin(self) -> None:
-        """Start a step. An errand that was not asked for in the last one is over."""
-        for errand in self._unclaimed:
-            self.close(errand)
+        """Start a step. An errand is over if it was not asked for again, or its site is unsafe."""
+        for errand in [*self._errands]:
+            if errand in self._unclaimed or not self.sites.is_safe(errand.target.position):
+                self.close(errand)
         self._unclaimed = [*self._errands]
 
     def errand(self, name: str) -> Errand | None:

@@ -38,7 +38,7 @@ class Repairs:
 
     def _crew(self, building: Unit, theirs: Force) -> int:
         """Under fire, workers are risked only for what fights or shelters them."""
-        near = theirs.near(building.position, tuning.COMPANY) & theirs.in_sight & ~theirs.works
+        near = theirs.near(building.position, tuning.COMPANY) & theirs.in_sight
         if not (enemy := theirs.strength[near].sum()):
             return int(
                 building.health_percentage < tuning.REPAIR_HEALTH or building.name in roles.TOWERS
