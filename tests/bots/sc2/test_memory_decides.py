@@ -227,3 +227,11 @@ def test_fliers_that_shoot_downwards_bring_a_tower(tmp_path):
         return any(want.name == "MissileTurret" for want in bot.agenda.wants())
 
     assert wants_one({"Mutalisk": 12}) and not wants_one({"Corruptor": 12})
+
+
+def test_a_lurker_on_the_march_is_enough_to_want_a_detector(tmp_path, monkeypatch):
+    bot = started(tmp_path, Race.Terran, Race.Zerg)
+    assert "Raven" not in [want.name for want in bot.agenda.wants()]
+    monkeypatch.setattr(bot.scouting, "army", lambda: Counter(LurkerMP=3))
+    bot.strategy.review()
+    assert "Raven" in [want.name for want in bot.agenda.wants()] and bot.census.needs_scans

@@ -81,7 +81,9 @@ class Strategy:
         feared = max(self._enemy, self._grown(enemy.total(), match))
         self._enemy = (self._enemy + feared) / 2
         self._answer(min(tuning.THREAT_SHARE * feared, tuning.MOST_THREAT))
-        self.enemy_hides |= any(
+        # A Lurker fights only when burrowed, and then it does not even show as a blur.
+        self.census.needs_scans |= "LurkerMP" in enemy
+        self.enemy_hides |= "LurkerMP" in enemy or any(
             (each.is_cloaked or each.is_burrowed) and each.name != "Observer"
             for each in bot.enemy_units
         )

@@ -61,9 +61,10 @@ class Spells:
                 nova.move(battle.theirs.place(worth.argmax()))
 
     def scan(self, battle: Battle) -> None:
-        """Reveal a cloaked enemy that enough of our fighters could then shoot."""
+        """Reveal a cloaked enemy, or a Lurker just seen, that enough of ours could then shoot."""
         theirs = battle.theirs
-        lurking = theirs.hidden & theirs.in_sight & (theirs.damage > 0)
+        burrowed = theirs.named(("LurkerMPBurrowed",))
+        lurking = np.where(theirs.in_sight, theirs.hidden, burrowed) & (theirs.damage > 0)
         if lurking.any():
             close = (battle.reach >= 0) & (battle.gaps < battle.reach + tuning.SCAN_MARGIN)
             odds = lurking * (battle.ours.strength @ close) / (theirs.strength + 1)
