@@ -55,9 +55,9 @@ METHODS: dict[str, list[tuple[Any, str, Any]]] = {
         (Wins, "absorb", nothing),
     ],
     "semantic": [*NO_RULES, (OrderRules, "learn", nothing)],
-    "refilled": NO_RULES,
     "procedural": [(Choices, "absorb", nothing)],
     "cycling": [],
+    "refilled": NO_RULES,
     "switching": [],
 }
 """What each replaces, to keep a memory empty."""

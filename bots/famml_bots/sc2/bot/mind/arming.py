@@ -111,7 +111,9 @@ class Arming:
         """A building that has no add-on gets the one that the most wanted of its fighters needs."""
         census, recipes = self.census, self.recipes
         for maker, name in {recipes[w.name].by[0]: w.name for w in reversed(army)}.items():
-            add_on = maker + (LAB if LAB in recipes.needs(name) else REACTOR)
+            # The first that could make a detector must stay able to.
+            is_kept = maker in recipes[self.kit.detectors[-1]].by and not census.counts[maker + LAB]
+            add_on = maker + (LAB if LAB in recipes.needs(name) or is_kept else REACTOR)
             if add_on in recipes and census.workers >= tuning.CORE_WORKERS:
                 bare = sum(not each.add_on_tag for each in census.ready.get(maker, ()))
                 if bare and not census.coming[add_on] and self.bot.vespene >= tuning.IDLE_GAS:
