@@ -4,13 +4,12 @@
 
 Each race starts from the starter in a new home, and meets its two opponents in turn. Every
 method gets the same seeds and maps. An emptied memory stays empty, except that `refilled` lets
-semantic memory learn within each match. Two methods have all memories but do not choose their
-opening: `cycling` takes the next at each meeting, and `switching` after each loss.
+semantic memory learn within each match. `cycling` has all memories, but takes its next opening at
+each meeting with an opponent.
 """
 
 import argparse
 import gc
-from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from tempfile import TemporaryDirectory
@@ -58,7 +57,6 @@ METHODS: dict[str, list[tuple[Any, str, Any]]] = {
     "procedural": [(Choices, "absorb", nothing)],
     "cycling": [],
     "refilled": NO_RULES,
-    "switching": [],
 }
 """What each replaces, to keep a memory empty."""
 
@@ -69,16 +67,13 @@ def season(method: str, race: str, meetings: int, first_seed: int) -> tuple[list
     gc.freeze()
     for each in METHODS[method]:
         patch.object(*each).start()
-    won, fielded, losses = [], set(), Counter[str]()
+    won, fielded = [], set()
     with TemporaryDirectory() as home:
         for seed, (nth, rival) in enumerate(product(range(meetings), LEAGUE[race]), first_seed):
-            turn = {"cycling": nth, "switching": losses[rival]}.get(method)
-            opening = None if turn is None else PLANS[turn % len(PLANS)].name
+            opening = PLANS[nth % len(PLANS)].name if method == "cycling" else None
             bot = FammlBot(home, opening=opening, seed=seed)
             bot.opponent_id = rival
-            print(method, end="")
-            won.append(wins(bot, race, Rival(*rival.split()), seed))
-            losses[rival] += not won[-1]
+            won.append(wins(bot, race, Rival(*rival.split()), seed, method))
             events = bot.recorder.store.read(bot.recorder.header.id)[1].to_pylist()
             made = {each["action"] for each in events if each["outcome"] == "paid"}
             fielded |= made.intersection(bot.census.kit.fighters)

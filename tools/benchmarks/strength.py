@@ -59,7 +59,7 @@ class Rival(NamedTuple):
         return " ".join(self)
 
 
-def wins(bot: FammlBot, race: str, rival: Rival, seed: int) -> bool:
+def wins(bot: FammlBot, race: str, rival: Rival, seed: int, label: str = "") -> bool:
     """The seed also picks the map."""
     map = UNTUNED[(seed + seed // len(UNTUNED)) % len(UNTUNED)]
     players = Bot(Race[race], bot), Computer(Race[rival.race], Difficulty[rival.level])
@@ -69,7 +69,7 @@ def wins(bot: FammlBot, race: str, rival: Rival, seed: int) -> bool:
     result = outcome.results[0].name
     opening = bot.strategy.plan.name
     print(
-        f"  {race} {opening} against {rival}, seed {seed}: {result}, {outcome.seconds:.0f} s",
+        f"{label} {race} {opening} against {rival}, seed {seed}: {result}, {outcome.seconds:.0f} s",
         flush=True,
     )
     return outcome.results[0] == Result.Victory
