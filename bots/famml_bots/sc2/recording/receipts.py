@@ -81,14 +81,16 @@ class OpenOrder:
     """How many such orders its maker had already."""
     crowded: bool
     """Some unit may be spending with no order of ours."""
+    queues: set[tuple[int, int, int]]
+    """A unit that waits in one of these takes its supply only when it starts."""
     disturbed: bool = False
     """Something else may have moved the books: a death or a failure brings a refund."""
 
     @classmethod
     def of(cls, bot: BotAI, command: UnitCommand, event: Event, is_unit: bool) -> "OpenOrder":
         event = {"event": "order", "loop": bot.state.game_loop, **event}
-        queued = len(_like(command, command.unit))
-        return cls(event, command, is_unit, Books.of(bot), queued, _spends_unbidden(bot, command))
+        queued, crowded = len(_like(command, command.unit)), _spends_unbidden(bot, command)
+        return cls(event, command, is_unit, Books.of(bot), queued, crowded, _queues(bot))
 
     def is_shown(self, bot: BotAI) -> bool:
         """Whether the maker is seen to be at it."""
@@ -122,7 +124,7 @@ class OpenOrder:
         waiting = not supply and not all(order.progress for order in self._orders(bot))
         if waiting or self.queued or supply < 0 or books.workers < self.books.workers:
             return outcome
-        return outcome | {"took_supply": supply}
+        return outcome | {"took_supply": supply} if self.queues <= _queues(bot) else outcome
 
     def _orders(self, bot: BotAI) -> list[Any]:
         maker = bot.all_own_units.find_by_tag(self.command.unit.tag)
@@ -132,6 +134,16 @@ class OpenOrder:
 def _like(command: UnitCommand, maker: Unit) -> list[Any]:
     """From the raw orders: burnysc2 raises on any whose ability is newer than it is."""
     return [order for order in maker._proto.orders if order.ability_id == command.ability.value]
+
+
+def _queues(bot: BotAI) -> set[tuple[int, int, int]]:
+    """Each building in which something waits: its tag, its orders and how many of those wait."""
+    buildings = (each._proto for each in bot.structures if each._proto.orders)
+    return {
+        (raw.tag, len(raw.orders), waiting)
+        for raw in buildings
+        if (waiting := sum(not order.progress for order in raw.orders))
+    }
 
 
 def _spends_unbidden(bot: BotAI, command: UnitCommand) -> bool:
