@@ -68,7 +68,7 @@ def test_shades_snapshots_and_a_building_in_flight_are_no_further_enemies(bot):
 
 def test_an_order_waits_for_its_payment_though_its_maker_has_an_unknown_ability(bot):
     maker = unit(bot, UnitTypeId.SCV, 1, orders=[{"ability_id": 9999}])
-    bot.all_own_units = Units([maker], bot)
+    bot.all_own_units = bot.structures = Units([maker], bot)
     order = OpenOrder.of(bot, UnitCommand(AbilityId.TERRANBUILD_REFINERY, maker), {}, False)
     bot.state.score.collected_minerals = 25  # Counted, but not in the bank yet.
     assert order.settle(bot, lost_any=False) is None
@@ -91,6 +91,7 @@ def test_a_fault_of_the_site_or_the_maker_says_nothing_of_the_price(code):
 def test_what_a_unit_buys_with_no_order_is_not_added_to_a_price(bot, kind, orders):
     nexus = unit(bot, UnitTypeId.NEXUS, 1)
     bot.all_own_units, bot.state.common.minerals = Units([nexus], bot), 100
+    bot.structures = [nexus]
     order = OpenOrder.of(bot, UnitCommand(AbilityId.NEXUSTRAIN_PROBE, nexus), {}, True)
     busy = unit(bot, UnitTypeId.NEXUS, 1, orders=[{"ability_id": order.command.ability.value}])
     bot.all_own_units[:] = busy, unit(bot, kind, 2, orders=orders)
