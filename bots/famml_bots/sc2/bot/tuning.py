@@ -121,6 +121,8 @@ FIRE_LOOPS, MARCH_LOOPS, AIM_LOOPS = 4, 8, 10
 """Between the army's steps while shots fall, and else; from choosing a target to the shot."""
 HURT, FRESH, ESCAPE_HEALTH, BLINK_SHIELD = 0.5, 0.7, 0.3, 10
 HURT_MARGIN, SHY_MARGIN, KITE_MARGIN, STEP = 0.5, 1, 2, 2
+PRESS_CELLS = 4
+"""How far within its own reach a unit closes in on an enemy that outranges it."""
 IDLE_DANGER = 0.2
 """For the choice of a target: how much of its damage counts even if it cannot hit the shooters."""
 DODGE_MARGIN, SKIRT_MARGIN = 0.3, 1.5
@@ -150,8 +152,8 @@ SUPPLY_AHEAD = 27
 SUPPLY_A_MAKER = {"Terran": 0.11, "Protoss": 0.09, "Zerg": 0.25}
 """What each production building or base can use in a second."""
 MINERALS_A_SUPPLY = 50
-LARVA_SECONDS, WARP_SECONDS = 5, 10
-"""How long to expect to wait for a larva, and for a Warp Gate."""
+LARVA_SECONDS, WARP_SECONDS = 11, 10
+"""From one larva of a base to the next; and how long to expect to wait for a Warp Gate."""
 WALK_SPEED = 3.5
 """Cells a second, with a worker's detours."""
 SET_OUT_SECONDS = 1.0
@@ -271,11 +273,15 @@ HALF_AN_ARMY = 0.5
 """While less of the mix than this can be made, what it lacks comes before the army."""
 PILE = 200, 120
 """The spare minerals that call for one more production building: as a rule, and when outmatched."""
+IDLE_MINERALS = 300
+"""With so many to spare, a maker that stands idle makes any fighter."""
 IDLE_GAS = 100
 """No more gas is opened up while this much more of it than of minerals lies unspent."""
 GAS_AHEAD, LEAST_GAS_BANK = 2, 50
 """Gas is mined for so many wants ahead, and at least this much is kept."""
 WORKERS_BEFORE_GAS, WORKERS_A_GEYSER = 11, 5
+WORKERS_FOR_GAS = 30
+"""From so many on, gas that the mix needs comes before new bases and the army."""
 WORKERS_A_GAS_SHARE = 2.5
 """A gas building is wanted for so many workers, times the share of gas in the army's price."""
 WORKERS_A_MAKER = {"Terran": (4.5, 3.0), "Protoss": (5.5, 3.5), "Zerg": (30.0, 8.0)}
@@ -314,7 +320,7 @@ OVERLOOKED = 10
 """So much of it may still be unseen once a scout has got through to their main base."""
 PRESSURE = 8
 """The enemy's lead in supply from which memory is asked whether to defend."""
-ATTACK_LEAD, COUNTER_SUPPLY, FULL_SUPPLY = 1.45, 20, 188
+ATTACK_LEAD, COUNTER_SUPPLY, FULL_SUPPLY = 1.1, 20, 188
 """An attack needs such a lead; after a fight won, only so much army; at full supply, nothing."""
 WON_FIGHT, WON_FIGHT_SUPPLY = 1.3, 8
 """A fight is won if the enemy lost so many times our supply, and so much more."""

@@ -29,7 +29,7 @@ class Agenda:
         research = [each for each in due if each.name not in census.facts.units]
         supply = [Want(self.kit.supply, "supply is running out", goal="supply")]
         supply *= self.planner.supply_lacking() > 0
-        workers, tech = [*growth.workers()], [*arming.tech()]
+        workers, gas, tech = [*growth.workers()], [*growth.gas()], [*arming.tech()]
         usual = strategy.proposal.workers_at(strategy.pace + tuning.WORKERS_AHEAD)
         core = max(plan.core * usual, min(usual, tuning.CORE_WORKERS))
         guard = plan.guard * strategy.proposal.army_at(bot.time + tuning.ARMY_AHEAD)
@@ -41,6 +41,8 @@ class Agenda:
         spare = bot.minerals - saved * (plan.expands and not is_outmatched)
         piles = spare / tuning.PILE[is_outmatched]
         army = [*arming.army(is_free=piles >= 1 or is_outmatched)]
+        has_room = bot.supply_used < tuning.LARGE_SUPPLY
+        fillers = [*arming.fillers()] if has_room and spare >= tuning.IDLE_MINERALS else []
         production = [*arming.production(army or tech, piles, is_outmatched)]
         is_poor = arming.makeable_share() < tuning.HALF_AN_ARMY
         is_rich = census.workers >= tuning.RICH_WORKERS
@@ -52,12 +54,14 @@ class Agenda:
             ([each for each in recalled if growth.pays_for_itself(each.name)], True),
             ([*arming.defences()], True),
             (workers, census.workers < min(plan.steady, growth.steady_workers())),
-            ([*growth.housekeepers()], True),
+            ([w for w in growth.housekeepers() if all(w.name != r.name for r in recalled)], True),
+            (gas, census.workers >= tuning.WORKERS_FOR_GAS),
             (expansion, plan.expands and census.workers < growth.needed_workers()),
             (tech, is_outmatched and is_poor),
             ([*firsts, *research], is_rich),
             ([*arming.detection()], True),
             (army or tech, is_outmatched),
+            (fillers, is_outmatched),
             (production, is_outmatched),
             (army, census.army < tuning.THIN * guard and census.workers >= tuning.WORKERS_FOR_TECH),
             (workers, census.workers < min(core, strategy.proposal.workers_at(strategy.pace))),
@@ -66,21 +70,22 @@ class Agenda:
             (supply, True),
             (expansion, plan.expands),
             (tech, is_poor),
-            ([*growth.gas()], True),
+            (gas, True),
             ([*arming.untried()], self.recipes.asks and census.workers >= tuning.WORKERS_FOR_TECH),
             (research, True),
             ([*arming.add_ons(army)], True),
             (army, is_pressed),
+            (fillers, is_pressed),
             (production, is_pressed),
             (workers, is_short),
             (due, True),
             (tech, True),
             (recalled, True),
-            ([*expansion, *army, *workers, *production], True),
+            ([*expansion, *army, *workers, *fillers, *production], True),
         )
         wanted = [*dict.fromkeys(want for wants, holds in stages if holds for want in wants)]
-        gas = [price for want in wanted if (price := self.recipes.price(want.name)[1])]
-        self.gas_needed = sum(gas[: tuning.GAS_AHEAD])
+        prices = [price for want in wanted if (price := self.recipes.price(want.name)[1])]
+        self.gas_needed = sum(prices[: tuning.GAS_AHEAD])
         return wanted
 
     def _is_first(self, name: str) -> bool:

@@ -81,6 +81,13 @@ class Arming:
                 want = Want(name, mix.reason(name), goal="army", chains=name in MADE_OF)
                 yield from (want, replace(want))[: 1 + (short > 1 or is_free)]
 
+    def fillers(self) -> Iterator[Want]:
+        """Any fighter that has a weapon is better than money and makers that stand idle."""
+        mix = self.mix
+        for name in sorted(mix.fighters, key=lambda each: -mix.shares[each]):
+            if not mix.lacking[name] and mix.is_armed(name) and name not in MADE_OF:
+                yield Want(name, "money piles up", goal="army", chains=False)
+
     def production(self, army: list[Want], piles: float, is_urgent: bool) -> Iterator[Want]:
         """One more building for a fighter that is wanted, up to one for each pile of minerals.
         In need, it is saved up for until the buildings can spend the income."""

@@ -68,6 +68,7 @@ class Growth:
         bot, census, name = self.bot, self.census, self.kit.gas
         flowing = sum(each.vespene_contents > 0 for each in bot.gas_buildings)
         needed = census.workers * self.strategy.mix.gas_share() / tuning.WORKERS_A_GAS_SHARE
-        is_short = bot.vespene < tuning.IDLE_GAS and flowing + 1 <= min(needed, census.gas_crews)
-        if is_short and not census.coming[name]:
+        is_short = bot.vespene < max(tuning.IDLE_GAS, bot.minerals / 2)
+        is_short &= not all(self.strategy.mix.lacking.values())
+        if is_short and flowing + 1 <= min(needed, census.gas_crews) and not census.coming[name]:
             yield Want(name, "the mix needs more gas", goal="gas")

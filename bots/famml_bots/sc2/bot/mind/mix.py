@@ -71,7 +71,7 @@ class Mix:
 
     def _with_anti_air(self, shares: dict[str, float], seen: Counter[str]) -> dict[str, float]:
         """The shares, scaled to one, with enough that shoots upwards for what is seen to fly."""
-        fliers = {name: n for name, n in seen.items() if name in FLYING and self._is_armed(name)}
+        fliers = {name: n for name, n in seen.items() if name in FLYING and self.is_armed(name)}
         self.fliers = sum(n for name, n in fliers.items() if self._hits(name, flying=False))
         needed = tuning.FOR_EACH_FLIER * sum(fliers.values()) / (seen.total() + tuning.MIX_SLACK)
         if any(each.is_flying for each in self.census.bot.enemy_structures):
@@ -166,7 +166,7 @@ class Mix:
             w.type != (GROUND if flying else AIR) for w in self.census.facts.units[name].weapons
         )
 
-    def _is_armed(self, name: str) -> bool:
+    def is_armed(self, name: str) -> bool:
         return self._hits(name, flying=True) or self._hits(name, flying=False)
 
     def _is_kited(self, name: str, enemy: str) -> bool:
@@ -187,7 +187,7 @@ class Mix:
 
     def _countering(self, shares: dict[str, float], enemies: Counter[str]) -> dict[str, float]:
         """Counter rules move shares among those that have weapons. The others keep theirs."""
-        armed = {name: share for name, share in shares.items() if enemies and self._is_armed(name)}
+        armed = {name: share for name, share in shares.items() if enemies and self.is_armed(name)}
         moved = {name: share * self._edge(name, enemies) for name, share in armed.items()}
         scale = sum(armed.values()) / (sum(moved.values()) or 1)
         return shares | {name: scale * share for name, share in moved.items()}

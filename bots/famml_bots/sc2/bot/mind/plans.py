@@ -30,7 +30,7 @@ class Plan:
 STANDARD = Plan("standard")
 SAFE = Plan("safe", army=(240, 1), workers=(240, 1.5), guard=1.6, core=1.1, wary=True)
 PUSH = Plan(
-    "push", (240, 2), (240, 0), 2.5, 0.3, expands=False, wary=True, steady=23, waves=(26, 45, 70)
+    "push", (240, 2), (240, 0), 2.5, 0.3, expands=False, wary=True, steady=23, waves=(16, 26, 45)
 )
 RUSH = replace(
     PUSH, name="rush", army=(150, 2), workers=(180, -2), steady=0, horizon=90, waves=(10, 16)

@@ -63,7 +63,7 @@ class Makers:
         coming += recipe.seconds * (self.awaited[recipe.by[0]] >= len(rising))
         waits: list[tuple[float, bool, Unit | None]] = [(coming + 0.1, True, None)]
         if recipe.by[0] == LARVA:
-            waits.append((tuning.LARVA_SECONDS, True, None))
+            waits.append(((self.awaited[LARVA] + 0.5) * self._larva_seconds(), True, None))
         # An order that is queued a moment early loses no time between two steps.
         # But it does not show what supply it takes, so that must be known.
         may_queue = not recipe.takes_maker and self.recipes.price(name)[2]
@@ -97,6 +97,11 @@ class Makers:
     def _all(self, name: str) -> list[Unit]:
         units = [unit for by in self.recipes[name].by for unit in self.census.ready.get(by, ())]
         return [u for u in units if name != "Archon" or not self.sites.would_trap(u.position)]
+
+    def _larva_seconds(self) -> float:
+        """From one larva to the next. A Queen about doubles what a base gives."""
+        bases, queens = len(self.bot.townhalls.ready), len(self.census.ready.get("Queen", ()))
+        return tuning.LARVA_SECONDS / max(bases + min(queens, bases), 1)
 
     def _capacity(self, maker: Unit) -> int:
         return 1 + bool(maker.add_on_tag and maker.has_reactor)

@@ -15,7 +15,7 @@ from famml_bots.sc2.bot.body.sites import Sites
 from famml_bots.sc2.bot.production.add_ons import AddOns
 from famml_bots.sc2.bot.production.budget import Budget
 from famml_bots.sc2.bot.production.builders import Builders, Errand
-from famml_bots.sc2.bot.production.makers import Makers
+from famml_bots.sc2.bot.production.makers import LARVA, Makers
 from famml_bots.sc2.bot.production.orders import Orders, Want
 from famml_bots.sc2.recording.events import RESOURCES
 from famml_bots.sc2.replays.forms import MOST_SUPPLY
@@ -144,7 +144,7 @@ class Planner:
         is_next = want.awaits == f"a free {recipe.by[0]}" and wait <= tuning.LOOK_AHEAD
         if maker and (wait <= tuning.CLAIM_SECONDS or is_next):
             self.makers.claim(maker)
-        elif is_next:
+        elif is_next or (recipe.by[0] == LARVA and wait <= tuning.LOOK_AHEAD):
             self.makers.awaited[recipe.by[0]] += 1
 
     async def _order(self, want: Want, maker: Unit, errand: Errand | None) -> None:

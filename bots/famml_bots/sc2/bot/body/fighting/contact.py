@@ -127,10 +127,10 @@ class Contact:
             for each in refuges
             if front.distance_to(each) > max(np.hypot(*(middle - each)), tuning.BATTLE_RADIUS)
         )
-        flight = (
-            battle.now + seconds,
-            next(behind, self._bot.start_location.towards(front, -tuning.POST_RADIUS)),
-        )
+        last = self._bot.start_location.towards(front, -tuning.POST_RADIUS)
+        if self._sites.walk(front) < self._sites.walk(Point2(middle.tolist())):
+            last = self._sites.guard_post()  # The way home leads through the enemy.
+        flight = battle.now + seconds, next(behind, last)
         self._fleeing |= {battle.ours.tags[index]: flight for index in each(group)}
 
 

@@ -27,6 +27,7 @@ def fight(battle: Battle) -> None:
     battle.head(battle.fleeing & mobile & ~(engaged & loaded), AbilityId.MOVE)
     if len(theirs):
         _footwork(battle)
+        _press(battle, in_reach)
         _focus(battle, in_reach)
         battle.free &= ~engaged
     striking = battle.in_reach[:, theirs.damage > 0].any(axis=1)
@@ -56,6 +57,19 @@ def _footwork(battle: Battle) -> None:
         harm = ours.places.copy()
         harm[back] = fear @ theirs.places / fear.sum(axis=1)[:, None]
         battle.step_by(back, tuning.STEP * unit_vectors(ours.places - harm))
+
+
+def _press(battle: Battle, in_reach: Mask) -> None:
+    """Between shots, close in on an enemy that outranges us. That makes room for those behind, and
+    a hurt enemy cannot step out of the fire."""
+    ours, theirs = battle.ours, battle.theirs
+    gaps = np.where(in_reach, battle.gaps, np.inf)
+    rows, prey = np.arange(len(ours)), gaps.argmin(axis=1)
+    gap, own = gaps[rows, prey], battle.reach[rows, prey]
+    outranged = (battle.their_reach[rows, prey] > own) & in_reach[rows, prey]
+    fit = (ours.speed > 0) & (ours.health >= tuning.HURT) & ~battle.fleeing
+    some = outranged & fit & (ours.cooldown > tuning.FIRE_LOOPS) & (gap > own - tuning.PRESS_CELLS)
+    battle.step_by(some, tuning.STEP * unit_vectors(theirs.places[prey] - ours.places))
 
 
 def _focus(battle: Battle, in_reach: Mask) -> None:
