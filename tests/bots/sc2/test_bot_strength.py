@@ -3,9 +3,11 @@ import weakref
 
 import pytest
 from sc2.data import AIBuild, Alliance, Difficulty, Race, Result
+from sc2.ids.unit_typeid import UnitTypeId
 from sc2.player import Bot, Computer
 
 from famml_bots.sc2 import FammlBot
+from famml_bots.sc2.bot.mind.mix import Mix
 from famml_tools.arenas.sc2.versus import play_match
 
 
@@ -47,3 +49,30 @@ def test_a_type_that_burnysc2_does_not_know_is_left_out(tmp_path):
     bot.state.observation_raw.units.add(unit_type=9000, tag=1, alliance=Alliance.Enemy.value)
     bot._prepare_units()
     assert bot.workers and not bot.all_enemy_units
+
+
+def test_zerg_holds_no_money_back_for_more_orders_than_it_has_larvae(tmp_path):
+    bot = FammlBot(tmp_path, seed=0)
+    rival = Computer(Race.Terran, Difficulty.VeryEasy)
+    asyncio.run(play_match(Bot(Race.Zerg, bot), rival, seed=0, limit=110))
+    assert len(bot.townhalls) == 2
+
+
+def test_gateways_do_not_idle_on_a_full_bank_while_the_mix_asks_for_colossi(tmp_path, monkeypatch):
+    class Rich(FammlBot):
+        async def on_step(self, iteration):
+            if iteration:
+                return await super().on_step(iteration)
+            await self.client.debug_minerals()
+            names = "PYLON", "GATEWAY", "ROBOTICSFACILITY", "ROBOTICSBAY", "PYLON"
+            middle = self.start_location.towards(self.game_info.map_center, 9)
+            for name in names:
+                await self.client.debug_create_unit([[UnitTypeId[name], 1, middle, 1]])
+
+    def colossi(self, shares, seen):
+        return dict.fromkeys(shares, 0.001) | {"Colossus": 1}
+
+    monkeypatch.setattr(Mix, "_with_anti_air", colossi)
+    bot, rival = Rich(tmp_path, seed=0), Computer(Race.Terran, Difficulty.VeryEasy)
+    asyncio.run(play_match(Bot(Race.Protoss, bot), rival, seed=0, limit=20))
+    assert bot.census.counts["Zealot"]

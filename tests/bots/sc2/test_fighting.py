@@ -33,6 +33,10 @@ def at_home(cells):
     return lambda bot: bot.start_location.towards(bot.game_info.map_center, cells)
 
 
+def at_post(bot):
+    return bot.sites.guard_post()
+
+
 def near(cells):
     return lambda bot: middle(bot, 13 - cells)
 
@@ -81,9 +85,6 @@ def test_units_step_out_from_under_biles():
     def bile(bot, place):
         for ravager in bot.units(Type.RAVAGER):
             ravager(Ability.EFFECT_CORROSIVEBILE, place)
-
-    def at_post(bot):
-        return bot.sites.guard_post()
 
     def beside(bot):
         return at_post(bot) + Point2((5, 0))
@@ -197,14 +198,33 @@ def test_defenders_do_not_chase_a_faster_enemy_that_shoots_and_runs():
                 stalker.attack(place)
         away.append(place)
 
-    def at_post(bot):
-        return bot.sites.guard_post()
-
     def outside(bot):
         return at_post(bot).towards(bot.game_info.map_center, 10)
 
     bot = stage(Scene("6 Zealot", "2 Stalker", 30, at_post, outside, attacks=False, enemy=lure))
     assert max(at_post(bot).distance_to(place) for place in away[5:]) < 1.5 * tuning.LEASH
+
+
+def test_roaches_close_in_between_shots_on_what_outranges_them():
+    away = []
+
+    def watch(bot, place):
+        away.extend(each.distance_to(place) for each in bot.units(Type.IMMORTAL))
+
+    stage(Scene("5 Roach", "1 Immortal", 8, their_place=near(10), enemy=watch))
+    assert min(away) < 3  # They can fire from 5.
+
+
+def test_defenders_who_are_cut_off_from_the_first_base_do_not_flee_through_the_enemy():
+    def natural(bot):
+        return min(set(bot.expansion_locations_list) - {bot.start_location}, key=bot.sites.walk)
+
+    bot = stage(Scene("1 Roach", "1 Marine", 1, attacks=False, enemy=stand))
+    cut_off, ramp = natural(bot), bot.main_base_ramp.bottom_center
+    refuge = bot.army._contact._refuge
+    assert refuge(cut_off, ramp, None).distance_to(ramp) > cut_off.distance_to(ramp)
+    assert bot.sites.walk(refuge(cut_off, ramp, None)) > bot.sites.walk(ramp)
+    assert refuge(bot.main_base_ramp.top_center, ramp, None).distance_to(bot.start_location) < 8
 
 
 def test_no_builder_or_repairer_is_sent_into_a_worker_rush(tmp_path):

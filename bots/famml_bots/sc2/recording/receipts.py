@@ -90,7 +90,8 @@ class OpenOrder:
     def of(cls, bot: BotAI, command: UnitCommand, event: Event, is_unit: bool) -> "OpenOrder":
         event = {"event": "order", "loop": bot.state.game_loop, **event}
         queued, crowded = len(_like(command, command.unit)), _spends_unbidden(bot, command)
-        return cls(event, command, is_unit, Books.of(bot), queued, crowded, _queues(bot))
+        queues = _queues(bot) if is_unit else set()
+        return cls(event, command, is_unit, Books.of(bot), queued, crowded, queues)
 
     def is_shown(self, bot: BotAI) -> bool:
         """Whether the maker is seen to be at it."""

@@ -1,5 +1,6 @@
 """What a group does when it meets an enemy: it forms up and closes in, or it falls back."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -116,22 +117,24 @@ class Contact:
     def _fall_back(
         self, battle: Battle, group: Mask, army: Point2 | None, front: Point2, at_home: bool
     ) -> None:
-        """To the main army if this is not it, else to the post, or behind the first base."""
         seconds = tuning.RALLY_SECONDS if at_home or army else tuning.REGROUP_SECONDS
         if army is None:
             self.beaten_until = battle.now + seconds + tuning.REGROUP_SECONDS
-        middle = battle.ours.places[group].mean(axis=0)
-        refuges = (each for each in (army, self._sites.guard_post(), self._last_stand) if each)
-        behind = (
-            each
-            for each in refuges
-            if front.distance_to(each) > max(np.hypot(*(middle - each)), tuning.BATTLE_RADIUS)
-        )
-        last = self._bot.start_location.towards(front, -tuning.POST_RADIUS)
-        if self._sites.walk(front) < self._sites.walk(Point2(middle.tolist())):
-            last = self._sites.guard_post()  # The way home leads through the enemy.
-        flight = battle.now + seconds, next(behind, last)
+        middle = Point2(battle.ours.places[group].mean(axis=0).tolist())
+        flight = battle.now + seconds, self._refuge(middle, front, army)
         self._fleeing |= {battle.ours.tags[index]: flight for index in each(group)}
+
+    def _refuge(self, middle: Point2, front: Point2, army: Point2 | None) -> Point2:
+        """The main army if this is not it, else the post, or a place behind the first base."""
+        post, walk = self._sites.guard_post(), self._sites.walk
+        for refuge in filter(None, (army, post, self._last_stand)):
+            if front.distance_to(refuge) > max(middle.distance_to(refuge), tuning.BATTLE_RADIUS):
+                return refuge
+        if walk(middle) <= walk(front) or math.isinf(walk(middle)):
+            return self._bot.start_location.towards(front, -tuning.POST_RADIUS)
+        # The way home leads through the enemy.
+        is_behind = front.distance_to(post) > front.distance_to(middle)
+        return post if is_behind else middle.towards(front, -tuning.BATTLE_RADIUS)
 
 
 def is_full(bot: BotAI) -> bool:
