@@ -1,11 +1,11 @@
 """What each memory is worth to the StarCraft II bot, in a league on the practice server.
 
-    uv run python tools/benchmarks/emptied.py [--meetings 10] [--method whole] [--workers 2]
+    uv run python tools/benchmarks/emptied.py [--level VeryHard] [--method whole] [--meetings 10]
 
-Each race starts from the starter in a new home, and meets its two opponents in turn. Every
-method gets the same seeds and maps. An emptied memory stays empty, except that `refilled` lets
-semantic memory learn within each match. `cycling` has all memories, but takes its next opening at
-each meeting with an opponent.
+Each race starts from the starter in a new home, and meets one opponent of each race in turn. The
+seed deals each of the nine opponents a plan of its own. Every method gets the same seeds and maps.
+An emptied memory stays empty, except that `refilled` lets semantic memory learn within each match.
+`cycling` has all memories, but takes its next opening at each meeting with an opponent.
 """
 
 import argparse
@@ -27,15 +27,8 @@ from famml_bots.sc2.knowledge.history import History
 from famml_bots.sc2.knowledge.orders import OrderRules
 from famml_bots.sc2.knowledge.wins import Wins
 from famml_bots.sc2.recording import bot_memory
-from famml_tools.arenas.sc2 import RACES
+from famml_tools.arenas.sc2 import RACES, opponent
 from famml_tools.experiments.results import spelled, with_interval
-
-LEAGUE = {
-    "Terran": ("VeryHard Terran macro", "CheatMoney Zerg siege"),
-    "Protoss": ("VeryHard Terran timing", "CheatMoney Zerg cloak"),
-    "Zerg": ("VeryHard Protoss macro", "CheatMoney Terran casters"),
-}
-"""For each race, a fair opponent, and a richer one that beat `push` but not `rush` in tuning."""
 
 
 def nothing(*_: Any) -> None:
@@ -61,7 +54,15 @@ METHODS: dict[str, list[tuple[Any, str, Any]]] = {
 """What each replaces, to keep a memory empty."""
 
 
-def season(method: str, race: str, meetings: int, first_seed: int) -> tuple[list[bool], set[str]]:
+def league(level: str, seed: int) -> dict[str, list[Rival]]:
+    """Each race's opponents."""
+    plans = iter(np.random.default_rng(seed).permutation(opponent.PLANS).tolist())
+    return {race: [Rival(level, versus, next(plans)) for versus in RACES] for race in RACES}
+
+
+def season(
+    method: str, race: str, rivals: list[Rival], meetings: int, first_seed: int
+) -> tuple[list[bool], set[str]]:
     """Whether each match was won, and the types of fighter that were fielded."""
     logger.disable("sc2")
     gc.freeze()
@@ -69,11 +70,11 @@ def season(method: str, race: str, meetings: int, first_seed: int) -> tuple[list
         patch.object(*each).start()
     won, fielded = [], set()
     with TemporaryDirectory() as home:
-        for seed, (nth, rival) in enumerate(product(range(meetings), LEAGUE[race]), first_seed):
+        for seed, (nth, rival) in enumerate(product(range(meetings), rivals), first_seed):
             opening = PLANS[nth % len(PLANS)].name if method == "cycling" else None
             bot = FammlBot(home, opening=opening, seed=seed)
-            bot.opponent_id = rival
-            won.append(wins(bot, race, Rival(*rival.split()), seed, method))
+            bot.opponent_id = str(rival)
+            won.append(wins(bot, race, rival, seed, method))
             events = bot.recorder.store.read(bot.recorder.header.id)[1].to_pylist()
             made = {each["action"] for each in events if each["outcome"] == "paid"}
             fielded |= made.intersection(bot.census.kit.fighters)
@@ -83,6 +84,7 @@ def season(method: str, race: str, meetings: int, first_seed: int) -> tuple[list
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--method", choices=METHODS, action="append")
+    parser.add_argument("--level", choices=opponent.DIFFICULTIES, default="CheatMoney")
     parser.add_argument("--meetings", type=int, default=10)
     parser.add_argument("--seed", type=int, default=3000)
     parser.add_argument("--workers", type=int, default=2)
@@ -92,7 +94,8 @@ def main() -> None:
     with ProcessPoolExecutor(options.workers, max_tasks_per_child=1) as pool:
         jobs = {
             method: [
-                pool.submit(season, method, race, options.meetings, options.seed) for race in RACES
+                pool.submit(season, method, race, rivals, options.meetings, options.seed)
+                for race, rivals in league(options.level, options.seed).items()
             ]
             for method in methods
         }

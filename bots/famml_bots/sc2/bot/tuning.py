@@ -267,6 +267,8 @@ RICH_WORKERS = 40
 """From so many on, better fighters and research come before the army."""
 UNUSED = 0.12
 """A recalled building is left out if the fighters that need it have less than this share."""
+FIRST_GUARD = 4
+"""So much army comes before a new base, once the recalled games had it."""
 THIN = 0.4
 """An army with less than this share of what the plan keeps comes before more workers."""
 HALF_AN_ARMY = 0.5

@@ -24,6 +24,7 @@ class Agenda:
         bot, census, strategy, plan = self.bot, self.census, self.strategy, self.strategy.in_force
         growth, arming = self._growth, self._arming
         recalled = [*self.milestones.wants()]
+        names = {each.name for each in recalled}
         due = [each for each in recalled if each.second <= bot.time]
         firsts = [each for each in recalled if self._is_first(each.name)]
         research = [each for each in due if each.name not in census.facts.units]
@@ -41,8 +42,8 @@ class Agenda:
         spare = bot.minerals - saved * (plan.expands and not is_outmatched)
         piles = spare / tuning.PILE[is_outmatched]
         army = [*arming.army(is_free=piles >= 1 or is_outmatched)]
-        has_room = bot.supply_used < tuning.LARGE_SUPPLY
-        fillers = [*arming.fillers()] if has_room and spare >= tuning.IDLE_MINERALS else []
+        is_idle = spare >= tuning.IDLE_MINERALS and bot.supply_used < tuning.LARGE_SUPPLY
+        fillers = [*arming.fillers()] if is_idle else []
         production = [*arming.production(army or tech, piles, is_outmatched)]
         is_poor = arming.makeable_share() < tuning.HALF_AN_ARMY
         is_rich = census.workers >= tuning.RICH_WORKERS
@@ -54,7 +55,8 @@ class Agenda:
             ([each for each in recalled if growth.pays_for_itself(each.name)], True),
             ([*arming.defences()], True),
             (workers, census.workers < min(plan.steady, growth.steady_workers())),
-            ([w for w in growth.housekeepers() if all(w.name != r.name for r in recalled)], True),
+            ([each for each in growth.housekeepers() if each.name not in names], True),
+            (army[:1], census.army < min(guard, tuning.FIRST_GUARD)),
             (gas, census.workers >= tuning.WORKERS_FOR_GAS),
             (expansion, plan.expands and census.workers < growth.needed_workers()),
             (tech, is_outmatched and is_poor),

@@ -35,4 +35,4 @@ PUSH = Plan(
 RUSH = replace(
     PUSH, name="rush", army=(150, 2), workers=(180, -2), steady=0, horizon=90, waves=(10, 16)
 )
-PLANS = (PUSH, SAFE, RUSH, STANDARD, Plan("greedy", workers=(300, 1.5), guard=0.7, core=1.5))
+PLANS = (PUSH, RUSH, SAFE, STANDARD, Plan("greedy", workers=(300, 1.5), guard=0.7, core=1.5))

@@ -82,12 +82,11 @@ class Strategy:
         self._enemy = (self._enemy + feared) / 2
         self._answer(min(tuning.THREAT_SHARE * feared, tuning.MOST_THREAT))
         # A Lurker fights only when burrowed, and then it does not even show as a blur.
-        self.census.needs_scans |= "LurkerMP" in enemy
+        self.census.needs_scans |= "LurkerMP" in enemy or "detection" in self.mix.advised
         self.enemy_hides |= "LurkerMP" in enemy or any(
             (each.is_cloaked or each.is_burrowed) and each.name != "Observer"
             for each in bot.enemy_units
         )
-        self.census.needs_scans |= "detection" in self.mix.advised
         self.mix.review(time, self.proposal, enemy)
 
     def should_attack(self) -> bool:
