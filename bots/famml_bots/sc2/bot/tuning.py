@@ -304,6 +304,8 @@ SUPPLY_A_SPARE = 12
 
 # Threats and attacks
 REVIEW_SECONDS = 4
+FIRST_OPENING = {"Terran": "push", "Protoss": "push", "Zerg": "poke"}
+"""The one that is played with nothing learned."""
 OPENING_SECONDS, LATE = 390, 1200
 WARNING_SECONDS = 45
 """So long before an opponent has lately shown an army, the bot begins to match it."""

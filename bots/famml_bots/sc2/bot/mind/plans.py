@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from famml_bots.sc2.bot import tuning
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -23,6 +25,10 @@ class Plan:
     """The buildings of a learned opening, each with its second."""
     horizon: float = 240
     """How many seconds ahead the recalled games count: what they fielded by then makes the mix."""
+    lasts: float = tuning.OPENING_SECONDS
+    """The second at which it ends, unless an attack has ended it sooner."""
+    reinforces: bool = True
+    """Whether it lasts until its first attack is over, and not only until that begins."""
     waves: tuple[int, ...] = (110, 70, 140, 40)
     """The army supplies from which it may attack. With nothing learned, the first."""
 
@@ -35,4 +41,6 @@ PUSH = Plan(
 RUSH = replace(
     PUSH, name="rush", army=(150, 2), workers=(180, -2), steady=0, horizon=90, waves=(10, 16)
 )
-PLANS = (PUSH, RUSH, SAFE, STANDARD, Plan("greedy", workers=(300, 1.5), guard=0.7, core=1.5))
+POKE = replace(PUSH, name="poke", lasts=290, reinforces=False)
+GREEDY = Plan("greedy", workers=(300, 1.5), guard=0.7, core=1.5)
+PLANS = (PUSH, RUSH, POKE, SAFE, STANDARD, GREEDY)

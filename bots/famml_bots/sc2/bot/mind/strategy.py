@@ -56,8 +56,8 @@ class Strategy:
 
     @property
     def is_opening(self) -> bool:
-        """An opening lasts only until its first attack is over."""
-        return not self._has_attacked and self.bot.time < tuning.OPENING_SECONDS
+        is_over = self._has_attacked or (self._attack is not None and not self.plan.reinforces)
+        return not is_over and self.bot.time < self.plan.lasts
 
     @property
     def in_force(self) -> Plan:
@@ -124,7 +124,9 @@ class Strategy:
         bot, memory = self.bot, self.memory
         learned = memory.learned.openings(bot.race, bot.enemy_race, memory.workers)
         named = [replace(STANDARD, name=o.name, steps=o.steps) for o in learned[:LEARNED_OPENINGS]]
-        return {plan.name: plan for plan in (*PLANS, *named)}
+        first = tuning.FIRST_OPENING[bot.race.name]
+        plans = sorted((*PLANS, *named), key=lambda plan: plan.name != first)
+        return {plan.name: plan for plan in plans}
 
     def _recall_anew(self) -> None:
         """A milestone that was due and is no longer proposed is dropped, and that is recorded."""
