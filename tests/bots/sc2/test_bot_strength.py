@@ -76,3 +76,12 @@ def test_gateways_do_not_idle_on_a_full_bank_while_the_mix_asks_for_colossi(tmp_
     bot, rival = Rich(tmp_path, seed=0), Computer(Race.Terran, Difficulty.VeryEasy)
     asyncio.run(play_match(Bot(Race.Protoss, bot), rival, seed=0, limit=20))
     assert bot.census.counts["Zealot"]
+
+
+@pytest.mark.parametrize(("opening", "expands"), [(None, True), ("push", False)])
+def test_zerg_opens_with_an_attack_behind_which_it_expands(tmp_path, opening, expands):
+    bot = FammlBot(tmp_path, opening=opening, seed=0)
+    rival = Computer(Race.Terran, Difficulty.Hard)
+    asyncio.run(play_match(Bot(Race.Zerg, bot), rival, seed=0, limit=285, plan="macro"))
+    assert bot.army.attacking and bot.strategy.plan.name == (opening or "poke")
+    assert (bot.supply_workers > 26) == expands
