@@ -69,12 +69,12 @@ class Arming:
             yield Want(name, "its price is not known yet", goal="tech")
 
     def makeable_share(self) -> float:
-        return sum(share for name, share in self.mix.shares.items() if not self.mix.lacking[name])
+        return sum(self.mix.shares[name] for name in self.mix.makeable())
 
     def army(self, is_free: bool) -> Iterator[Want]:
         """With money to spare, or in need, any fighter is better than keeping to the mix."""
         mix = self.mix
-        ready = [name for name in mix.fighters if not mix.lacking[name]]
+        ready = mix.makeable()
         least = tuning.LEAST_SHARE * max((mix.shares[name] for name in ready), default=0)
         for place, (name, short) in enumerate(mix.shortfalls(ready).items()):
             if not place or short > tuning.WORTH_ONE or (is_free and mix.shares[name] >= least):
@@ -84,8 +84,8 @@ class Arming:
     def fillers(self) -> Iterator[Want]:
         """Any fighter that has a weapon is better than money and makers that stand idle."""
         mix = self.mix
-        for name in sorted(mix.fighters, key=lambda each: -mix.shares[each]):
-            if not mix.lacking[name] and mix.is_armed(name) and name not in MADE_OF:
+        for name in sorted(mix.makeable(), key=lambda each: -mix.shares[each]):
+            if mix.is_armed(name) and name not in MADE_OF:
                 yield Want(name, "money piles up", goal="army", chains=False)
 
     def production(self, army: list[Want], piles: float, is_urgent: bool) -> Iterator[Want]:

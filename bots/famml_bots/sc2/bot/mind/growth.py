@@ -69,7 +69,7 @@ class Growth:
         flowing = sum(each.vespene_contents > 0 for each in bot.gas_buildings)
         needed = census.workers * self.strategy.mix.gas_share() / tuning.WORKERS_A_GAS_SHARE
         is_short = bot.vespene < max(tuning.IDLE_GAS, bot.minerals / 2)
-        can_fight = not all(self.strategy.mix.lacking.values())
+        can_fight = bool(self.strategy.mix.makeable())
         has_room = flowing + 1 <= min(needed, census.gas_crews)
         if is_short and can_fight and has_room and not census.coming[name]:
             yield Want(name, "the mix needs more gas", goal="gas")

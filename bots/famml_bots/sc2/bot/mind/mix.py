@@ -102,6 +102,10 @@ class Mix:
         further = (self._lacks(each, name, *wanting) for each in absent)
         return set(filter(recipes.is_structure, absent)).union(*further)
 
+    def makeable(self) -> list[str]:
+        """The fighters that lack no building."""
+        return [name for name in self.fighters if not self.lacking[name]]
+
     def shortfalls(self, names: list[str]) -> dict[str, float]:
         """How many of each the army is short of, among these; the most supply first."""
         sizes = {name: self.census.counts[name] * self._supply(name) for name in names}

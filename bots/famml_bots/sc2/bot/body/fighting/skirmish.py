@@ -62,6 +62,8 @@ def _footwork(battle: Battle) -> None:
 def _press(battle: Battle, in_reach: Mask) -> None:
     """Between shots, close in on an enemy that outranges us. That makes room for those behind, and
     a hurt enemy cannot step out of the fire."""
+    if not in_reach.any():
+        return
     ours, theirs = battle.ours, battle.theirs
     gaps = np.where(in_reach, battle.gaps, np.inf)
     rows, prey = np.arange(len(ours)), gaps.argmin(axis=1)
